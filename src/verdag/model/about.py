@@ -1,0 +1,79 @@
+"""What a spec says beyond scheduling: places, docs, operator names, hints. None of it is hashed."""
+
+from typing import Any
+
+from msgspec import Struct
+
+# For each name: "value" (absent when it has no default), "description" and "schema".
+Params = dict[str, dict[str, Any]]
+
+
+class _About(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class TaskAbout(_About, kw_only=True):
+    file: str | None = None  # relative to the DAG folder
+    line: int | None = None
+    operator: str | None = None  # as Airflow shows it, such as "@task.branch"
+    classpath: str | None = None
+    group_id: str | None = None
+    display_name: str | None = None  # only when it was given one
+    label: str | None = None  # in the graph, where that is not its id
+    owner: str | None = None
+    doc_md: str | None = None
+    ui_color: str = "#fff"
+    ui_fgcolor: str = "#000"
+    template_fields: tuple[str, ...] = ()
+    extra_links: tuple[str, ...] = ()
+    params: Params = {}  # those that add to the DAG's, or differ from them
+    is_dag_result: bool = False
+    triggers_dag: str | None = None
+    waits_for_dag: str | None = None
+    # "failure" or "retry": the control plane has these called when the task's process could not.
+    callbacks: tuple[str, ...] = ()
+
+    # Hints for the prover.
+    can_skip: str | None = None  # why it is known to be able to skip itself
+    # All that a branch can follow, when that is known. Groups are replaced by their roots; () is None.
+    choices: tuple[tuple[str, ...], ...] | None = None
+    takes_results_of: tuple[str, ...] = ()
+
+
+class GroupAbout(_About, kw_only=True):
+    parent_id: str | None = None
+    label: str | None = None
+    tooltip: str = ""
+    doc_md: str | None = None
+    ui_color: str = "CornflowerBlue"
+    ui_fgcolor: str = "#000"
+    is_mapped: bool = False
+    # Edges that were drawn to or from the group as a whole. The tasks' own edges already hold them.
+    upstream_group_ids: tuple[str, ...] = ()
+    upstream_task_ids: tuple[str, ...] = ()
+    downstream_task_ids: tuple[str, ...] = ()
+
+
+class DagAbout(_About, kw_only=True):
+    file: str | None = None
+    line: int | None = None
+    display_name: str | None = None
+    description: str | None = None
+    doc_md: str | None = None
+    owners: tuple[str, ...] = ()
+    owner_links: dict[str, str] = {}
+    tags: tuple[str, ...] = ()
+    timetable_summary: str | None = None
+    timetable_description: str | None = None
+    is_paused_upon_creation: bool | None = None
+    rerun_with_latest_version: bool | None = None
+    render_template_as_native_obj: bool = False
+    template_search_path: tuple[str, ...] = ()
+    default_args: dict[str, Any] = {}
+    params: Params = {}
+    callbacks: tuple[str, ...] = ()  # "success", "failure"
+    asset_extras: dict[str, dict[str, Any]] = {}  # by the asset's name
+    # By upstream, then downstream id. A group's end is "ID.upstream_join_id" or "ID.downstream_join_id".
+    edge_labels: dict[str, dict[str, str]] = {}
+    groups: dict[str, GroupAbout] = {}  # each after its parent
+    tasks: dict[str, TaskAbout] = {}
