@@ -1,0 +1,133 @@
+"""Evidence, what a source says of one run, and the verdict on it.
+
+The types take whatever was reported, such as a state that we do not know: judging it is the gate's job.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+from verdag.model import documents
+from verdag.model.instances import Instance
+from verdag.model.reasons import Why, describe, label
+from verdag.model.runs import Run
+from verdag.model.states import RUN_ENDED, TaskState
+from verdag.model.topology import Topology
+
+REVISION_KEY = "graph_revision"  # in a run's conf
+
+
+class Decision(StrEnum):
+    ACCEPT = "ACCEPT"
+    REPAIR = "REPAIR"
+    HOLD = "HOLD"
+    REVERT = "REVERT"
+
+
+class Verdict(Struct, frozen=True):
+    decision: Decision
+    reasons: list[str] = []
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision == Decision.ACCEPT
+
+
+class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
+    task_id: str
+    map_index: int = -1
+    state: str | None = None
+    try_number: int | str | None = None
+    start_date: str | None = None
+    end_date: str | None = None
+    reason: str | None = None
+    marked_by: str | UnsetType = UNSET  # present only when the state is a person's mark
+
+    @property
+    def label(self) -> str:
+        return label(self.task_id, self.map_index)
+
+
+class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    dag_id: str | None = None
+    run_id: str | None = None
+    graph_revision: str | None = None
+    source_sha256: str | None = None
+    conf: dict[str, Any] | None = None  # only its `graph_revision`: the rest may be private
+    run_state: str | None = None
+    marked_by: str | None = None  # when the run's state is a person's mark
+    complete: Any = None  # the run has ended and all of it was read; only `true` counts
+    tasks: list[TaskEvidence]
+    map_lengths: dict[str, int] | None = None
+    decision: str | None = None  # as its writer judged it; the gate never reads these two
+    reasons: list[str] | None = None
+
+
+def parse_evidence(data: bytes, source: str) -> Evidence:
+    remedy = "Evidence has the form that `verdag run --json` prints."
+    return documents.convert(documents.parse_json(data, source), Evidence, source, remedy)
+
+
+def revision_in(conf: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """The part of a run's conf that belongs in its evidence."""
+    return {REVISION_KEY: conf[REVISION_KEY]} if conf and conf.get(REVISION_KEY) is not None else None
+
+
+def claimed_revision(conf: Mapping[str, Any] | None) -> str | None:
+    claim = revision_in(conf)
+    return str(claim[REVISION_KEY]) if claim else None
+
+
+def map_lengths(rows: Iterable[TaskEvidence], topology: Topology | None) -> dict[str, int] | None:
+    """The lengths that a whole listing of a run's instances shows."""
+    lengths: dict[str, int] = {}
+    for row in rows:
+        if row.map_index >= 0:
+            lengths[row.task_id] = max(lengths.get(row.task_id, 0), row.map_index + 1)
+        elif row.state == TaskState.SKIPPED and topology:
+            shape = topology.tasks.get(row.task_id)
+            if shape and shape.mapped:  # an empty expansion is one skipped row at -1
+                lengths.setdefault(row.task_id, 0)
+    return lengths or None
+
+
+def stored_evidence(
+    run: Run, instances: Iterable[Instance], topology: Topology, revision: str | None, source: str | None
+) -> Evidence:
+    """The evidence of one of our own runs, in the order of its DAG's tasks."""
+    place = {task_id: number for number, task_id in enumerate(topology.tasks)}
+    ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
+    rows = [_row(instance) for instance in ordered]
+    return Evidence(
+        dag_id=run.dag_id,
+        run_id=run.run_id,
+        graph_revision=revision,
+        source_sha256=source,
+        conf=revision_in(run.conf),
+        run_state=run.state.value,
+        marked_by=run.marked_by,
+        complete=run.state in RUN_ENDED,
+        tasks=rows,
+        map_lengths=map_lengths(rows, topology),
+    )
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
+
+
+def _row(instance: Instance) -> TaskEvidence:
+    reason = instance.reason
+    return TaskEvidence(
+        task_id=instance.task_id,
+        map_index=instance.map_index,
+        state=instance.state.value,
+        try_number=instance.try_number,
+        start_date=timestamp(instance.start_date),
+        end_date=timestamp(instance.end_date),
+        reason=describe(reason) if reason else None,
+        marked_by=(reason.by or "a person") if reason and reason.why == Why.MARKED else UNSET,
+    )
