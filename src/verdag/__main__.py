@@ -1,0 +1,3 @@
+from verdag.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""What all commands share: exit statuses, output, and the flags that mean the same everywhere."""
+
+import getpass
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+from rich.console import Console
+
+from verdag.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from verdag.store.database import Store
+
+ACCEPTED, COULD_NOT, NOT_ACCEPTED = 0, 1, 2
+
+PathArgument = Annotated[Path, typer.Argument(help="A DAG file, a folder of them, or a dag.json.")]
+DagOption = Annotated[str | None, typer.Option("--dag", metavar="ID", help="The DAG, if there are several.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Plain strings stay text: style them with `rich.text.Text`. In a pipe, lines are not wrapped."""
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 10_000
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.write(msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n")
+
+
+def current_user() -> str:
+    """Who a clear, mark or trigger from this terminal is recorded under."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+@contextmanager
+def opened_store(settings: Settings | None = None) -> "Iterator[Store]":
+    from verdag.store.database import Store
+
+    with Store.open(settings or load_settings()) as store:
+        yield store

@@ -1,0 +1,110 @@
+"""The `verdag` command. A subcommand's module is imported only when that subcommand is used."""
+
+import importlib
+import os
+import sys
+from typing import Annotated, Any, NamedTuple
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from verdag import __version__
+from verdag.model.errors import VerdagError
+
+
+class Entry(NamedTuple):
+    target: str  # "module:name" under verdag.cli, of a function or a `typer.Typer`
+    panel: str
+    summary: str
+
+
+COMMANDS = {
+    "run": Entry("run:run", "Run", "Run a DAG to its end and say whether the result can be trusted."),
+    "explain": Entry("explain:explain", "Run", "Say why a task or run is as it is, back to the first cause."),
+    "logs": Entry("explain:logs", "Run", "Print the log of a try."),
+    "check": Entry("check:check", "Run", "Say for each DAG in a file or folder whether Verdag can run it."),
+    "compile": Entry("compile:compile_dag", "Run", "Print a DAG's spec, dag.json."),
+    "schema": Entry("compile:schema", "Run", "Print the JSON Schema of dag.json."),
+    "prove": Entry("prove:prove", "Prove", "Find every way in which a DAG can go green over failed work."),
+    "simulate": Entry("simulate:simulate", "Prove", "Play one scenario through the planner, running no task."),
+    "gate": Entry("gate:gate", "Gate", "Accept a run only if its evidence meets a contract."),
+    "contract": Entry("contract:app", "Gate", "Draft and compare contracts."),
+    "collect": Entry("collect:collect", "Gate", "Write a run's evidence as a read-only bundle."),
+    "test": Entry("campaign:test", "Gate", "Run a campaign against a ledger of known answers."),
+    "diff": Entry("diff:diff", "Gate", "Compare two bundles."),
+    "audit": Entry("audit:audit", "Gate", "List the green runs that hid failed or skipped work."),
+    "serve": Entry("serve:serve", "Serve", "Schedule a folder of DAGs, behind Airflow's API and UI."),
+    "worker": Entry("worker:worker", "Serve", "Take attempts from a Celery queue."),
+    "dags": Entry("dags:app", "Serve", "List, trigger, pause and register DAGs."),
+    "tasks": Entry("tasks:app", "Serve", "List, clear, mark and try tasks."),
+    "backfill": Entry("backfill:app", "Serve", "Run a DAG for past dates."),
+    "variables": Entry("variables:app", "Serve", "Manage Variables."),
+    "connections": Entry("connections:app", "Serve", "Manage Connections."),
+    "pools": Entry("pools:app", "Serve", "Manage pools."),
+    "users": Entry("users:app", "Serve", "Manage who may log in."),
+    "db": Entry("db:app", "Serve", "Migrate and prune the database."),
+}
+
+
+class LazyCommands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """Enough for the list in `--help`."""
+        entry = COMMANDS.get(cmd_name)
+        return entry and TyperCommand(cmd_name, help=entry.summary, rich_help_panel=entry.panel)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, name and _load(name), rest
+
+
+def _load(name: str) -> Any:
+    module, attribute = COMMANDS[name].target.split(":")
+    target = getattr(importlib.import_module(f"verdag.cli.{module}"), attribute)
+    if isinstance(target, typer.Typer):
+        return typer.main.get_group(target)
+    single = typer.Typer(add_completion=False)
+    single.command(name)(target)
+    return typer.main.get_command(single)
+
+
+app = typer.Typer(cls=LazyCommands, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    ctx: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Run Airflow 3 DAG files, and learn the truth about each run."""
+    if version:
+        print(f"verdag {__version__}")
+        raise typer.Exit
+    if ctx.invoked_subcommand is None:
+        print(ctx.get_help())
+
+
+def invoke(arguments: list[str]) -> int:
+    """The exit status. A usage error gives 1, because 2 means "not accepted"."""
+    try:
+        status = app(arguments, prog_name="verdag", standalone_mode=False)
+    except VerdagError as error:
+        print(f"error: {error.message}", *filter(None, [error.remedy]), sep="\n", file=sys.stderr)
+        return 1
+    except typer.Abort:
+        return 1
+    except typer.TyperException as error:
+        error.show()  # type: ignore[attr-defined]
+        return 1
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    try:
+        status = invoke(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # such as `verdag logs … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)

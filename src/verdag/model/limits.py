@@ -1,0 +1,28 @@
+"""Every limit on size, in one place. docs/limits.md lists them for users."""
+
+from verdag.model.errors import LimitExceeded
+
+KIB = 1024
+MIB = 1024 * KIB
+
+TASKS_IN_DAG = 100_000
+MAP_LENGTH = 100_000  # the default of VERDAG_MAX_MAP_LENGTH
+ID_CHARS = 250
+NESTING_DEPTH = 100
+SPEC_BYTES = 128 * MIB
+CONF_BYTES = 1 * MIB
+XCOM_BYTES = 64 * MIB
+VARIABLE_BYTES = 16 * MIB
+LOG_BYTES = 256 * MIB  # for each try
+ERROR_CHARS = 4_000  # the end of a traceback that is kept beside a state
+CONTRACT_BYTES = 32 * MIB
+EVIDENCE_BYTES = 512 * MIB
+CODE_BYTES = 256 * MIB  # the default of VERDAG_MAX_CODE_BYTES
+REQUEST_BYTES = 32 * MIB
+PAGE_SIZE = 100
+BACKFILL_RUNS = 100_000
+
+
+def check_size(what: str, size: int, limit: int, remedy: str) -> None:
+    if size > limit:
+        raise LimitExceeded(f"{what} is {size:,} bytes, over the limit of {limit:,}.", remedy)

@@ -1,0 +1,75 @@
+"""A run of a DAG."""
+
+import re
+import uuid
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, field
+
+from verdag.model import limits
+from verdag.model.errors import InvalidInput
+from verdag.model.states import RunState, RunStatePolicy
+
+
+class RunType(StrEnum):
+    MANUAL = "manual"
+    SCHEDULED = "scheduled"
+    BACKFILL = "backfill"
+    ASSET_TRIGGERED = "asset_triggered"
+    OPERATOR_TRIGGERED = "operator_triggered"
+
+
+class Code(Struct, frozen=True, omit_defaults=True):
+    """Where a DAG's source is: `file` is relative to the folder `root`.
+
+    With a `digest` it is a stored snapshot of that folder, and each machine has its own `root` for it.
+    """
+
+    root: str
+    file: str
+    digest: str | None = None
+
+
+class Run(Struct, kw_only=True):
+    key: int = 0  # the row's; 0 until it is stored
+    uid: str = field(default_factory=lambda: uuid.uuid4().hex)  # unique across databases: it names files
+    dag_id: str
+    run_id: str
+    version_key: int
+    # Made by `verdag run`: no server takes it, and it feeds no schedule, asset or depends_on_past.
+    standalone: bool = False
+    run_type: RunType = RunType.MANUAL
+    state: RunState = RunState.QUEUED
+    state_policy: RunStatePolicy = RunStatePolicy.LEAVES
+    conf: dict[str, Any] = {}
+    logical_date: datetime | None = None
+    data_interval_start: datetime | None = None
+    data_interval_end: datetime | None = None
+    run_after: datetime
+    queued_at: datetime | None = None
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    triggered_by: str = "cli"  # Airflow's words: cli, rest_api, ui, timetable, asset, backfill, operator
+    triggering_user: str | None = None
+    backfill_id: int | None = None
+    clear_number: int = 0
+    note: str | None = None
+    marked_by: str | None = None  # set while the state is a person's mark
+    timed_out: bool = False
+    decision: str | None = None  # of the latest verdict; None while the run has not ended
+    owner: str | None = None
+    revision: int = 0
+
+
+LATEST = "latest"  # stands for a DAG's newest run wherever a person gives a run id
+
+
+def check_run_id(run_id: str) -> None:
+    if run_id == LATEST:
+        raise InvalidInput(f"`{LATEST}` cannot be a run id: it stands for the newest run.", "Choose another.")
+    if not re.fullmatch(r"[A-Za-z0-9_.~:+-]+", run_id) or ".." in run_id or run_id in ("~", "."):
+        raise InvalidInput(f"{run_id!r} cannot be a run id.", "Use letters, digits and _ . ~ : + - without `..`.")
+    if len(run_id) > limits.ID_CHARS:
+        raise InvalidInput(f"The run id is over {limits.ID_CHARS} characters long.", "Shorten it.")

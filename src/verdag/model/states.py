@@ -1,0 +1,80 @@
+"""The states of task instances and runs, and every way in which one may become another."""
+
+from enum import StrEnum
+
+
+class TaskState(StrEnum):
+    NONE = "none"
+    SCHEDULED = "scheduled"
+    QUEUED = "queued"
+    RUNNING = "running"
+    DEFERRED = "deferred"
+    UP_FOR_RETRY = "up_for_retry"
+    UP_FOR_RESCHEDULE = "up_for_reschedule"
+    SUCCESS = "success"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    UPSTREAM_FAILED = "upstream_failed"
+    REMOVED = "removed"
+
+
+class RunState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCESS = "success"
+    FAILED = "failed"
+
+
+class RunStatePolicy(StrEnum):
+    """Which tasks decide whether a run ends `failed`."""
+
+    LEAVES = "leaves"
+    ALL_TASKS = "all_tasks"
+
+
+class Actor(StrEnum):
+    """Who may make a transition."""
+
+    PLANNER = "planner"
+    SCHEDULER = "scheduler"  # dispatch, timers, and what attempts report
+    PERSON = "person"  # clear and mark
+
+
+_S = TaskState
+BROKEN = frozenset({_S.FAILED, _S.UPSTREAM_FAILED})
+TERMINAL = BROKEN | {_S.SUCCESS, _S.SKIPPED, _S.REMOVED}
+UNFINISHED = frozenset(_S) - TERMINAL
+HOLDS_SLOT = frozenset({_S.QUEUED, _S.RUNNING})
+RUN_ENDED = frozenset({RunState.SUCCESS, RunState.FAILED})
+
+_OUTCOMES = {_S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.UP_FOR_RETRY}
+_PAUSES = {_S.UP_FOR_RESCHEDULE, _S.DEFERRED}
+_STOPPED = {_S.SKIPPED, _S.REMOVED}  # by fail_fast, by the run's timeout, or by a shorter expansion
+
+TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
+    Actor.PLANNER: {
+        _S.NONE: {_S.SCHEDULED, _S.SUCCESS, _S.UPSTREAM_FAILED} | _STOPPED,
+        _S.SCHEDULED: _STOPPED,
+        _S.QUEUED: _STOPPED,
+        _S.RUNNING: {_S.FAILED} | _STOPPED,
+        _S.DEFERRED: _STOPPED,
+        _S.UP_FOR_RETRY: _STOPPED,
+        _S.UP_FOR_RESCHEDULE: _STOPPED,
+        **{state: {_S.REMOVED} for state in TERMINAL - {_S.REMOVED}},
+        _S.REMOVED: {_S.NONE},  # a longer expansion brings an index back
+    },
+    Actor.SCHEDULER: {
+        _S.SCHEDULED: {_S.QUEUED, _S.FAILED},
+        # A report may overtake the news that its attempt started.
+        _S.QUEUED: {_S.RUNNING, _S.SCHEDULED} | _OUTCOMES | _PAUSES,
+        _S.RUNNING: {_S.SCHEDULED} | _OUTCOMES | _PAUSES,
+        _S.DEFERRED: {_S.SCHEDULED} | _OUTCOMES,
+        _S.UP_FOR_RETRY: {_S.SCHEDULED},
+        _S.UP_FOR_RESCHEDULE: {_S.SCHEDULED},
+    },
+    Actor.PERSON: {state: {_S.NONE, _S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.REMOVED} for state in _S},
+}
+
+
+def allowed(actor: Actor, old: TaskState, new: TaskState) -> bool:
+    return new in TRANSITIONS[actor].get(old, ())

@@ -1,0 +1,1 @@
+"""Runs and proofs, drawn for people."""

@@ -1,0 +1,1 @@
+"""All SQL. Each module holds named operations that take an open transaction, `tx`."""

@@ -1,0 +1,85 @@
+"""Versions of DAGs. Read one through `Store.version`, which caches it."""
+
+import hashlib
+import uuid
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection, func, insert, select
+
+from verdag.model.contract import Contract, parse_contract
+from verdag.model.errors import NotFound
+from verdag.model.runs import Code
+from verdag.model.spec import DagSpec
+from verdag.model.spec_format import graph_revision, parse_spec, spec_hash
+from verdag.model.versions import Version
+from verdag.store import dialects
+from verdag.store.tables.dags import dag_version
+
+
+def add_version(
+    tx: Connection,
+    spec: DagSpec,
+    code: Code,
+    source: str,
+    contract: Contract | None,
+    now: datetime,
+    *,
+    standalone: bool = False,
+    code_identity: str | None = None,
+) -> int:
+    """The key of the version with this content, which is stored unless the latest one already has it.
+
+    `code_identity` stands for the code in that comparison, when less than all of `code` matters.
+    """
+    stored = {
+        "spec": msgspec.json.encode(spec).decode(),
+        "contract": contract and msgspec.json.encode(contract).decode(),
+        "source_sha256": hashlib.sha256(source.encode()).hexdigest(),
+    }
+    fingerprint = hashlib.sha256(msgspec.json.encode([stored, code_identity or code])).hexdigest()
+    dialects.take_turn(tx, f"versions of {spec.dag_id}")
+    of_dag = dag_version.c.dag_id == spec.dag_id
+    latest = None if standalone else tx.scalar(select(func.max(dag_version.c.number)).where(of_dag)) or 0
+    same = select(dag_version.c.key).where(
+        of_dag, dag_version.c.fingerprint == fingerprint, dag_version.c.number == latest
+    )
+    if (key := tx.scalar(same)) is not None:
+        return int(key)
+    row = insert(dag_version).values(
+        uid=uuid.uuid4().hex,
+        dag_id=spec.dag_id,
+        number=None if latest is None else latest + 1,
+        fingerprint=fingerprint,
+        spec_hash=spec_hash(spec),
+        graph_revision=graph_revision(spec),
+        code=code,
+        source=source,
+        created_at=now,
+        **stored,
+    )
+    return int(tx.execute(row.returning(dag_version.c.key)).scalar_one())
+
+
+def read_version(tx: Connection, key: int) -> Version:
+    columns = [column for column in dag_version.c if column.name != "source"]
+    row = tx.execute(select(*columns).where(dag_version.c.key == key)).one_or_none()
+    if row is None:
+        raise NotFound("That version of the DAG is no longer stored.")
+    name = f"The stored spec of `{row.dag_id}`"
+    return Version(
+        key=key,
+        uid=row.uid,
+        number=row.number,
+        spec=parse_spec(row.spec, name),
+        spec_hash=row.spec_hash,
+        graph_revision=row.graph_revision,
+        code=row.code,
+        source_sha256=row.source_sha256,
+        contract=row.contract and parse_contract(row.contract.encode(), f"The stored contract of `{row.dag_id}`"),
+        created_at=row.created_at,
+    )
+
+
+def read_source(tx: Connection, key: int) -> str:
+    return str(tx.execute(select(dag_version.c.source).where(dag_version.c.key == key)).scalar_one())

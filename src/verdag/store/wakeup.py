@@ -1,0 +1,73 @@
+"""How a writer in another process wakes the schedulers: a named pipe beside SQLite, NOTIFY on PostgreSQL."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from sqlalchemy import Connection, Engine
+
+CHANNEL = "verdag"
+RECONNECT_SECONDS = 1.0
+
+
+def pipe_path(home: Path, name: str) -> Path:
+    # A pipe, because the path of a socket may not be longer than about 100 bytes.
+    return home / "owners" / f"{name}.wake"
+
+
+def notify(tx: Connection) -> None:
+    tx.exec_driver_sql(f"NOTIFY {CHANNEL}")
+
+
+def ring(home: Path) -> None:
+    for path in (home / "owners").glob("*.wake"):
+        # A pipe with no reader belongs to a dead scheduler, and a full one has been rung enough.
+        with contextlib.suppress(OSError):
+            pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(pipe, b".")
+            finally:
+                os.close(pipe)
+
+
+async def listen(engine: Engine, home: Path, name: str, woken: Callable[[], None]) -> None:
+    """Until cancelled, call `woken` after each wake-up, and whenever one may have been missed."""
+    if engine.dialect.name == "sqlite":
+        await _read_pipe(pipe_path(home, name), woken)
+    else:
+        await _read_notifications(engine, woken)
+
+
+async def _read_pipe(path: Path, woken: Callable[[], None]) -> None:
+    def drain() -> None:
+        os.read(pipe, 65536)
+        woken()
+
+    path.parent.mkdir(exist_ok=True)
+    os.mkfifo(path, 0o600)
+    pipe = os.open(path, os.O_RDWR | os.O_NONBLOCK)  # open for writing too, so that it never reads as ended
+    loop = asyncio.get_running_loop()
+    loop.add_reader(pipe, drain)
+    try:
+        woken()
+        await asyncio.Future()
+    finally:
+        loop.remove_reader(pipe)
+        os.close(pipe)
+        path.unlink(missing_ok=True)
+
+
+async def _read_notifications(engine: Engine, woken: Callable[[], None]) -> None:
+    import psycopg
+
+    address = engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    while True:
+        with contextlib.suppress(psycopg.OperationalError):
+            async with await psycopg.AsyncConnection.connect(address, autocommit=True) as connection:
+                await connection.execute(f"LISTEN {CHANNEL}")
+                woken()
+                async for _ in connection.notifies():
+                    woken()
+        await asyncio.sleep(RECONNECT_SECONDS)

@@ -1,0 +1,61 @@
+import os
+from subprocess import CompletedProcess
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tests.support import postgres as postgres_support
+from tests.support.services import require
+from verdag.settings import load_settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+# A developer's own settings must not reach the tests.
+for name in [name for name in os.environ if name.startswith(("VERDAG_", "AIRFLOW_"))]:
+    del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has a home of its own."""
+    path = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("VERDAG_HOME", str(path))
+    return path
+
+
+@pytest.fixture
+def cli(capsys):
+    """The `verdag` command in this process, which is much faster than `tests.support.cli.verdag`."""
+    from verdag.cli.main import invoke
+
+    def call(*arguments):
+        capsys.readouterr()
+        status = invoke(list(map(str, arguments)))
+        return CompletedProcess(arguments, status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require(postgres_support.binaries(), "PostgreSQL")
+    with postgres_support.Postgres(durable=False) as server:
+        yield server
+
+
+@pytest.fixture
+def store(home):
+    """On SQLite."""
+    from verdag.store.database import Store
+
+    with Store.open(load_settings()) as opened:
+        yield opened
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.service)])
+def any_store(request, home, monkeypatch):
+    """On each database in turn. Commands that the test runs use the same one."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("VERDAG_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    return request.getfixturevalue("store")
