@@ -57,6 +57,7 @@ class GroupAbout(_About, kw_only=True):
 class DagAbout(_About, kw_only=True):
     file: str | None = None
     line: int | None = None
+    source_sha256: str | None = None  # of the file that was compiled
     display_name: str | None = None
     description: str | None = None
     doc_md: str | None = None

@@ -21,6 +21,12 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
+    @property
+    def headline(self) -> str:
+        """The message, after the place, the DAG and the task that it concerns."""
+        named = [f"{kind} `{name}`" for kind, name in (("DAG", self.dag_id), ("task", self.task_id)) if name]
+        return ": ".join(filter(None, [self.place, ", ".join(named), self.message]))
+
 
 class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file: str

@@ -1,0 +1,6 @@
+"""Turns a DAG file into specs. It imports Airflow and the user's code, so it runs in a child process."""
+
+from verdag.runtime.compiler.compile import compile_file
+from verdag.runtime.compiler.load import LoadedFile, load_file
+
+__all__ = ["LoadedFile", "compile_file", "load_file"]

@@ -1,0 +1,86 @@
+"""A file's specs, and for each DAG that has none, the reason."""
+
+import re
+import time
+from pathlib import Path
+
+import msgspec
+from airflow.sdk import DAG
+
+from verdag.model.compiled import CompiledFile, Problem
+from verdag.model.spec import DagSpec
+from verdag.model.spec_format import checked
+from verdag.runtime.compiler import environment, reads, refusals
+from verdag.runtime.compiler.about import dag_about
+from verdag.runtime.compiler.hints import Hints
+from verdag.runtime.compiler.load import LoadedFile, load_file
+from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
+from verdag.runtime.compiler.translate import dag_spec
+
+_CHECK_TYPES = "Give that argument a value of the type that Airflow documents for it."
+
+
+def compile_file(root: Path, file: str) -> tuple[CompiledFile, LoadedFile | None]:
+    """Never raises: what goes wrong comes back as problems, and one DAG's do not hide another DAG."""
+    began = time.perf_counter()
+    specs: list[DagSpec] = []
+    problems: list[Problem] = []
+    warnings: list[Problem] = []
+    with reads.recording(root) as read:
+        try:
+            loaded = load_file(root, file)
+        except LoadFailed as failure:
+            loaded, problems = None, [failure.problem]
+    import_seconds = time.perf_counter() - began
+    if loaded:
+        specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
+        problems, warnings = loaded.problems, [*loaded.warnings, *_of_environment(loaded)]
+    compiled = CompiledFile(
+        file=file,
+        specs=tuple(specs),
+        problems=tuple(problems),
+        warnings=tuple(warnings),
+        reads_outside=read.outside,
+        inputs=tuple(sorted({file, *read.inputs})),
+        import_seconds=import_seconds,
+    )
+    return compiled, loaded
+
+
+def _specs(loaded: LoadedFile) -> list[DagSpec]:
+    hints = Hints(loaded.places)
+    specs = []
+    for dag in loaded.dags.values():
+        try:
+            objections = list(refusals.objections(dag, hints))
+            loaded.warnings += placed((each for each in objections if not each.fatal), dag, loaded.places)
+            if refused := placed((each for each in objections if each.fatal), dag, loaded.places):
+                loaded.problems += refused
+            else:
+                about = dag_about(dag, loaded.places, hints, loaded.source_sha256)
+                specs.append(_validated(dag_spec(dag, about), loaded.places.file))
+        except msgspec.ValidationError as error:
+            loaded.problems += placed([_to_value(error, dag)], dag, loaded.places)
+        except Exception as error:  # the SDK checks few values, and a user's class may raise anywhere
+            loaded.problems.append(of_error(error, loaded.places, "argument", _CHECK_TYPES, dag))
+    return specs
+
+
+def _validated(spec: DagSpec, source: str) -> DagSpec:
+    """Read back as the control plane will read it, so that a wrong value is reported with its place."""
+    return checked(msgspec.json.decode(msgspec.json.encode(spec), type=DagSpec), source)
+
+
+def _to_value(error: msgspec.ValidationError, dag: DAG) -> Objection:
+    expected, _, path = str(error).partition(" - at `$.")
+    task_id = None
+    if in_task := re.match(r"tasks\[(\d+)\]\.", path):
+        task_id, path = dag.task_ids[int(in_task[1])], path[in_task.end() :]
+    return Objection("argument", f"`{path.rstrip('`')}` cannot be used: {expected}.", _CHECK_TYPES, task_id)
+
+
+def _of_environment(loaded: LoadedFile) -> list[Problem]:
+    try:
+        return list(environment.warnings(loaded.project, loaded.places))
+    except Exception as error:
+        return [of_error(error, loaded.places, "setting", "Correct the setting or the plugin.")]

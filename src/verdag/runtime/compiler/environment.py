@@ -1,0 +1,122 @@
+"""Airflow's settings, cluster policies and listeners. Each is honoured, changes no DAG, or is reported."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from airflow import settings
+from airflow.configuration import AIRFLOW_CONFIG, conf
+from airflow.sdk import plugins_manager
+
+from verdag.model.compiled import Problem
+from verdag.runtime.compiler.places import Places
+from verdag.runtime.compiler.project import LOCAL_SETTINGS, Project
+
+# Read by the Task SDK, by the compiler or when files are discovered.
+HONOURED = {
+    "core": """default_timezone max_active_tasks_per_dag max_active_runs_per_dag dags_are_paused_at_creation
+        max_consecutive_failed_dag_runs_per_dag plugins_folder allowed_deserialization_classes
+        allowed_deserialization_classes_regexp dag_run_conf_overrides_params dag_discovery_safe_mode
+        dag_ignore_file_syntax default_task_retries default_task_retry_delay default_task_weight_rule
+        default_task_execution_timeout xcom_backend hide_sensitive_var_conn_fields sensitive_var_conn_names
+        max_templated_field_length allow_double_dot_in_ids lazy_discover_providers""",
+    "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals",
+}
+REFUSED = {"core": "default_impersonation"}
+_OWN_SCHEDULER = "Verdag's scheduler has no such setting."
+REPORTED = {
+    "core": {
+        "executor": "Set VERDAG_EXECUTOR.",
+        "parallelism": "Set VERDAG_PARALLELISM.",
+        "max_map_length": "Set VERDAG_MAX_MAP_LENGTH.",
+        "dagbag_import_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
+        "killed_task_cleanup_time": "Set VERDAG_KILL_GRACE.",
+        "execute_tasks_new_python_interpreter": "Set VERDAG_ISOLATION=fresh.",
+        "default_pool_task_slot_count": "Use `verdag pools set default_pool`.",
+        "max_task_retry_delay": "A backoff waits a day at most. A shorter ceiling is honoured.",
+        "might_contain_dag_callable": "List the files to leave out in .airflowignore.",
+        "task_success_overtime": "Callbacks are given the time that they need.",
+        "rerun_with_latest_version": "Ask for the latest version when you clear.",
+        "asset_manager_class": "Verdag keeps asset events itself.",
+        "multi_team": "Serve each team's DAGs from a server of its own.",
+    },
+    "scheduler": {
+        "use_job_schedule": "Pause the DAGs that should not be scheduled.",
+        "allowed_run_id_pattern": _OWN_SCHEDULER,
+        "task_queued_timeout": "Set VERDAG_QUEUED_TIMEOUT.",
+        "task_instance_heartbeat_timeout": "Set VERDAG_HEARTBEAT_TIMEOUT.",
+    },
+    "dag_processor": {
+        "dag_bundle_config_list": "Verdag serves one folder: give it as --dags.",
+        "dag_file_processor_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
+        "min_file_process_interval": "Set VERDAG_RECOMPILE_INTERVAL.",
+    },
+    "logging": {"remote_logging": "Task logs stay under VERDAG_HOME."},
+    "sdk": {"coordinators": "Only Python tasks are run."},
+    "state_store": {"backend": "Verdag keeps this state itself.", "clear_on_success": _OWN_SCHEDULER},
+    "triggerer": {"queues_enabled": "All triggers run in one place."},
+}
+# The policies that Airflow applies in its scheduler, where Verdag runs no user code.
+UNAPPLIED_POLICIES = {
+    "task_instance_mutation_hook": "Make the change in `task_policy`, which is applied.",
+    "pod_mutation_hook": "Put the change in VERDAG_KUBERNETES_POD_TEMPLATE. KubernetesPodOperator still calls it.",
+    "get_dagbag_import_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
+}
+UNCALLED_LISTENERS = ("on_dag_run_", "on_asset_", "on_new_dag_import_error", "on_existing_dag_import_error")
+
+
+def is_configured(section: str, key: str) -> bool:
+    """Whether it has another value than Airflow's default. A generated airflow.cfg spells out every default."""
+    value, default = conf.get(section, key, fallback=None), conf.get_default_value(section, key)
+    return "".join(str(value).lower().split()) != "".join(str(default).lower().split())
+
+
+def warnings(project: Project, places: Places) -> Iterator[Problem]:
+    yield from _of_settings(project)
+    yield from _of_policies(places)
+    yield from _of_plugins(places)
+
+
+def _of_settings(project: Project) -> Iterator[Problem]:
+    for section, remedies in REPORTED.items():
+        for key in filter(lambda key: is_configured(section, key), remedies):
+            if key == "max_task_retry_delay" and conf.getint(section, key) < 86_400:
+                continue
+            variable = f"AIRFLOW__{section}__{key}".upper()
+            source = variable if variable in os.environ else AIRFLOW_CONFIG
+            message = f"[{section}] {key} is set, and Verdag does not read it."
+            yield Problem(construct="setting", message=message, remedy=remedies[key], file=source)
+    beside = project.home / "airflow.cfg"
+    if beside.is_file() and beside.resolve() != Path(AIRFLOW_CONFIG).resolve():
+        remedy = f"To have it honoured and checked, set AIRFLOW_CONFIG={beside}."
+        yield Problem(construct="setting", message="This file is not read.", remedy=remedy, file=str(beside))
+
+
+def _of_policies(places: Places) -> Iterator[Problem]:
+    hooks = settings.get_policy_plugin_manager().hook
+    for name, remedy in UNAPPLIED_POLICIES.items():
+        for policy in getattr(hooks, name).get_hookimpls():
+            if policy.function.__module__ != "airflow.policies":
+                message = f"The cluster policy `{name}` is not applied."
+                yield _at(policy.function, places, "cluster_policy", message, remedy)
+
+
+def _of_plugins(places: Places) -> Iterator[Problem]:
+    plugins, errors = plugins_manager._get_plugins()
+    for source, error in sorted(errors.items()):
+        file = places.name_of(source) or source
+        message = f"This plugin could not be loaded: {error}"
+        yield Problem(construct="plugin", message=message, remedy="Correct it, or remove it.", file=file)
+    for listener in (listener for plugin in plugins for listener in plugin.listeners):
+        for name in (name for name in dir(listener) if name.startswith(UNCALLED_LISTENERS)):
+            message = f"The listener `{name}` is never called. Those of task instances are."
+            remedy = "Use the DAG's callbacks, or VERDAG_WEBHOOK_URL."
+            yield _at(getattr(listener, name), places, "listener", message, remedy)
+
+
+def _at(function: object, places: Places, construct: str, message: str, remedy: str) -> Problem:
+    code = getattr(function, "__code__", None)
+    file, line = f"{LOCAL_SETTINGS}.py", None
+    if code and not code.co_filename.startswith("<"):
+        file, line = places.name_of(code.co_filename) or code.co_filename, code.co_firstlineno
+    return Problem(construct=construct, message=message, remedy=remedy, file=file, line=line)

@@ -1,0 +1,148 @@
+"""Imports a DAG file, and does to its DAGs what Airflow does before it runs them."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+import zipfile
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from airflow import settings
+from airflow.exceptions import AirflowClusterPolicySkipDag
+from airflow.sdk import DAG
+from airflow.sdk.definitions._internal.contextmanager import DagContext
+from airflow.utils.file import get_unique_dag_module_name
+
+from verdag.discovery import mentions_dags
+from verdag.model.compiled import Problem
+from verdag.model.contract import source_hash
+from verdag.model.spec import DagSpec
+from verdag.model.spec_format import load_spec
+from verdag.runtime.compiler import handwritten, project, shortcuts, triggers
+from verdag.runtime.compiler.places import Places
+from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
+from verdag.runtime.compiler.watching import watching
+
+shortcuts.install()
+
+
+@dataclass
+class LoadedFile:
+    places: Places
+    project: project.Project
+    dags: dict[str, DAG] = field(default_factory=dict)
+    source_sha256: str = ""
+    written: DagSpec | None = None  # when the file is a dag.json
+    problems: list[Problem] = field(default_factory=list)  # of the DAGs that were left out
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def load_file(root: Path, file: str) -> LoadedFile:
+    """Raises `LoadFailed` if the file cannot be imported. A DAG that is not valid is only left out."""
+    root = root.absolute()
+    around = project.project_of(root, file)
+    loaded = LoadedFile(Places(root, file, around.importable), around)
+    try:
+        project.enter(around)
+        loaded.source_sha256 = source_hash((root / file).read_bytes())
+        found = _define(root / file, loaded)
+    except BaseException as error:  # a file may also exit, or raise KeyboardInterrupt
+        raise LoadFailed(of_error(error, loaded.places, "import")) from None
+    for dag in _one_of_each(found, loaded):
+        dag.relative_fileloc = file
+        if _prepare(dag, loaded):
+            loaded.dags[dag.dag_id] = dag
+    return loaded
+
+
+def _define(path: Path, loaded: LoadedFile) -> list[DAG]:
+    with watching(loaded.places) as registered:
+        if path.suffix.lower() == ".json":
+            loaded.written = load_spec(path)
+            return [handwritten.build_dag(loaded.written, path)]
+        modules = _import_archive(path) if path.suffix.lower() == ".zip" else [_import_source(path)]
+    named = [value for module in modules for value in vars(module).values() if issubclass(type(value), DAG)]
+    dags = list({id(dag): dag for dag in (*registered, *named)}.values())
+    for dag in dags:
+        if len(modules) == 1:
+            dag.fileloc = modules[0].__file__ or str(path)
+    return dags
+
+
+class _SourceLoader(importlib.machinery.SourceFileLoader):
+    """Keeps no bytecode, which misses an edit of the same length within a second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _import_source(path: Path) -> ModuleType:
+    # Airflow's name for the module: the virtualenv operators rebuild it when they unpickle a callable.
+    name = get_unique_dag_module_name(str(path))
+    loader = _SourceLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    DagContext.current_autoregister_module_name = name
+    loader.exec_module(module)
+    return module
+
+
+def _import_archive(path: Path) -> list[ModuleType]:
+    with zipfile.ZipFile(path) as archive:
+        sources = [name for name in archive.namelist() if name.endswith(".py") and "/" not in name]
+        names = [name.removesuffix(".py") for name in sorted(sources) if mentions_dags(archive.read(name))]
+    sys.path.insert(0, str(path))
+    modules = []
+    for name in names:
+        DagContext.current_autoregister_module_name = name
+        modules.append(importlib.import_module(name))
+    return modules
+
+
+def _one_of_each(dags: list[DAG], loaded: LoadedFile) -> list[DAG]:
+    by_id: dict[str, list[DAG]] = {}
+    for dag in dags:
+        by_id.setdefault(dag.dag_id, []).append(dag)
+    kept = []
+    for first, *repeats in by_id.values():
+        # Calling a `@dag` function twice is a common slip, and does no harm.
+        harmless = all(_layout(dag, loaded.places) == _layout(first, loaded.places) for dag in repeats)
+        if harmless:
+            kept.append(first)
+        if repeats:
+            file, line = loaded.places.of(first)
+            message = f"This id is also given to the DAG at {file}:{line}."
+            objection = Objection("duplicate", message, "Define it once, or give each DAG its own id.")
+            reported = loaded.warnings if harmless else loaded.problems
+            reported += placed([objection], repeats[0], loaded.places)
+    return kept
+
+
+def _layout(dag: DAG, places: Places) -> object:
+    return {task.task_id: (places.of(task), task.upstream_task_ids) for task in dag.tasks}
+
+
+def _prepare(dag: DAG, loaded: LoadedFile) -> bool:
+    construct, remedy = "invalid", "Correct the DAG: Airflow would not accept it either."
+    try:
+        dag.validate()  # type: ignore[no-untyped-call]
+        dag.resolve_template_files()  # type: ignore[no-untyped-call]
+        dag.last_loaded = datetime.now(UTC)
+        construct, remedy = "cluster_policy", "Make the DAG meet the cluster policy, or change the policy."
+        settings.dag_policy(dag)  # type: ignore[no-untyped-call]
+        for task in dag.tasks:
+            settings.task_policy(task)  # type: ignore[no-untyped-call]
+            triggers.honour_start_from_trigger(task)
+    except AirflowClusterPolicySkipDag as error:
+        message = f"A cluster policy leaves this DAG out: {error}"
+        objection = Objection(construct, message, "Change the policy if it should run here.")
+        loaded.warnings += placed([objection], dag, loaded.places)
+    except (Exception, SystemExit) as error:
+        loaded.problems.append(of_error(error, loaded.places, construct, remedy, dag))
+    else:
+        return True
+    return False

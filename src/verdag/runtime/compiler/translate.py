@@ -1,0 +1,101 @@
+"""The part of a spec that decides how a DAG is scheduled."""
+
+from typing import Any
+
+from airflow.sdk import DAG
+from airflow.sdk.definitions._internal.abstractoperator import MAX_RETRY_DELAY
+
+from verdag.model.about import DagAbout
+from verdag.model.spec import SCHEMA_VERSION, DagSpec, TaskSpec, TriggerRule
+from verdag.runtime.compiler import schedule
+from verdag.runtime.compiler.branching import branch_of
+from verdag.runtime.compiler.environment import is_configured
+from verdag.runtime.compiler.mapping import mapping_of
+from verdag.runtime.compiler.values import Operator, argument, build, class_of, moment, plain, seconds
+from verdag.runtime.compiler.watching import NotChosen
+
+_DAY = 86_400  # the planner's own ceiling on a backoff, and Airflow's default one
+
+
+def dag_spec(dag: DAG, about: DagAbout) -> DagSpec:
+    limited = not isinstance(dag.max_active_tasks, NotChosen) or is_configured("core", "max_active_tasks_per_dag")
+    return build(
+        DagSpec,
+        schema_version=SCHEMA_VERSION,
+        dag_id=dag.dag_id,
+        schedule=schedule.schedule_of(dag.timetable),
+        asset_condition=schedule.condition_of(dag.timetable.asset_condition),
+        timezone=schedule.timezone_of(dag.timezone),
+        start_date=moment(dag.start_date),
+        end_date=moment(dag.end_date),
+        catchup=bool(dag.catchup),
+        allowed_run_types=tuple(plain(dag.allowed_run_types)) if dag.allowed_run_types else None,
+        max_active_runs=dag.max_active_runs,
+        max_active_tasks=int(dag.max_active_tasks) if limited else None,
+        max_consecutive_failed_dag_runs=dag.max_consecutive_failed_dag_runs,
+        dagrun_timeout=seconds(dag.dagrun_timeout) or None,
+        fail_fast=dag.fail_fast,
+        tasks=tuple(_task_spec(task, dag) for task in dag.tasks),
+        about=about,
+    )
+
+
+def needs_no_process(task: Operator) -> bool:
+    """As in Airflow. Its other callbacks do not count, because nothing that they wait for can happen."""
+    is_empty = task.inherits_from_empty_operator or class_of(task).inherits_from_empty_operator is True
+    return is_empty and not (task.on_execute_callback or task.on_success_callback or task.inlets or task.outlets)
+
+
+def weight_rule_of(task: Operator) -> str | None:
+    """None for a strategy that is user code."""
+    rule = plain(task.weight_rule)
+    return rule if rule in ("downstream", "upstream", "absolute") else None
+
+
+def _task_spec(task: Operator, dag: DAG) -> TaskSpec:
+    empty = needs_no_process(task)
+    return build(
+        TaskSpec,
+        task_id=task.task_id,
+        type="empty" if empty else "airflow",
+        depends_on=tuple(sorted(task.upstream_task_ids)),
+        trigger_rule=TriggerRule(plain(task.trigger_rule)),
+        branch=None if empty else branch_of(task),
+        mapping=mapping_of(task),
+        role="teardown" if task.is_teardown else "setup" if task.is_setup else None,
+        on_failure_fail_dagrun=bool(
+            task.is_teardown and (task.on_failure_fail_dagrun or argument(task, "on_failure_fail_dagrun"))
+        ),
+        **_retrying(task),
+        execution_timeout=seconds(task.execution_timeout) or None,
+        priority_weight=task.priority_weight,
+        weight_rule=weight_rule_of(task),
+        pool=plain(task.pool or "default_pool"),
+        pool_slots=task.pool_slots,
+        queue=plain(task.queue or "default"),
+        executor_config=plain(task.executor_config or {}),
+        max_active_tis_per_dag=task.max_active_tis_per_dag,
+        max_active_tis_per_dagrun=task.max_active_tis_per_dagrun,
+        start_date=None if task.start_date == dag.start_date else moment(task.start_date),
+        end_date=None if task.end_date == dag.end_date else moment(task.end_date),
+        depends_on_past=bool(task.depends_on_past),
+        ignore_first_depends_on_past=bool(task.ignore_first_depends_on_past),
+        wait_for_past_depends_before_skipping=bool(task.wait_for_past_depends_before_skipping),
+        wait_for_downstream=bool(task.wait_for_downstream),
+        inlets=schedule.assets_of(task.inlets),
+        outlets=schedule.assets_of(task.outlets),
+    )
+
+
+def _retrying(task: Operator) -> dict[str, Any]:
+    backoff = task.retry_exponential_backoff
+    factor = 2.0 if backoff is True else max(float(backoff or 0), 0.0)
+    ceiling = seconds(task.max_retry_delay) or None
+    if factor and MAX_RETRY_DELAY < _DAY:
+        ceiling = float(min(ceiling or _DAY, MAX_RETRY_DELAY))
+    return {
+        "retries": max(task.retries or 0, 0),
+        "retry_delay": max(seconds(task.retry_delay) or 0.0, 0.0),
+        "retry_exponential_backoff": factor,
+        "max_retry_delay": ceiling,
+    }
