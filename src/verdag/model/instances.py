@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from verdag.model import limits
 from verdag.model.decisions import SkipDecision
 from verdag.model.reasons import Reason, label
 from verdag.model.spec import TaskSpec, length_of
@@ -71,5 +72,5 @@ class Instance(Struct, kw_only=True, gc=False):
 def first_instances(task: TaskSpec) -> list[Instance]:
     """What a new run holds for a task. One that maps over literals is expanded from the start."""
     length = task.mapping and length_of(task.mapping.length)
-    indexes = range(length) if length else [-1]
+    indexes = range(length) if length and length <= limits.MAP_LENGTH else [-1]
     return [Instance(task_id=task.task_id, map_index=index, max_tries=task.retries) for index in indexes]

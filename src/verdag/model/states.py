@@ -53,7 +53,7 @@ _STOPPED = {_S.SKIPPED, _S.REMOVED}  # by fail_fast, by the run's timeout, or by
 
 TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
     Actor.PLANNER: {
-        _S.NONE: {_S.SCHEDULED, _S.SUCCESS, _S.UPSTREAM_FAILED} | _STOPPED,
+        _S.NONE: {_S.SCHEDULED, _S.SUCCESS, _S.FAILED, _S.UPSTREAM_FAILED} | _STOPPED,
         _S.SCHEDULED: _STOPPED,
         _S.QUEUED: _STOPPED,
         _S.RUNNING: {_S.FAILED} | _STOPPED,

@@ -1,0 +1,115 @@
+"""A run's instances, with running counts of what each task sees above it.
+
+The counts make planning cost what a change touches: a task with 10,000 parents is looked at again
+only when a kind of state appears among them or vanishes.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+from verdag.model.instances import Instance
+from verdag.planner.graph import Edges, Graph
+from verdag.planner.rules import ACTIVE, kinds_of
+
+EVERY_INDEX = -1
+_ACTIVE = int(ACTIVE)
+
+
+class Watch:
+    """One task's view of some tasks above it: its parents, its setups, or its scope."""
+
+    __slots__ = ("aligned", "counts", "task_id", "whole")
+
+    def __init__(self, task_id: str, whole: Sequence[str], aligned: Sequence[str]) -> None:
+        self.task_id = task_id
+        self.whole = whole  # all their instances count
+        self.aligned = aligned  # in the same mapped group: only the instance with the same index counts
+        self.counts: dict[int, int] = {}  # instances of `whole`, by their kinds
+
+
+class Census:
+    def __init__(self, graph: Graph, instances: Iterable[Instance], touched: Callable[[str, int], None]) -> None:
+        """`touched` is told each task, and index, whose view has changed."""
+        self.graph = graph
+        self.touched = touched
+        self.instances: dict[str, dict[int, Instance]] = {task_id: {} for task_id in graph.tasks}
+        self.unfinished: Counter[str] = Counter()  # holds no zeros
+        self._counted_by: defaultdict[str, list[Watch]] = defaultdict(list)
+        self._aligned_with: defaultdict[str, list[str]] = defaultdict(list)
+        self.parents = self._watches(graph.parents)
+        self.setups = self._watches(graph.setups)
+        self.scopes = self._watches(graph.scopes)
+        for instance in instances:
+            if instance.task_id in graph.tasks:
+                self.add(instance)
+
+    def __iter__(self) -> Iterator[Instance]:
+        return (instance for of_task in self.instances.values() for instance in of_task.values())
+
+    def kinds(self, instance: Instance) -> int:
+        return kinds_of(instance.state, self.graph.tasks[instance.task_id].role == "setup")
+
+    def add(self, instance: Instance) -> None:
+        self.instances[instance.task_id][instance.map_index] = instance
+        self.recount(instance, 0, self.kinds(instance))
+
+    def drop(self, instance: Instance) -> None:
+        del self.instances[instance.task_id][instance.map_index]
+        self.recount(instance, self.kinds(instance), 0)
+
+    def recount(self, instance: Instance, old: int, new: int) -> None:
+        if old == new:
+            return
+        task_id = instance.task_id
+        self.unfinished[task_id] += (new & _ACTIVE) - (old & _ACTIVE)
+        if not self.unfinished[task_id]:
+            del self.unfinished[task_id]
+        for watch in self._counted_by.get(task_id, ()):
+            appeared = new and _count(watch.counts, new, +1) == 1
+            vanished = old and _count(watch.counts, old, -1) == 0
+            if appeared or vanished:
+                self.touched(watch.task_id, EVERY_INDEX)
+        for watcher in self._aligned_with.get(task_id, ()):
+            self.touched(watcher, instance.map_index)
+
+    def present(self, watch: Watch, map_index: int) -> int:
+        """The kinds of state that one instance of the watching task sees."""
+        kinds = reduce(or_, watch.counts, 0)
+        if watch.aligned:
+            kinds = reduce(or_, map(self.kinds, self.at_index(watch.aligned, map_index)), kinds)
+        return kinds
+
+    def of_tasks(self, task_ids: Iterable[str]) -> Iterator[Instance]:
+        return (instance for task_id in task_ids for instance in self.instances[task_id].values())
+
+    def at_index(self, task_ids: Iterable[str], map_index: int) -> Iterator[Instance]:
+        """A task that has not expanded stands for all its indexes."""
+        for task_id in task_ids:
+            if instance := self.instances[task_id].get(map_index) or self.instances[task_id].get(-1):
+                yield instance
+
+    def is_expanded(self, task_id: str) -> bool:
+        return -1 not in self.instances[task_id]
+
+    def _watches(self, edges: Edges) -> dict[str, Watch]:
+        watches = {}
+        for task_id, above in edges.items():
+            whole, aligned = above, []
+            if self.graph.tasks[task_id].mapping:
+                aligned = [other for other in above if self.graph.share_indexes(task_id, other)]
+                whole = [other for other in above if not self.graph.share_indexes(task_id, other)]
+            watches[task_id] = Watch(task_id, whole, aligned)
+            for other in whole:
+                self._counted_by[other].append(watches[task_id])
+            for other in aligned:
+                self._aligned_with[other].append(task_id)
+        return watches
+
+
+def _count(counts: dict[int, int], kinds: int, step: int) -> int:
+    total = counts[kinds] = counts.get(kinds, 0) + step
+    if not total:
+        del counts[kinds]
+    return total

@@ -1,0 +1,149 @@
+"""Decides one instance that is still `none`. It reads the census and changes nothing."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from verdag.model.instances import Instance
+from verdag.model.reasons import NAMED_PARENTS, Cause, Reason, Why
+from verdag.model.spec import TaskSpec, TriggerRule, length_of
+from verdag.model.states import BROKEN, TERMINAL, TaskState
+from verdag.planner import rules
+from verdag.planner.census import Census, Watch
+from verdag.planner.rules import Clause, Ruling
+from verdag.planner.skips import Skips
+
+_ACTIVE = int(rules.ACTIVE)
+_NO_PARENTS = Reason(Why.NO_PARENTS)
+
+
+class Judgement(NamedTuple):
+    ruling: Ruling
+    reason: Reason
+
+
+class Wait(NamedTuple):
+    """`on` is "parents", "setups", "scope", "input" or "decision"."""
+
+    on: str
+    watch: Watch | None = None
+    task_ids: Iterable[str] = ()
+
+
+class Judge:
+    def __init__(self, census: Census, skips: Skips, logical_date: datetime | None) -> None:
+        self.census, self.graph, self.skips = census, census.graph, skips
+        self.logical_date = logical_date
+        self._blamed: dict[tuple[Watch, int], tuple[list[Instance], int]] = {}
+
+    def forget(self) -> None:
+        """The instances of one task share the search for their causes. Call this before turning to another."""
+        self._blamed.clear()
+
+    def decide(self, instance: Instance) -> Judgement | Wait:
+        """In order: skip decisions, dates, setups, the list to map over, the trigger rule, a teardown's scope."""
+        task = self.graph.tasks[instance.task_id]
+        if reason := self.skips.reason_for(instance):
+            return Judgement(Ruling.SKIP, reason)
+        if self._outside_dates(task):
+            return Judgement(Ruling.SKIP, Reason(Why.OUTSIDE_DATES))
+        if instance.reason and (undecided := self._undecided_branches(instance.reason)):
+            return Wait("decision", task_ids=undecided)
+        setups = self._by_setups(instance)
+        if isinstance(setups, Judgement):
+            return setups
+        by_rule = self._by_rule(instance, task)
+        ends = isinstance(by_rule, Judgement) and by_rule.ruling != Ruling.RUN
+        by_input = self._by_input(task) if task.mapping else None
+        if isinstance(by_input, Judgement) and not (ends and by_rule[0] in (Ruling.BLOCK, by_input.ruling)):
+            return by_input
+        if ends or isinstance(by_rule, Wait):
+            return by_rule
+        return setups or by_input or self._by_scope(instance) or by_rule
+
+    def length(self, task: TaskSpec) -> int | None:
+        """How many instances a mapped task has, once its producers have ended with their lists."""
+        if task.mapping is None or any(each in self.census.unfinished for each in self.graph.producers[task.task_id]):
+            return None
+        return length_of(task.mapping.length, self._output_length)
+
+    def awaited(self, wait: Wait, map_index: int) -> list[Instance]:
+        above = [*self.census.of_tasks(wait.watch.whole if wait.watch else wait.task_ids)]
+        if wait.watch:
+            above += self.census.at_index(wait.watch.aligned, map_index)
+        return [instance for instance in above if instance.state not in TERMINAL]
+
+    def _outside_dates(self, task: TaskSpec) -> bool:
+        date = self.logical_date
+        return date is not None and not (task.start_date or date) <= date <= (task.end_date or date)
+
+    def _undecided_branches(self, reason: Reason) -> list[str]:
+        """A skipped task that was cleared along with its branch waits for the new decision, whatever its rule."""
+        causes = reason.causes if reason.why == Why.CLEARED else ()
+        branches = (self.census.instances.get(cause.task_id, {}).get(cause.map_index) for cause in causes)
+        return [branch.task_id for branch in branches if branch and branch.state not in TERMINAL]
+
+    def _by_setups(self, instance: Instance) -> Judgement | Wait | None:
+        if (watch := self.census.setups.get(instance.task_id)) is None:
+            return None
+        clause = rules.deciding_clause(rules.SETUP_RULE, self.census.present(watch, instance.map_index))
+        if clause is None:
+            return Wait("setups", watch)
+        if clause.ruling == Ruling.RUN:
+            return None
+        return Judgement(clause.ruling, self._reason(Why.SETUP, None, watch, instance.map_index, clause))
+
+    def _by_rule(self, instance: Instance, task: TaskSpec) -> Judgement | Wait:
+        if not task.depends_on:
+            return Judgement(Ruling.RUN, _NO_PARENTS)
+        watch = self.census.parents[task.task_id]
+        clause = rules.deciding_clause(task.trigger_rule, self.census.present(watch, instance.map_index))
+        if clause is None:
+            return Wait("parents", watch)
+        if task.trigger_rule == TriggerRule.ALWAYS:
+            return Judgement(Ruling.RUN, Reason(Why.RULE, task.trigger_rule.value))
+        reason = self._reason(Why.RULE, task.trigger_rule.value, watch, instance.map_index, clause)
+        return Judgement(clause.ruling, reason)
+
+    def _by_input(self, task: TaskSpec) -> Judgement | Wait | None:
+        """Whatever the rule, a task cannot map over the result of a producer that left none."""
+        producers = self.graph.producers[task.task_id]
+        unmapped = [each for each in self.census.at_index(producers, -1) if each.state in TERMINAL]
+        listless = [each for each in unmapped if each.state != TaskState.SUCCESS or each.map_length is None]
+        if listless:
+            blocking = [each for each in listless if each.state != TaskState.SKIPPED]
+            reason = Reason(Why.MAP_INPUT, causes=tuple(map(cause_of, blocking or listless)))
+            return Judgement(Ruling.BLOCK if blocking else Ruling.SKIP, reason)
+        return Wait("input", task_ids=producers) if any(each in self.census.unfinished for each in producers) else None
+
+    def _by_scope(self, instance: Instance) -> Wait | None:
+        watch = self.census.scopes.get(instance.task_id)
+        return Wait("scope", watch) if watch and self.census.present(watch, instance.map_index) & _ACTIVE else None
+
+    def _output_length(self, producer: str) -> int | None:
+        instances = self.census.instances[producer]
+        if -1 in instances:
+            return instances[-1].map_length if instances[-1].state == TaskState.SUCCESS else None
+        return sum(each.has_result for each in instances.values() if each.state != TaskState.REMOVED)
+
+    def _reason(self, why: Why, rule: str | None, watch: Watch, map_index: int, clause: Clause) -> Reason:
+        """Names the parents of the kinds that made the clause hold, or else all of them."""
+        wanted = int(clause.some) or ~0
+        if (watch, wanted) not in self._blamed:
+            blamed = [each for each in self.census.of_tasks(watch.whole) if self.census.kinds(each) & wanted]
+            self._blamed[watch, wanted] = _worst_first(blamed), len(blamed)
+        named, total = self._blamed[watch, wanted]
+        if watch.aligned:
+            own = [each for each in self.census.at_index(watch.aligned, map_index) if self.census.kinds(each) & wanted]
+            named, total = _worst_first(own + named), total + len(own)
+        return Reason(why, rule, tuple(map(cause_of, named)), total - len(named))
+
+
+def cause_of(instance: Instance) -> Cause:
+    return Cause(instance.task_id, instance.map_index, instance.state)
+
+
+def _worst_first(instances: list[Instance]) -> list[Instance]:
+    if len(instances) > 1:
+        instances.sort(key=lambda each: (each.state not in BROKEN, each.state == TaskState.SUCCESS, each.key))
+    return instances[:NAMED_PARENTS]
