@@ -1,6 +1,7 @@
 """When a DAG runs by itself, and the assets that tasks read and write."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -80,3 +81,18 @@ class CustomSchedule(_Tagged, frozen=True, tag="custom"):
 
 
 Schedule = Once | Continuous | CronTrigger | CronInterval | DeltaTrigger | DeltaInterval | Events | CustomSchedule
+
+
+class Slot(NamedTuple):
+    """The data interval of a scheduled run."""
+
+    start: datetime
+    end: datetime
+
+    @property
+    def logical_date(self) -> datetime:
+        return self.start
+
+    @property
+    def run_after(self) -> datetime:
+        return self.end
