@@ -10,7 +10,7 @@ from verdag.runtime.compiler.values import Operator, argument, class_of
 
 def honour_start_from_trigger(operator: Operator) -> None:
     kind: Any = class_of(operator)
-    if not (argument(operator, "start_from_trigger") or operator.is_mapped and kind.start_trigger_args):
+    if not (argument(operator, "start_from_trigger") or (operator.is_mapped and kind.start_trigger_args)):
         return
     execute = kind.execute
     # The standard sensors already defer to the same trigger from `execute`.

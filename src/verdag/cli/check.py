@@ -1,0 +1,97 @@
+"""`verdag check`: which of a team's DAGs Verdag can run and, for the others, what stands in the way."""
+
+import textwrap
+from typing import Any
+
+import typer
+from msgspec import Struct
+from msgspec.structs import asdict
+from rich.text import Text
+
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
+from verdag.loading import Survey, shown_path, survey_to_run
+from verdag.model.compiled import Problem
+
+
+class CheckedDag(Struct):
+    dag_id: str
+    file: str
+    can_run: bool
+    problems: list[Problem] = []
+    warnings: list[Problem] = []
+
+
+def check(path: PathArgument, as_json: JsonOption = False) -> None:
+    """Say for each DAG in a file or folder whether Verdag can run it.
+
+    Exits with 0 when all can run, with 2 when a DAG is refused or a file cannot be imported, and with 1 when there
+    was nothing to check.
+    """
+    found = survey_to_run(path)
+    found.require_any()
+    dags = _by_dag(found)
+    broken = [problem for problem in found.problems if not problem.dag_id]
+    general = [warning for warning in found.warnings if warning.dag_id not in dags]
+    if as_json:
+        print_json(
+            {
+                "ok": not found.problems,
+                "files": found.files,
+                "dags": [asdict(dag) | _lists(dag.problems, dag.warnings) for dag in dags.values()],
+                **_lists(broken, general),
+            }
+        )
+    else:
+        _show(list(dags.values()), broken, general, len(found.warnings))
+    raise typer.Exit(NOT_ACCEPTED if found.problems else ACCEPTED)
+
+
+def _by_dag(found: Survey) -> dict[str, CheckedDag]:
+    dags = {
+        dag.spec.dag_id: CheckedDag(dag.spec.dag_id, shown_path(dag.code.root, dag.code.file), can_run=True)
+        for dag in found.dags
+    }
+    for problem in found.problems:
+        if problem.dag_id:
+            dag = dags.setdefault(problem.dag_id, CheckedDag(problem.dag_id, problem.file, can_run=False))
+            dag.problems.append(problem)
+    for warning in found.warnings:
+        if warning.dag_id in dags:
+            dags[warning.dag_id].warnings.append(warning)
+    return dict(sorted(dags.items(), key=lambda item: (not item[1].can_run, item[0])))
+
+
+def _lists(problems: list[Problem], warnings: list[Problem]) -> dict[str, Any]:
+    """With every key present, so that a script need not guess."""
+    return {"problems": list(map(asdict, problems)), "warnings": list(map(asdict, warnings))}
+
+
+def _show(dags: list[CheckedDag], broken: list[Problem], general: list[Problem], warnings: int) -> None:
+    out = console()
+    for dag in dags:
+        label = ("ok      ", "green") if dag.can_run else ("refused ", "bold red")
+        out.print(Text.assemble(label, (dag.dag_id, "bold"), (f"  {dag.file}", "dim")), soft_wrap=True)
+        for problem in dag.problems:
+            out.print(_described(problem, "        ", "red"), soft_wrap=True)
+        for warning in dag.warnings:
+            out.print(_described(warning, "        warning: ", "yellow"), soft_wrap=True)
+    for problem in broken:
+        out.print(_described(problem, "broken  ", "bold red"), soft_wrap=True)
+    for warning in general:
+        out.print(_described(warning, "warning ", "yellow"), soft_wrap=True)
+    summary = [f"{sum(dag.can_run for dag in dags)} of {_counted(len(dags), 'DAG')} can run"] if dags else []
+    summary += [f"{_counted(len(broken), 'file')} cannot be imported"] if broken else []
+    summary += [_counted(warnings, "warning")] if warnings else []
+    out.print(Text(f"\n{', '.join(summary)}.", "bold"))
+
+
+def _described(problem: Problem, label: str, style: str) -> Text:
+    task = f", task `{problem.task_id}`" if problem.task_id else ""
+    below = "\n".join(filter(None, [problem.message, (problem.traceback or "").rstrip(), problem.remedy]))
+    return Text.assemble(
+        (label, style), f"{problem.place}{task} ", (f"[{problem.construct}]\n", style), textwrap.indent(below, " " * 10)
+    )
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

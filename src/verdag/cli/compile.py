@@ -1,0 +1,20 @@
+"""`verdag compile` and `verdag schema`."""
+
+import sys
+
+from verdag.cli.common import DagOption, PathArgument, print_json
+from verdag.loading import load_dag_now
+from verdag.model.spec_format import json_schema, to_json
+
+
+def compile_dag(path: PathArgument, dag: DagOption = None) -> None:
+    """Print a DAG's spec, dag.json."""
+    loaded = load_dag_now(path, dag)
+    for warning in loaded.warnings:
+        print(f"warning: {warning.headline} {warning.remedy}", file=sys.stderr)
+    print(to_json(loaded.spec))
+
+
+def schema() -> None:
+    """Print the JSON Schema of dag.json."""
+    print_json(json_schema())
