@@ -1,8 +1,9 @@
-"""DAGs and their versions."""
+"""DAGs, their versions, and the files that they come from."""
 
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
 
 from verdag.model.runs import Code
+from verdag.model.schedule import AssetCondition
 from verdag.store.tables.columns import Json, Key, Moment, Prose, metadata
 
 dag_version = Table(
@@ -42,12 +43,19 @@ dag = Table(
     Column("timetable_description", Text),
     Column("max_active_runs", Integer, nullable=False),
     Column("has_asset_schedule", Boolean, nullable=False, default=False),
+    Column("asset_condition", Json(AssetCondition)),
     Column("parsed_at", Moment, nullable=False),
     Column("parse_seconds", Float),
     Column("next_logical_date", Moment),
     Column("next_interval_start", Moment),
     Column("next_interval_end", Moment),
-    Column("next_run_after", Moment, index=True),
+    Column("next_run_after", Moment),
+    Column("schedule_hash", Text),  # of all that the next run was worked out from
+    # How far the schedule has come. It is kept apart from the runs, so that pruning them repeats none.
+    Column("last_interval_start", Moment),
+    Column("last_interval_end", Moment),
+    Index(None, "is_paused", "is_stale", "next_run_after"),
+    Index(None, "file"),
 )
 
 dag_tag = Table(
@@ -64,4 +72,34 @@ import_error = Table(
     Column("file", Text, nullable=False, unique=True),
     Column("message", Prose, nullable=False),
     Column("created_at", Moment, nullable=False),
+)
+
+# What each file compiled to, so that a restart need not import it again.
+dag_file = Table(
+    "dag_file",
+    metadata,
+    Column("file", Text, primary_key=True),
+    Column("inputs", Json(tuple[str, ...]), nullable=False),
+    Column("dag_ids", Json(tuple[str, ...]), nullable=False),
+    Column("reads_outside", Boolean, nullable=False),
+    Column("failed", Boolean, nullable=False),
+    Column("compiled_from", Text, nullable=False),  # a hash of what its import read
+    Column("published_from", Text),  # a hash of its code and contracts; NULL while another file has one of its ids
+    Column("compiled", Text, nullable=False),
+)
+
+# Copies of the DAG folder. A file's content is stored once, however many of them hold it.
+code_snapshot = Table(
+    "code_snapshot",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("stored_at", Moment, nullable=False),
+    Column("manifest", LargeBinary, nullable=False),
+)
+
+code_blob = Table(
+    "code_blob",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("deflated", LargeBinary, nullable=False),
 )

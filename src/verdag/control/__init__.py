@@ -1,0 +1,1 @@
+"""What a person or a server does to stored DAGs and runs."""

@@ -1,0 +1,114 @@
+"""Copies of a DAG folder, named by the hash of their content.
+
+A manifest lists each file with its own hash, and the manifest's hash is the snapshot's digest. An
+archive is the manifest with the deflated content of its files, and nothing in it is trusted.
+"""
+
+import hashlib
+import re
+import shutil
+import tempfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from verdag.model.errors import InvalidInput, Unsupported, VerdagError
+from verdag.model.limits import check_size
+
+FORMAT = 1
+
+
+class File(Struct, frozen=True, array_like=True, gc=False):
+    sha256: str
+    size: int
+    executable: bool = False
+
+
+class Manifest(Struct, frozen=True):
+    files: dict[str, File]  # by the path in the folder, with forward slashes
+    format: int = FORMAT
+
+    def encoded(self) -> bytes:
+        return msgspec.json.encode(self, order="sorted")
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.encoded()).hexdigest()
+
+
+class Archive(Struct, frozen=True):
+    manifest: bytes
+    blobs: dict[str, bytes]  # by the hash of their content
+
+
+class Damaged(VerdagError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"The DAG's code is damaged: {what}.", "Fetch it again, or restore the database.")
+
+
+def folder_for(cache: Path, digest: str) -> Path:
+    """Where a snapshot is unpacked. The folder exists only once it is whole."""
+    if not re.fullmatch("[0-9a-f]{64}", digest):
+        raise InvalidInput(f"{digest[:80]!r} is not the digest of a DAG's code.", "It must be 64 hex digits.")
+    return cache / digest
+
+
+def unpack_archive(data: bytes, digest: str, cache: Path, limit: int) -> Path:
+    """The folder under `cache` that holds the snapshot. `limit` is on the sum of its files' sizes."""
+    try:
+        archive = msgspec.msgpack.decode(data, type=Archive)
+    except msgspec.DecodeError:
+        raise Damaged("its archive cannot be read") from None
+    manifest = read_manifest(archive.manifest, digest)
+    size = sum(abs(file.size) for file in manifest.files.values())
+    check_size("The DAG's code", size, limit, "Raise VERDAG_MAX_CODE_BYTES here, as on the server.")
+    return unpack(manifest, archive.blobs.get, folder_for(cache, digest))
+
+
+def read_manifest(data: bytes, digest: str) -> Manifest:
+    if hashlib.sha256(data).hexdigest() != digest:
+        raise Damaged("its list of files does not have the expected hash")
+    try:
+        if msgspec.json.decode(data, type=_Header).format != FORMAT:
+            raise Unsupported("The DAG's code was stored by a newer release.", "Upgrade Verdag here.")
+        return msgspec.json.decode(data, type=Manifest)
+    except msgspec.DecodeError:
+        raise Damaged("its list of files cannot be read") from None
+
+
+def unpack(manifest: Manifest, deflated: Callable[[str], bytes | None], target: Path) -> Path:
+    """Safe beside another process that unpacks the same snapshot."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = Path(tempfile.mkdtemp(prefix="partial-", dir=target.parent))
+    try:
+        for name, file in manifest.files.items():
+            if "\0" in name or {"", ".", ".."} & set(name.split("/")):
+                raise Damaged(f"{name!r} is not a path inside the folder")
+            path = partial / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(_inflated(name, file, deflated(file.sha256) or b""))
+            if file.executable:
+                path.chmod(0o755)
+        partial.rename(target)
+    except OSError:
+        if not target.is_dir():
+            raise
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+    return target
+
+
+class _Header(Struct):
+    format: int
+
+
+def _inflated(name: str, file: File, deflated: bytes) -> bytes:
+    try:
+        content = zlib.decompressobj().decompress(deflated, max(file.size, 1))
+    except zlib.error:
+        raise Damaged(f"{name} cannot be unpacked") from None
+    if hashlib.sha256(content).hexdigest() != file.sha256:
+        raise Damaged(f"{name} does not have the expected hash")
+    return content
