@@ -31,6 +31,7 @@ class Why(StrEnum):
     SKIPPED_ITSELF = "skipped_itself"
     TIMED_OUT = "timed_out"
     PROCESS_DIED = "process_died"
+    RETRY = "retry"
     RESCHEDULED = "rescheduled"
     DEFERRED = "deferred"
     TRIGGER_FIRED = "trigger_fired"
@@ -102,6 +103,7 @@ _SENTENCES = {
     Why.SKIPPED_ITSELF: "it skipped itself",
     Why.TIMED_OUT: "it timed out",
     Why.PROCESS_DIED: "its process ended without a report",
+    Why.RETRY: "the try before this one failed",
     Why.RESCHEDULED: "the sensor is not satisfied yet",
     Why.DEFERRED: "it waits for a trigger",
     Why.TRIGGER_FIRED: "its trigger fired",

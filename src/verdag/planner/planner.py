@@ -44,6 +44,7 @@ class Planner:
         self.changes = Changes()
         self._queue: list[int] = []  # ranks of the tasks in `_touched`, as a heap
         self._touched: dict[str, set[int]] = {}
+        self._stopped: list[str] = []
         self._held: Set[str] = frozenset()
         self._sized: set[str] = set()  # mapped tasks whose instances match their list
         self._awaiting: dict[str, set[str]] = {}  # for a branch, the cleared tasks that wait for its decision
@@ -67,6 +68,11 @@ class Planner:
         """All that has changed since the last call, to be stored."""
         changes, self.changes = self.changes, Changes()
         return changes
+
+    def take_stopped(self) -> list[str]:
+        """The tokens of the attempts that planning has ended since the last call."""
+        stopped, self._stopped = self._stopped, []
+        return stopped
 
     def move(self, instance: Instance, actor: Actor, state: TaskState, **fields: Any) -> None:
         before = self.census.kinds(instance)
@@ -233,6 +239,8 @@ class Planner:
             self._resize(task, range(length), now)
 
     def _end(self, instance: Instance, state: TaskState, reason: Reason, now: datetime, **fields: Any) -> None:
+        if instance.token:
+            self._stopped.append(instance.token)
         if instance.state != TaskState.NONE:
             fields.update(token=None, due_at=None, deferral=None, resumption=None)
         start_date = instance.start_date or now

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from verdag.model.changes import Change
 from verdag.model.instances import Instance, InstanceKey
@@ -30,7 +30,7 @@ _GUARDED = update(task_instance).where(
 )
 
 
-def as_instance(row: Row[Any]) -> Instance:
+def as_instance(row: Sequence[Any]) -> Instance:
     """From a row that begins with `INSTANCE_COLUMNS`."""
     return Instance(**dict(zip(_FIELDS, row, strict=False)))
 
@@ -43,8 +43,15 @@ def read_instances(tx: Connection, run_key: int, task_ids: Collection[str] | Non
 
 
 def columns_from_spec(spec: DagSpec, task: TaskSpec) -> dict[str, Any]:
-    operator = spec.about_task(task.task_id).operator
-    return {"pool": task.pool, "pool_slots": task.pool_slots, "queue": task.queue, "operator": operator}
+    about = spec.about_task(task.task_id)
+    return {
+        "pool": task.pool,
+        "pool_slots": task.pool_slots,
+        "queue": task.queue,
+        "operator": about.operator,
+        "operator_class": about.classpath and about.classpath.rpartition(".")[2],
+        "display_name": about.display_name,
+    }
 
 
 def add_instances(tx: Connection, run_key: int, spec: DagSpec, instances: Sequence[Instance], now: datetime) -> None:

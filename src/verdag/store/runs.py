@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from verdag.model.errors import Conflict, NotFound
 from verdag.model.instances import first_instances
@@ -27,7 +27,7 @@ class StoredVerdict(Struct, frozen=True):
     created_at: datetime
 
 
-def as_run(row: Row[Any]) -> Run:
+def as_run(row: Sequence[Any]) -> Run:
     """From a row that begins with `RUN_COLUMNS`."""
     return Run(**dict(zip(Run.__struct_fields__, row, strict=False)))
 

@@ -130,6 +130,8 @@ task_instance = Table(
     Column("pool_slots", Integer, nullable=False),
     Column("queue", Prose, nullable=False),
     Column("operator", Prose),
+    Column("operator_class", Prose),
+    Column("display_name", Prose),
     # Written without the run's owner, so no cache holds them.
     Column("claimed_by", Prose),
     Column("heartbeat_at", Moment),
