@@ -1,1 +1,32 @@
-"""What a person or a server does to stored DAGs and runs."""
+"""What people do to DAGs and runs, from the command line or the API: trigger, pause, clear, mark, delete.
+
+Each change is made inside `acting`, and is recorded in the event log with its user.
+"""
+
+from verdag.control.acts import Act, Touched, acting
+from verdag.control.clearing import Clear, clear
+from verdag.control.editing import delete_dag, delete_instance, delete_run, note_instances, note_run, set_paused
+from verdag.control.marking import mark_run, mark_tasks
+from verdag.control.selection import Tasks, runs_around, tasks_in_group
+from verdag.control.triggering import Trigger, trigger
+
+__all__ = [
+    "Act",
+    "Clear",
+    "Tasks",
+    "Touched",
+    "Trigger",
+    "acting",
+    "clear",
+    "delete_dag",
+    "delete_instance",
+    "delete_run",
+    "mark_run",
+    "mark_tasks",
+    "note_instances",
+    "note_run",
+    "runs_around",
+    "set_paused",
+    "tasks_in_group",
+    "trigger",
+]

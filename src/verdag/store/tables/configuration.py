@@ -7,20 +7,20 @@ from verdag.store.tables.columns import Prose, metadata
 variable = Table(
     "variable",
     metadata,
-    Column("key", Text, primary_key=True),
-    Column("encrypted_value", Text, nullable=False),
+    Column("key", Prose, primary_key=True),
+    Column("encrypted_value", Text),
     Column("description", Prose),
 )
 
 connection = Table(
     "connection",
     metadata,
-    Column("conn_id", Text, primary_key=True),
-    Column("conn_type", Text, nullable=False),
+    Column("conn_id", Prose, primary_key=True),
+    Column("conn_type", Prose, nullable=False),
     Column("description", Prose),
-    Column("host", Text),
-    Column("login", Text),
-    Column("schema", Text),
+    Column("host", Prose),
+    Column("login", Prose),
+    Column("schema", Prose),
     Column("port", Integer),
     Column("encrypted_password", Text),
     Column("encrypted_extra", Text),
@@ -29,7 +29,7 @@ connection = Table(
 pool = Table(
     "pool",
     metadata,
-    Column("name", Text, primary_key=True),
+    Column("name", Prose, primary_key=True),
     Column("slots", Integer, nullable=False),  # -1 for no limit
     Column("description", Prose),
     Column("include_deferred", Boolean, nullable=False, default=False),

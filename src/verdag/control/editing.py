@@ -1,0 +1,76 @@
+"""Pausing, notes and deleting."""
+
+from collections.abc import Iterable
+
+from verdag.control.acts import Act, Touched
+from verdag.control.revising import revise
+from verdag.model.errors import Conflict, LimitExceeded, NotFound
+from verdag.model.instances import InstanceKey
+from verdag.model.reasons import label
+from verdag.model.runs import Run
+from verdag.model.states import RunState
+from verdag.store import event_log, instances, operating, runs
+
+NOTE_CHARS = 1_000
+
+
+def set_paused(act: Act, dag_id: str, paused: bool) -> bool:
+    """Whether that changed anything."""
+    changed = operating.get_dag(act.tx, dag_id).is_paused != paused
+    if changed:
+        operating.set_paused(act.tx, dag_id, paused)
+        event_log.record(act.tx, act.now, "patch_dag", act.user, dag_id=dag_id, extra={"is_paused": paused})
+    return changed
+
+
+def check_note(note: str | None) -> None:
+    if note and len(note) > NOTE_CHARS:
+        raise LimitExceeded(f"The note is over {NOTE_CHARS:,} characters long.", "Shorten it.")
+
+
+def note_run(act: Act, run: Run, note: str | None) -> None:
+    check_note(note)
+    runs.change_run(act.tx, act.hold(run).key, act.now, note=note or None)
+    act.record("note", run, note=note)
+
+
+def note_instances(act: Act, touched: Iterable[Touched], note: str | None) -> None:
+    check_note(note)
+    for run, instance in touched:
+        operating.set_instance_note(act.tx, run.key, instance.key, note or None)
+        act.record("note", run, instance, note=note)
+
+
+def delete_instance(act: Act, run: Run, key: InstanceKey) -> None:
+    """In a run that goes on, a task that is left with no instance gets a new one."""
+    run = act.hold(run)
+    found = [each for each in instances.read_instances(act.tx, run.key, [key[0]]) if each.key == key]
+    if not found:
+        raise NotFound(f"The run `{run.run_id}` has no task `{label(*key)}`.")
+    operating.delete_instance(act.tx, run.key, key)
+    revise(act, run, clear_number=run.clear_number + 1)
+    act.record("delete_task_instance", run, found[0])
+
+
+def delete_run(act: Act, run: Run) -> None:
+    """With its instances, XComs, verdicts and logs."""
+    _delete(act, act.hold(run))
+    act.record("delete_dag_run", run)
+
+
+def delete_dag(act: Act, dag_id: str) -> int:
+    """With its served runs, whose number is returned. The event log stays."""
+    operating.get_dag(act.tx, dag_id)
+    served = operating.runs_between(act.tx, dag_id, None, None)
+    for run in act.hold_each(served):
+        _delete(act, run)
+    operating.delete_dag(act.tx, dag_id)
+    event_log.record(act.tx, act.now, "delete_dag", act.user, dag_id=dag_id, extra={"runs": len(served)})
+    return len(served)
+
+
+def _delete(act: Act, run: Run) -> None:
+    if run.state == RunState.RUNNING:
+        raise Conflict(f"The run `{run.run_id}` of `{run.dag_id}` is running.", "Wait for it, or mark it failed.")
+    operating.delete_runs(act.tx, [run.key])
+    act.deleted_runs.append(run.uid)

@@ -1,0 +1,81 @@
+"""Marks: states that a person sets. A mark leaves a branch's decision as it is."""
+
+from collections.abc import Iterable
+
+from verdag.control import selection
+from verdag.control.acts import Act, Touched
+from verdag.control.clearing import after_clear, clear_instances
+from verdag.control.revising import REOPENED, STOPPED, revise
+from verdag.model.changes import Changes
+from verdag.model.errors import InvalidInput
+from verdag.model.instances import Instance
+from verdag.model.reasons import Reason, Why
+from verdag.model.runs import Run
+from verdag.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, RunState, TaskState
+from verdag.planner.graph import Graph
+from verdag.store import instances
+
+MARKS = (TaskState.SUCCESS, TaskState.FAILED, TaskState.SKIPPED)
+_UNDER_WAY = (TaskState.RUNNING, TaskState.DEFERRED, TaskState.UP_FOR_RESCHEDULE)
+
+
+def mark_tasks(act: Act, runs: Iterable[Run], tasks: selection.Tasks, state: TaskState) -> list[Touched]:
+    """The instances that were in another state. What had failed below them is cleared, to be decided again."""
+    if state not in MARKS:
+        raise InvalidInput(f"A task cannot be marked {state}.", f"Use one of: {', '.join(MARKS)}.")
+    touched: list[Touched] = []
+    for run in act.hold_each(runs):
+        graph = Graph(act.store.version(act.tx, run.version_key).spec)
+        reach = selection.to_mark(graph, tasks)
+        rows = [each for each in instances.read_instances(act.tx, run.key) if each.state != TaskState.REMOVED]
+        marked = [each for each in rows if each in reach and each.state != state]
+        if marked and not act.dry_run:
+            changes = Changes()
+            for instance in marked:
+                _mark(act, run, instance, state, changes)
+            below = selection.to_clear(graph, selection.Tasks(tasks.named, downstream=True))
+            failed = [each for each in rows if each.state in BROKEN and each in below and each not in reach]
+            clear_instances(act, run, graph.spec, failed, changes)
+            revise(act, run, changes, **(after_clear(act, run) if failed else {}))
+        touched += [Touched(run, instance) for instance in marked]
+    return touched
+
+
+def mark_run(act: Act, run: Run, state: RunState) -> list[Touched]:
+    """Instances that are under way get the run's mark, and those that wait are skipped.
+
+    Teardowns are spared. While one has not ended the run goes on, and ends as its tasks then say.
+    """
+    if state == RunState.RUNNING:
+        raise InvalidInput("A run cannot be marked running.", "Mark it queued, and the scheduler starts it.")
+    run = act.hold(run)
+    spec = act.store.version(act.tx, run.version_key).spec
+    teardowns = {task.task_id for task in spec.tasks if task.role == "teardown"}
+    unfinished = [each for each in instances.read_instances(act.tx, run.key) if each.state not in TERMINAL]
+    marked = [each for each in unfinished if each.task_id not in teardowns and state in RUN_ENDED]
+    if not act.dry_run:
+        changes = Changes()
+        for instance in marked:
+            _mark(act, run, instance, TaskState(state) if instance.state in _UNDER_WAY else TaskState.SKIPPED, changes)
+        if state in RUN_ENDED and len(marked) == len(unfinished):
+            end_date = run.end_date or act.now
+            revise(act, run, changes, state=state, end_date=end_date, marked_by=act.user, owner=None)
+        else:
+            revise(act, run, changes, **(REOPENED | {"queued_at": act.now} if run.state in RUN_ENDED else {}))
+        act.record("patch_dag_run", run, state=state)
+    return [Touched(run, instance) for instance in marked]
+
+
+def _mark(act: Act, run: Run, instance: Instance, state: TaskState, changes: Changes) -> None:
+    reason = Reason(Why.MARKED, by=act.user, detail=f"it was {instance.state} until {act.now:%Y-%m-%d %H:%M:%S %Z}")
+    changes.move(
+        instance,
+        Actor.PERSON,
+        state,
+        reason=reason,
+        error=instance.error if state == TaskState.FAILED else None,
+        start_date=instance.start_date or act.now,
+        end_date=instance.end_date if instance.state in TERMINAL and instance.end_date else act.now,
+        **STOPPED,
+    )
+    act.record("patch_task_instance", run, instance, new_state=state)

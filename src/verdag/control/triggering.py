@@ -1,0 +1,87 @@
+"""Runs that a person, or another DAG's task, asks for."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from verdag import timetables
+from verdag.control.acts import Act
+from verdag.control.editing import check_note
+from verdag.model import limits
+from verdag.model.documents import nests_too_deep
+from verdag.model.errors import InvalidInput, LimitExceeded, NotFound
+from verdag.model.params import check_params
+from verdag.model.runs import Run, RunType, check_run_id
+from verdag.model.spec import DagSpec
+from verdag.store import operating, runs
+
+
+class Trigger(Struct, frozen=True, kw_only=True):
+    run_id: str | None = None
+    conf: dict[str, Any] = {}
+    logical_date: datetime | None = None
+    data_interval: tuple[datetime, datetime] | None = None  # the timetable's if not given
+    run_after: datetime | None = None  # now if not given
+    note: str | None = None
+    run_type: RunType = RunType.MANUAL
+    triggered_by: str = "cli"
+
+
+def trigger(act: Act, dag_id: str, wanted: Trigger) -> Run:
+    """Queues a run of the latest version. Raises `Conflict` if its id or logical date is taken."""
+    dag = operating.get_dag(act.tx, dag_id)
+    if dag.is_stale:
+        raise NotFound(f"The file of `{dag_id}` is gone or broken.", "See `verdag dags list-import-errors`.")
+    spec = act.store.version(act.tx, dag.version_key).spec
+    _check(spec, wanted)
+    run_after = wanted.run_after or act.now
+    start, end = _interval(spec, wanted, run_after)
+    run = Run(
+        dag_id=dag_id,
+        run_id=wanted.run_id or timetables.run_id(wanted.run_type, run_after),
+        version_key=dag.version_key,
+        run_type=wanted.run_type,
+        state_policy=act.store.settings.run_state,
+        conf=wanted.conf,
+        logical_date=wanted.logical_date,
+        data_interval_start=start,
+        data_interval_end=end,
+        run_after=run_after,
+        triggered_by=wanted.triggered_by,
+        triggering_user=act.user,
+        note=wanted.note or None,
+    )
+    run = runs.create_run(act.tx, run, spec, act.now)
+    act.record("trigger_dag_run", run, triggered_by=run.triggered_by)
+    return run
+
+
+def _check(spec: DagSpec, wanted: Trigger) -> None:
+    if spec.allowed_run_types is not None and wanted.run_type not in spec.allowed_run_types:
+        allowed = ", ".join(spec.allowed_run_types)
+        raise InvalidInput(f"`{spec.dag_id}` allows no {wanted.run_type} runs.", f"Its allowed_run_types: {allowed}.")
+    if wanted.run_id:
+        check_run_id(wanted.run_id)
+        prefix = wanted.run_id.partition("__")[0]
+        if wanted.run_type == RunType.MANUAL != prefix and "__" in wanted.run_id and prefix in list(RunType):
+            raise InvalidInput(f"Run ids that begin with `{prefix}__` are kept for {prefix} runs.", "Choose another.")
+    check_note(wanted.note)
+    if nests_too_deep(wanted.conf):
+        raise LimitExceeded(f"The conf nests deeper than {limits.NESTING_DEPTH} levels.", "Flatten it.")
+    size = len(msgspec.json.encode(wanted.conf))
+    limits.check_size("The conf", size, limits.CONF_BYTES, "Pass a path to the data instead.")
+    check_params(spec, wanted.conf)
+
+
+def _interval(spec: DagSpec, wanted: Trigger, run_after: datetime) -> tuple[datetime | None, datetime | None]:
+    if wanted.logical_date is None:
+        return None, None
+    if wanted.data_interval is None:
+        # As in Airflow, a run that a task triggers covers the time at which it is to start.
+        by_task = wanted.run_type == RunType.OPERATOR_TRIGGERED
+        return timetables.manual_interval(spec, run_after if by_task else wanted.logical_date)
+    if wanted.data_interval[0] > wanted.data_interval[1]:
+        raise InvalidInput("The data interval ends before it starts.", "Swap its dates.")
+    return wanted.data_interval
