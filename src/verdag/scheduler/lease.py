@@ -4,7 +4,7 @@ import fcntl
 import os
 import socket
 import uuid
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -21,8 +21,8 @@ class Lease:
         self.until: datetime | None = None
         self.has_peers = False
         self._home = settings.home
-        self._lock_path(self.id).parent.mkdir(exist_ok=True)
-        self._lock = self._lock_path(self.id).open("w")
+        _lock_path(self._home, self.id).parent.mkdir(exist_ok=True)
+        self._lock = _lock_path(self._home, self.id).open("w")
         fcntl.flock(self._lock, fcntl.LOCK_EX)
 
     def renewal_due(self, now: datetime) -> datetime:
@@ -37,32 +37,13 @@ class Lease:
     def survey(self, tx: Connection, now: datetime, *, trust_expiry: bool) -> None:
         """Removes the owners that are dead or expired, so that their runs can be taken over."""
         others = [other for other in owners.read_owners(tx) if other.id != self.id]
-        dead = {other.id for other in others if self.holds_lock(other.id) is False}
+        dead = {other.id for other in others if _holds_lock(self._home, other.id) is False}
         expired = {other.id for other in others if trust_expiry and other.lease_until < now}
         if dead or expired:
             owners.remove(tx, dead | expired)
         for owner_id in dead:
             self._remove_files(owner_id)
         self.has_peers = any(other.serves and other.id not in dead | expired for other in others)
-
-    def living(self, tx: Connection, owner_id: str | None, now: datetime) -> bool:
-        """On this host the lock decides, so a process that was only asleep is not taken for dead."""
-        if owner_id is None:
-            return False
-        if (locked := self.holds_lock(owner_id)) is not None:
-            return locked
-        return any(other.id == owner_id and other.lease_until >= now for other in owners.read_owners(tx))
-
-    def holds_lock(self, owner_id: str) -> bool | None:
-        """None for an owner with another home."""
-        try:
-            with self._lock_path(owner_id).open() as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except FileNotFoundError:
-            return None
-        except BlockingIOError:
-            return True
-        return False
 
     def give_up(self, tx: Connection) -> None:
         owners.remove(tx, [self.id])
@@ -72,9 +53,31 @@ class Lease:
         """What the death of the process would do."""
         self._lock.close()
 
-    def _lock_path(self, owner_id: str) -> Path:
-        return self._home / "owners" / f"{owner_id}.lock"
-
     def _remove_files(self, owner_id: str) -> None:
-        self._lock_path(owner_id).unlink(missing_ok=True)
+        _lock_path(self._home, owner_id).unlink(missing_ok=True)
         wakeup.pipe_path(self._home, owner_id).unlink(missing_ok=True)
+
+
+def is_living(tx: Connection, home: Path, owner_id: str | None) -> bool:
+    """On this host the lock decides, so a process that was only asleep is not taken for dead."""
+    if owner_id is None:
+        return False
+    if (locked := _holds_lock(home, owner_id)) is not None:
+        return locked
+    return any(other.id == owner_id and other.lease_until >= datetime.now(UTC) for other in owners.read_owners(tx))
+
+
+def _holds_lock(home: Path, owner_id: str) -> bool | None:
+    """None for an owner with another home."""
+    try:
+        with _lock_path(home, owner_id).open() as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return None
+    except BlockingIOError:
+        return True
+    return False
+
+
+def _lock_path(home: Path, owner_id: str) -> Path:
+    return home / "owners" / f"{owner_id}.lock"

@@ -1,0 +1,182 @@
+"""Why each instance of a run is as it is: its reason, what it waits for, and the first cause behind it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from verdag.model.decisions import Follow, Proceed, Skip, Stop
+from verdag.model.instances import Instance, InstanceKey
+from verdag.model.reasons import Why, describe, listing
+from verdag.model.spec import DagSpec
+from verdag.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
+from verdag.planner import Graph, Planner
+
+if TYPE_CHECKING:
+    from verdag.scheduler.dispatch import Usage
+
+_DECIDED_BY_A_TASK = {Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.FAIL_FAST}
+_AWAITED = {
+    "parents": "",
+    "setups": "its setup: ",
+    "scope": "the work that it tears down: ",
+    "input": "the list to map over, from ",
+    "decision": "the new decision of ",
+}
+
+
+class Surroundings(NamedTuple):
+    """What outside a run can hold it up."""
+
+    run_waits_for: str | None = None
+    past: Mapping[str, str] = {}
+    usage: "Usage | None" = None
+
+
+class Link(NamedTuple):
+    """One line of an explanation. A deeper link is a cause of the one above it."""
+
+    depth: int
+    instance: Instance
+    sentence: str
+
+
+class Explanation:
+    def __init__(self, spec: DagSpec, instances: Iterable[Instance], around: Surroundings | None = None) -> None:
+        self.spec, self.graph, self.around = spec, Graph(spec), around or Surroundings()
+        last = len(self.graph.rank)
+        self.instances = sorted(instances, key=lambda each: (self.graph.rank.get(each.task_id, last), each.key))
+        self.by_key = {instance.key: instance for instance in self.instances}
+        self._origins: dict[InstanceKey, Instance] = {}
+
+    def sentence(self, instance: Instance) -> str:
+        if instance.state not in TERMINAL:
+            return self.waiting(instance)
+        parts = [describe(instance.reason) if instance.reason else "", _decided(instance)]
+        if instance.reason and instance.reason.why == Why.SUCCEEDED and parts[1]:
+            del parts[0]
+        if instance.try_number > 1:
+            parts.append(f"try {instance.try_number} of {max(instance.max_tries + 1, instance.try_number)}")
+        return "; ".join(filter(None, parts))
+
+    def waiting(self, instance: Instance) -> str:
+        """For an instance that has not ended."""
+        if instance.state not in (TaskState.NONE, TaskState.SCHEDULED):
+            return progress(instance)
+        if instance.state == TaskState.NONE and (awaited := self._awaited(instance)):
+            on, others = awaited
+            named = [_with_progress(other) for other in others[:3]]
+            rest = [f"{len(others) - 3:,} more"] if len(others) > 3 else []
+            return f"waits for {_AWAITED[on]}{'; '.join(named + rest)}"
+        return f"waits for {self._limit(instance)}"
+
+    def origin(self, instance: Instance) -> Instance:
+        """The first cause: the task that broke, skipped itself or decided, at the top of this one's reasons."""
+        path = []
+        while instance.key not in self._origins:
+            path.append(instance.key)
+            self._origins[instance.key] = instance
+            if (cause := next(self._inherited(instance), None)) is None:
+                break
+            if instance.reason and instance.reason.why in _DECIDED_BY_A_TASK:
+                self._origins[instance.key] = cause
+                break
+            instance = cause
+        found = self._origins[instance.key]
+        self._origins.update(dict.fromkeys(path, found))
+        return found
+
+    def chain(self, instance: Instance) -> list[Link]:
+        """The instance, then what it rests on or waits for, depth first. Each instance appears once."""
+        links, seen, stack = [], {instance.key}, [(0, instance)]
+        while stack:
+            depth, current = stack.pop()
+            links.append(Link(depth, current, self.sentence(current)))
+            above = [other for other in self._above(current) if other.key not in seen]
+            seen.update(other.key for other in above)
+            stack += [(depth + 1, other) for other in reversed(above)]
+        return links
+
+    def _above(self, instance: Instance) -> list[Instance]:
+        if instance.state == TaskState.NONE:
+            awaited = self._awaited(instance)
+            return [self.by_key[other.key] for other in awaited[1][:3] if other.key in self.by_key] if awaited else []
+        return list(self._inherited(instance))
+
+    def _inherited(self, instance: Instance) -> Iterator[Instance]:
+        """The causes that are part of the story, and are still as they were."""
+        reason = instance.reason
+        if reason is None or instance.state not in TERMINAL:
+            return
+        for cause in reason.causes:
+            other = self.by_key.get((cause.task_id, cause.map_index))
+            telling = reason.why in _DECIDED_BY_A_TASK or cause.state in BROKEN or cause.state == TaskState.SKIPPED
+            if other and other.state == cause.state and telling:
+                yield other
+
+    def _awaited(self, instance: Instance) -> tuple[str, list[Instance]] | None:
+        return self._planner.waits_for(instance) if instance.task_id in self.graph.tasks else None
+
+    def _limit(self, instance: Instance) -> str:
+        from verdag.scheduler.dispatch import limit_on
+
+        if self.around.run_waits_for:
+            return self.around.run_waits_for
+        if instance.state == TaskState.NONE:
+            return self.around.past.get(instance.task_id, "the scheduler to plan it")
+        limit = limit_on(self.spec, self.graph.tasks[instance.task_id], self._in_flight, self.around.usage)
+        return limit or "a free slot (parallelism)"
+
+    @cached_property
+    def _planner(self) -> Planner:
+        return Planner(self.graph, map(copy, self.instances), resumed=True)
+
+    @cached_property
+    def _in_flight(self) -> Counter[str]:
+        return Counter(instance.task_id for instance in self.instances if instance.state in HOLDS_SLOT)
+
+
+def progress(instance: Instance) -> str:
+    """Where an instance that has been scheduled stands, so that a pause does not look like a hang."""
+    tries, reason = instance.max_tries + 1, describe(instance.reason) if instance.reason else ""
+    match instance.state:
+        case TaskState.UP_FOR_RETRY:
+            return f"try {instance.try_number + 1} of {tries} at {clock_time(instance.due_at)}, since {reason}"
+        case TaskState.UP_FOR_RESCHEDULE:
+            return f"poke {instance.reschedules + 1} at {clock_time(instance.due_at)}"
+        case TaskState.DEFERRED:
+            return reason + (f", until {clock_time(instance.due_at)} at the latest" if instance.due_at else "")
+        case TaskState.RUNNING:
+            return f"try {instance.try_number} of {tries}, running since {clock_time(instance.start_date)}"
+        case TaskState.QUEUED:
+            return f"try {instance.try_number} of {tries}, queued since {clock_time(instance.queued_at)}"
+    return "not started"
+
+
+def clock_time(moment: datetime | None) -> str:
+    """In the reader's time zone, with the date unless it is today."""
+    if moment is None:
+        return "an unknown time"
+    local = moment.astimezone()
+    return local.strftime("%H:%M:%S" if local.date() == datetime.now(UTC).astimezone().date() else "%Y-%m-%d %H:%M:%S")
+
+
+def _with_progress(instance: Instance) -> str:
+    if instance.state == TaskState.UP_FOR_RETRY:
+        return f"`{instance.label}`, {progress(instance).partition(', since ')[0]}"
+    return f"`{instance.label}`, {progress(instance)}"
+
+
+def _decided(instance: Instance) -> str:
+    match instance.decision:
+        case Follow(task_ids):
+            return f"chose {listing(task_ids) or 'nothing'}"
+        case Skip(task_ids):
+            return f"asked to skip {listing(task_ids) or 'nothing'}"
+        case Stop():
+            return "its condition was false"
+        case Proceed():
+            return "it skipped nothing"
+    return ""

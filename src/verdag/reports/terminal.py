@@ -1,0 +1,43 @@
+"""How states and decisions look in a terminal."""
+
+import re
+
+from rich.text import Text
+
+from verdag.model.evidence import Decision
+from verdag.model.states import TaskState
+
+_LOOKS = {
+    TaskState.SUCCESS: ("✓", "green"),
+    TaskState.FAILED: ("✗", "bold red"),
+    TaskState.UPSTREAM_FAILED: ("!", "yellow"),
+    TaskState.SKIPPED: ("-", "magenta"),
+    TaskState.REMOVED: ("-", "dim"),
+    TaskState.RUNNING: ("▶", "cyan"),
+    TaskState.UP_FOR_RETRY: ("↻", "yellow"),
+}
+_WAITING = ("·", "dim")
+DECISION_STYLES = {
+    Decision.ACCEPT: "bold green",
+    Decision.REPAIR: "bold red",
+    Decision.REVERT: "bold red",
+    Decision.HOLD: "bold yellow",
+}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """What user code wrote cannot move the cursor or retitle the window."""
+    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def mark(state: TaskState) -> Text:
+    return Text(*_LOOKS.get(state, _WAITING))
+
+
+def state_text(state: TaskState) -> Text:
+    return Text(state.value, _LOOKS.get(state, _WAITING)[1])
