@@ -180,12 +180,16 @@ def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> Survey
         for spec in file.specs:
             by_id.setdefault(spec.dag_id, []).append(LoadedDag(spec, code, file))
     dags = []
+    refused = {problem.dag_id: problem for problem in problems}
     for first, *repeats in by_id.values():
         # A file that imports another DAG file finds that one's DAGs too. They are the same DAGs.
         home = next((dag for dag in (first, *repeats) if dag.spec.about.file == dag.code.file), None)
         clashing = [dag for dag in repeats if not home or _defined_at(dag) != _defined_at(first)]
-        problems += [_duplicate(dag, first) for dag in clashing]
-        dags += [] if clashing else [home or first]
+        problems += [_duplicate(dag, shown_path(first.code.root, first.code.file)) for dag in clashing]
+        if namesake := refused.get(first.spec.dag_id):
+            problems.append(_duplicate(first, namesake.file))
+        elif not clashing:
+            dags.append(home or first)
     return Survey(path, len(files), tuple(dags), tuple(dict.fromkeys(problems)), tuple(dict.fromkeys(warnings)))
 
 
@@ -193,10 +197,10 @@ def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:
     return dag.spec.about.file, dag.spec.about.line
 
 
-def _duplicate(dag: LoadedDag, first: LoadedDag) -> Problem:
+def _duplicate(dag: LoadedDag, other_file: str) -> Problem:
     problem = Problem(
         construct="duplicate",
-        message=f"This id is also given to a DAG in {shown_path(first.code.root, first.code.file)}.",
+        message=f"This id is also given to a DAG in {other_file}.",
         remedy="Give each DAG its own id, or list the file that is not wanted in .airflowignore.",
         file=dag.code.file,
         line=dag.spec.about.line if dag.spec.about.file == dag.code.file else None,

@@ -7,7 +7,7 @@ from airflow.sdk import DAG, TaskGroup
 from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.configuration import conf
 from airflow.sdk.definitions._internal.types import is_arg_set
-from airflow.sdk.definitions.param import ParamsDict
+from airflow.sdk.definitions.param import Param, ParamsDict
 from airflow.sdk.definitions.taskgroup import MappedTaskGroup
 
 from verdag.model.about import DagAbout, GroupAbout, Params, TaskAbout
@@ -66,8 +66,8 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         ui_color=str(task.ui_color),
         ui_fgcolor=str(task.ui_fgcolor),
         template_fields=tuple(task.template_fields),
-        extra_links=_link_names(task),
-        params=_params(task.params, dict(dag.params.items())),
+        extra_links=_links(task),
+        params=_params(task.params, _declared(dag.params)),
         is_dag_result=task.returns_dag_result,
         triggers_dag=_named_dag(task, "trigger_dag_id"),
         waits_for_dag=_named_dag(task, "external_dag_id") if task._is_sensor else None,
@@ -107,23 +107,31 @@ def _edge_labels(dag: DAG) -> Iterator[tuple[str, dict[str, str]]]:
             yield upstream, labels
 
 
-def _params(params: Mapping[str, Any], inherited: Mapping[str, Any]) -> Params:
+def _params(params: Mapping[str, Any], inherited: Mapping[str, Param]) -> Params:
     described = {}
-    for name, param in (params if isinstance(params, ParamsDict) else ParamsDict(params)).items():
-        same = inherited.get(name)
-        if not (same and same.value == param.value and same.schema == param.schema):
+    for name, param in _declared(params).items():
+        if name not in inherited or _meaning(inherited[name]) != _meaning(param):
             default = {"value": plain(param.value)} if is_arg_set(param.value) else {}
             described[name] = {**default, "description": text(param.description), "schema": plain(param.schema)}
     return described
+
+
+def _meaning(param: Param) -> object:
+    return [param.value] if is_arg_set(param.value) else [], param.schema
+
+
+def _declared(params: Mapping[str, Any]) -> dict[str, Param]:
+    declared = params if isinstance(params, ParamsDict) else ParamsDict(params)
+    return {name: declared.get_param(name) for name in declared}
 
 
 def _callbacks(owner: object, *events: str) -> tuple[str, ...]:
     return tuple(event for event in events if getattr(owner, f"on_{event}_callback"))
 
 
-def _link_names(task: Operator) -> tuple[str, ...]:
+def _links(task: Operator) -> dict[str, str]:
     links = task.operator_extra_links  # on a mapped task, this may be its class's property
-    return () if isinstance(links, property) else tuple(sorted(str(link.name) for link in links))
+    return {} if isinstance(links, property) else {str(link.name): str(link.xcom_key) for link in links}
 
 
 def _named_dag(task: Operator, name: str) -> str | None:

@@ -26,7 +26,7 @@ def branch_of(operator: Operator) -> BranchKind | None:
     kind = _kind_of(class_of(operator))
     if kind is ShortCircuit:
         return ShortCircuit(argument(operator, _IGNORES_RULES, True) is True)
-    return kind and kind()
+    return kind() if kind else None
 
 
 @functools.cache

@@ -153,7 +153,7 @@ def _ids_in(line: str | None) -> list[str]:
 def _skip_named(operator: CommandSkipper | FunctionSkipper, context: Any, result: object) -> list[str]:
     if result is None:
         return []
-    ids = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else [result]
+    ids: list[Any] = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else [result]
     tasks = operator.dag.task_dict
     if unknown := [each for each in ids if not isinstance(each, str) or each not in tasks]:
         raise ValueError(f"The tasks to skip must be ids in this DAG, and these are not: {unknown!r}")

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
@@ -137,8 +138,9 @@ class Hints:
     def _owns(self, code: FunctionType | type) -> bool:
         """Whether it is the user's, or the SDK's wrapper of a `run_if` or `skip_if` condition."""
         if isinstance(code, type):
-            return not code.__module__.startswith(("airflow.", "builtins"))
-        filename = code.__code__.co_filename
+            filename = getattr(sys.modules.get(code.__module__), "__file__", None) or ""
+        else:
+            filename = code.__code__.co_filename
         return bool(self._places.name_of(filename)) or filename.endswith("decorators/condition.py")
 
 
@@ -167,6 +169,8 @@ def _functions(values: Iterable[Any]) -> Iterator[FunctionType | type]:
             yield from _functions([value.__func__])
         elif kind is functools.partial:
             yield from _functions([value.func])
+        else:
+            yield kind
 
 
 def _closure(function: FunctionType) -> Iterator[Any]:

@@ -83,7 +83,7 @@ def of_error(error: BaseException, places: Places, construct: str, remedy: str =
         remedy=remedy or _remedy(error),
         file=file,
         line=line,
-        dag_id=dag and dag.dag_id,
+        dag_id=dag.dag_id if dag else None,
         traceback=_safe("".join(report.format()))[-limits.ERROR_CHARS :] if theirs else None,
     )
 

@@ -35,7 +35,7 @@ def enter(project: Project) -> None:
     sys.path.extend(str(folder) for folder in project.importable if str(folder) not in sys.path)
     if project.config and _has_policies(project.config) and LOCAL_SETTINGS not in sys.modules:
         settings.import_local_settings()  # type: ignore[no-untyped-call]
-    if project.plugins and not any(Path(settings.PLUGINS_FOLDER).glob("*")):
+    if project.plugins and not any(Path(str(settings.PLUGINS_FOLDER)).glob("*")):
         settings.PLUGINS_FOLDER = str(project.plugins)
         for loader in (
             plugins_manager._get_plugins,

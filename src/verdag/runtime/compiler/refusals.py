@@ -13,7 +13,7 @@ from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERA
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.problems import Objection
 from verdag.runtime.compiler.translate import weight_rule_of
-from verdag.runtime.compiler.values import Operator, argument, class_of
+from verdag.runtime.compiler.values import Operator, argument, class_of, moment
 
 _CYCLE_SHOWN = 12
 _STANDARD = "airflow.providers.standard."
@@ -40,7 +40,7 @@ def objections(dag: DAG, hints: Hints) -> Iterator[Objection]:
     if user := conf.get("core", "default_impersonation", fallback=None):
         message = f"[core] default_impersonation would run every task as {user}, which is not supported."
         yield Objection("default_impersonation", message, "Unset it, and run Verdag as that user.")
-    if _is_the_present(dag.start_date):
+    if _is_the_present(moment(dag.start_date)):
         message = "`start_date` is the time of the import, so the spec changes each time that it is compiled."
         yield Objection("start_date", message, "Give a fixed date, or none.", fatal=False)
     for task in dag.tasks:

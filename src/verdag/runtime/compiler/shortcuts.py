@@ -31,7 +31,7 @@ def unique_task_id(task_id: str, dag: DAG | None = None, task_group: TaskGroup |
     if not (dag := dag or DagContext.get_current()):
         return task_id
     group = task_group or TaskGroupContext.get_current(dag)
-    full_id = group.child_id(task_id) if group else task_id
+    full_id = group.child_id(task_id) if group else task_id  # type: ignore[no-untyped-call]
     if full_id not in dag.task_dict:
         return task_id
     return f"{_stem(task_id)}__{_highest_numbers(dag).get(_stem(full_id), 0) + 1}"
@@ -43,6 +43,7 @@ def _stem(task_id: str) -> str:
 
 def _highest_numbers(dag: DAG) -> dict[str, int]:
     """Reads only the ids that were added since the last call, unless a task has been removed."""
+    highest: dict[str, int]
     count, last, highest = vars(dag).get("_verdag_numbers", (0, None, {}))
     newest_first = reversed(dag.task_dict)
     added = list(itertools.islice(newest_first, max(len(dag.task_dict) - count, 0)))

@@ -11,7 +11,7 @@ from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.environment import is_configured
 from verdag.runtime.compiler.mapping import mapping_of
-from verdag.runtime.compiler.values import Operator, argument, build, class_of, moment, plain, seconds
+from verdag.runtime.compiler.values import Operator, argument, build, moment, plain, seconds
 from verdag.runtime.compiler.watching import NotChosen
 
 _DAY = 86_400  # the planner's own ceiling on a backoff, and Airflow's default one
@@ -42,8 +42,8 @@ def dag_spec(dag: DAG, about: DagAbout) -> DagSpec:
 
 def needs_no_process(task: Operator) -> bool:
     """As in Airflow. Its other callbacks do not count, because nothing that they wait for can happen."""
-    is_empty = task.inherits_from_empty_operator or class_of(task).inherits_from_empty_operator is True
-    return is_empty and not (task.on_execute_callback or task.on_success_callback or task.inlets or task.outlets)
+    has_work = task.on_execute_callback or task.on_success_callback or task.inlets or task.outlets
+    return bool(task.inherits_from_empty_operator) and not has_work
 
 
 def weight_rule_of(task: Operator) -> str | None:
@@ -78,7 +78,7 @@ def _task_spec(task: Operator, dag: DAG) -> TaskSpec:
         max_active_tis_per_dagrun=task.max_active_tis_per_dagrun,
         start_date=None if task.start_date == dag.start_date else moment(task.start_date),
         end_date=None if task.end_date == dag.end_date else moment(task.end_date),
-        depends_on_past=bool(task.depends_on_past),
+        depends_on_past=bool(task.depends_on_past or task.wait_for_downstream),
         ignore_first_depends_on_past=bool(task.ignore_first_depends_on_past),
         wait_for_past_depends_before_skipping=bool(task.wait_for_past_depends_before_skipping),
         wait_for_downstream=bool(task.wait_for_downstream),

@@ -1,9 +1,9 @@
 """`start_from_trigger`: Airflow skips such an operator's `execute`, so here `execute` only defers."""
 
+import pkgutil
 from typing import Any
 
 from airflow.sdk.exceptions import TaskDeferred
-from airflow.sdk.module_loading import import_string
 
 from verdag.runtime.compiler.values import Operator, argument, class_of
 
@@ -26,7 +26,7 @@ def honour_start_from_trigger(operator: Operator) -> None:
             for name, value in (start.trigger_kwargs or {}).items()
         }
         raise TaskDeferred(
-            trigger=import_string(start.trigger_cls)(**arguments),
+            trigger=pkgutil.resolve_name(start.trigger_cls)(**arguments),
             method_name=start.next_method,
             kwargs=start.next_kwargs,
             timeout=start.timeout,

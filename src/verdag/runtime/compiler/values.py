@@ -86,7 +86,7 @@ def plain(value: Any) -> Any:
         case timedelta():
             return value.total_seconds()
         case Mapping():
-            return {text(key): plain(item) for key, item in value.items()}
+            return {text("null" if key is None else plain(key)): plain(item) for key, item in value.items()}
         case list() | tuple():
             return [plain(item) for item in value]
         case set() | frozenset():
@@ -94,5 +94,5 @@ def plain(value: Any) -> Any:
     if any(base.__module__.startswith("kubernetes.") for base in type(value).__mro__):
         from kubernetes.client import ApiClient
 
-        return plain(ApiClient().sanitize_for_serialization(value))
+        return plain(ApiClient().sanitize_for_serialization(value))  # type: ignore[no-untyped-call]
     return f"<{classpath(value if hasattr(value, '__qualname__') else type(value))}>"
