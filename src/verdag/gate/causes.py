@@ -31,7 +31,7 @@ class Account:
             if (rank := min(_RANK.get(row.state, len(_RANK)) for row in own)) < len(_RANK)
         }
         self._blamed: dict[str, list[str]] = {}  # for each task in the story, the parents behind its state
-        _walk(self._faults, self._blame)
+        walk(self._faults, self._blame)
         self._first = sorted((task for task, parents in self._blamed.items() if not parents), key=self._order)
 
     def sentences(self, *, green: bool) -> list[str]:
@@ -64,15 +64,12 @@ class Account:
 
     def _first_causes(self) -> Iterator[str]:
         """A failure has a sentence of its own. The other states share one wherever their reason is the same."""
-        groups: dict[tuple[str | None, str | None, str | None], list[TaskEvidence]] = {}
+        groups: dict[tuple[str | None, str | None], list[TaskEvidence]] = {}
         for row in (row for task_id in self._first for row in self._culprits(task_id)):
-            if row.state == TaskState.FAILED:
-                key = (row.state, row.task_id, None)
-            else:
-                # Without a topology a whole cascade lands here, each task with its own parent in its reason.
-                key = (row.state, None, row.reason if self._topology.tasks or row.try_number else None)
-            groups.setdefault(key, []).append(row)
-        for (state, _, _), rows in groups.items():
+            # Without a topology a whole cascade lands here, each task with its own parent in its reason.
+            reason = row.reason if self._topology.tasks or row.try_number else None
+            groups.setdefault((row.state, row.task_id if row.state == TaskState.FAILED else reason), []).append(row)
+        for (state, _), rows in groups.items():
             verb = {TaskState.FAILED: "failed", TaskState.UPSTREAM_FAILED: f"{was(rows)} blocked (`{state}`)"}
             sentence = f"{named(labels(rows))} {verb.get(TaskState(state or ''), f'{was(rows)} {state}')}"
             reason = rows[0].reason if len({row.reason for row in rows}) == 1 else None
@@ -111,7 +108,7 @@ class Account:
         shapes, children = self._topology.tasks, self._topology.children
         well = {
             task_id
-            for task_id in _walk(broken, lambda task_id: children.get(task_id, ()))
+            for task_id in walk(broken, lambda task_id: children.get(task_id, ()))
             if task_id in shapes and self._worst.get(task_id) not in BROKEN
         }
         leaves = sorted(task_id for task_id in well if self._topology.decides_run(task_id))
@@ -136,7 +133,7 @@ class Account:
         return f"the {listing(rules)} {one if len(task_ids) == 1 else many} {named(task_ids)}"
 
 
-def _walk(starts: Collection[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+def walk(starts: Collection[str], step: Callable[[str], Iterable[str]]) -> set[str]:
     seen, pending = set(starts), list(starts)
     while pending:
         for following in step(pending.pop()):

@@ -1,0 +1,74 @@
+"""`verdag test`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from verdag.campaign.junit import junit_xml
+from verdag.campaign.ledger import load_ledger
+from verdag.campaign.running import Campaign, Result, Start, Subject, starting_on, subjects_of
+from verdag.cli import gating
+from verdag.cli.collect import BUNDLES, BundlesOption
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, print_json
+from verdag.collect.stored import StoreSource
+from verdag.model.errors import InvalidInput
+from verdag.settings import load_settings
+
+
+def test(
+    ledger: Annotated[Path, typer.Argument(help="The file of known answers.")],
+    out: BundlesOption = BUNDLES,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")] = None,
+    wait: Annotated[
+        float, typer.Option(metavar="SECONDS", callback=gating.seconds, help="How long to wait for a run on Airflow.")
+    ] = 600,
+    airflow_url: gating.UrlOption = None,
+    airflow_cli: gating.CliOption = None,
+    timeout: gating.TimeoutOption = None,
+    json: JsonOption = False,
+) -> int:
+    """Run each case of a ledger, on Verdag's engine or on Airflow, and keep a bundle of each run.
+
+    Exits with 2 if anything differs from the ledger.
+    """
+    subjects = subjects_of(load_ledger(ledger), ledger.parent)
+    contracts = [ledger.parent / each.dag.contract for each in subjects if each.dag.contract]
+    gating.check_output(junit, "--junit", [ledger, *contracts, *(each.file for each in subjects)])
+    airflow = gating.airflow_source(airflow_url, airflow_cli, timeout)
+    start = starting_on(airflow) if airflow else _starting_here(subjects, ledger)
+    results = []
+    with airflow or StoreSource(load_settings()) as source:
+        for result in Campaign(source, start, out, wait if airflow else 0).results(subjects):
+            results.append(result)
+            if not json:
+                _show(result)
+    if junit:
+        gating.write_atomically(junit, junit_xml(ledger.name, results))
+    if any(result.bundle and not result.topology_checked for result in results):
+        gating.warn(["The source did not show the topology, so that was not checked."])
+    matching = sum(not result.mismatches for result in results)
+    if json:
+        print_json({"matches": matching == len(results), "cases": results})
+    else:
+        print(f"{matching} of {len(results)} cases match the ledger. Their bundles are in {out}.")
+    return ACCEPTED if matching == len(results) else NOT_ACCEPTED
+
+
+def _starting_here(subjects: list[Subject], ledger: Path) -> Start:
+    for subject in subjects:
+        if subject.file is None:
+            raise InvalidInput(
+                f"{ledger} names no `file` for `{subject.dag.dag_id}`.", "Add one, or run the ledger on Airflow."
+            )
+
+    def start(subject: Subject, run_id: str, conf: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    return start
+
+
+def _show(result: Result) -> None:
+    word, style = ("mismatch", "bold red") if result.mismatches else ("match", "green")
+    subject = f"{result.decision:<6}  {result.dag_id}: {result.case}"
+    gating.show(f"{word:<8}", style, subject, [*result.mismatches, *(result.reasons if result.mismatches else ())])

@@ -1,0 +1,105 @@
+"""`verdag gate`."""
+
+import hashlib
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from verdag import __version__
+from verdag.cli import gating
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, print_json
+from verdag.collect.bundle import readable_json
+from verdag.collect.files import FileSource, bundle_at, read_evidence
+from verdag.collect.source import read
+from verdag.gate import judge_observation
+from verdag.gate.revert import with_release
+from verdag.model.contract import Contract, contract_hash, load_contract
+from verdag.model.evidence import Verdict
+from verdag.model.observation import Observation
+from verdag.model.release import load_release
+from verdag.reports.terminal import DECISION_STYLES
+
+COMMAND_FAILED = 3
+RECORD_VERSION = 1
+
+
+def gate(
+    manifest: Annotated[Path, typer.Option(metavar="CONTRACT", help="The contract.")],
+    run_id: gating.RunIdOption,
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Run only after ACCEPT.")
+    ] = None,
+    evidence: gating.EvidenceOption = None,
+    airflow_url: gating.UrlOption = None,
+    airflow_cli: gating.CliOption = None,
+    timeout: gating.TimeoutOption = None,
+    wait: gating.WaitOption = 0,
+    release: Annotated[Path | None, typer.Option(metavar="FILE", help="A release record, for REVERT.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the decision record here.")] = None,
+    json: JsonOption = False,
+) -> int:
+    """Accept a run only if its evidence meets a contract.
+
+    Exits with 0 for ACCEPT, 2 for REPAIR, HOLD or REVERT, 3 if COMMAND fails, and 1 for bad input.
+    """
+    gating.one_source_at_most(evidence, airflow_url, airflow_cli)
+    gating.check_output(out, "--out", [manifest, release, evidence and (bundle_at(evidence) or evidence)])
+    contract = load_contract(manifest)
+    way_back = load_release(release) if release else None
+    if evidence is not None:
+        if wait and not bundle_at(evidence):  # a bundle never changes
+            read(FileSource(evidence), contract.dag_id, run_id, wait)
+        seen, address = read_evidence(evidence), str(evidence)
+    else:
+        with gating.live_source(airflow_url, airflow_cli, timeout) as source:
+            run_id = source.resolved(contract.dag_id, run_id)
+            seen, address = read(source, contract.dag_id, run_id, wait).seen, source.address
+
+    verdict = judge_observation(contract, seen, run_id)
+    verdict = with_release(verdict, contract, way_back) if way_back else verdict
+    verdict = Verdict(verdict.decision, [gating.as_utf8(reason) for reason in verdict.reasons])
+    if out:
+        gating.write_atomically(out, readable_json(_record(verdict, contract, seen, run_id, address)))
+    gating.warn(seen.warnings)
+    if json or not sys.stdout.isatty():
+        print_json(verdict)
+    else:
+        gating.show(verdict.decision, DECISION_STYLES[verdict.decision], f"{contract.dag_id} {run_id}", verdict.reasons)
+    if not verdict.accepted:
+        return NOT_ACCEPTED
+    return _run(command, only_json=json) if command else ACCEPTED
+
+
+def _record(verdict: Verdict, contract: Contract, seen: Observation, run_id: str, address: str) -> dict[str, Any]:
+    return {
+        "format_version": RECORD_VERSION,
+        "decision": verdict.decision,
+        "reasons": verdict.reasons,
+        "warnings": seen.warnings,
+        "dag_id": contract.dag_id,
+        "run_id": run_id,
+        "graph_revision": seen.evidence.graph_revision,
+        "owners": contract.owners,
+        "contract_sha256": contract_hash(contract),
+        "evidence_sha256": hashlib.sha256(msgspec.json.encode(seen.evidence)).hexdigest(),
+        "source": gating.as_utf8(address),
+        "decided_at": datetime.now(UTC),
+        "decided_by": f"verdag {__version__}",
+    }
+
+
+def _run(command: list[str], *, only_json: bool) -> int:
+    sys.stdout.flush()
+    try:
+        status = subprocess.run(command, stdout=sys.__stderr__ if only_json else None, check=False).returncode
+    except OSError as error:
+        print(f"error: The run was accepted, but `{command[0]}` cannot be run: {error.strerror}.", file=sys.stderr)
+        return COMMAND_FAILED
+    if status:
+        print(f"error: The run was accepted, but `{command[0]}` ended with status {status}.", file=sys.stderr)
+    return COMMAND_FAILED if status else ACCEPTED

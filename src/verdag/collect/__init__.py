@@ -1,0 +1,1 @@
+"""Evidence from our store or from a real Airflow, and the bundles that keep it."""

@@ -1,0 +1,93 @@
+"""Keeps credentials out of bundles: those that we logged in with, and those that name themselves."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+MASK = "***"
+# A shorter secret, such as a trial's `admin`, is also an ordinary word: masking it would spoil the evidence.
+SHORTEST_SECRET = 8
+
+_SENSITIVE = r"passw(?:or)?d|passphrase|secret|token|api[_-]?key|private[_-]?key|credential|authorization"
+_SENSITIVE_NAME = re.compile(_SENSITIVE, re.IGNORECASE)
+_ASSIGNMENT = re.compile(rf"(?i)((?:{_SENSITIVE})\w{{0,40}}=)([^\s\"'&,;\\]+)")
+_URL_PASSWORD = re.compile(r"(://[^\s:/@\"]{0,256}:)([^\s/\"]{1,512})(?=@)")
+_JSON_START = re.compile(r"\[?\{")
+
+
+def without_secrets(body: bytes, secrets: Iterable[str]) -> bytes:
+    for secret in secrets:
+        if len(secret) >= SHORTEST_SECRET:
+            for spelling in (json.dumps(secret)[1:-1], secret):
+                body = body.replace(spelling.encode(errors="surrogateescape"), MASK.encode())
+    return body
+
+
+def redacted_reply(body: bytes, secrets: Iterable[str]) -> bytes:
+    """The very same bytes, unless they hold a credential."""
+    text = body.decode(errors="surrogateescape")
+    lines = [text] if text.startswith("{\n") else text.split("\n")
+    return without_secrets("\n".join(map(_redacted_line, lines)).encode(errors="surrogateescape"), secrets)
+
+
+def redacted_command(words: Sequence[str]) -> list[str]:
+    return [masked for _, masked in _masked_words(words)]
+
+
+def secrets_in_command(words: Sequence[str]) -> list[str]:
+    found = []
+    for word, masked in _masked_words(words):
+        if masked != word:
+            inner = [match[2] for pattern in (_ASSIGNMENT, _URL_PASSWORD) for match in pattern.finditer(word)]
+            found += [word, *inner]
+    return found
+
+
+def _masked_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for before, word in zip(["", *words], words, strict=False):
+        name, assigned, _ = word.partition("=")
+        if re.fullmatch(r"--?[\w-]+", before) and _SENSITIVE_NAME.search(before):
+            yield word, MASK
+        elif assigned and " " not in name and _SENSITIVE_NAME.search(name):
+            yield word, f"{name}={MASK}"
+        elif before == "--airflow-cli" or (assigned and name == "--airflow-cli"):  # a command within the command
+            flag = "" if before == "--airflow-cli" else f"{name}="
+            yield word, flag + shlex.join(redacted_command(shlex.split(word.removeprefix(flag))))
+        else:
+            yield word, _redacted_text(word)
+
+
+def _redacted_line(line: str) -> str:
+    if not (_SENSITIVE_NAME.search(line) or "://" in line):
+        return line
+    if start := _JSON_START.search(line):
+        try:
+            value = json.loads(line[start.start() :])
+            masked = _redacted_value(value)
+        except (ValueError, RecursionError):
+            return _redacted_text(line)
+        rest = line[start.start() :] if masked == value else json.dumps(masked)
+        return _redacted_text(line[: start.start()]) + rest
+    return _redacted_text(line)
+
+
+def _redacted_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted_member(key, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_redacted_value(inner) for inner in value]
+    return _redacted_text(value) if isinstance(value, str) else value
+
+
+def _redacted_member(key: str, value: Any) -> Any:
+    if key == "map_lengths":  # its keys are task ids, such as `refresh_token`
+        return value
+    return MASK if value and _SENSITIVE_NAME.search(key) else _redacted_value(value)
+
+
+def _redacted_text(text: str) -> str:
+    if "=" in text:
+        text = _ASSIGNMENT.sub(rf"\1{MASK}", text)
+    return _URL_PASSWORD.sub(rf"\1{MASK}", text) if "://" in text else text

@@ -1,0 +1,122 @@
+"""The command-line collector, on output that was recorded from Airflow 3.3.2."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.gate.lab import FLAWED, contract_document, decided, saved
+from tests.support.cli import CONFORMANCE
+
+RECORDED = CONFORMANCE / "cli_output"
+WARNING = (RECORDED / "lab_flawed.run-state.txt").read_text().rpartition("success")[0]
+STATES = (RECORDED / "lab_flawed.task-states.json").read_text()
+GREEN = 'success, {"graph_revision": "v1"}\n'
+SCRIPT = """
+cd "$(dirname "$0")"; shift
+printf '%s\\n' "$@" >> arguments
+case "$1 $2" in
+  "dags state") cat state; [ ! -e next ] || mv next state ;;
+  "tasks states-for-dag-run") cat tasks ;;
+  "dags list") echo '[{"dag_id": "lab_flawed"}]' ;;
+  "dags list-runs") echo '[{"run_id": "r", "end_date": "2026-12-25T17:29:46+00:00"}]' ;;
+  "info -o") echo '[{"apache_airflow": {"version": "3.3.2", "sql_alchemy_conn": "postgresql://af:in-info@db/af"}}]' ;;
+esac
+"""
+
+
+@pytest.fixture
+def airflow(tmp_path):
+    def replaying(state=WARNING + GREEN, tasks=STATES, then=None):
+        for name, text in {"airflow": SCRIPT, "state": state, "tasks": tasks, "next": then}.items():
+            if text is not None:
+                (tmp_path / name).write_text(text)
+        return shlex.join(["sh", str(tmp_path / "airflow"), "DB_PASSWORD=in-command"])
+
+    return replaying
+
+
+@pytest.fixture
+def gate(cli):
+    return lambda command, *more, manifest=FLAWED, run_id="r": decided(
+        cli("gate", "--manifest", manifest, f"--run-id={run_id}", "--airflow-cli", command, *more)
+    )
+
+
+def test_the_false_green(gate, airflow):
+    assert gate(airflow()) == ("REPAIR", "`transform` failed. `publish` was blocked (`upstream_failed`).")
+
+
+def test_output_from_a_terminal(gate, airflow):
+    healthy = STATES.replace("upstream_failed", "success").replace("failed", "success")
+    coloured = healthy.replace('"state"', '\x1b[94m"state"\x1b[39;49;00m')
+    assert gate(airflow((WARNING + GREEN).replace("\n", "\r\n"), WARNING + coloured)) == ("ACCEPT", "")
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        ({"state": (RECORDED / "lab_flawed.run-state.txt").read_text()}, "Put `graph_revision` in the run's conf"),
+        ({"state": WARNING + "None\n"}, "has no run `r`"),
+        ({"state": WARNING}, "cannot be decoded"),
+        ({"state": "running\n"}, "has not ended"),
+        ({"then": "queued\n"}, "changed while it was read"),
+        ({"tasks": STATES[:-30]}, "cannot be decoded"),
+        ({"tasks": "[]"}, "no tasks"),
+        ({"tasks": STATES.replace('"failed"', '""')}, "not terminal"),
+        ({"tasks": STATES.replace("lab_flawed", "other")}, "of the DAG `other`"),
+        ({"tasks": None}, "exited with 1"),
+    ],
+)
+def test_each_fault_holds(gate, airflow, output, cause):
+    decision, reasons = gate(airflow(**output))
+    assert decision == "HOLD"
+    assert cause in reasons
+
+
+def test_a_command_that_is_missing_or_hangs_holds(gate, tmp_path):
+    assert "Cannot run" in gate(str(tmp_path / "missing"))[1]
+    assert "timed out" in gate("sh -c 'sleep 600 & wait'", "--timeout", "0.2")[1]
+
+
+def test_map_indexes_come_as_strings(gate, airflow, tmp_path):
+    command = airflow(tasks=(RECORDED / "map_mixed_outcomes_all_done.task-states.json").read_text())
+    terms = contract_document(["scale", "bump", "survivors", "bumped"], dag_id="map_mixed_outcomes_all_done")
+    assert gate(command, manifest=saved(tmp_path / "c", terms)) == (
+        "REPAIR",
+        "`scale[1]` failed. `scale[2]` was skipped.",
+    )
+    assert gate(command, manifest=saved(tmp_path / "c", terms | {"required_success": ["bump"]}))[0] == "ACCEPT"
+
+
+def test_a_run_id_stays_one_argument_and_is_no_option(gate, airflow, tmp_path):
+    gate(airflow(), run_id="-x $(y); 'z'")
+    assert (tmp_path / "arguments").read_text().splitlines()[:5] == [
+        "dags",
+        "state",
+        "--",
+        "lab_flawed",
+        "-x $(y); 'z'",
+    ]
+
+
+def test_a_bundle_marks_what_the_command_line_cannot_give(cli, airflow, tmp_path, monkeypatch):
+    command = airflow('success, {"graph_revision": "v1", "token": "in-conf"}\n')
+    arguments = ["collect", "--dag", "lab_flawed", "--run-id", "r", "--airflow-cli", command, "--out", str(tmp_path)]
+    monkeypatch.setattr("sys.argv", ["verdag", *arguments])
+    bundle = Path(cli(*arguments).stdout.strip())
+    record, evidence = (json.loads((bundle / name).read_text()) for name in ("bundle.json", "evidence.json"))
+    assert record["topology"] == record["logs"] == record["source_sha256"] == "unavailable"
+    assert (record["versions"]["airflow"], record["versions"]["database"]) == ("3.3.2", "postgresql")
+    assert record["command"][7].endswith("'DB_PASSWORD=***'")
+    assert {row["try_number"] for row in evidence["tasks"]} == {None}
+    everything = "".join(path.read_text() for path in bundle.rglob("*") if path.is_file())
+    assert [each for each in ("in-conf", "in-info", "in-command") if each in everything] == []
+    assert decided(cli("gate", "--manifest", FLAWED, "--run-id", "r", "--evidence", bundle))[0] == "REPAIR"
+
+
+def test_an_audit(cli, airflow):
+    [finding] = json.loads(cli("audit", "--airflow-cli", airflow(), "--json").stdout)["findings"]
+    assert (finding["run_id"], finding["first_cause"]) == ("r", "`transform` failed.")
+    assert cli("audit", "--airflow-cli", airflow(), "--since", "2026-12-26").returncode == 0
