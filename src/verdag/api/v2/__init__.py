@@ -2,9 +2,23 @@
 
 from fastapi import APIRouter
 
-from verdag.api.v2 import absent, assets, configuration, dags, history, instances, logs, runs, xcoms
+from verdag.api.v2 import (
+    absent,
+    assets,
+    configuration,
+    dag_changes,
+    dags,
+    history,
+    instance_changes,
+    instances,
+    logs,
+    run_changes,
+    runs,
+    xcoms,
+)
 
 router = APIRouter()
 # A path with a fixed word comes before one that would take that word for an id.
-for part in (absent, dags, runs, logs, xcoms, instances, assets, configuration, history):
+_READING = (absent, dags, runs, logs, xcoms, instances, assets, configuration, history)
+for part in (*_READING, dag_changes, run_changes, instance_changes):
     router.routes.extend(part.router.routes)

@@ -3,9 +3,8 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-import msgspec
 from fastapi import Response
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 from sqlalchemy import Connection, Row
 
 from verdag.api.deps import StoreDep, UserDep
@@ -14,10 +13,8 @@ from verdag.api.v2.bodies import Body, NoPartition, NoTeam
 from verdag.api.v2.masking import hidden
 from verdag.api.v2.routing import DAG, RUN, Document, collection, found, new_router, no_content, reply
 from verdag.api.v2.views import reading
-from verdag.model import limits
+from verdag.control.assets import post_event
 from verdag.store import event_log
-from verdag.store.asset_events import add_event
-from verdag.store.assets import read_asset
 from verdag.store.database import Store
 from verdag.store.queries import assets
 from verdag.store.queries.assets import ALIASES, ASSET_EVENTS, ASSETS
@@ -33,7 +30,7 @@ _ROLES = {"schedule": "scheduled_dags", "outlet": "producing_tasks", "inlet": "c
 
 class NewEvent(Body):
     asset_id: RowKey
-    extra: dict[str, Any] = {}
+    extra: dict[str, Any] = Field(default_factory=dict)
     partition_key: NoPartition = None
     access_control: NoTeam = None
 
@@ -67,12 +64,10 @@ def get_asset_events(store: StoreDep, ask: Annotated[Ask, asking(ASSET_EVENTS)])
 
 @router.post("/assets/events")
 def create_asset_event(store: StoreDep, user: UserDep, body: NewEvent) -> Response:
-    limits.check_size("`extra`", len(msgspec.json.encode(body.extra)), limits.CONF_BYTES, "Pass a path instead.")
     now = datetime.now(UTC)
     with store.write(wake=True) as tx:
-        asset = found(read_asset(tx, body.asset_id), f"The asset {body.asset_id}")
-        key = add_event(tx, asset, body.extra | {"from_rest_api": True}, now)
-        event_log.record(tx, now, "create_asset_event", user.name, extra={"asset_id": asset.key})
+        key = post_event(tx, body.asset_id, body.extra | {"from_rest_api": True}, now)
+        event_log.record(tx, now, "create_asset_event", user.name, extra={"asset_id": body.asset_id})
         return reply(_event(tx, ASSET_EVENTS.all(tx, key=key)[0]))
 
 

@@ -8,10 +8,9 @@ from fastapi import Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from verdag.api import notes
+from verdag.control.editing import NOTE_CHARS
 from verdag.model.errors import InvalidInput
 from verdag.store.queries.filters import Moment
-
-NOTE_CHARS = 1_000
 
 
 def _far_from_the_ends(moment: datetime) -> datetime:

@@ -8,15 +8,17 @@ from fastapi import HTTPException, Response
 from pydantic import Field
 from sqlalchemy import Connection
 
-from verdag.api.errors import status_of
+from verdag.api import errors
 from verdag.api.v2.bodies import Body
 from verdag.api.v2.routing import reply
+from verdag.control import Act, acting
 from verdag.model.errors import Conflict, NotFound, VerdagError
 from verdag.model.reasons import listing
 from verdag.store.database import Store
 from verdag.store.queries.filters import Term
 
-ENTITIES = 10_000
+ACTIONS = 1_000
+ENTITIES = 10_000  # in one action
 
 Entity = TypeVar("Entity", bound=Body)
 
@@ -41,15 +43,13 @@ class Delete(Body, Generic[Entity]):
 
 
 class Bulk(Body, Generic[Entity]):
-    actions: list[Annotated[Create[Entity] | Update[Entity] | Delete[Entity], Field(discriminator="action")]]
+    actions: list[Annotated[Create[Entity] | Update[Entity] | Delete[Entity], Field(discriminator="action")]] = Field(
+        max_length=ACTIONS
+    )
 
 
 class Things(ABC, Generic[Entity]):
-    """One kind of thing, as one person changes it. Where a thing is only looked for, its id will do."""
-
-    def __init__(self, store: Store, user: str) -> None:
-        self.store = store
-        self.user = user
+    """One kind of thing that people change. Where a thing is only looked for, its id will do."""
 
     @abstractmethod
     def name(self, entity: Entity | str) -> str: ...
@@ -58,54 +58,44 @@ class Things(ABC, Generic[Entity]):
     def exists(self, tx: Connection, entity: Entity | str) -> bool: ...
 
     @abstractmethod
-    def update(self, tx: Connection, entity: Entity, mask: Sequence[str] | None) -> None: ...
+    def update(self, act: Act, entities: Sequence[Entity], mask: Sequence[str] | None) -> None: ...
 
     @abstractmethod
-    def delete(self, tx: Connection, entity: Entity | str) -> None: ...
+    def delete(self, act: Act, entities: Sequence[Entity | str]) -> None: ...
 
-    def create(self, tx: Connection, entity: Entity) -> None:
+    def create(self, act: Act, entities: Sequence[Entity], *, overwrite: bool = False) -> None:
         raise HTTPException(405, "These cannot be created in bulk. Trigger a run instead.")
 
-    def in_bulk(self, body: Bulk[Entity]) -> Response:
+    def in_bulk(self, store: Store, user: str, body: Bulk[Entity]) -> Response:
         outcomes: dict[str, dict[str, list[Any]]] = {}
         for action in body.actions:
             outcome = outcomes.setdefault(action.action, {"success": [], "errors": []})
             try:
-                with self.store.write(wake=True) as tx:
-                    done = self._create_all(tx, action) if isinstance(action, Create) else self._change_all(tx, action)
+                with acting(store, user) as act:
+                    done = self._carry_out(act, action)
                 outcome["success"] += done
             except HTTPException as error:
                 outcome["errors"].append({"error": error.detail, "status_code": error.status_code})
             except VerdagError as error:
-                outcome["errors"].append({"error": str(error), "status_code": status_of(error)})
+                outcome["errors"].append({"error": str(error), "status_code": errors.status_of(error)})
         return reply({kind: outcomes.get(kind) for kind in ("create", "update", "delete")})
 
-    def _create_all(self, tx: Connection, action: Create[Entity]) -> list[str]:
-        done, clashes = [], []
+    def _carry_out(self, act: Act, action: Create[Entity] | Update[Entity] | Delete[Entity]) -> list[str]:
+        present: dict[str, Any] = {}
+        absent: dict[str, Any] = {}
         for entity in action.entities:
-            if not self.exists(tx, entity):
-                self.create(tx, entity)
-            elif action.action_on_existence == "overwrite":
-                self.update(tx, entity, None)
-            else:
-                clashes.append(self.name(entity))
-                continue
-            done.append(self.name(entity))
-        if clashes and action.action_on_existence == "fail":
-            raise Conflict(f"These already exist: {listing(clashes)}.", "Skip or overwrite them.")
-        return done
-
-    def _change_all(self, tx: Connection, action: Update[Entity] | Delete[Entity]) -> list[str]:
-        done, missing = [], []
-        for entity in {self.name(entity): entity for entity in action.entities}.values():
-            if not self.exists(tx, entity):
-                missing.append(self.name(entity))
-                continue
-            if isinstance(action, Update) and not isinstance(entity, str):
-                self.update(tx, entity, action.update_mask)
-            else:
-                self.delete(tx, entity)
-            done.append(self.name(entity))
-        if missing and action.action_on_non_existence == "fail":
-            raise NotFound(f"These were not found: {listing(missing)}.")
-        return done
+            (present if self.exists(act.tx, entity) else absent)[self.name(entity)] = entity
+        if isinstance(action, Create):
+            overwrite = action.action_on_existence == "overwrite"
+            wanted = absent | present if overwrite else absent
+            self.create(act, list(wanted.values()), overwrite=overwrite)
+            if present and action.action_on_existence == "fail":
+                raise Conflict(f"These already exist: {listing(list(present))}.", "Skip or overwrite them.")
+            return list(wanted)
+        if absent and action.action_on_non_existence == "fail":
+            raise NotFound(f"These were not found: {listing(list(absent))}.")
+        if isinstance(action, Update):
+            self.update(act, list(present.values()), action.update_mask)
+        else:
+            self.delete(act, list(present.values()))
+        return list(present)

@@ -1,10 +1,8 @@
 """Variables, Connections and pools, which are all listed, read, added, changed and deleted in the same way."""
 
-import functools
 import json
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
 from fastapi import Response
@@ -18,6 +16,7 @@ from verdag.api.v2.bodies import Body, NoTeam, UpdateMask
 from verdag.api.v2.bulk import Bulk, Entity, Things
 from verdag.api.v2.masking import masked, unmasked
 from verdag.api.v2.routing import Document, collection, new_router, no_content, reply
+from verdag.control import Act, acting
 from verdag.keys import Cipher
 from verdag.model import limits
 from verdag.model.configuration import UNLIMITED, Pool, SavedConnection, Variable
@@ -25,6 +24,7 @@ from verdag.model.documents import parse_json
 from verdag.model.errors import Conflict, InvalidInput, NotFound
 from verdag.model.states import TaskState
 from verdag.store import connections, dialects, event_log, pools, variables
+from verdag.store.database import Store
 from verdag.store.queries.configuration import CONNECTIONS, POOLS, VARIABLES, slots_in_use
 from verdag.store.queries.filters import Term
 from verdag.store.queries.listing import Ask, Listing
@@ -86,6 +86,9 @@ class Saved(Things[Entity]):
     listing: ClassVar[Listing]
     id_field: ClassVar[str]  # in a body
 
+    def __init__(self, store: Store) -> None:
+        self.cipher = Cipher(store.settings)
+
     @abstractmethod
     def shown(self, tx: Connection, rows: Iterable[Row[Any]]) -> list[Document]: ...
 
@@ -94,10 +97,6 @@ class Saved(Things[Entity]):
 
     @abstractmethod
     def remove(self, tx: Connection, name: str) -> object: ...
-
-    @functools.cached_property
-    def cipher(self) -> Cipher:
-        return Cipher(self.store.settings)
 
     def name(self, entity: Body | str) -> str:
         return entity if isinstance(entity, str) else getattr(entity, self.id_field)
@@ -110,28 +109,37 @@ class Saved(Things[Entity]):
             return row
         raise NotFound(f"The {self.kind} `{name}` was not found.")
 
-    def create(self, tx: Connection, entity: Entity) -> None:
-        self._write(tx, "post", self.name(entity), entity.changes(None))
+    def one(self, tx: Connection, name: str) -> Document:
+        return self.shown(tx, [self.row(tx, name)])[0]
 
-    def update(self, tx: Connection, entity: Body, mask: Sequence[str] | None) -> None:
-        self._write(tx, "patch", self.name(entity), entity.changes(mask))
+    def create(self, act: Act, entities: Sequence[Entity], *, overwrite: bool = False) -> None:
+        dialects.take_turn(act.tx, self.kind)  # what is read here must still be true when it is written
+        for entity in entities:
+            if not self.exists(act.tx, entity):
+                self._write(act, self.name(entity), entity.changes(None), None)
+            elif overwrite:
+                self.update(act, [entity], None)
+            else:
+                raise Conflict(f"The {self.kind} `{self.name(entity)}` already exists.", "Change it with PATCH.")
 
-    def delete(self, tx: Connection, entity: Entity | str) -> None:
-        self.row(tx, name := self.name(entity))
-        self.remove(tx, name)
-        self._record(tx, "delete", name)
+    def update(self, act: Act, entities: Sequence[Body], mask: Sequence[str] | None) -> None:
+        dialects.take_turn(act.tx, self.kind)
+        for entity in entities:
+            self._write(act, self.name(entity), entity.changes(mask), self.row(act.tx, self.name(entity)))
 
-    def _write(self, tx: Connection, verb: str, name: str, sent: Document) -> None:
-        dialects.take_turn(tx, self.kind)  # what is read here must still be true when it is written
-        if verb == "post" and self.exists(tx, name):
-            raise Conflict(f"The {self.kind} `{name}` already exists.", "Change it with PATCH.")
+    def delete(self, act: Act, entities: Sequence[Entity | str]) -> None:
+        for name in map(self.name, entities):
+            self.row(act.tx, name)
+            self.remove(act.tx, name)
+            self._record(act, "delete", name)
+
+    def _write(self, act: Act, name: str, sent: Document, old: Row[Any] | None) -> None:
         values = {field: value for field, value in sent.items() if field not in (self.id_field, "pool", "team_name")}
-        self.save(tx, name, values, self.row(tx, name) if verb == "patch" else None)
-        self._record(tx, verb, name, fields=sorted(values))
+        self.save(act.tx, name, values, old)
+        self._record(act, "patch" if old else "post", name, fields=sorted(values))
 
-    def _record(self, tx: Connection, verb: str, name: str, **more: Any) -> None:
-        event = f"{verb}_{self.kind.lower()}"
-        event_log.record(tx, datetime.now(UTC), event, self.user, extra={self.id_field: name, **more})
+    def _record(self, act: Act, verb: str, name: str, **more: Any) -> None:
+        event_log.record(act.tx, act.now, f"{verb}_{self.kind.lower()}", act.user, extra={self.id_field: name, **more})
 
 
 class Variables(Saved[VariableBody]):
@@ -199,42 +207,41 @@ def _add_routes(path: str, saved: type[Saved[Any]], body_type: Any, patch_type: 
     one = f"{path}/{{name:path}}"
 
     @router.get(path)
-    def get_all(store: StoreDep, user: UserDep, ask: Annotated[Ask, asking(saved.listing)]) -> Response:
+    def get_all(store: StoreDep, ask: Annotated[Ask, asking(saved.listing)]) -> Response:
         with store.read() as tx:
             page = saved.listing.page(tx, ask)
-            return collection(path.lstrip("/"), saved(store, user.name).shown(tx, page.rows), page)
+            return collection(path.lstrip("/"), saved(store).shown(tx, page.rows), page)
 
     @router.get(one)
-    def get_one(store: StoreDep, user: UserDep, name: str) -> Response:
-        things = saved(store, user.name)
+    def get_one(store: StoreDep, name: str) -> Response:
         with store.read() as tx:
-            return reply(things.shown(tx, [things.row(tx, name)])[0])
+            return reply(saved(store).one(tx, name))
 
     @router.post(path)
     def post(store: StoreDep, user: UserDep, body: body_type) -> Response:
-        things = saved(store, user.name)
-        with store.write(wake=True) as tx:
-            things.create(tx, body)
-            return reply(things.shown(tx, [things.row(tx, things.name(body))])[0], 201)
+        things = saved(store)
+        with acting(store, user.name) as act:
+            things.create(act, [body])
+            return reply(things.one(act.tx, things.name(body)), 201)
 
     @router.patch(one)
     def patch(store: StoreDep, user: UserDep, name: str, body: patch_type, update_mask: UpdateMask = None) -> Response:
-        things = saved(store, user.name)
+        things = saved(store)
         if things.name(body) not in (name, None):
             raise InvalidInput(f"The body names another {saved.kind} than the URL.", "It cannot be renamed.")
-        with store.write(wake=True) as tx:
-            things.update(tx, body.model_copy(update={saved.id_field: name}), update_mask)
-            return reply(things.shown(tx, [things.row(tx, name)])[0])
+        with acting(store, user.name) as act:
+            things.update(act, [body.model_copy(update={saved.id_field: name})], update_mask)
+            return reply(things.one(act.tx, name))
 
     @router.delete(one)
     def delete(store: StoreDep, user: UserDep, name: str) -> Response:
-        with store.write(wake=True) as tx:
-            saved(store, user.name).delete(tx, name)
+        with acting(store, user.name) as act:
+            saved(store).delete(act, [name])
         return no_content()
 
     @router.patch(path)
     def bulk(store: StoreDep, user: UserDep, body: Bulk[body_type]) -> Response:
-        return saved(store, user.name).in_bulk(body)
+        return saved(store).in_bulk(store, user.name, body)
 
 
 _add_routes("/variables", Variables, VariableBody, VariableBody)

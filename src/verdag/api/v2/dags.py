@@ -1,16 +1,14 @@
 """DAGs, with their tasks, tags, versions and sources."""
 
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
 
 from verdag.api.deps import StoreDep, UserDep
 from verdag.api.v2.asking import asking
-from verdag.api.v2.routing import ANY, DAG, collection, named, new_router, no_content, prefers, reply
+from verdag.api.v2.routing import ANY, DAG, collection, named, new_router, prefers, reply
 from verdag.api.v2.views import reading
-from verdag.model.errors import Conflict, InvalidInput
-from verdag.store import event_log
+from verdag.model.errors import InvalidInput
 from verdag.store.queries import dags
 from verdag.store.queries.dags import DAGS, TAGS, VERSIONS
 from verdag.store.queries.filters import FILTER_VALUES, Integer
@@ -53,25 +51,6 @@ def get_dag_details(store: StoreDep, user: UserDep, dag_id: str) -> Response:
             "active_runs_count": count_running(views.tx, dag_id),
         }
         return reply(dag | views.latest(dag_id).details() | more)
-
-
-@router.post(f"{DAG}/favorite")
-def favorite_dag(store: StoreDep, user: UserDep, dag_id: str) -> Response:
-    with store.write() as tx:
-        dags.dag_row(tx, dag_id)
-        if dags.set_favorite(tx, dag_id, user.name, True):
-            event_log.record(tx, datetime.now(UTC), "favorite_dag", user.name, dag_id=dag_id)
-    return no_content()
-
-
-@router.post(f"{DAG}/unfavorite")
-def unfavorite_dag(store: StoreDep, user: UserDep, dag_id: str) -> Response:
-    with store.write() as tx:
-        dags.dag_row(tx, dag_id)
-        if not dags.set_favorite(tx, dag_id, user.name, False):
-            raise Conflict(f"`{dag_id}` is not one of your favorites.")
-        event_log.record(tx, datetime.now(UTC), "unfavorite_dag", user.name, dag_id=dag_id)
-    return no_content()
 
 
 @router.get("/dagTags")

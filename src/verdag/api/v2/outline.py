@@ -6,11 +6,15 @@ from typing import Any
 
 from verdag.api.v2.masking import hidden
 from verdag.api.v2.routing import Document
+from verdag.control import tasks_in_group
+from verdag.control.schedules import allows
 from verdag.model.about import Params
 from verdag.model.errors import NotFound
-from verdag.model.schedule import AllAssets, Asset, AssetAlias, AssetCondition, Continuous, Once
+from verdag.model.runs import RunType
+from verdag.model.schedule import AllAssets, Asset, AssetAlias, AssetCondition
 from verdag.model.spec import DagSpec, TaskSpec
 from verdag.planner.graph import Graph
+from verdag.timetables import is_periodic
 
 _HAND_WRITTEN = {"empty": "EmptyOperator", "python": "PythonOperator", "bash": "BashOperator"}
 
@@ -26,12 +30,12 @@ class Outline:
     @cached_property
     def summary(self) -> Document:
         spec = self.spec
-        periodic = spec.schedule is not None and not isinstance(spec.schedule, Once | Continuous)
+        periodic = is_periodic(spec)
         limited = any((t.max_active_tis_per_dag, t.max_active_tis_per_dagrun) != (None, None) for t in spec.tasks)
         return {
             "timetable_periodic": periodic,
             "timetable_partitioned": False,
-            "is_backfillable": periodic and "backfill" in (spec.allowed_run_types or ["backfill"]),
+            "is_backfillable": periodic and allows(spec, RunType.BACKFILL),
             "allowed_run_types": spec.allowed_run_types,
             "max_consecutive_failed_dag_runs": spec.max_consecutive_failed_dag_runs,
             "has_task_concurrency_limits": limited,
@@ -66,14 +70,9 @@ class Outline:
 
     def tasks_in_group(self, group_id: str) -> set[str]:
         """Those of the groups within it too."""
-        about = self.spec.about
-        if group_id not in about.groups:
+        if group_id not in self.spec.about.groups:
             raise NotFound(f"The task group `{group_id}` was not found in `{self.spec.dag_id}`.")
-        within = {group_id}
-        for name, group in about.groups.items():
-            if group.parent_id in within:
-                within.add(name)
-        return {task_id for task_id, task in about.tasks.items() if task.group_id in within}
+        return set(tasks_in_group(self.spec, group_id))
 
     def task(self, task_id: str) -> Document:
         task, about = self.task_spec(task_id), self.spec.about_task(task_id)

@@ -3,7 +3,7 @@
 import base64
 import functools
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
@@ -13,10 +13,11 @@ from sqlalchemy import Connection, Row
 from verdag.api import notes
 from verdag.api.v2.outline import Outline
 from verdag.api.v2.routing import Document
+from verdag.control import Touched
 from verdag.model.errors import Unsupported
-from verdag.model.reasons import describe
+from verdag.model.reasons import Why, describe
 from verdag.model.spec import SCHEMA_VERSION, DagSpec
-from verdag.model.states import RunState, TaskState
+from verdag.model.states import TaskState
 from verdag.store.database import CACHED_VERSIONS, Store
 from verdag.store.queries import dags, instances
 from verdag.store.runs import as_run
@@ -102,7 +103,6 @@ class Views:
         }
 
     def run(self, row: Row[Any]) -> Document:
-        false_green = row.state == RunState.SUCCESS and row.decision not in (None, "ACCEPT")
         return {
             "dag_id": row.dag_id,
             "dag_run_id": row.run_id,
@@ -121,16 +121,22 @@ class Views:
             "triggered_by": row.triggered_by,
             "triggering_user_name": row.triggering_user,
             "conf": row.conf,
-            "note": notes.shown_note(self.tx, as_run(row)) if false_green else row.note,
+            "note": notes.shown_note(self.tx, as_run(row)),
             "dag_versions": [version] if (version := self.version_at(row.version_key)) else [],
             "bundle_version": None,
             "partition_key": None,
             "partition_date": None,
+            # Beyond Airflow's fields.
+            "decision": row.decision,
+            "marked_by": row.marked_by,
         }
 
     def instances(self, rows: Sequence[Row[Any]]) -> list[Document]:
         rendered = instances.rendered_fields_of(self.tx, [row[:3] for row in rows])
         return [self._instance(row) | {"rendered_fields": rendered.get(row[:3], {})} for row in rows]
+
+    def touched(self, touched: Iterable[Touched]) -> list[Document]:
+        return self.instances(instances.instance_rows(self.tx, [(run.key, *each.key) for run, each in touched]))
 
     def _instance(self, row: Row[Any]) -> Document:
         index = None if row.map_index < 0 else str(row.map_index)
@@ -180,6 +186,7 @@ class Views:
             # Beyond Airflow's fields.
             "reason": tried.reason and describe(tried.reason),
             "decision": tried.decision,
+            "marked_by": tried.reason.by if tried.reason and tried.reason.why == Why.MARKED else None,
         }
 
 

@@ -171,7 +171,7 @@ def _decode(cursor: str, sorts: list[_Sort]) -> tuple[bool, list[Any]]:
     kinds = [next(kind for sql, kind in _KINDS if isinstance(sort.column.type, sql)) for sort in sorts]
     try:
         backward, *values = msgspec.json.decode(
-            base64.urlsafe_b64decode(cursor), type=list[str | float | int | None | bool]
+            base64.urlsafe_b64decode(cursor), type=list[str | float | int | bool | None]
         )
         return bool(backward), [kind.validate_python(value) for kind, value in zip(kinds, values, strict=True)]
     except (ValueError, msgspec.DecodeError):
