@@ -1,5 +1,6 @@
 """Takes snapshots of a DAG folder, and brings stored ones back to this machine."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -27,7 +28,7 @@ _SETTLED_NS = 2 * 10**9  # a file that is younger may change again and keep its 
 # What tools and editors leave behind. Names that begin with ".." are the workings of a Kubernetes volume.
 LITTER = re.compile(
     r"\.(git|hg|svn|idea|vscode|tox|DS_Store|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__"
-    r"|\.\..+|\.#.*|#.*#|.*~|\..*\.sw[a-p]|.*\.pyc"
+    r"|\.\..+|\.#.*|#.*#|.*~|\..*\.sw[a-p]|.*\.(pyc|log)"
 )
 
 
@@ -42,12 +43,15 @@ class Folder:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.root = root
         self._settings = settings
-        self._hashes: dict[str, tuple[tuple[int, ...], str]] = {}
+        self._hashes: dict[str, tuple[tuple[int, ...], File]] = {}
+        self._unsettled: dict[str, bytes] = {}  # kept for `save`, so that a file in constant change cannot stop it
+        self.unreadable: dict[str, str] = {}  # what the last scan had to leave out, and why
 
     def scan(self, only: str | None = None) -> Manifest:
         """Every file, whatever `.airflowignore` says, or `only` one. Links are followed."""
         found: dict[str, os.stat_result] = {}
         size, limit = 0, self._settings.max_code_bytes
+        self._unsettled, self.unreadable = {}, {}
         for name, status in [(only, (self.root / only).stat())] if only else self._walk(self.root, "", frozenset()):
             found[name] = status
             if (size := size + status.st_size) > limit or len(found) > CODE_FILES:
@@ -58,10 +62,16 @@ class Folder:
                     f"Move data such as {largest} out of it{', or raise VERDAG_MAX_CODE_BYTES' * (size > limit)}.",
                 )
         self._hashes = {name: known for name, known in self._hashes.items() if name in found}
-        return Manifest({name: self._file(name, status) for name, status in found.items()})
+        return Manifest({name: file for name, status in found.items() if (file := self._file(name, status))})
 
     def save(self, store: Store, manifest: Manifest, now: datetime) -> None:
-        """Stores only the content that the database lacks."""
+        """Stores the last scan: only the content that the database lacks."""
+        try:
+            self._save(store, manifest, now)
+        finally:
+            self._unsettled = {}
+
+    def _save(self, store: Store, manifest: Manifest, now: datetime) -> None:
         with store.write(durable=False) as tx:
             if code.renew_snapshot(tx, manifest.digest(), now):
                 return
@@ -70,7 +80,7 @@ class Folder:
         size = 0
         for sha256, name in {file.sha256: name for name, file in manifest.files.items()}.items():
             if sha256 in missing:
-                batch[sha256] = zlib.compress(self.read(name, sha256), 1)
+                batch[sha256] = zlib.compress(self._content(name, sha256), 1)
                 size += len(batch[sha256])
             if size > _BATCH_BYTES:
                 with store.write(durable=False) as tx:
@@ -81,28 +91,29 @@ class Folder:
             if not code.add_snapshot(tx, manifest, now):  # `verdag db clean` took some content meanwhile
                 raise FolderChanged(self.root)
 
-    def read(self, name: str, sha256: str | None = None) -> bytes:
-        path = self.root / name
-        try:
-            content = path.read_bytes()
-        except FileNotFoundError:
-            raise FolderChanged(path) from None
-        except OSError as error:
-            raise _unreadable(path, error) from None
-        if sha256 and hashlib.sha256(content).hexdigest() != sha256:
-            raise FolderChanged(path)
-        return content
+    def _content(self, name: str, sha256: str) -> bytes:
+        with contextlib.suppress(OSError):
+            content = self._unsettled.get(name) or (self.root / name).read_bytes()
+            if hashlib.sha256(content).hexdigest() == sha256:
+                return content
+        raise FolderChanged(self.root / name)
 
-    def _file(self, name: str, status: os.stat_result) -> File:
+    def _file(self, name: str, status: os.stat_result) -> File | None:
         stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        known_stamp, sha256 = self._hashes.get(name, ((), ""))
-        if stamp != known_stamp:
-            settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-            if len(content := self.read(name)) != status.st_size:
-                raise FolderChanged(self.root / name)
-            sha256 = hashlib.sha256(content).hexdigest()
-            self._hashes[name] = stamp if settled else (), sha256
-        return File(sha256, status.st_size, bool(status.st_mode & stat.S_IXUSR))
+        if (known := self._hashes.get(name)) and known[0] == stamp:
+            return known[1]
+        settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+        try:
+            content = (self.root / name).read_bytes()
+        except OSError as error:
+            self.unreadable[name] = str(error.strerror)
+            return None
+        file = File(hashlib.sha256(content).hexdigest(), len(content), bool(status.st_mode & stat.S_IXUSR))
+        if settled:
+            self._hashes[name] = stamp, file
+        else:
+            self._unsettled[name] = content
+        return file
 
     def _walk(self, folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, os.stat_result]]:
         real = folder.resolve()
@@ -112,7 +123,10 @@ class Folder:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing if entry.name.isprintable()}
         except OSError as error:
-            raise _unreadable(folder, error) from None
+            if not prefix:
+                raise InvalidInput(f"Cannot read the folder {folder}: {error.strerror}.", "Check the path.") from None
+            self.unreadable[prefix] = str(error.strerror)
+            return
         if prefix and "pyvenv.cfg" in entries:
             return
         for name, entry in entries.items():
@@ -144,7 +158,3 @@ def drop_old_copies(home: Path, in_use: Collection[str | None]) -> None:
     for path in copies[KEPT_COPIES:]:
         if path.name not in in_use:
             shutil.rmtree(path.rename(path.with_name(f"old-{path.name[-64:]}")), ignore_errors=True)
-
-
-def _unreadable(path: Path, error: OSError) -> InvalidInput:
-    return InvalidInput(f"Cannot read {path}: {error.strerror}.", "Make it readable, or move it out of the DAG folder.")

@@ -2,7 +2,7 @@
 
 import hashlib
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +12,7 @@ from verdag.model.assets import mentions
 from verdag.model.schedule import Asset, AssetAlias
 from verdag.model.spec import DagSpec
 from verdag.store import dialects
-from verdag.store.tables.schedules import alias_asset, asset, asset_alias, asset_reference, queued_event
+from verdag.store.tables.schedules import alias_asset, asset, asset_alias, asset_reference, asset_state, queued_event
 
 
 class StoredAsset(Struct, frozen=True):
@@ -24,6 +24,15 @@ class StoredAsset(Struct, frozen=True):
 
 
 ASSET_COLUMNS = [asset.c[name] for name in StoredAsset.__struct_fields__]
+
+
+class StateOf(NamedTuple):
+    identity: str
+    standalone: bool
+
+
+def identity_of(name: str | None, uri: str | None) -> str:
+    return hashlib.sha256(msgspec.json.encode([name, uri])).hexdigest()
 
 
 def refers_to(name: Any, uri: Any) -> ColumnElement[bool]:
@@ -63,9 +72,8 @@ def declare(tx: Connection, spec: DagSpec, now: datetime) -> None:
 
 def put_asset(tx: Connection, defined: Asset, extra: dict[str, Any], now: datetime) -> StoredAsset:
     """A definition that leaves the group or `extra` out does not undo one that gave them."""
-    this = asset.c.identity == (
-        identity := hashlib.sha256(msgspec.json.encode([defined.name, defined.uri])).hexdigest()
-    )
+    identity = identity_of(defined.name, defined.uri)
+    this = asset.c.identity == identity
     values = {"name": defined.name, "uri": defined.uri, "group": defined.group, "extra": extra}
     if not (row := tx.execute(select(*ASSET_COLUMNS).where(this)).first()):
         new = dialects.insert_into(tx, asset).values(identity=identity, created_at=now, updated_at=now, **values)
@@ -105,3 +113,19 @@ def alias_key(tx: Connection, name: str) -> int:
         tx.execute(dialects.insert_into(tx, asset_alias).values(name=name).on_conflict_do_nothing())
         key = tx.execute(query).scalar_one()
     return int(key)
+
+
+def read_state(tx: Connection, of: StateOf, key: str) -> tuple[Any] | None:
+    """The value is in a tuple, since it may be None itself."""
+    row = tx.execute(select(asset_state.c.value).filter_by(**of._asdict(), key=key)).first()
+    return (row.value,) if row else None
+
+
+def write_state(tx: Connection, of: StateOf, key: str, value: Any) -> None:
+    row = dialects.insert_into(tx, asset_state).values(**of._asdict(), key=key, value=value)
+    tx.execute(row.on_conflict_do_update(index_elements=asset_state.primary_key.columns, set_={"value": value}))
+
+
+def delete_state(tx: Connection, of: StateOf, key: str | None) -> None:
+    """Without a key, all of it."""
+    tx.execute(delete(asset_state).filter_by(**of._asdict(), **({} if key is None else {"key": key})))

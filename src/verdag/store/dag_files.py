@@ -48,7 +48,7 @@ def forget_file(tx: Connection, file: str) -> None:
 
 
 def ask_to_compile(tx: Connection, file: str) -> bool:
-    """Whether the file is known. A server imports it again when it next checks the folder."""
+    """Whether the file is known. A server imports it again once it is woken."""
     return tx.execute(update(dag_file).where(dag_file.c.file == file).values(compiled_from="")).rowcount == 1
 
 

@@ -12,9 +12,9 @@ from verdag.model.schedule import AssetCondition, Slot
 from verdag.model.spec import DagSpec
 from verdag.model.states import RunState
 from verdag.store import dialects
-from verdag.store.tables.dags import dag, dag_tag
+from verdag.store.tables.dags import dag, dag_file, dag_tag
 from verdag.store.tables.runs import dag_run
-from verdag.store.tables.schedules import backfill, queued_event
+from verdag.store.tables.schedules import backfill, notice, queued_event
 
 
 class Dag(Struct, frozen=True):
@@ -40,12 +40,14 @@ class Dag(Struct, frozen=True):
 
 
 class Outlook(NamedTuple):
-    """Where there may be runs to create."""
+    """Where a server may have work to do."""
 
     schedules_due: bool
     next_due: datetime | None  # of the schedules that are not due yet
     new_events: bool
     open_backfills: bool
+    files_to_compile: bool
+    next_notice: datetime | None
 
 
 _COLUMNS = [dag.c[name] for name in Dag.__struct_fields__]
@@ -68,6 +70,8 @@ _OUTLOOK = select(
     select(func.min(dag.c.next_run_after)).where(_LIVE, ~_DUE).scalar_subquery(),
     exists().where(_NOT_WEIGHED),
     exists().where(backfill.c.completed_at.is_(None)),
+    exists().where(dag_file.c.compiled_from == ""),
+    select(func.min(notice.c.due_at)).scalar_subquery(),
 )
 
 

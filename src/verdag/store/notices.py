@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from verdag.store.tables.schedules import notice
 
@@ -12,15 +12,14 @@ class Notice(NamedTuple):
     key: int
     body: dict[str, Any]
     failures: int
-    created_at: datetime
 
 
 def add_notice(tx: Connection, body: dict[str, Any], now: datetime) -> None:
     tx.execute(insert(notice).values(body=body, due_at=now, created_at=now))
 
 
-def next_due(tx: Connection) -> datetime | None:
-    return tx.scalar(select(func.min(notice.c.due_at)))
+def expire(tx: Connection, before: datetime) -> int:
+    return tx.execute(delete(notice).where(notice.c.created_at < before)).rowcount
 
 
 def claim(tx: Connection, now: datetime, until: datetime) -> Notice | None:

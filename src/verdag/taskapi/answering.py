@@ -10,13 +10,15 @@ from verdag.model.attempts import Assignment
 from verdag.model.errors import Conflict, LimitExceeded, NotFound, StoreUnavailable, Unsupported, VerdagError
 from verdag.model.ports import Message
 from verdag.store.database import Store
-from verdag.taskapi import configuration, other_runs, own_instance, xcoms
+from verdag.taskapi import assets, configuration, other_runs, own_instance, xcoms
 from verdag.taskapi.calls import Call, Handler, error
 from verdag.taskapi.sequences import Sequences
 
 log = logging.getLogger(__name__)
 
-HANDLERS: dict[str, Handler] = xcoms.HANDLERS | own_instance.HANDLERS | configuration.HANDLERS | other_runs.HANDLERS
+HANDLERS: dict[str, Handler] = (
+    xcoms.HANDLERS | own_instance.HANDLERS | configuration.HANDLERS | other_runs.HANDLERS | assets.HANDLERS
+)
 ANSWERED = frozenset(HANDLERS)
 RETRY_SECONDS = 1.0
 _STATUS = ((NotFound, 404), (Conflict, 409), (LimitExceeded, 413), (Unsupported, 501))

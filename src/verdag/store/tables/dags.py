@@ -83,7 +83,7 @@ dag_file = Table(
     Column("dag_ids", Json(tuple[str, ...]), nullable=False),
     Column("reads_outside", Boolean, nullable=False),
     Column("failed", Boolean, nullable=False),
-    Column("compiled_from", Text, nullable=False),  # a hash of what its import read
+    Column("compiled_from", Text, nullable=False, index=True),  # a hash of what its import read; empty on request
     Column("published_from", Text),  # a hash of its code and contracts; NULL while another file has one of its ids
     Column("compiled", Text, nullable=False),
 )

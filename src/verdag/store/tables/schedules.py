@@ -98,6 +98,16 @@ asset_reference = Table(
     _by_text("asset_reference", "uri"),
 )
 
+# What tasks keep for an asset between runs, such as a watermark. Runs of `verdag run` have their own.
+asset_state = Table(
+    "asset_state",
+    metadata,
+    Column("identity", Text, primary_key=True),
+    Column("standalone", Boolean, primary_key=True),
+    Column("key", Prose, primary_key=True),
+    Column("value", Json()),
+)
+
 asset_event = Table(
     "asset_event",
     metadata,

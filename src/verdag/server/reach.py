@@ -1,0 +1,82 @@
+"""Which files of a folder count as a DAG file's code, so that a change to one is a new version of its DAGs.
+
+What an import reads is known. What a task will read or import once it runs is not, so this goes by
+names and errs on the side of too many: code reaches each file whose name, extension or folder it
+mentions, and all of them if it lists folders or imports by a computed name. Another DAG file is
+reached only by importing or running it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path, PurePosixPath
+
+from verdag.discovery import IGNORE_FILE
+from verdag.model import contract
+from verdag.model.limits import MIB
+from verdag.snapshots import Manifest
+
+_WORD = re.compile(r"\w+")
+_IMPORT_OR_SCRIPT = re.compile(r"\bfrom +airflow\b.*|\b((?:from +[\w.]+ +)?_*import\w* *(?:\([^)]*|.*)|\w+\.py\b)")
+_SEARCHING = {"glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk"}
+_IMPORTING = {"__import__", "import_module", "import_string", "pkgutil", "runpy", "spec_from_file_location"}
+_MAY_NAME_FILES = {
+    "",
+    ".py",
+    ".sh",
+    ".bash",
+    ".sql",
+    ".j2",
+    ".jinja",
+    ".yaml",
+    ".yml",
+    ".json",
+    ".toml",
+    ".ini",
+    ".cfg",
+}
+
+
+class Reach:
+    def __init__(self, root: Path, manifest: Manifest, dag_files: Collection[str]) -> None:
+        self._root = root
+        self._manifest = manifest
+        self._named: dict[str, set[str]] = {}
+        self._helpers: defaultdict[str, list[str]] = defaultdict(list)
+        self._dag_files: defaultdict[str, list[str]] = defaultdict(list)
+        for name in manifest.files:
+            path = PurePosixPath(name)
+            if name in dag_files:
+                self._dag_files[_key(path.parent.name if path.stem == "__init__" else path.stem)].append(name)
+            elif path.name != IGNORE_FILE and not name.endswith(contract.SUFFIX):
+                keys = map(_key, [path.stem, path.suffix, *path.parent.parts])
+                for word in {*keys, *_SEARCHING, *(_IMPORTING if path.suffix == ".py" else ())}:
+                    self._helpers[word].append(name)
+
+    def of(self, files: Iterable[str]) -> set[str]:
+        """These files and all that they lead to."""
+        reached = set(files)
+        edge = set(reached)
+        while edge := {name for file in edge for name in self._named_by(file)} - reached:
+            reached |= edge
+        return reached
+
+    def _named_by(self, file: str) -> set[str]:
+        if file not in self._named:
+            text = self._text(file)
+            words, imported = set(_WORD.findall(text)), _WORD.findall(" ".join(_IMPORT_OR_SCRIPT.findall(text)))
+            self._named[file] = {
+                *(name for word in words for name in self._helpers.get(word, ())),
+                *(name for word in imported for name in self._dag_files.get(word, ())),
+            }
+        return self._named[file]
+
+    def _text(self, file: str) -> str:
+        listed = self._manifest.files.get(file)
+        if not listed or listed.size > 4 * MIB or PurePosixPath(file).suffix not in _MAY_NAME_FILES:
+            return ""
+        return (self._root / file).read_text(encoding="utf-8", errors="replace")
+
+
+def _key(name: str) -> str:
+    return max(_WORD.findall(name), key=len, default="")
