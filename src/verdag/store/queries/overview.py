@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Row, exists, false, func, literal_column, or_, select
 
 from verdag.model.states import RunState, TaskState
+from verdag.store.queries.assets import BACKFILLS
 from verdag.store.queries.dags import DAGS
-from verdag.store.queries.filters import Filter, Term, any_of, bounds, constant, equal, holds
+from verdag.store.queries.filters import Filter, Term, any_of, bounds, constant, equal, flag, holds
 from verdag.store.queries.listing import Ask
 from verdag.store.queries.runs import RUNS, SHOWN, RunStateName
 from verdag.store.tables.dags import dag
 from verdag.store.tables.runs import dag_run, task_instance
-from verdag.store.tables.schedules import asset_reference
+from verdag.store.tables.schedules import asset_reference, backfill
 
 _ti, _reference = task_instance.c, asset_reference.c
 _ACTIVE = dag_run.c.state.in_([RunState.QUEUED, RunState.RUNNING])
@@ -37,6 +38,8 @@ DAG_LIST = DAGS.with_filters(
     asset_dependency=Filter(Term, _waits_for_asset),
     has_pending_actions=constant(False, bool),
 )
+
+BACKFILL_LIST = BACKFILLS.with_filters(dag_id=equal(backfill.c.dag_id), active=flag(backfill.c.completed_at.is_(None)))
 
 FALSE_GREENS = replace(
     RUNS,
