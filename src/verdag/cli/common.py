@@ -11,6 +11,7 @@ import msgspec
 import typer
 from rich.console import Console
 
+from verdag.model.errors import InvalidInput
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ ACCEPTED, COULD_NOT, NOT_ACCEPTED = 0, 1, 2
 
 PathArgument = Annotated[Path, typer.Argument(help="A DAG file, a folder of them, or a dag.json.")]
 DagOption = Annotated[str | None, typer.Option("--dag", metavar="ID", help="The DAG, if there are several.")]
+HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a page that draws it.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 
 
@@ -32,6 +34,13 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_json(value: Any) -> None:
     sys.stdout.write(msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n")
+
+
+def write_page(path: Path, page: str) -> None:
+    try:
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.", "Give another path to --html.") from None
 
 
 def current_user() -> str:

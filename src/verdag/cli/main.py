@@ -92,8 +92,8 @@ def invoke(arguments: list[str]) -> int:
     except VerdagError as error:
         print(f"error: {error.message}", *filter(None, [error.remedy]), sep="\n", file=sys.stderr)
         return 1
-    except typer.Abort:
-        return 1
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
     except typer.TyperException as error:
         error.show()  # type: ignore[attr-defined]
         return 1

@@ -34,6 +34,10 @@ def parse_json(data: bytes | str, source: str) -> Any:
         raise InvalidInput(f"{source} is not valid JSON: {error}.", "Correct it and try again.") from None
     if nests_too_deep(value):
         raise too_deep
+    try:
+        msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        raise InvalidInput(f"{source} holds half of a surrogate pair.", "Write the whole character.") from None
     return value
 
 
@@ -50,10 +54,6 @@ def parse_conf(text: str, source: str = "--conf") -> dict[str, Any]:
     conf = parse_json(data, source)
     if not isinstance(conf, dict):
         raise InvalidInput(f"{source} must be a JSON object.", """Write it like '{"key": "value"}'.""")
-    try:
-        msgspec.json.encode(conf)
-    except UnicodeEncodeError:
-        raise InvalidInput(f"{source} holds half of a surrogate pair.", "Write the whole character.") from None
     return conf
 
 

@@ -14,8 +14,9 @@ from rich.text import Text
 
 from verdag.model.instances import Instance, InstanceKey
 from verdag.model.reasons import describe
+from verdag.model.runs import Run
 from verdag.model.states import TERMINAL, TaskState
-from verdag.reports.explain import clock_time, progress
+from verdag.reports.explain import progress
 from verdag.reports.terminal import mark, one_line, state_text
 
 REFRESH_SECONDS = 0.2
@@ -27,8 +28,11 @@ _QUIET = {TaskState.NONE, TaskState.SCHEDULED, TaskState.QUEUED}
 class Progress:
     """Shows nothing."""
 
+    def begin(self, run: Run, instances: Sequence[Instance]) -> None:
+        pass
+
     def changed(self, instances: Sequence[Instance]) -> None:
-        """First all the instances, then those of each commit."""
+        """Those of one commit."""
 
     @contextmanager
     def shown(self) -> Iterator[None]:
@@ -38,6 +42,14 @@ class Progress:
 class Lines(Progress):
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
+
+    def begin(self, run: Run, instances: Sequence[Instance]) -> None:
+        print(f"Running {run.dag_id} as {run.run_id}", file=self.stream, flush=True)
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        yield
+        print(file=self.stream)
 
     def changed(self, instances: Sequence[Instance]) -> None:
         by_state: dict[TaskState, list[Instance]] = {}
@@ -63,7 +75,11 @@ class LiveView(Progress):
         self.states: dict[InstanceKey, TaskState] = {}
         self.counts: Counter[TaskState] = Counter()
         self.busy: dict[InstanceKey, Instance] = {}
-        self.began = datetime.now(UTC)
+        self.title = ""
+
+    def begin(self, run: Run, instances: Sequence[Instance]) -> None:
+        self.title = f"{run.dag_id}  {run.run_id}"
+        self.changed(instances)
 
     def changed(self, instances: Sequence[Instance]) -> None:
         for instance in instances:
@@ -99,8 +115,8 @@ class LiveView(Progress):
             for state in TaskState
             if state not in _QUIET and self.counts[state]
         ]
-        head = Text(f"{ended:,} of {len(self.states):,} ended, since {clock_time(self.began)}", "bold")
-        lines = [Text("   ").join([head, *tally])]
+        head = Text(f"{ended:,} of {len(self.states):,} ended")
+        lines = [Text(self.title, "bold"), Text("   ").join([head, *tally])]
         for instance in islice(self.busy.values(), BUSY_LINES):
             words = Text(one_line(progress(instance)), "dim")
             lines.append(

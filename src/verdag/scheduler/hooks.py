@@ -41,3 +41,6 @@ class Hooks:
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
         """After a commit that changed this run, with the instances that it changed."""
+
+    def released(self, run_key: int) -> None:
+        """After a commit at which the run ended, or was found to be no longer this scheduler's."""

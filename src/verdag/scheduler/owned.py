@@ -31,6 +31,7 @@ class OwnedRuns:
         self.set_aside: set[int] = set()
         self.current: int | None = None  # the run being worked on, should something go wrong
         self._graphs: weakref.WeakValueDictionary[int, Graph] = weakref.WeakValueDictionary()
+        self._forgotten: set[int] = set()
         self._alarms: list[tuple[datetime, int]] = []
         self._alarm_of: dict[int, datetime] = {}
 
@@ -38,10 +39,17 @@ class OwnedRuns:
         self.opened, self.loaded, self.current = {}, set(), None
 
     def forget_all(self) -> None:
+        self._forgotten.update(self.active)
         self.active, self._alarms, self._alarm_of = {}, [], {}
+
+    def take_released(self) -> list[int]:
+        """The runs that were owned at the last call and are not now."""
+        released, self._forgotten = sorted(key for key in self._forgotten if key not in self.active), set()
+        return released
 
     def forget(self, key: int) -> None:
         self.active.pop(key, None)
+        self._forgotten.add(key)
         self._alarm_of.pop(key, None)
 
     def open(self, tx: Connection, key: int) -> ActiveRun | None:

@@ -250,6 +250,8 @@ class Scheduler:
         for active, changes in saved:
             changed = [*(change.instance for change in changes.changed.values()), *changes.added.values()]
             self.hooks.stored(active.run, changed)
+        for key in self.owned.take_released():
+            self.hooks.released(key)
 
     def _recover(self, now: datetime) -> None:
         """The commit may have landed or not. The events are kept, and applying one twice changes nothing."""

@@ -77,6 +77,9 @@ class Service:
         )
         try:
             await self._ended
+            self._scheduler.draining = True
+            with contextlib.suppress(StoreUnavailable, RowChanged):
+                self._scheduler.step()  # so that what has been reported is not done again
         finally:
             self.stop()
             if self._timer:

@@ -61,6 +61,11 @@ def get_run(tx: Connection, dag_id: str, run_id: str) -> Run:
     raise NotFound(f"There is no run of `{dag_id}`.", "Check the id, which is case-sensitive, and VERDAG_HOME.")
 
 
+def dags_with_run(tx: Connection, run_id: str) -> list[str]:
+    """Among the runs of `verdag run`."""
+    return list(tx.scalars(select(dag_run.c.dag_id).where(dag_run.c.run_id == run_id, dag_run.c.standalone)))
+
+
 def read_run(tx: Connection, key: int, *, lock: bool = False) -> Run | None:
     """With `lock`, no one else changes the run or its instances until this transaction ends."""
     query = select(*RUN_COLUMNS).where(dag_run.c.key == key)

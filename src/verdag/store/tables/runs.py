@@ -75,6 +75,7 @@ dag_run = Table(
     Index("uq_dag_run_logical_date", "dag_id", "logical_date", unique=True, **_only("standalone = false")),
     Index(None, "dag_id", "run_after"),
     Index(None, "state", "dag_id", "run_after"),
+    Index("ix_dag_run_false_green", "end_date", **_only("state = 'success' AND decision != 'ACCEPT'")),
     sqlite_autoincrement=True,
 )
 
