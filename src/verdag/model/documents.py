@@ -1,6 +1,7 @@
 """Reads the JSON that people write: specs, contracts, confs, evidence."""
 
 import json
+import tokenize
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,15 @@ def read_file(path: Path, limit: int) -> bytes:
     if len(data) > limit:
         raise LimitExceeded(f"{path} is over the limit of {limit:,} bytes.", "Check that it is the right file.")
     return data
+
+
+def read_source(path: Path) -> str:
+    """A DAG file's text, for display."""
+    try:
+        with tokenize.open(path) as file:
+            return file.read()
+    except (SyntaxError, UnicodeError):  # a zip file, or one that did not import
+        return ""
 
 
 def parse_json(data: bytes | str, source: str) -> Any:
