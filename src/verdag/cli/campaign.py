@@ -1,5 +1,8 @@
 """`verdag test`."""
 
+import asyncio
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +13,10 @@ from verdag.campaign.ledger import load_ledger
 from verdag.campaign.running import Campaign, Result, Start, Subject, starting_on, subjects_of
 from verdag.cli import gating
 from verdag.cli.collect import BUNDLES, BundlesOption
-from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, print_json
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, current_user, opened_store, print_json
 from verdag.collect.stored import StoreSource
-from verdag.model.errors import InvalidInput
+from verdag.model.errors import InvalidInput, VerdagError
+from verdag.model.states import RUN_ENDED
 from verdag.settings import load_settings
 
 
@@ -36,9 +40,9 @@ def test(
     contracts = [ledger.parent / each.dag.contract for each in subjects if each.dag.contract]
     gating.check_output(junit, "--junit", [ledger, *contracts, *(each.file for each in subjects)])
     airflow = gating.airflow_source(airflow_url, airflow_cli, timeout)
-    start = starting_on(airflow) if airflow else _starting_here(subjects, ledger)
+    starting = nullcontext(starting_on(airflow)) if airflow else _starting_here(subjects, ledger)
     results = []
-    with airflow or StoreSource(load_settings()) as source:
+    with airflow or StoreSource(load_settings()) as source, starting as start:
         for result in Campaign(source, start, out, wait if airflow else 0).results(subjects):
             results.append(result)
             if not json:
@@ -55,17 +59,36 @@ def test(
     return ACCEPTED if matching == len(results) else NOT_ACCEPTED
 
 
-def _starting_here(subjects: list[Subject], ledger: Path) -> Start:
-    for subject in subjects:
-        if subject.file is None:
-            raise InvalidInput(
-                f"{ledger} names no `file` for `{subject.dag.dag_id}`.", "Add one, or run the ledger on Airflow."
-            )
+@contextmanager
+def _starting_here(subjects: list[Subject], ledger: Path) -> Iterator[Start]:
+    """One runtime serves all the cases, and every DAG is compiled before the first of them runs."""
+    from verdag.agent import Runtime
+    from verdag.loading import LoadedDag, load_dag
+    from verdag.running import NewRun, run_dag
+    from verdag.taskapi import TaskApi
 
-    def start(subject: Subject, run_id: str, conf: dict[str, Any]) -> None:
-        raise NotImplementedError
+    if any(subject.file is None for subject in subjects):
+        raise InvalidInput(f"{ledger} has a DAG without a `file`.", "Add one, or run the ledger on Airflow.")
+    stack = AsyncExitStack()
+    with opened_store() as store, asyncio.Runner() as loop:
+        try:
+            runtime = loop.run(stack.enter_async_context(Runtime(store.settings)))
+            runtime.plane = TaskApi(store)
+            dags: dict[tuple[Path | None, str], LoadedDag] = {
+                (each.file, each.dag.dag_id): loop.run(load_dag(each.file, each.dag.dag_id, runtime, keep_warm=True))
+                for each in subjects
+                if each.file
+            }
 
-    return start
+            def start(subject: Subject, run_id: str, conf: dict[str, Any]) -> None:
+                wanted = NewRun(run_id=run_id, conf=conf, contract=subject.contract, user=current_user())
+                dag = dags[subject.file, subject.dag.dag_id]
+                if loop.run(run_dag(store, runtime, dag, wanted)).state not in RUN_ENDED:
+                    raise VerdagError(f"The campaign was stopped during `{run_id}`.", "Run it again.")
+
+            yield start
+        finally:
+            loop.run(stack.aclose())
 
 
 def _show(result: Result) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
+from msgspec import UNSET
+
 from verdag.collect.replies import Replies, Unreadable, decoded
 from verdag.collect.rest_shapes import DagRun, Event, TaskInstance, first_page, listing, withheld
 from verdag.model.states import TaskState
@@ -44,10 +46,14 @@ class AuditLog:
             self._marks[event.task_id, "" if index is None else str(index)] = event
 
     def run_marked_by(self, run: DagRun) -> str | None:
+        if run.marked_by is not UNSET:
+            return run.marked_by
         mark = self._run_mark
         return (mark.owner or _ANYONE) if mark and _state_set_by(mark) == run.state else None
 
     def marked_by(self, row: TaskInstance) -> str | None:
+        if row.marked_by is not UNSET:
+            return row.marked_by
         own = self._own.get((row.task_id, row.map_index))
         if own and own.try_number != row.try_number:
             own = None

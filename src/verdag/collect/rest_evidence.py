@@ -31,7 +31,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     tag, topology = _latest_version_if_run_of_it(replies, run)
     source = _source_hash(replies, run)
     instances = read_instances(replies, run)
-    log = read_audit_log(replies, dag_id, run_id)
+    log = read_audit_log(replies, dag_id, run_id) if run.marked_by is UNSET else AuditLog(())
     # Pages are not one snapshot, and a clear may come between two of them.
     moved = run.state in RUN_ENDED and (
         read_instances(replies, run, "instances-again") != instances

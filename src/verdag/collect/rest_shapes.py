@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
-from msgspec import Meta, Raw, Struct
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from verdag.collect.replies import Refused, Replies, Reply, Unreadable, decoded
 
@@ -35,6 +35,7 @@ class DagRun(Struct, kw_only=True):
     data_interval_end: Moment | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
+    marked_by: str | UnsetType | None = UNSET  # only Verdag's server says
 
 
 class TaskInstance(Struct, kw_only=True, gc=False):
@@ -50,6 +51,7 @@ class TaskInstance(Struct, kw_only=True, gc=False):
     end_date: Moment | None = None
     operator: str | None = None
     hostname: str | None = None
+    marked_by: str | UnsetType | None = UNSET
 
 
 class Task(Struct, kw_only=True):

@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from verdag.collect.replies import Replies, Reply, Unreadable, decoded
 from verdag.collect.source import Reading, Source, TryLog, Versions
+from verdag.model import limits
 from verdag.model.contract import Contract
 from verdag.model.errors import NotFound, StoreUnavailable, Unsupported, VerdagError
 from verdag.model.evidence import stored_evidence
 from verdag.model.instances import Instance
-from verdag.model.logs import log_path
 from verdag.model.observation import Observation, Trigger
 from verdag.model.runs import LATEST, Run
 from verdag.model.topology import TaskShape, Topology
@@ -143,14 +143,17 @@ class StoreSource(Source):
         )
 
     def logs(self, reading: Reading) -> Iterator[TryLog]:
+        from verdag.store.logs import read_log
+
         if not reading.seen.evidence.tasks:
             return
         rows = _snapshot_in(reading.replies, reading.dag_id, reading.run_id)
         for row in rows.instances:
             for number in range(1, row.try_number + 1):
-                path = log_path(self._settings.logs, rows.run.uid, row.task_id, row.map_index, number)
-                if path.exists() or row.hostname:  # an empty task counts a try, and has neither
-                    yield TryLog(row.task_id, row.map_index, number, path.read_bytes() if path.exists() else None)
+                place = (rows.run.uid, row.task_id, row.map_index, number)
+                text, _ = read_log(self._store, *place, 0, limits.LOG_BYTES)
+                if text or row.hostname:  # an empty task counts a try, and has neither
+                    yield TryLog(row.task_id, row.map_index, number, text or None)
 
 
 def _snapshot_in(replies: Replies, dag_id: str, run_id: str) -> _Snapshot:
