@@ -13,6 +13,8 @@ from pathspec import PathSpec
 from verdag.model.errors import InvalidInput
 
 IGNORE_FILE = ".airflowignore"
+# Names the folder that holds `dags/`, for a process that is given only a copy of `dags/`.
+PROJECT_VARIABLE = "_VERDAG_PROJECT"
 _COMMENT = re.compile(r"\s*#.*")
 
 

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from tests.support.cli import ROOT
+from verdag.discovery import PROJECT_VARIABLE
 
 ONE_DAG = 'from airflow.sdk import DAG\nwith DAG("d"):\n    pass\n'
 
@@ -102,6 +103,13 @@ def test_helpers_plugins_and_config_can_be_imported_and_are_its_inputs(compiler)
     assert compiler.answer == "echo from a file"
     assert compiled.inputs == ("common/names.py", "tables.json", "team/beside.py", "team/pipeline.py", "team/run.sh")
     assert not compiled.reads_outside
+
+
+def test_a_copy_of_the_dag_folder_is_told_where_the_plugins_are(compiler):
+    compiler.write("project/plugins/hooks.py", "")
+    copy = compiler.write("snapshot/d.py", f"import hooks\n{ONE_DAG}")
+    assert compiler.file(copy).problems
+    assert compiler.file(copy, **{PROJECT_VARIABLE: str(compiler.folder / "project")}).specs
 
 
 @pytest.mark.parametrize(

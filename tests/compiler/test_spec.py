@@ -219,7 +219,7 @@ def test_repeated_tasks_are_numbered_as_the_sdk_numbers_them(compiler):
         'd = DAG("d")',
         then="""
         import __future__, ast, inspect, random
-        from airflow.sdk import BaseOperator, TaskGroup
+        from airflow.sdk import TaskGroup
         from airflow.sdk.bases import decorator
 
         tree = ast.parse(inspect.getsource(decorator))
@@ -233,9 +233,9 @@ def test_repeated_tasks_are_numbered_as_the_sdk_numbers_them(compiler):
             wanted, group = chance.choice(["a", "b", "a__7", "a__40", "b__x", "a__1__2"]), chance.choice(groups)
             names = (vars(decorator), original)
             answer.append([each["get_unique_task_id"](wanted, dag, group) for each in names])
-            BaseOperator(task_id=answer[-1][1], dag=dag, task_group=group)
+            dag.task_dict[group.child_id(answer[-1][1])] = None
             if chance.random() < 0.1:
-                dag._remove_task(chance.choice(dag.task_ids))
+                del dag.task_dict[chance.choice(dag.task_ids)]
         """,
     )
     assert [ours for ours, _ in compiler.answer] == [theirs for _, theirs in compiler.answer]

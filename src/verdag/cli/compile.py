@@ -12,7 +12,7 @@ def compile_dag(path: PathArgument, dag: DagOption = None) -> None:
     loaded = load_dag_now(path, dag)
     for warning in loaded.warnings:
         print(f"warning: {warning.headline} {warning.remedy}", file=sys.stderr)
-    print(to_json(loaded.spec))
+    sys.stdout.buffer.write(f"{to_json(loaded.spec)}\n".encode())  # JSON is UTF-8 in any locale
 
 
 def schema() -> None:

@@ -1,11 +1,14 @@
 """The folders around a DAG file: helper modules, `plugins/`, and `config/` with its cluster policies."""
 
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from airflow import settings
 from airflow.sdk import listener, plugins_manager
+
+from verdag.discovery import PROJECT_VARIABLE
 
 LOCAL_SETTINGS = "airflow_local_settings"
 
@@ -21,7 +24,8 @@ def project_of(root: Path, file: str) -> Project:
     beside = (root / file).parent
     dag_folders = [folder for folder in (beside, *beside.parents) if folder.name == "dags"]
     dag_folders = [folder for folder in dag_folders if folder.is_relative_to(root)]
-    homes = [*(folder.parent for folder in dag_folders), root]
+    original = [Path(named)] if (named := os.environ.get(PROJECT_VARIABLE)) else []
+    homes = [*(folder.parent for folder in dag_folders), *original, root]
     plugins = next((home / "plugins" for home in homes if (home / "plugins").is_dir()), None)
     # Among the DAGs, `config` is more often a helper package, whose modules must not hide others.
     configs = [home / "config" for home in homes[:-1] if (home / "config").is_dir()]
