@@ -14,15 +14,15 @@ router = APIRouter(prefix="/verdag/pages")
 
 
 @router.get(f"{RUN}/verdict")
-def verdict_page(dag_id: str, run_id: str, store: StoreDep) -> Response:
-    return _run_page(judged_run(store, dag_id, run_id)[0])
+def verdict_page(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
+    return _run_page(judged_run(store, dag_id, dag_run_id)[0])
 
 
 @router.get(f"{TASK}/why")
-def why_page(dag_id: str, run_id: str, task_id: str, store: StoreDep, map_index: str = "") -> Response:
+def why_page(dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, map_index: str = "") -> Response:
     # For a task that is not mapped, the UI leaves its placeholder where the index would be.
     index = int(map_index) if map_index.isdecimal() and len(map_index) < 10 else -1
-    return _run_page(judged_run(store, dag_id, run_id)[0], (task_id, index))
+    return _run_page(judged_run(store, dag_id, dag_run_id)[0], (task_id, index))
 
 
 @router.get("/falseGreens")

@@ -59,13 +59,13 @@ def false_greens(store: Store, ask: Ask) -> tuple[list[Document], Page]:
 
 
 @router.get(f"{RUN}/verdict")
-def get_verdict(dag_id: str, run_id: str, store: StoreDep) -> Response:
-    seen, history = judged_run(store, dag_id, run_id)
+def get_verdict(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
+    seen, history = judged_run(store, dag_id, dag_run_id)
     verdict = seen.verdict()
     return reply(
         {
             "dag_id": dag_id,
-            "run_id": run_id,
+            "run_id": dag_run_id,
             "run_state": seen.run.state,
             "decision": verdict.decision,
             "reasons": verdict.reasons,
@@ -77,14 +77,14 @@ def get_verdict(dag_id: str, run_id: str, store: StoreDep) -> Response:
 
 
 @router.get(f"{RUN}/evidence")
-def get_evidence(dag_id: str, run_id: str, store: StoreDep) -> Response:
-    seen, _ = judged_run(store, dag_id, run_id)
+def get_evidence(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
+    seen, _ = judged_run(store, dag_id, dag_run_id)
     return reply(seen.evidence())
 
 
 @router.get(f"{RUN}/reasons")
-def get_reasons(dag_id: str, run_id: str, store: StoreDep) -> Response:
-    seen, _ = judged_run(store, dag_id, run_id)
+def get_reasons(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
+    seen, _ = judged_run(store, dag_id, dag_run_id)
     told = seen.explanation()
     entries = (
         {**_described(each), "reason": told.sentence(each), "first_cause": _named(told.origin(each))}
@@ -94,8 +94,8 @@ def get_reasons(dag_id: str, run_id: str, store: StoreDep) -> Response:
 
 
 @router.get(f"{TASK}/tries")
-def get_tries(dag_id: str, run_id: str, task_id: str, store: StoreDep, map_index: MapIndex = -1) -> Response:
-    return collection("tries", map(_described, tries_of(store, dag_id, run_id, task_id, map_index)))
+def get_tries(dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, map_index: MapIndex = -1) -> Response:
+    return collection("tries", map(_described, tries_of(store, dag_id, dag_run_id, task_id, map_index)))
 
 
 @router.get("/falseGreens")

@@ -1,11 +1,11 @@
 """Stands before every route, so that none can be left open by mistake, and no body is read for a stranger."""
 
+import base64
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPBasic
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -57,19 +57,32 @@ class Guard:
         return guarded
 
     async def _user(self, request: Request, route: str) -> User:
-        if route == _TAKES_PASSWORD and (given := await HTTPBasic(auto_error=False)(request)):
-            return await self.log_in(request, given.username, given.password)
+        if route == _TAKES_PASSWORD and (account := _basic_account(request)):
+            return await self.log_in(request, *account)
         if not (token := bearer_token(request)):
-            if not (token := request.cookies.get(COOKIE)):
+            if not (token := request.cookies.get(COOKIE, "")):
                 raise HTTPException(401, "Not authenticated", {"www-authenticate": "Bearer"})
             if is_change(request.method) and not from_own_page(request):
                 raise HTTPException(403, "The cookie only works from this server's own pages. Send a bearer token.")
         return await run_in_threadpool(self.tokens.user_of, token)
 
 
-def bearer_token(request: Request) -> str | None:
-    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
-    return token if scheme.lower() == "bearer" else None
+def bearer_token(request: Request) -> str:
+    return _authorization(request, "bearer")
+
+
+def _basic_account(request: Request) -> tuple[str, str] | None:
+    """FastAPI's own reader refuses a password that is not ASCII."""
+    try:
+        name, password = base64.b64decode(_authorization(request, "basic")).decode().split(":", 1)
+    except ValueError:
+        return None
+    return name, password
+
+
+def _authorization(request: Request, wanted: str) -> str:
+    scheme, value = get_authorization_scheme_param(request.headers.get("authorization"))
+    return value if scheme.lower() == wanted else ""
 
 
 def from_own_page(request: Request) -> bool | None:

@@ -27,6 +27,7 @@ router = ui_router()
 
 PLANNED_RUNS = 2_000
 RUNS_IN_STATS = 100
+_STATE_OF_BAR = {TaskState.NONE: None, TaskState.UP_FOR_RETRY: TaskState.FAILED}  # a bar is a try, not a task
 _BOUNDS = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
 
 
@@ -40,7 +41,7 @@ def get_gantt_data(dag_id: str, run_id: str, store: StoreDep) -> Response:
                 "task_id": row.task_id,
                 "task_display_name": outline.display_name(row.task_id),
                 "try_number": row.try_number,
-                "state": None if row.state == TaskState.NONE else row.state,
+                "state": _STATE_OF_BAR.get(row.state, row.state),
                 "scheduled_dttm": row.scheduled_at,
                 "queued_dttm": row.queued_at,
                 "start_date": row.start_date,
@@ -70,9 +71,9 @@ def get_calendar(
 
 
 @router.get(f"{RUN}/stats")
-def get_dag_run_stats(dag_id: str, run_id: str, store: StoreDep) -> Response:
+def get_dag_run_stats(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
     with store.read() as tx:
-        run_row(tx, dag_id, run_id)
+        run_row(tx, dag_id, dag_run_id)
         durations = grid.newest_durations(tx, dag_id, RUNS_IN_STATS)
     return reply({"duration": _statistics(durations) if durations else None})
 

@@ -1,0 +1,26 @@
+"""The API's own process."""
+
+import socket
+import subprocess
+import sys
+
+import httpx
+
+
+def test_it_serves_an_inherited_socket_without_airflow_and_ends_with_its_parent(tmp_path):
+    imports = tmp_path / "imports"
+    with socket.create_server(("127.0.0.1", 0)) as listener, imports.open("w") as log:
+        command = [sys.executable, "-X", "importtime", "-m", "verdag.api", "--fd", str(listener.fileno())]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with (
+            subprocess.Popen(command, pass_fds=[listener.fileno()], text=True, **pipes) as process,
+            httpx.Client(base_url=url, timeout=180, trust_env=False) as client,
+        ):
+            password = process.stdout.readline().split()[-1]
+            token = client.post("/auth/token", json={"username": "admin", "password": password}).json()["access_token"]
+            assert client.get("/ui/connections/hook_meta", headers={"authorization": f"Bearer {token}"}).is_success
+            assert '<base href="/" />' in client.get("/dags/any").text
+    assert process.returncode == 0
+    imported = {line.split("|")[-1].strip().partition(".")[0] for line in imports.read_text().splitlines()}
+    assert "fastapi" in imported and not imported & {"airflow", "z3"}
