@@ -30,7 +30,10 @@ BATCH_INSTANCES = 10_000
 
 def dry_run(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[Slot]:
     """The dates that would get a run, or have theirs run again."""
-    slots = slots_of(store, tx, request, now)
+    return still_to_run(tx, request, slots_of(store, tx, request, now))
+
+
+def still_to_run(tx: Connection, request: Backfill, slots: list[Slot]) -> list[Slot]:
     existing = backfills.runs_for(tx, request.dag_id, slots)
     covers = request.reprocess_behavior.covers
     return [slot for slot in slots if slot.logical_date not in existing or covers(existing[slot.logical_date][1])]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from verdag import gate
 from verdag.control.acts import Act
+from verdag.control.consequences import act_on_verdict
 from verdag.model.changes import Changes
 from verdag.model.errors import Conflict
 from verdag.model.runs import Run
@@ -49,3 +50,4 @@ def _judge_again(act: Act, run: Run) -> None:
     verdict = gate.verdict_of(version.spec, version.contract, replace(run, decision=None), rows)
     runs.add_verdict(act.tx, run.key, run.state, verdict.decision, verdict.reasons, act.now)
     run.decision = str(verdict.decision)
+    act_on_verdict(act.tx, run, version, verdict, act.now)

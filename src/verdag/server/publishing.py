@@ -1,7 +1,6 @@
 """Stores what one file compiled to: its DAGs' versions, or its import error."""
 
 import logging
-import tokenize
 from datetime import datetime
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from sqlalchemy import Connection
 from verdag.control.registration import register
 from verdag.model.compiled import CompiledFile, Problem
 from verdag.model.contract import contract_beside
+from verdag.model.documents import read_source
 from verdag.model.errors import Conflict, InvalidInput, Unsupported
 from verdag.model.runs import Code
 from verdag.server.survey import Survey
@@ -25,7 +25,7 @@ def publish(tx: Connection, root: Path, survey: Survey, compiled: CompiledFile, 
     known = survey.describe(compiled)
     dialects.take_turn(tx, "publishing")
     errors = list(map(_described, compiled.problems))
-    source, identity = _source(survey.copy / file), survey.code_identity(known)
+    source, identity = read_source(survey.copy / file), survey.code_identity(known)
     given = []
     for spec in compiled.specs:
         try:
@@ -73,11 +73,3 @@ def _retire(tx: Connection, file: str, keep: list[str]) -> bool:
 
 def _described(problem: Problem) -> str:
     return "\n".join(filter(None, [problem.traceback, f"{problem.place}: {problem.message}", problem.remedy]))
-
-
-def _source(path: Path) -> str:
-    try:
-        with tokenize.open(path) as file:
-            return file.read()
-    except (SyntaxError, UnicodeError):  # a zip file, or one that did not import
-        return ""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, delete, exists, false, insert, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, insert, select, update
 
 from verdag.model.assets import mentions
 from verdag.model.schedule import Asset, AssetAlias
@@ -39,7 +39,7 @@ def refers_to(name: Any, uri: Any) -> ColumnElement[bool]:
     """Whether a row of `asset_reference` means this asset. The arguments may be values or columns."""
     row = asset_reference.c
     by_name = (row.name == name) & (row.uri.is_(None) | (row.uri == uri))
-    return (row.is_alias == false()) & (by_name | ((row.uri == uri) & row.name.is_(None)))
+    return and_(row.is_alias == false(), by_name | ((row.uri == uri) & row.name.is_(None)))
 
 
 def declare(tx: Connection, spec: DagSpec, now: datetime) -> None:

@@ -57,7 +57,8 @@ def get_manifest(tx: Connection, digest: str) -> Manifest:
 
 def find_blob(tx: Connection, sha256: str) -> bytes | None:
     """Deflated."""
-    return tx.scalar(_BLOB, {"wanted": sha256})
+    deflated: bytes | None = tx.scalar(_BLOB, {"wanted": sha256})
+    return deflated
 
 
 def archive_of(tx: Connection, digest: str) -> bytes:
@@ -77,7 +78,7 @@ def prune_code(tx: Connection, now: datetime) -> int:
     """Deletes the snapshots that no version has, with the content that only they held. Gives their number."""
     dialects.take_turn(tx, "code")
     pinned = {code.digest for code in tx.scalars(select(dag_version.c.code).distinct())}
-    stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).tuples().all())
+    stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).all())
     unused = {digest for digest, when in stored.items() if digest not in pinned and when < now - _AWAITING_VERSIONS}
     orphans = set(tx.scalars(select(code_blob.c.sha256)))
     for digest in stored.keys() - unused:

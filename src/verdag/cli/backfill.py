@@ -1,0 +1,115 @@
+"""`verdag backfill`, with Airflow's flags for `create`."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from verdag.cli.common import current_user, opened_store
+from verdag.cli.listing import DryRunOption, Output, OutputOption, counted, iso, print_rows, say
+from verdag.cli.operating import changing
+from verdag.control import backfills
+from verdag.model.backfills import Backfill, Reprocess
+from verdag.model.dates import parse_moment
+from verdag.model.documents import parse_conf
+from verdag.store import dags
+from verdag.store.backfills import list_backfills
+
+app = typer.Typer(help="Run a DAG for past dates. `verdag serve` does the running.", no_args_is_help=True)
+
+IdArgument = Annotated[int, typer.Argument(metavar="ID", help="As `verdag backfill list` shows it.")]
+
+
+@app.command()
+def create(
+    dag_id: Annotated[str, typer.Option(metavar="ID", help="The DAG.")],
+    from_date: Annotated[str, typer.Option(metavar="DATE", help="The first logical date.")],
+    to_date: Annotated[str, typer.Option(metavar="DATE", help="The last logical date.")],
+    dag_run_conf: Annotated[str, typer.Option(metavar="JSON", help="The conf of each run.")] = "{}",
+    reprocess_behavior: Annotated[
+        Reprocess, typer.Option(case_sensitive=False, help="Which existing runs are run again.")
+    ] = Reprocess.NONE,
+    run_on_latest_version: Annotated[bool, typer.Option(help="Whether those move to the latest version.")] = True,
+    run_backwards: Annotated[bool, typer.Option("--run-backwards", help="Begin with the last date.")] = False,
+    max_active_runs: Annotated[int, typer.Option(help="How many of its runs go at once.")] = 10,
+    dry_run: DryRunOption = False,
+    output: OutputOption = Output.TABLE,
+) -> None:
+    """Queue a run for each date of the DAG's schedule in a range."""
+    request = Backfill(
+        dag_id=dag_id,
+        from_date=parse_moment(from_date, "--from-date"),
+        to_date=parse_moment(to_date, "--to-date"),
+        conf=parse_conf(dag_run_conf, "--dag-run-conf"),
+        reprocess_behavior=reprocess_behavior,
+        on_latest_version=run_on_latest_version,
+        run_backwards=run_backwards,
+        max_active_runs=max_active_runs,
+        triggering_user=current_user(),
+    )
+    now = datetime.now(UTC)
+    with opened_store() as store:
+        with store.read() as tx:
+            slots = backfills.slots_of(store, tx, request, now)
+            to_run = backfills.still_to_run(tx, request, slots)
+            paused = dags.get_dag(tx, dag_id).is_paused
+        if dry_run:
+            print_rows(({"logical_date": iso(slot.start), "run_after": iso(slot.end)} for slot in to_run), output)
+            return
+        with store.write(wake=True) as tx:
+            backfill = backfills.create_backfill(store, tx, request, now, slots)
+    _show([backfill], output)
+    if len(to_run) < len(slots):
+        say(f"Left out {counted(len(slots) - len(to_run), 'date')} with a run already. See --reprocess-behavior.")
+    if paused:
+        say(f"Its runs wait while the DAG is paused. Start them with: verdag dags unpause {dag_id}")
+
+
+@app.command("list")
+def list_all(
+    dag_id: Annotated[str | None, typer.Option(metavar="ID", help="Only this DAG's.")] = None,
+    output: OutputOption = Output.TABLE,
+) -> None:
+    """List the backfills."""
+    with opened_store() as store, store.read() as tx:
+        _show(list_backfills(tx, dag_id and dags.get_dag(tx, dag_id).dag_id), output)
+
+
+@app.command()
+def pause(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+    """Start no more of a backfill's runs for now."""
+    with changing() as act:
+        backfill = backfills.pause_backfill(act.tx, key, True, act.now, act.user)
+    _show([backfill], output)
+
+
+@app.command()
+def unpause(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+    """Let a paused backfill go on."""
+    with changing() as act:
+        backfill = backfills.pause_backfill(act.tx, key, False, act.now, act.user)
+    _show([backfill], output)
+
+
+@app.command()
+def cancel(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+    """End a backfill. Its queued runs fail, and those that have started go on."""
+    with changing() as act:
+        backfill = backfills.cancel_backfill(act.store, act.tx, key, act.now, act.user)
+    _show([backfill], output)
+
+
+def _show(shown: Iterable[Backfill], output: Output) -> None:
+    rows = (
+        {
+            "id": each.key,
+            "dag_id": each.dag_id,
+            "from_date": iso(each.from_date),
+            "to_date": iso(each.to_date),
+            "is_paused": each.is_paused,
+            "completed_at": iso(each.completed_at),
+        }
+        for each in shown
+    )
+    print_rows(rows, output)
