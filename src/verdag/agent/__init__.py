@@ -1,0 +1,6 @@
+"""Starts and supervises the processes that run user code. It imports neither Airflow nor that code."""
+
+from verdag.agent.output import LogSink, file_sink
+from verdag.agent.runtime import Runtime
+
+__all__ = ["LogSink", "Runtime", "file_sink"]

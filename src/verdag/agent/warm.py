@@ -1,0 +1,114 @@
+"""A warm parent: a process that has imported one DAG file, and the children that it has ready."""
+
+import asyncio
+import os
+import time
+from collections import deque
+
+from verdag.agent.launching import Breeder, CannotStart
+from verdag.agent.process import Process
+from verdag.model import wire
+
+SPARES = 2
+FORKS_AT_ONCE = 2
+# Under `reuse`, while processes keep coming back this quickly, waiting for one beats forking another.
+PATIENCE_SECONDS = 0.02
+_CORES = os.cpu_count() or 1
+
+
+class WarmParent:
+    def __init__(self, breeder: Breeder, *, reuse: bool) -> None:
+        self.breeder = breeder
+        self.last_used = time.monotonic()
+        self._reuse = reuse
+        self._loop = asyncio.get_running_loop()
+        self._ready: deque[Process] = deque()
+        self._waiting: deque[asyncio.Future[Process]] = deque()
+        self._forking: set[asyncio.Task[None]] = set()
+        self._lent = 0
+        self._last_return = 0.0
+        self._later: asyncio.TimerHandle | None = None
+
+    @property
+    def alive(self) -> bool:
+        return self.breeder.process.open
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._lent or self._waiting)
+
+    async def take(self) -> Process:
+        """A child that waits for an order. It must be given back."""
+        while self._ready:
+            if (process := self._ready.popleft()).open:
+                self._lent += 1
+                self._loop.call_soon(self.replenish)  # after the order has gone out
+                return process
+            process.close()
+        waiter: asyncio.Future[Process] = self._loop.create_future()
+        self._waiting.append(waiter)
+        self.replenish()
+        try:
+            return await waiter
+        except asyncio.CancelledError:
+            if waiter in self._waiting:
+                self._waiting.remove(waiter)
+            elif not waiter.cancelled() and not waiter.exception():
+                self.give_back(waiter.result(), reusable=True)
+            raise
+
+    def give_back(self, process: Process, *, reusable: bool) -> None:
+        self._lent -= 1
+        self.last_used = time.monotonic()
+        if reusable and self.alive:
+            self._last_return = self.last_used
+            if not self._lend(process):
+                self._ready.appendleft(process)
+        else:
+            process.close()
+
+    def replenish(self) -> None:
+        """Fork for those who wait and, as a used process is not coming back, ahead of need."""
+        spares = int(not self._lent) if self._reuse else SPARES
+        while len(self._forking) < min(FORKS_AT_ONCE, len(self._waiting) + spares * self.alive - len(self._ready)):
+            returning = time.monotonic() - self._last_return < PATIENCE_SECONDS
+            if self._reuse and self._lent + len(self._forking) > _CORES and returning:
+                self._later = self._later or self._loop.call_later(PATIENCE_SECONDS, self._look_again)
+                return
+            self._forking.add(self._loop.create_task(self._fork()))
+
+    def _look_again(self) -> None:
+        self._later = None
+        self.replenish()
+
+    async def _fork(self) -> None:
+        try:
+            process = await self.breeder.fork()
+        except CannotStart as error:
+            while self._waiting:
+                if not (waiter := self._waiting.popleft()).done():
+                    waiter.set_exception(error)
+            return
+        finally:
+            self._forking.discard(asyncio.current_task())  # type: ignore[arg-type]
+        if not self._lend(process):
+            process.send(wire.Rehearse())
+            self._ready.append(process)
+        self.replenish()
+
+    def _lend(self, process: Process) -> bool:
+        while self._waiting:
+            if not (waiter := self._waiting.popleft()).done():
+                self._lent += 1
+                waiter.set_result(process)
+                return True
+        return False
+
+    def close(self) -> None:
+        self.breeder.process.close()
+        if self._later:
+            self._later.cancel()
+        for forking in self._forking:
+            forking.cancel()
+        while self._ready:
+            self._ready.pop().close()

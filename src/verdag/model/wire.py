@@ -1,0 +1,154 @@
+"""What an agent and its runtime processes say to each other: msgpack, each message after its length.
+
+Both ends are of one release and on one machine, so nothing here is a stored format.
+"""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from verdag.model.attempts import Assignment, Callback, Fired, Report
+from verdag.model.compiled import CompiledFile, Problem
+from verdag.model.instances import Deferral
+from verdag.model.runs import Code
+
+RUNTIME_MODULE = "verdag.runtime"
+HEADER_BYTES = 4
+FORK = b"f"  # what a process that was told to `Breed` gets from then on, with the new child's descriptors
+ATTEMPT_VARIABLE = "VERDAG_ATTEMPT_ID"  # marks the programs that a task starts
+
+
+class _Message(Struct, frozen=True, omit_defaults=True, tag=True):
+    pass
+
+
+# Orders, from the agent.
+
+
+class Breed(_Message):
+    """Fork a child for each request, until the agent goes away. Then end every descendant."""
+
+
+class Restart(_Message):
+    """Become a new interpreter, on the same channel."""
+
+
+class Load(_Message):
+    """Import a DAG file. With an assignment, the file is told which task it is imported for."""
+
+    code: Code
+    timeout: float | None
+    compile: bool = False
+    assignment: Assignment | None = None
+
+
+class Rehearse(_Message):
+    """Nothing is waiting, so get ready to run an attempt quickly."""
+
+
+class Run(_Message):
+    assignment: Assignment
+    reuse: bool = False
+
+
+class CallBack(_Message):
+    callback: Callback
+
+
+class Watch(_Message):
+    assignment: Assignment
+    deferral: Deferral
+
+
+class Unwatch(_Message):
+    token: str
+
+
+class Answer(_Message):
+    number: int
+    body: dict[str, Any] | None = None
+
+
+Order = Breed | Restart | Load | Rehearse | Run | CallBack | Watch | Unwatch | Answer
+
+
+# Notices, from a process.
+
+
+class Hello(_Message):
+    pid: int
+
+
+class Exited(_Message):
+    """A child has ended. A negative status is a signal."""
+
+    pid: int
+    status: int
+
+
+class CannotFork(_Message):
+    reason: str
+
+
+class Loaded(_Message):
+    problem: Problem | None = None
+    needs_fresh: str | None = None
+    compiled: CompiledFile | None = None
+
+
+class Ask(_Message):
+    """One of the SDK's requests. Without a number, no answer is awaited."""
+
+    request: dict[str, Any]
+    number: int | None = None
+    token: str | None = None  # of the deferral, when a trigger asks
+
+
+class Mask(_Message):
+    """Keep these out of all output. With a number, the process waits to hear that this holds."""
+
+    secrets: tuple[str, ...]
+    number: int | None = None
+
+
+class Deadline(_Message):
+    """The task's own time limit starts or, with None, ends."""
+
+    seconds: float | None
+
+
+class Logged(_Message):
+    """Lines for the log of a deferred task."""
+
+    token: str
+    lines: bytes
+
+
+class Done(_Message):
+    """An order has been carried out to its end, callbacks included."""
+
+    reusable: bool = False
+    token: str | None = None
+
+
+Notice = Hello | Exited | CannotFork | Loaded | Ask | Mask | Deadline | Logged | Done | Report | Fired
+
+_encoder = msgspec.msgpack.Encoder()
+decode_order = msgspec.msgpack.Decoder(Order).decode
+decode_notice = msgspec.msgpack.Decoder(Notice).decode
+
+
+def framed(message: Order | Notice) -> bytes:
+    body = _encoder.encode(message)
+    return len(body).to_bytes(HEADER_BYTES, "big") + body
+
+
+def import_timed_out(file: str, seconds: float, line: int | None = None) -> Problem:
+    return Problem(
+        construct="import_timeout",
+        message=f"Importing the file took more than {seconds:g} s.",
+        remedy="Move slow work from the top of the file into a task, or raise VERDAG_IMPORT_TIMEOUT.",
+        file=file,
+        line=line,
+    )

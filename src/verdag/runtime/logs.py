@@ -1,0 +1,111 @@
+"""Sends the SDK's and the standard library's logging to standard output, one JSON record a line."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, MutableMapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import structlog
+from airflow.sdk._shared.logging import structlog as sdk_logging
+from airflow.sdk._shared.secrets_masker import redact
+from airflow.sdk.configuration import conf
+
+from verdag.runtime import failures
+
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
+_LEVELS = {"exception": "error", "warn": "warning", "fatal": "critical", "msg": "info"}
+_DETAIL = structlog.tracebacks.ExceptionDictTransformer(use_rich=False, show_locals=False)
+_PLAIN = (str, int, float, bool, type(None), dict, list, tuple, datetime)
+
+
+def to_stdout(line: bytes) -> None:
+    with suppress(OSError):  # user code has closed it
+        while line:
+            line = line[os.write(1, line) :]
+
+
+write: Callable[[bytes], None] = to_stdout
+"""Replaced where one process writes to many logs."""
+
+_readable = False
+
+
+def configure(*, readable: bool) -> None:
+    """Levels and logger classes stay the SDK's. Its chain of processors costs more than a small task does."""
+    global _readable
+    _readable = readable
+    level = str(conf.get("logging", "logging_level", fallback="INFO"))
+    sdk_logging.configure_logging(
+        json_output=True, log_level=level, namespace_log_levels=conf.get("logging", "namespace_levels", fallback=None)
+    )
+    structlog.configure(processors=[_process])
+    logging.getLogger().handlers = [_Handler()]
+    sys.excepthook = sys.__excepthook__
+
+
+def _process(logger: Any, method: str, fields: MutableMapping[str, Any]) -> Any:
+    name = fields.pop("logger_name", None) or getattr(logger, "name", None)
+    record(_LEVELS.get(method, method), fields.pop("event", ""), name, fields)
+    raise structlog.DropEvent
+
+
+class _Handler(logging.Handler):
+    def emit(self, entry: logging.LogRecord) -> None:
+        try:
+            fields = {"exc_info": entry.exc_info} if entry.exc_info else {}
+            record(entry.levelname.lower(), entry.getMessage(), entry.name, fields)
+        except Exception:
+            self.handleError(entry)
+
+
+def record(level: str, event: object, logger: str | None, fields: MutableMapping[str, Any] | None = None) -> None:
+    event = str(event)
+    if logger == "task" and event.startswith(("::group::Post", "::endgroup::")):  # the SDK's folds for the UI
+        return
+    timestamp = datetime.now(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
+    line: dict[str, Any] = {"timestamp": timestamp, "level": level, "event": event, "logger": logger}
+    error = _error_in(fields.pop("exc_info", None)) if fields else None
+    for key, value in (fields or {}).items():
+        line.setdefault(key, redact(value if isinstance(value, _PLAIN) else _shown(value), key))
+    if _readable:
+        _print(line, error)
+        return
+    if error:
+        line["error_detail"] = _detail_of(error)
+    try:
+        encoded = _encode(line)
+    except (TypeError, ValueError, RecursionError):  # odd keys, a cycle, or half of a surrogate pair
+        encoded = _encode({key: failures.printable(str(value)) for key, value in line.items() if key != "error_detail"})
+    write(encoded + b"\n")
+
+
+def _shown(value: object) -> str:
+    if type(value).__name__ == "RuntimeTaskInstance":  # its repr walks the whole task
+        return f"<TaskInstance {getattr(value, 'task_id', '')}>"
+    return repr(value)
+
+
+def _error_in(exc_info: object) -> BaseException | None:
+    if isinstance(exc_info, tuple):
+        exc_info = exc_info[1]
+    return exc_info if isinstance(exc_info, BaseException) else sys.exception() if exc_info else None
+
+
+def _detail_of(error: BaseException) -> list[dict[str, Any]]:
+    stacks = _DETAIL((type(error), error, error.__traceback__))
+    for stack in stacks:
+        stack["frames"] = failures.users_part(stack["frames"], lambda frame: frame["filename"])
+        stack["exc_value"] = failures.printable(stack["exc_value"])
+    return stacks
+
+
+def _print(line: dict[str, Any], error: BaseException | None) -> None:
+    timestamp, level, event, _ = (line.pop(key) for key in ("timestamp", "level", "event", "logger"))
+    text = " ".join([timestamp[11:19], level.upper(), event, *(f"{key}={value}" for key, value in line.items())])
+    if error:
+        text += "\n" + failures.traceback_of(error)
+    write(failures.printable(str(redact(text))).encode() + b"\n")

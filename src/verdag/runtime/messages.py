@@ -1,0 +1,37 @@
+"""Every message that the SDK can send to its supervisor, and what becomes of it."""
+
+# Served on this side of the boundary. The first five end an attempt and become its `Report`.
+SERVED = frozenset({
+    "SucceedTask", "TaskState", "RetryTask", "RescheduleTask", "DeferTask",
+    "SkipDownstreamTasks", "MaskSecret", "ResendLoggingFD",
+})  # fmt: skip
+
+# Passed on to the control plane without waiting, because they are only for display.
+TOLD = frozenset({"SetRenderedFields", "SetRenderedMapIndex"})
+
+# Passed on to the control plane, which answers.
+ASKED = frozenset({
+    "GetXCom", "GetXComCount", "GetXComSequenceItem", "GetXComSequenceSlice", "SetXCom", "DeleteXCom",
+    "GetVariable", "GetVariableKeys", "PutVariable", "DeleteVariable", "GetConnection",
+    "GetTaskStateStore", "SetTaskStateStore", "DeleteTaskStateStore", "ClearTaskStateStore",
+    "GetTaskRescheduleStartDate", "GetTaskBreadcrumbs", "GetTaskStates", "GetTICount", "GetPreviousTI",
+    "GetDag", "GetDagRun", "GetDagRunState", "GetDRCount", "GetPreviousDagRun", "GetPrevSuccessfulDagRun",
+    "TriggerDagRun",
+    "GetAssetByName", "GetAssetByUri", "GetAssetsByAlias", "GetAssetEventByAsset", "GetAssetEventByAssetAlias",
+    "ValidateInletsAndOutlets",
+    "GetAssetStateStoreByName", "GetAssetStateStoreByUri", "SetAssetStateStoreByName", "SetAssetStateStoreByUri",
+    "DeleteAssetStateStoreByName", "DeleteAssetStateStoreByUri",
+    "ClearAssetStateStoreByName", "ClearAssetStateStoreByUri",
+})  # fmt: skip
+
+_NO_PEOPLE = "Verdag does not run tasks that wait for a person's input. Use a sensor, or mark a task by hand."
+
+# Each fails the task that sends it, with this remedy.
+REFUSED = dict.fromkeys(
+    ("AwaitInputTask", "CreateHITLDetailPayload", "GetHITLDetailResponse", "UpdateHITLDetail"), _NO_PEOPLE
+)
+
+
+def refusal(kind: str) -> str:
+    remedy = REFUSED.get(kind, "Install the version of the Task SDK that this release of Verdag asks for.")
+    return f"The Task SDK's message {kind} is not supported. {remedy}"

@@ -1,0 +1,83 @@
+"""Runs a throw-away task of our own, so that a real one finds its path imported, cached and paged in.
+
+Nothing of the user's sees it: no listener, plugin, policy or XCom backend.
+"""
+
+import functools
+import uuid
+from datetime import UTC, datetime
+from typing import Any
+
+from airflow import settings
+from airflow.sdk import DAG, listener, plugins_manager, task
+from airflow.sdk.bases.xcom import BaseXCom
+from airflow.sdk.execution_time import task_runner
+
+from verdag.model import wire
+from verdag.model.attempts import Assignment
+from verdag.model.runs import Code, Run
+from verdag.runtime import logs
+from verdag.runtime.attempt import Attempt
+from verdag.runtime.comms import Comms
+from verdag.runtime.patching import replaced
+
+ROUNDS = 10  # Python specialises a function, by writing to it, after its eighth call
+
+
+class _Stage:
+    """Stands in for the loaded file and for the agent."""
+
+    def __init__(self) -> None:
+        with DAG("rehearsal", schedule=None, auto_register=False) as dag:
+
+            @task
+            def step(value: int) -> int:
+                return value + 1
+
+            step.override(task_id="second")(step(0))
+        self.dags = {dag.dag_id: dag}
+        now = datetime.now(UTC)
+        moments: dict[str, Any] = dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), now)
+        run = Run(uid=uuid.uuid4().hex, dag_id=dag.dag_id, run_id="r", version_key=0, run_after=now, **moments)
+        order = wire.Run(Assignment(token="", run=run, code=Code("/", "rehearsal.py"), task_id="second"))
+        self.order = wire.framed(order)[wire.HEADER_BYTES :]
+        with replaced(listener, integrate_listener_plugins=lambda _: None):
+            self.listeners = listener.get_listener_manager.__wrapped__()
+        self._question: Any = None
+
+    def send(self, notice: wire.Notice) -> None:
+        wire.framed(notice)
+        self._question = notice
+
+    def receive(self) -> wire.Answer:
+        body = None
+        if getattr(self._question, "request", {}).get("type") == "GetXCom":
+            body = {"type": "XComResult", "key": "return_value", "value": 1}
+        answer: wire.Answer = wire.decode_order(
+            wire.framed(wire.Answer(self._question.number, body))[wire.HEADER_BYTES :]
+        )
+        return answer
+
+
+_stage = functools.cache(_Stage)
+
+
+def warm_up() -> None:
+    for _ in range(ROUNDS):
+        rehearse()
+
+
+def rehearse() -> None:
+    stage: Any = _stage()
+    comms = Comms(stage)
+    vars(task_runner).setdefault("SUPERVISOR_COMMS", None)
+    with (
+        replaced(task_runner, SUPERVISOR_COMMS=comms, XCom=BaseXCom, get_listener_manager=lambda: stage.listeners),
+        replaced(plugins_manager, integrate_macros_plugins=lambda: None),
+        replaced(settings, get_airflow_context_vars=lambda _: {}),
+        replaced(logs, write=lambda _: None),
+    ):
+        attempt = Attempt(wire.decode_order(stage.order).assignment, comms, stage)
+        if not attempt.run():
+            raise RuntimeError(f"The Task SDK could not run a plain task: {stage._question}")
+        attempt.forget()

@@ -1,0 +1,92 @@
+"""Every runtime process is one of these, and differs from the others only in the orders that it gets."""
+
+import atexit
+import os
+import signal
+import sys
+import traceback
+from typing import NoReturn
+
+from airflow.sdk.execution_time import supervisor
+
+from verdag.model import wire
+from verdag.runtime import breeding, callbacks, importing, logs, rehearsal, shortcuts, skipping, triggers
+from verdag.runtime.attempt import Attempt, install_hooks
+from verdag.runtime.channel import AgentGone, Channel
+from verdag.runtime.comms import Comms
+from verdag.runtime.compiler import LoadedFile
+
+
+class Worker:
+    def __init__(self, channel: Channel, *, foreground: bool) -> None:
+        self._channel = channel
+        self._comms = Comms(channel)
+        self._loaded: LoadedFile | None = None
+        supervisor.block_orm_access()  # type: ignore[no-untyped-call]
+        logs.configure(readable=foreground)
+        shortcuts.install()
+        skipping.install()
+        install_hooks()
+        rehearsal.warm_up()
+
+    def work(self) -> NoReturn:
+        try:
+            self._greet()
+            while self._obey(self._channel.receive()):
+                pass
+        except AgentGone:
+            breeding.end_with_descendants()
+        except KeyboardInterrupt:
+            os._exit(128 + signal.SIGINT)
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+        os.nice(19)  # freeing this process's memory must not hold up the next task
+        os._exit(0)
+
+    def _greet(self) -> None:
+        self._comms = Comms(self._channel)
+        self._comms.install()
+        self._channel.send(wire.Hello(os.getpid()))
+        self._comms.share_secrets(wait=False)
+
+    def _obey(self, order: wire.Order) -> bool:
+        """Whether to wait for another order."""
+        match order:
+            case wire.Run(assignment, reuse):
+                assert self._loaded
+                attempt = Attempt(assignment, self._comms, self._loaded)
+                if not self._finish(reusable=attempt.run() and reuse):
+                    return False
+                attempt.forget()
+            case wire.CallBack(callback):
+                assert self._loaded
+                callbacks.call(callback, self._loaded)
+                return self._finish(reusable=False)
+            case wire.Rehearse():
+                rehearsal.rehearse()
+            case wire.Load():
+                self._loaded = importing.load(order, self._channel)
+            case wire.Breed():
+                if self._loaded:
+                    shortcuts.prepare(self._loaded)
+                self._channel = breeding.breed(self._channel)
+                atexit._clear()  # what the parent registered is the parent's
+                self._greet()
+            case wire.Watch():
+                triggers.serve(self._channel, order)
+            case wire.Restart():
+                self._restart()
+        return True
+
+    def _finish(self, *, reusable: bool) -> bool:
+        if not reusable:
+            atexit._run_exitfuncs()
+        breeding.flush_output()
+        self._channel.send(wire.Done(reusable))
+        return reusable
+
+    def _restart(self) -> NoReturn:
+        descriptor = self._channel.socket.fileno()
+        os.set_inheritable(descriptor, True)
+        os.execv(sys.executable, [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(descriptor), *sys.argv[2:]])
