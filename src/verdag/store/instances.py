@@ -20,6 +20,7 @@ INSTANCE_COLUMNS = [task_instance.c[name] for name in _FIELDS]
 _TRY_FIELDS = [name for name in _FIELDS if name in task_try.c]
 _BLANK = Instance(task_id="")
 
+_OF_RUN = select(*INSTANCE_COLUMNS).where(task_instance.c.run_key == bindparam("of_run"))
 _GUARDED = update(task_instance).where(
     task_instance.c.run_key == bindparam("of_run"),
     task_instance.c.task_id == bindparam("of_task"),
@@ -36,10 +37,8 @@ def as_instance(row: Sequence[Any]) -> Instance:
 
 
 def read_instances(tx: Connection, run_key: int, task_ids: Collection[str] | None = None) -> list[Instance]:
-    query = select(*INSTANCE_COLUMNS).where(task_instance.c.run_key == run_key)
-    if task_ids is not None:
-        query = query.where(task_instance.c.task_id.in_(task_ids))
-    return sorted(map(as_instance, tx.execute(query)), key=lambda instance: instance.key)
+    query = _OF_RUN if task_ids is None else _OF_RUN.where(task_instance.c.task_id.in_(task_ids))
+    return sorted(map(as_instance, tx.execute(query, {"of_run": run_key})), key=lambda instance: instance.key)
 
 
 def columns_from_spec(spec: DagSpec, task: TaskSpec) -> dict[str, Any]:

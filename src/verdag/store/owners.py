@@ -5,10 +5,9 @@ from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Connection, bindparam, delete, false, or_, select
+from sqlalchemy import Connection, bindparam, delete, false, insert, or_, select, update
 
 from verdag.model.states import RunState
-from verdag.store import dialects
 from verdag.store.tables.dags import dag
 from verdag.store.tables.runs import dag_run, owner
 
@@ -29,6 +28,7 @@ class Owned(Struct, frozen=True):
 
 
 _OWNERS = select(*(owner.c[name] for name in Owner.__struct_fields__))
+_RENEW = update(owner).where(owner.c.id == bindparam("this"))
 _OWNED = (
     select(dag_run.c.key, dag_run.c.revision, dag.c.is_paused)
     .outerjoin(dag, dag.c.dag_id == dag_run.c.dag_id)
@@ -44,8 +44,8 @@ _ORPHANS = select(dag_run.c.key, dag_run.c.version_key).where(
 
 def renew(tx: Connection, lease: Owner) -> None:
     renewal = {"renewed_at": lease.renewed_at, "lease_until": lease.lease_until}
-    statement = dialects.insert_into(tx, owner).values(asdict(lease))
-    tx.execute(statement.on_conflict_do_update(index_elements=[owner.c.id], set_=renewal))
+    if not tx.execute(_RENEW, {"this": lease.id, **renewal}).rowcount:
+        tx.execute(insert(owner), asdict(lease))
 
 
 def read_owners(tx: Connection) -> list[Owner]:

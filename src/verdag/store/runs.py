@@ -18,6 +18,16 @@ from verdag.store.instances import add_instances
 from verdag.store.tables.runs import dag_run, verdict
 
 RUN_COLUMNS = [dag_run.c[name] for name in Run.__struct_fields__]
+# Building a statement costs more than running it, so those that every run needs are built once.
+_THIS = dag_run.c.key == bindparam("this")
+_READ = select(*RUN_COLUMNS).where(_THIS)
+_LOCK = _READ.with_for_update(key_share=True)
+_SAVE = update(dag_run).where(_THIS)
+_CHANGE = _SAVE.values(revision=dag_run.c.revision + 1)
+_ADVANCE = _CHANGE.where(
+    dag_run.c.owner == bindparam("by"),  # the fence: a replaced owner writes nothing
+    dag_run.c.revision == bindparam("seen"),  # and neither does one with a stale cache
+)
 
 
 class StoredVerdict(Struct, frozen=True):
@@ -68,8 +78,7 @@ def dags_with_run(tx: Connection, run_id: str) -> list[str]:
 
 def read_run(tx: Connection, key: int, *, lock: bool = False) -> Run | None:
     """With `lock`, no one else changes the run or its instances until this transaction ends."""
-    query = select(*RUN_COLUMNS).where(dag_run.c.key == key)
-    row = tx.execute(query.with_for_update(key_share=True) if lock else query).first()
+    row = tx.execute(_LOCK if lock else _READ, {"this": key}).first()
     return as_run(row) if row else None
 
 
@@ -78,19 +87,7 @@ def change_run(tx: Connection, key: int, now: datetime, **values: Any) -> None:
 
     The new revision tells the owner that what it remembers is out of date.
     """
-    changed = update(dag_run).where(dag_run.c.key == key)
-    tx.execute(changed.values(revision=dag_run.c.revision + 1, updated_at=now, **values))
-
-
-_ADVANCE = (
-    update(dag_run)
-    .where(
-        dag_run.c.key == bindparam("this"),
-        dag_run.c.owner == bindparam("by"),  # the fence: a replaced owner writes nothing
-        dag_run.c.revision == bindparam("seen"),  # and neither does one with a stale cache
-    )
-    .values(revision=dag_run.c.revision + 1)
-)
+    tx.execute(_CHANGE, {"this": key, "updated_at": now, **values})
 
 
 def advance(tx: Connection, run: Run) -> bool:
@@ -102,7 +99,7 @@ def advance(tx: Connection, run: Run) -> bool:
 
 def save_run(tx: Connection, run: Run, now: datetime, **values: Any) -> None:
     """For the owner, after `advance`."""
-    tx.execute(update(dag_run).where(dag_run.c.key == run.key), {"updated_at": now, **values})
+    tx.execute(_SAVE, {"this": run.key, "updated_at": now, **values})
     for name, value in values.items():
         setattr(run, name, value)
 
@@ -112,7 +109,7 @@ def add_verdict(
 ) -> None:
     values = {"run_key": key, "run_state": state, "decision": str(decision), "reasons": reasons, "created_at": now}
     tx.execute(insert(verdict), values)
-    tx.execute(update(dag_run).where(dag_run.c.key == key), {"decision": str(decision)})
+    tx.execute(_SAVE, {"this": key, "decision": str(decision)})
 
 
 def verdicts(tx: Connection, key: int) -> list[StoredVerdict]:

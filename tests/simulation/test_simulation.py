@@ -1,0 +1,72 @@
+"""`python -m tests.simulation SEED` replays a failure."""
+
+import pytest
+from msgspec.structs import replace
+from sqlalchemy import update
+
+from tests.simulation.invariants import Broken
+from tests.simulation.world import World
+from verdag.scheduler.active import ActiveRun
+from verdag.scheduler.handover import Handover
+from verdag.scheduler.scheduler import Scheduler
+from verdag.store.tables.runs import task_instance
+
+SEEDS = range(300)
+
+
+@pytest.mark.parametrize("block", range(3))
+def test_the_invariants_hold(store, block):
+    for seed in SEEDS[block::3]:
+        try:
+            World(store, seed).play()
+        except Exception as error:
+            error.add_note(f"seed {seed}")
+            raise
+
+
+def first_broken(store):
+    with pytest.raises(Broken) as caught:
+        for seed in SEEDS:
+            World(store, seed).play()
+    return caught.value.args[0]
+
+
+def test_it_catches_a_guard_on_the_state_alone(store, monkeypatch):
+    instance_of, hand, apply = {}, Handover._hand, Scheduler._apply
+
+    def remember(self, active, instance):
+        instance_of[instance.token] = active.run.key, instance.key
+        hand(self, active, instance)
+
+    def whatever_its_token(self, tx, event, *rest, **options):
+        run_key, key = instance_of.get(event.token, (None, None))
+        live = self.owned.active[run_key].live if run_key in self.owned.active else {}
+        token = next((token for token, instance in live.items() if instance.key == key), event.token)
+        apply(self, tx, replace(event, token=token), *rest, **options)
+
+    monkeypatch.setattr(Handover, "_hand", remember)
+    monkeypatch.setattr(Scheduler, "_apply", whatever_its_token)
+    assert first_broken(store) == "a late report changes nothing"
+
+
+def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypatch):
+    postponed, save, step = [], ActiveRun.save, Scheduler.step
+
+    def without_decisions(self, tx, now):
+        for change in self.planner.changes.changed.values():
+            if "decision" in change.fields:
+                change.fields.remove("decision")
+                postponed.append(change.instance)
+        return save(self, tx, now)
+
+    def then_the_decisions(self):
+        postponed.clear()
+        step(self)
+        for each in postponed:  # only a crash between the two commits shows the fault
+            row = (task_instance.c.task_id == each.task_id) & (task_instance.c.map_index == each.map_index)
+            with self.store.write() as tx:
+                tx.execute(update(task_instance).where(row).values(decision=each.decision))
+
+    monkeypatch.setattr(ActiveRun, "save", without_decisions)
+    monkeypatch.setattr(Scheduler, "step", then_the_decisions)
+    assert first_broken(store) == "a branch's success has its decision"
