@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from verdag.api.v2 import (
     absent,
     assets,
+    backfills,
     configuration,
     dag_changes,
     dags,
@@ -19,6 +20,6 @@ from verdag.api.v2 import (
 
 router = APIRouter()
 # A path with a fixed word comes before one that would take that word for an id.
-_READING = (absent, dags, runs, logs, xcoms, instances, assets, configuration, history)
+_READING = (absent, dags, runs, logs, xcoms, instances, assets, backfills, configuration, history)
 for part in (*_READING, dag_changes, run_changes, instance_changes):
     router.routes.extend(part.router.routes)

@@ -34,7 +34,7 @@ NoPartition = Annotated[None, Field(description="No DAG here is partitioned.")]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     def changes(self, mask: Sequence[str] | None) -> dict[str, Any]:
         """The fields that were sent and, if there is a mask, that it names."""

@@ -8,7 +8,7 @@ from fastapi import HTTPException, Response
 from pydantic import Field
 from sqlalchemy import Connection
 
-from verdag.api import errors
+from verdag.api.errors import status_of
 from verdag.api.v2.bodies import Body
 from verdag.api.v2.routing import reply
 from verdag.control import Act, acting
@@ -77,7 +77,7 @@ class Things(ABC, Generic[Entity]):
             except HTTPException as error:
                 outcome["errors"].append({"error": error.detail, "status_code": error.status_code})
             except VerdagError as error:
-                outcome["errors"].append({"error": str(error), "status_code": errors.status_of(error)})
+                outcome["errors"].append({"error": str(error), "status_code": status_of(error)})
         return reply({kind: outcomes.get(kind) for kind in ("create", "update", "delete")})
 
     def _carry_out(self, act: Act, action: Create[Entity] | Update[Entity] | Delete[Entity]) -> list[str]:

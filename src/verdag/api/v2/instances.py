@@ -10,11 +10,13 @@ from verdag.api.v2.asking import ask_in_body, asking
 from verdag.api.v2.routing import ANY, RUN, TASK, Document, collection, found, named, new_router, reply
 from verdag.api.v2.views import Views, reading
 from verdag.model.errors import InvalidInput, NotFound
+from verdag.model.states import TaskState
+from verdag.reports.stored_run import read_stored_run
 from verdag.store.queries.dags import dag_row
 from verdag.store.queries.filters import Integer
 from verdag.store.queries.instances import INSTANCES, INSTANCES_IN_BATCH, IS_EXPANDED, earlier_tries, instance_row
 from verdag.store.queries.listing import Ask
-from verdag.store.queries.runs import run_row
+from verdag.store.queries.runs import run_row, shown_run
 
 router = new_router()
 
@@ -81,6 +83,17 @@ def get_try(
         tries = _tries(views, instance_row(views.tx, dag_id, dag_run_id, task_id, map_index))
     wanted = next((each for each in tries if each["try_number"] == task_try_number), None)
     return reply(found(wanted, f"Try {task_try_number} of `{task_id}`"))
+
+
+@router.get(f"{TASK}/dependencies")
+@router.get(f"{MAPPED}/dependencies")
+def get_dependencies(store: StoreDep, dag_id: str, dag_run_id: str, task_id: str, map_index: Integer = -1) -> Response:
+    with store.read() as tx:
+        if instance_row(tx, dag_id, dag_run_id, task_id, map_index).state not in (TaskState.NONE, TaskState.SCHEDULED):
+            return reply({"dependencies": []})
+        explanation = read_stored_run(store, tx, shown_run(tx, dag_id, dag_run_id)).explanation()
+    sentence = explanation.waiting(explanation.by_key[task_id, map_index])
+    return reply({"dependencies": [{"name": "Waiting", "reason": f"It {sentence}."}]})
 
 
 @router.get(TASK)

@@ -11,10 +11,10 @@ from verdag.api.deps import StoreDep
 from verdag.api.v2.routing import JSON, TASK, new_router, prefers
 from verdag.model import limits
 from verdag.model.errors import InvalidInput, NotFound
-from verdag.model.logs import LogLine, log_path
+from verdag.model.logs import LogLine
 from verdag.model.reasons import describe
 from verdag.model.states import TERMINAL, TaskState
-from verdag.store.database import Store
+from verdag.store.logs import read_log
 from verdag.store.queries.filters import Integer
 from verdag.store.queries.instances import earlier_tries, instance_row
 
@@ -28,18 +28,6 @@ _decode_line = msgspec.json.Decoder(LogLine).decode
 
 # Given an offset and a length, the bytes there and the size of the whole log.
 Reader = Callable[[int, int], tuple[bytes, int]]
-
-
-def read_log(
-    store: Store, run_uid: str, task_id: str, map_index: int, try_number: int, start: int, length: int
-) -> tuple[bytes, int]:
-    try:
-        with log_path(store.settings.logs, run_uid, task_id, map_index, try_number).open("rb") as file:
-            size = file.seek(0, 2)
-            file.seek(min(start, size))
-            return file.read(length), size
-    except FileNotFoundError:
-        return b"", 0
 
 
 @router.get(f"{TASK}/logs/{{try_number}}")

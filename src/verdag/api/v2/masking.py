@@ -18,10 +18,15 @@ def masked(text: str | None, name: str = "") -> str | None:
     """All of the text if its name is sensitive; otherwise, if it is JSON, the members whose names are."""
     if not text or _SENSITIVE.search(name):
         return text and MASK
+    secrets: list[str] = []
+
+    def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        secrets.extend(key for key, value in pairs if _is_secret(key, value))  # also under a key that is repeated
+        return dict(pairs)
+
     try:
-        value = json.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
-        shown = hidden(value)
-        return text if shown == value else json.dumps(shown)
+        value = json.loads(text.removeprefix("\N{BYTE ORDER MARK}"), object_pairs_hook=members)
+        return json.dumps(hidden(value)) if secrets else text
     except json.JSONDecodeError:
         return text
     except (RecursionError, ValueError):  # it is JSON, but cannot be looked through

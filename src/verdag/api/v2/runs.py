@@ -1,6 +1,6 @@
 """Reading runs, and waiting for one."""
 
-import asyncio
+from asyncio import sleep
 from collections.abc import AsyncIterator
 from typing import Annotated, Any, Literal
 
@@ -61,7 +61,7 @@ async def wait_dag_run_until_finished(
     async def lines(status: Document) -> AsyncIterator[bytes]:
         yield msgspec.json.encode(status) + b"\n"
         while status["state"] not in RUN_ENDED:
-            await asyncio.sleep(max(interval, SHORTEST_WAIT))
+            await sleep(max(interval, SHORTEST_WAIT))
             try:
                 status = await run_in_threadpool(_status, store, dag_id, dag_run_id, result)
             except NotFound:  # it was deleted, and it is too late for a status code

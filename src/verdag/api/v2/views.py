@@ -131,6 +131,12 @@ class Views:
             "marked_by": row.marked_by,
         }
 
+    def backfill(self, row: Row[Any]) -> Document:
+        dates = ("from_date", "to_date", "created_at", "updated_at", "completed_at")
+        as_stored = ("dag_id", "is_paused", "reprocess_behavior", "max_active_runs", *dates)
+        more = {"id": row.key, "dag_run_conf": row.conf, "dag_display_name": self.display_name(row.dag_id)}
+        return {name: getattr(row, name) for name in as_stored} | more
+
     def instances(self, rows: Sequence[Row[Any]]) -> list[Document]:
         rendered = instances.rendered_fields_of(self.tx, [row[:3] for row in rows])
         return [self._instance(row) | {"rendered_fields": rendered.get(row[:3], {})} for row in rows]
