@@ -40,7 +40,10 @@ class Executor(Protocol):
         """Run a trigger, without a slot. It ends with `Fired` or a `Report`."""
 
     def cancel(self, token: str) -> None:
-        """Stop an attempt or trigger, letting `on_kill` run. A later attempt of its instance waits for that."""
+        """Stop an attempt or trigger, letting `on_kill` run, and report no failure for it.
+
+        A later attempt of the same instance waits until it has stopped.
+        """
 
     def call_back(self, callback: Callback) -> None:
         """Have user callbacks called, at most once."""

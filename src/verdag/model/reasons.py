@@ -134,6 +134,8 @@ _STATE_WORDS = {
 
 
 def describe(reason: Reason) -> str:
+    if reason.why == Why.RAISED and reason.detail:
+        return f"it raised {reason.detail}"
     names = listing([label(cause.task_id, cause.map_index) for cause in reason.causes], reason.more)
     sentence = _SENTENCES[reason.why].format(rule=reason.rule, names=names, states=_states(reason), by=reason.by)
     return f"{sentence}: {reason.detail}" if reason.detail else sentence

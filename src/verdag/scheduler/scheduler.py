@@ -50,14 +50,10 @@ class Scheduler:
         self._pools: dict[str, admission.PoolSize] = {}
         self._dispatched = 0
         self._unhanded: set[str] = set()
-        self._fenced: set[str] = set()
         self._started_at = clock()
         self._failed_at: datetime | None = None
 
     def notice(self, event: Event) -> None:
-        if isinstance(event, Report) and event.token in self._fenced:
-            self._fenced.remove(event.token)  # it failed only because we stopped it
-            return
         self._events.append((event, self.clock()))
         self._urgent |= not isinstance(event, Started)
 
@@ -260,6 +256,4 @@ class Scheduler:
         lease_lost = self.lease.until is not None and self.lease.until < now
         if lease_lost and self.lease.has_peers and not self.executor.remote:
             # Another server may take our runs now, and cannot reach these processes to stop them.
-            running = self._handover.run_of.keys() - {e.token for e, _ in self._events if not isinstance(e, Started)}
-            self._fenced |= running
-            self._handover.cancel(running)
+            self._handover.cancel(self._handover.run_of)

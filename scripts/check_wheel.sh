@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Builds the wheel, installs it with nothing else outside the checkout, and uses it there.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+uv=$checkout/.venv/bin/uv
+elsewhere=$(mktemp -d)
+trap 'rm -rf "$elsewhere"' EXIT
+cd "$elsewhere"
+
+"$uv" build --quiet --wheel --python "$checkout/.venv/bin/python" --out-dir dist "$checkout"
+"$uv" venv --quiet --python "$checkout/.venv/bin/python" venv
+"$uv" pip install --quiet --python venv --compile-bytecode --constraint "$checkout/constraints.txt" dist/*.whl
+cp "$checkout/examples/orders.py" .
+
+export VERDAG_HOME=$elsewhere/home
+expect() {
+  local status=0
+  venv/bin/verdag "${@:2}" >output 2>&1 || status=$?
+  ((status == $1)) || { cat output; echo "verdag ${*:2} exited with $status, not $1"; exit 1; }
+}
+expect 0 run orders.py --html run.html
+expect 2 run orders.py --conf '{"feed": "corrupt"}'
+expect 2 prove orders.py --html proof.html
+venv/bin/python -c 'import verdag.api.app, verdag.server'
+echo "The wheel works outside the checkout."

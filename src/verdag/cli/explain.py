@@ -1,0 +1,122 @@
+"""`verdag explain` and `verdag logs`."""
+
+import difflib
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verdag.cli.common import HtmlOption, JsonOption, console, opened_store, print_json, write_page
+from verdag.model.errors import InvalidInput, NotFound
+from verdag.model.instances import Instance, InstanceKey
+from verdag.model.reasons import describe, listing
+from verdag.model.states import TaskState
+from verdag.reports import run_view
+from verdag.reports.log_view import readable
+from verdag.reports.stored_run import StoredRun, read_stored_run
+from verdag.store import runs
+from verdag.store.instances import read_instances
+from verdag.store.logs import log_lines
+
+DagArgument = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
+RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or `latest`.")]
+MapIndexOption = Annotated[int | None, typer.Option(metavar="N", help="One instance of a mapped task, as TASK[N] is.")]
+CHAINS = 5
+
+
+def explain(
+    dag_id: DagArgument,
+    run_id: RunArgument,
+    task: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Follow this task to its first cause.")] = None,
+    map_index: MapIndexOption = None,
+    html: HtmlOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say why each task of a run, or one task, is as it is, and what a waiting task waits for."""
+    with opened_store() as store, store.read() as tx:
+        stored = read_stored_run(store, tx, runs.get_run(tx, dag_id, run_id))
+    if task is None:
+        show_run(stored, html, as_json=as_json)
+        return
+    explained = stored.explanation()
+    chosen = _select(explained.instances, task, map_index)
+    if html:
+        _write_html(stored, html, chosen[0].key if len(chosen) == 1 else chosen[0].task_id)
+    if as_json:
+        print_json([[_as_json(*link) for link in explained.chain(instance)] for instance in chosen])
+        return
+    chosen.sort(key=lambda instance: instance.state == TaskState.SUCCESS)
+    for instance in chosen[:CHAINS]:
+        run_view.print_chain(console(), explained.chain(instance), stored.run)
+    if rest := chosen[CHAINS:]:
+        print(f"… and {len(rest):,} more; name one like {rest[0].label}")
+
+
+def logs(
+    dag_id: DagArgument,
+    run_id: RunArgument,
+    task: Annotated[str, typer.Argument(metavar="TASK", help="A task id, or TASK[N] for a mapped one.")],
+    map_index: MapIndexOption = None,
+    try_number: Annotated[int | None, typer.Option("--try", metavar="N", help="By default the latest.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the lines as stored: one JSON object each.")] = False,
+) -> None:
+    """Print the log of a try."""
+    with opened_store() as store:
+        with store.read() as tx:
+            run = runs.get_run(tx, dag_id, run_id)
+            instance, *others = _select(read_instances(tx, run.key), task, map_index)
+        if others:
+            raise InvalidInput(
+                f"`{task}` is mapped, with {len(others) + 1:,} instances.", f"Name one: '{instance.label}'."
+            )
+        if try_number is not None and not 1 <= try_number <= instance.try_number:
+            raise NotFound(f"`{instance.label}` has no try {try_number}.", f"It has had {instance.try_number}.")
+        empty = True
+        for line in log_lines(store, run.uid, *instance.key, try_number or instance.try_number):
+            print(line.decode(errors="replace") if as_json else readable(line))
+            empty = False
+    if empty:
+        why = f": {describe(instance.reason)}" if instance.reason else ""
+        print(f"`{instance.label}` has no log. It is {instance.state}{why}.", file=sys.stderr)
+
+
+def show_run(stored: StoredRun, html: Path | None, *, as_json: bool) -> bool:
+    """Returns whether the run is accepted."""
+    verdict = stored.verdict()
+    if as_json:
+        print_json(stored.evidence())
+    else:
+        run_view.print_run(console(), stored.explanation(), stored.run, verdict)
+    if html:
+        _write_html(stored, html, None)
+    return verdict.accepted
+
+
+def _write_html(stored: StoredRun, path: Path, focus: InstanceKey | str | None) -> None:
+    from verdag.reports.html import run_page
+
+    write_page(path, run_page(stored.version.spec, stored.run, stored.instances, stored.verdict(), focus))
+
+
+def _select(instances: Sequence[Instance], name: str, map_index: int | None) -> list[Instance]:
+    if indexed := re.fullmatch(r"(.+)\[(\d{1,9})\]", name):
+        name, map_index = indexed[1], int(indexed[2])
+    of_task = [instance for instance in instances if instance.task_id == name]
+    if not of_task:
+        ids = list(dict.fromkeys(instance.task_id for instance in instances))
+        close = difflib.get_close_matches(name.lower(), ids, n=1)
+        raise NotFound(
+            f"The run has no task `{name}`.", f"Did you mean `{close[0]}`?" if close else f"It has {listing(ids)}."
+        )
+    if not (chosen := [instance for instance in of_task if map_index in (None, instance.map_index)]):
+        raise NotFound(f"`{name}` has no index {map_index}.", f"It has {listing([each.label for each in of_task])}.")
+    return chosen
+
+
+def _as_json(depth: int, instance: Instance, sentence: str) -> dict[str, object]:
+    state = None if instance.state == TaskState.NONE else instance.state
+    place = {"task_id": instance.task_id, "map_index": instance.map_index}
+    return {"depth": depth, **place, "state": state, "why": instance.reason and instance.reason.why, "reason": sentence}

@@ -1,0 +1,60 @@
+"""Every recorded DAG ends as it did on Airflow, through real processes and SQLite."""
+
+import asyncio
+import json
+
+import pytest
+
+from tests.support.cli import CONFORMANCE
+from verdag.agent import Runtime
+from verdag.loading import load_dag
+from verdag.running import NewRun, run_dag
+from verdag.settings import load_settings
+from verdag.store.database import Store
+from verdag.store.instances import read_instances
+from verdag.taskapi import TaskApi
+
+AT_ONCE = 6
+
+
+def recorded():
+    for folder in ("core", "full"):
+        for dag_id, expected in json.loads((CONFORMANCE / folder / "expected.json").read_text()).items():
+            yield dag_id, {**expected, "file": f"{folder}/{dag_id}.py", "dag_id": dag_id, "conf": {}}
+    for number, case in enumerate(json.loads((CONFORMANCE / "lab" / "observed.json").read_text())):
+        yield (
+            f"{case['dag_id']}_{number}",
+            {**case, "file": "lab/race.py" if case["dag_id"] == "race" else "lab/lab.py"},
+        )
+
+
+CASES = dict(recorded())
+
+
+async def run_all(settings):
+    """They share one runtime, so Airflow is imported once."""
+    room = asyncio.Semaphore(AT_ONCE)
+
+    async def outcome(case):
+        async with room:
+            dag = await load_dag(CONFORMANCE / case["file"], case["dag_id"], runtime, keep_warm=True)
+            run = await run_dag(store, runtime, dag, NewRun(conf=case["conf"]))
+        with store.read() as tx:
+            return run, read_instances(tx, run.key)
+
+    with Store.open(settings) as store:
+        async with Runtime(settings, TaskApi(store)) as runtime:
+            return dict(zip(CASES, await asyncio.gather(*map(outcome, CASES.values())), strict=True))
+
+
+@pytest.fixture(scope="module", params=["fork", "fresh", "reuse"])
+def outcomes(request, tmp_path_factory):
+    return asyncio.run(run_all(load_settings({}, home=tmp_path_factory.mktemp("home"), isolation=request.param)))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_it_ends_as_recorded(outcomes, name):
+    run, instances = outcomes[name]
+    errors = {instance.label: instance.error or instance.reason for instance in instances if instance.state == "failed"}
+    assert {instance.label: instance.state for instance in instances} == CASES[name]["tasks"], errors
+    assert run.state == CASES[name]["run"]
