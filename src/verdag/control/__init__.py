@@ -5,7 +5,7 @@ Each change is made inside `acting`, and is recorded in the event log with its u
 
 from verdag.control.acts import Act, Touched, acting
 from verdag.control.clearing import Clear, clear
-from verdag.control.editing import delete_dag, delete_instance, delete_run, note_instances, note_run, set_paused
+from verdag.control.editing import delete_dag, delete_instances, delete_run, note_instances, note_run, set_paused
 from verdag.control.marking import mark_run, mark_tasks
 from verdag.control.selection import Tasks, runs_around, tasks_in_group
 from verdag.control.triggering import Trigger, trigger
@@ -19,7 +19,7 @@ __all__ = [
     "acting",
     "clear",
     "delete_dag",
-    "delete_instance",
+    "delete_instances",
     "delete_run",
     "mark_run",
     "mark_tasks",

@@ -31,8 +31,8 @@ class Act(NamedTuple):
     dry_run: bool  # only `clear`, `mark_tasks` and `mark_run` can be asked what they would do
     deleted_runs: list[str]  # their uids, for the logs that go once the transaction has committed
 
-    def record(self, event: str, run: Run, instance: Instance | None = None, **extra: Any) -> None:
-        about: dict[str, Any] = {"dag_id": run.dag_id, "run_id": run.run_id, "extra": extra}
+    def record(self, event: str, run: Run | None = None, instance: Instance | None = None, **extra: Any) -> None:
+        about: dict[str, Any] = {"dag_id": run and run.dag_id, "run_id": run and run.run_id, "extra": extra}
         if instance:
             about.update(task_id=instance.task_id, map_index=instance.map_index, try_number=instance.try_number)
         event_log.record(self.tx, self.now, event, self.user, **about)

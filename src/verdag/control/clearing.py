@@ -18,7 +18,7 @@ from verdag.model.spec import DagSpec
 from verdag.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, TaskState
 from verdag.model.versions import Version
 from verdag.planner.graph import Graph
-from verdag.store import instances, operating
+from verdag.store import dags, instances, operating
 
 _KEPT = ("task_id", "map_index", "state", "reason", "try_number", "max_tries")
 _BLANK = {name: value for name, value in asdict(Instance(task_id="")).items() if name not in _KEPT}
@@ -62,7 +62,8 @@ def clear(act: Act, runs: Iterable[Run], wanted: Clear) -> list[Touched]:
             if target.key != current.key:
                 _move_to(act, run, target.spec, rows, changes)
             revise(act, run, changes, version_key=target.key, **after_clear(act, run, reopen=wanted.reopen))
-            act.record("clear", run, instances=len(listed), first=[each.label for each in listed[:20]])
+            event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
+            act.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
         touched += [Touched(run, instance) for instance in listed]
     return touched
 
@@ -95,7 +96,7 @@ def _target(act: Act, run: Run, wanted: Clear) -> Version:
         raise InvalidInput(
             f"The run `{run.run_id}` was made by `verdag run`, which keeps no latest version.", "Start a new run."
         )
-    if not run.standalone and asked is not False and (dag := operating.find_dag(act.tx, run.dag_id)):
+    if not run.standalone and asked is not False and (dag := dags.find_dag(act.tx, run.dag_id)):
         latest = act.store.version(act.tx, dag.version_key)
         if asked or latest.spec.about.rerun_with_latest_version:
             return latest

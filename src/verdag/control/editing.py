@@ -1,7 +1,8 @@
 """Pausing, notes and deleting."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from verdag.control import schedules
 from verdag.control.acts import Act, Touched
 from verdag.control.revising import revise
 from verdag.model.errors import Conflict, LimitExceeded, NotFound
@@ -9,16 +10,15 @@ from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
 from verdag.model.runs import Run
 from verdag.model.states import RunState
-from verdag.store import event_log, instances, operating, runs
+from verdag.store import dag_files, dags, event_log, instances, operating, runs
 
 NOTE_CHARS = 1_000
 
 
 def set_paused(act: Act, dag_id: str, paused: bool) -> bool:
     """Whether that changed anything."""
-    changed = operating.get_dag(act.tx, dag_id).is_paused != paused
+    changed = schedules.set_paused(act.store, act.tx, dag_id, paused, act.now)
     if changed:
-        operating.set_paused(act.tx, dag_id, paused)
         event_log.record(act.tx, act.now, "patch_dag", act.user, dag_id=dag_id, extra={"is_paused": paused})
     return changed
 
@@ -41,15 +41,17 @@ def note_instances(act: Act, touched: Iterable[Touched], note: str | None) -> No
         act.record("note", run, instance, note=note)
 
 
-def delete_instance(act: Act, run: Run, key: InstanceKey) -> None:
+def delete_instances(act: Act, run: Run, keys: Collection[InstanceKey]) -> None:
     """In a run that goes on, a task that is left with no instance gets a new one."""
     run = act.hold(run)
-    found = [each for each in instances.read_instances(act.tx, run.key, [key[0]]) if each.key == key]
-    if not found:
-        raise NotFound(f"The run `{run.run_id}` has no task `{label(*key)}`.")
-    operating.delete_instance(act.tx, run.key, key)
-    revise(act, run, clear_number=run.clear_number + 1)
-    act.record("delete_task_instance", run, found[0])
+    present = {each.key: each for each in instances.read_instances(act.tx, run.key)}
+    for key in keys:
+        if key not in present:
+            raise NotFound(f"The run `{run.run_id}` has no task `{label(*key)}`.")
+        act.record("delete_task_instance", run, present[key])
+    if keys:
+        operating.delete_instances(act.tx, run.key, keys)
+        revise(act, run, clear_number=run.clear_number + 1)
 
 
 def delete_run(act: Act, run: Run) -> None:
@@ -59,12 +61,17 @@ def delete_run(act: Act, run: Run) -> None:
 
 
 def delete_dag(act: Act, dag_id: str) -> int:
-    """With its served runs, whose number is returned. The event log stays."""
-    operating.get_dag(act.tx, dag_id)
+    """With its served runs, whose number is returned. The event log stays.
+
+    If its file is still in the folder, a server finds it again as a new DAG.
+    """
+    dag = dags.get_dag(act.tx, dag_id, lock=True)
     served = operating.runs_between(act.tx, dag_id, None, None)
     for run in act.hold_each(served):
         _delete(act, run)
     operating.delete_dag(act.tx, dag_id)
+    if dag.file:
+        dag_files.ask_to_compile(act.tx, dag.file)
     event_log.record(act.tx, act.now, "delete_dag", act.user, dag_id=dag_id, extra={"runs": len(served)})
     return len(served)
 

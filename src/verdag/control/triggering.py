@@ -9,13 +9,14 @@ from msgspec import Struct
 from verdag import timetables
 from verdag.control.acts import Act
 from verdag.control.editing import check_note
+from verdag.control.schedules import allows
 from verdag.model import limits
 from verdag.model.documents import nests_too_deep
 from verdag.model.errors import InvalidInput, LimitExceeded, NotFound
 from verdag.model.params import check_params
 from verdag.model.runs import Run, RunType, check_run_id
 from verdag.model.spec import DagSpec
-from verdag.store import operating, runs
+from verdag.store import dags, runs
 
 
 class Trigger(Struct, frozen=True, kw_only=True):
@@ -31,7 +32,7 @@ class Trigger(Struct, frozen=True, kw_only=True):
 
 def trigger(act: Act, dag_id: str, wanted: Trigger) -> Run:
     """Queues a run of the latest version. Raises `Conflict` if its id or logical date is taken."""
-    dag = operating.get_dag(act.tx, dag_id)
+    dag = dags.get_dag(act.tx, dag_id)
     if dag.is_stale:
         raise NotFound(f"The file of `{dag_id}` is gone or broken.", "See `verdag dags list-import-errors`.")
     spec = act.store.version(act.tx, dag.version_key).spec
@@ -59,8 +60,8 @@ def trigger(act: Act, dag_id: str, wanted: Trigger) -> Run:
 
 
 def _check(spec: DagSpec, wanted: Trigger) -> None:
-    if spec.allowed_run_types is not None and wanted.run_type not in spec.allowed_run_types:
-        allowed = ", ".join(spec.allowed_run_types)
+    if not allows(spec, wanted.run_type):
+        allowed = ", ".join(spec.allowed_run_types or ())
         raise InvalidInput(f"`{spec.dag_id}` allows no {wanted.run_type} runs.", f"Its allowed_run_types: {allowed}.")
     if wanted.run_id:
         check_run_id(wanted.run_id)

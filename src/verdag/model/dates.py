@@ -8,7 +8,7 @@ from verdag.model.errors import InvalidInput
 _LONGEST = 100
 _REMEDY = "Write it like 2026-01-31, 2026-01-31T06:00 or 2026-01-31T06:00+01:00."
 # Whatever the parser has to take from one of these was not in the text.
-_DEFAULTS = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC)
+_DEFAULTS = datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03")
 
 
 def parse_moment(text: str, source: str, zone: tzinfo = UTC) -> datetime:
@@ -38,7 +38,7 @@ def _spelled_otherwise(text: str, source: str) -> datetime:
         raise ValueError("no year of four digits")
     orders = [False] if re.match(r"\d{4}", plain) else [False, True]
     readings = [
-        {parser.parse(plain, default.replace(tzinfo=None), dayfirst=order, tzinfos=offset) for default in _DEFAULTS}
+        {parser.parse(plain, default=default, dayfirst=order, tzinfos=offset) for default in _DEFAULTS}
         for order in orders
     ]
     if len(readings[0]) > 1:

@@ -40,8 +40,9 @@ def all_connections(tx: Connection, cipher: Cipher) -> list[SavedConnection]:
     return [as_connection(row, cipher) for row in tx.execute(select(connection).order_by(connection.c.conn_id))]
 
 
-def connection_ids(tx: Connection) -> list[str]:
-    return sorted(tx.scalars(select(connection.c.conn_id)))
+def connection_types(tx: Connection) -> dict[str, str]:
+    """By id. This needs no key."""
+    return {row.conn_id: row.conn_type for row in sorted(tx.execute(select(connection.c["conn_id", "conn_type"])))}
 
 
 def save_connection(tx: Connection, cipher: Cipher, new: SavedConnection) -> None:

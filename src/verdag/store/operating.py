@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, false, select, update
 
-from verdag.model.errors import NotFound
 from verdag.model.instances import Instance, InstanceKey
 from verdag.model.runs import Run
 from verdag.model.spec import DagSpec
@@ -14,44 +13,30 @@ from verdag.store.instances import columns_from_spec
 from verdag.store.runs import RUN_COLUMNS, as_run
 from verdag.store.tables.dags import dag, dag_version, import_error
 from verdag.store.tables.runs import dag_run, task_instance, task_try
-from verdag.store.tables.schedules import backfill
 from verdag.store.tables.task_data import rendered_fields, task_state, xcom
 
 
-class ServedDag(NamedTuple):
+class ListedDag(NamedTuple):
     dag_id: str
-    version_key: int
-    is_paused: bool
-    is_stale: bool
     file: str | None
     owners: str
+    is_paused: bool
+    display_name: str
+    description: str | None
+    timetable_summary: str | None
+    max_active_runs: int
     next_logical_date: datetime | None
+    next_run_after: datetime | None
 
 
-_DAGS = select(*(dag.c[name] for name in ServedDag._fields))
-
-
-def find_dag(tx: Connection, dag_id: str) -> ServedDag | None:
-    row = tx.execute(_DAGS.where(dag.c.dag_id == dag_id)).first()
-    return ServedDag(*row) if row else None
-
-
-def get_dag(tx: Connection, dag_id: str) -> ServedDag:
-    if found := find_dag(tx, dag_id):
-        return found
-    raise NotFound(f"There is no DAG `{dag_id}`.", "See `verdag dags list`: a DAG is known once a server has read it.")
-
-
-def all_dags(tx: Connection) -> list[ServedDag]:
-    return sorted(ServedDag(*row) for row in tx.execute(_DAGS))
+def listed_dags(tx: Connection) -> list[ListedDag]:
+    """Those whose file is gone or broken are left out."""
+    query = select(*(dag.c[name] for name in ListedDag._fields)).where(dag.c.is_stale == false())
+    return sorted(ListedDag(*row) for row in tx.execute(query))
 
 
 def import_errors(tx: Connection) -> list[tuple[str, str]]:
     return sorted((row.file, row.message) for row in tx.execute(select(import_error)))
-
-
-def set_paused(tx: Connection, dag_id: str, paused: bool) -> None:
-    tx.execute(update(dag).where(dag.c.dag_id == dag_id).values(is_paused=paused))
 
 
 def runs_between(
@@ -97,11 +82,12 @@ def set_instance_note(tx: Connection, run_key: int, key: InstanceKey, note: str 
     tx.execute(named.values(note=note))
 
 
-def delete_instance(tx: Connection, run_key: int, key: InstanceKey) -> None:
+def delete_instances(tx: Connection, run_key: int, keys: Collection[InstanceKey]) -> None:
+    """With all that they left."""
     for table in (task_instance, task_try, xcom, rendered_fields, task_state):
-        tx.execute(
-            delete(table).where(table.c.run_key == run_key, table.c.task_id == key[0], table.c.map_index == key[1])
-        )
+        named = table.c.task_id == bindparam("task"), table.c.map_index == bindparam("index")
+        rows = [{"task": task_id, "index": map_index} for task_id, map_index in keys]
+        tx.execute(delete(table).where(table.c.run_key == run_key, *named), rows)
 
 
 def delete_runs(tx: Connection, keys: Collection[int]) -> None:
@@ -110,7 +96,6 @@ def delete_runs(tx: Connection, keys: Collection[int]) -> None:
 
 def delete_dag(tx: Connection, dag_id: str) -> None:
     """After its served runs. The versions that `verdag run` used stay with their runs."""
-    tx.execute(delete(backfill).where(backfill.c.dag_id == dag_id))
     tx.execute(delete(dag).where(dag.c.dag_id == dag_id))
     in_use = exists().where(dag_run.c.version_key == dag_version.c.key)
     tx.execute(delete(dag_version).where(dag_version.c.dag_id == dag_id, ~in_use))

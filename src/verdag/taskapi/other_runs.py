@@ -9,7 +9,7 @@ from verdag.model.errors import Conflict, NotFound
 from verdag.model.ports import Message
 from verdag.model.runs import Run, RunType
 from verdag.model.states import TERMINAL, RunState, TaskState
-from verdag.store import operating, other_runs
+from verdag.store import dags, other_runs
 from verdag.taskapi.calls import OK, Call, Handler, error, moment, needs_server, no_such_run, written
 
 _DATES = ("data_interval_start", "data_interval_end", "start_date", "end_date")
@@ -101,7 +101,7 @@ def breadcrumbs(call: Call, request: Message) -> Message:
 def get_dag(call: Call, request: Message) -> Message:
     with call.store.read() as tx:
         _check_known(call, tx, request["dag_id"])
-        served = operating.find_dag(tx, request["dag_id"])
+        served = dags.find_dag(tx, request["dag_id"])
         version = call.store.version(tx, _version_key(call, tx, request["dag_id"]))
     return {
         "type": "DagResult",
@@ -112,7 +112,7 @@ def get_dag(call: Call, request: Message) -> Message:
         "relative_fileloc": version.code.file,
         "owners": ", ".join(version.spec.about.owners),
         "tags": sorted(version.spec.about.tags),
-        "next_dagrun": written(served.next_logical_date if served else None),
+        "next_dagrun": written(served.next_slot.logical_date if served and served.next_slot else None),
     }
 
 
@@ -151,7 +151,7 @@ def _seen(call: Call, tx: Connection, request: Message) -> other_runs.Condition:
 def _check_known(call: Call, tx: Connection, dag_id: str) -> None:
     """Or a sensor under `verdag run` would wait for a run that nothing can make."""
     own = call.run
-    if own and own.standalone and dag_id != own.dag_id and operating.find_dag(tx, dag_id) is None:
+    if own and own.standalone and dag_id != own.dag_id and dags.find_dag(tx, dag_id) is None:
         raise needs_server(f"Asking about the DAG `{dag_id}`")
 
 
@@ -166,7 +166,7 @@ def _named_run(call: Call, request: Message) -> Run:
 
 def _version_key(call: Call, tx: Connection, dag_id: str) -> int:
     own = call.run
-    return own.version_key if own and own.dag_id == dag_id else operating.get_dag(tx, dag_id).version_key
+    return own.version_key if own and own.dag_id == dag_id else dags.get_dag(tx, dag_id).version_key
 
 
 def _group(call: Call, tx: Connection, request: Message) -> set[str] | None:

@@ -1,0 +1,211 @@
+"""`verdag tasks`, with Airflow's verbs, flags and keys."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from verdag import control
+from verdag.cli import listing
+from verdag.cli.common import opened_store
+from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, counted, iso, print_rows, say
+from verdag.cli.operating import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
+from verdag.model.errors import InvalidInput, NotFound
+from verdag.model.instances import InstanceKey
+from verdag.model.reasons import label
+from verdag.model.runs import Run
+from verdag.model.states import TaskState
+from verdag.store import instances, operating
+
+app = typer.Typer(help="List, clear, mark and try tasks.", no_args_is_help=True)
+
+Upstream = Annotated[bool, typer.Option("--upstream", "-u", help="With all that is above them.")]
+Downstream = Annotated[bool, typer.Option("--downstream", "-d", help="With all that is below them.")]
+Past = Annotated[bool, typer.Option("--past", help="In the runs with earlier logical dates too.")]
+Future = Annotated[bool, typer.Option("--future", help="In the runs with later logical dates too.")]
+_TASK_HELP = "A task, one instance such as 'shard[2]', or a task group."
+
+
+class Mark(StrEnum):
+    SUCCESS = "success"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@app.command("list")
+def list_tasks(
+    dag_id: str,
+    output: Annotated[Output | None, typer.Option("--output", "-o", case_sensitive=False, help="With more.")] = None,
+) -> None:
+    """List the ids of a DAG's tasks."""
+    with opened_store() as store, store.read() as tx:
+        spec = store.version(tx, latest_version_key(tx, dag_id)).spec
+    tasks = sorted(spec.tasks, key=lambda task: task.task_id)
+    if output is None:
+        print(*(task.task_id for task in tasks), sep="\n")
+    else:
+        keys = ("task_id", "trigger_rule", "depends_on")
+        print_rows(({key: getattr(task, key) for key in keys} for task in tasks), output)
+
+
+@app.command()
+def state(
+    dag_id: str, task_id: str, name: RunArgument, map_index: Annotated[int, typer.Option(help="If mapped.")] = -1
+) -> None:
+    """Print a task instance's state."""
+    with opened_store() as store, store.read() as tx:
+        run = named_run(tx, dag_id, name)
+        found = {each.map_index: each.state for each in instances.read_instances(tx, run.key, [task_id])}
+    if map_index not in found:
+        remedy = f"Give --map-index, from {min(found)} to {max(found)}." if found else "See `verdag tasks list`."
+        raise NotFound(f"The run `{run.run_id}` has no task `{label(task_id, map_index)}`.", remedy)
+    print(None if found[map_index] == TaskState.NONE else found[map_index])
+
+
+@app.command()
+def states_for_dag_run(dag_id: str, name: RunArgument, output: OutputOption = Output.TABLE) -> None:
+    """List the state of each task instance in a run."""
+    with opened_store() as store, store.read() as tx:
+        run = named_run(tx, dag_id, name)
+        found = instances.read_instances(tx, run.key)
+    any_mapped = any(each.map_index >= 0 for each in found)
+    rows = (
+        {
+            "dag_id": dag_id,
+            "logical_date": iso(run.logical_date),
+            "task_id": each.task_id,
+            "state": "" if each.state == TaskState.NONE else each.state,
+            "start_date": iso(each.start_date),
+            "end_date": iso(each.end_date),
+            **({"map_index": each.map_index if each.map_index >= 0 else ""} if any_mapped else {}),
+        }
+        for each in found
+    )
+    print_rows(rows, output)
+
+
+@app.command()
+def clear(
+    dag_id: str,
+    run_id: Annotated[str | None, typer.Option(metavar="RUN", help="One run. If not given, all served runs.")] = None,
+    start_date: listing.StartOption = None,
+    end_date: listing.EndOption = None,
+    past: Past = False,
+    future: Future = False,
+    task: Annotated[list[str] | None, typer.Option(help=f"{_TASK_HELP} May be repeated.")] = None,
+    task_regex: Annotated[str | None, typer.Option("--task-regex", "-t", help="Tasks whose ids it matches.")] = None,
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    only_failed: Annotated[bool, typer.Option("--only-failed", "-f", help="Only failed or upstream_failed.")] = False,
+    only_running: Annotated[bool, typer.Option("--only-running", "-r", help="Only those that are running.")] = False,
+    dag_regex: Annotated[bool, typer.Option("--dag-regex", "-R", help="Take every DAG whose id it matches.")] = False,
+    latest: Annotated[
+        bool | None, typer.Option("--latest-version/--same-version", help="The version of the DAG to run them on.")
+    ] = None,
+    dry_run: DryRunOption = False,
+    yes: YesOption = False,
+    output: OutputOption = Output.TABLE,
+) -> None:
+    """Have tasks decided and run again. Each try is kept, with its log."""
+    dates = listing.date_range(start_date, end_date)
+    if run_id is not None and any(dates):
+        raise InvalidInput("--run-id cannot be combined with dates.", "Use --past or --future with it.")
+    if run_id is None and (past or future):
+        raise InvalidInput("--past and --future need --run-id.", "Give it, or use --start-date and --end-date.")
+
+    def apply(act: control.Act) -> list[control.Touched]:
+        known = (dag.dag_id for dag in operating.listed_dags(act.tx)) if dag_regex else ()
+        touched = []
+        for each in listing.matching(dag_id, known) if dag_regex else [dag_id]:
+            if run_id is None:
+                runs = operating.runs_between(act.tx, each, *dates)
+            else:
+                runs = _runs_around(act, each, run_id, past, future)
+            named = _named_tasks(act, each, runs, task or (), task_regex)
+            tasks = control.Tasks(named, upstream, downstream) if task or task_regex is not None else None
+            wanted = control.Clear(
+                tasks=tasks, only_failed=only_failed, only_running=only_running, latest_version=latest
+            )
+            touched += control.clear(act, runs, wanted)
+        return touched
+
+    if dry_run or not yes:
+        with changing(dry_run=True) as act:
+            planned = apply(act)
+        print_touched(planned, output)
+        if dry_run or not planned:
+            say(f"{counted(len(planned), 'task instance')} to clear." if planned else _nothing_to_clear(run_id))
+            return
+        listing.confirm(f"Clear {counted(len(planned), 'task instance')}?")
+    with changing() as act:
+        cleared = apply(act)
+        _say_what_they_wait_for(act, cleared)
+    if yes:
+        print_touched(cleared, output)
+    say(f"{counted(len(cleared), 'task instance')} cleared." if cleared else _nothing_to_clear(run_id))
+
+
+@app.command()
+def mark(
+    dag_id: str,
+    task: Annotated[str, typer.Argument(help=_TASK_HELP)],
+    name: RunArgument,
+    state: Annotated[Mark, typer.Argument(case_sensitive=False)],
+    upstream: Upstream = False,
+    downstream: Downstream = False,
+    past: Past = False,
+    future: Future = False,
+    note: Annotated[str | None, typer.Option(help="Why, for whoever looks later.")] = None,
+    dry_run: DryRunOption = False,
+    output: OutputOption = Output.TABLE,
+) -> None:
+    """Set a task's state, under your name. What had failed below it is decided again."""
+    with changing(dry_run=dry_run) as act:
+        runs = _runs_around(act, dag_id, name, past, future)
+        tasks = control.Tasks(_named_tasks(act, dag_id, runs, [task], None), upstream, downstream)
+        marked = control.mark_tasks(act, runs, tasks, TaskState(state))
+        if not dry_run:
+            if note is not None:
+                control.note_instances(act, marked, note)
+            _say_what_they_wait_for(act, marked)
+    print_touched(marked, output)
+    say(f"{counted(len(marked), 'task instance')} {'to mark' if dry_run else 'marked'} {state}.")
+
+
+def _runs_around(act: control.Act, dag_id: str, name: str, past: bool, future: bool) -> list[Run]:
+    run = named_run(act.tx, dag_id, name)
+    if (past or future) and (run.standalone or run.logical_date is None):
+        raise InvalidInput(f"`{run.run_id}` has no past or future.", "They need a served run with a logical date.")
+    return control.runs_around(act.tx, run, past=past, future=future)
+
+
+def _named_tasks(
+    act: control.Act, dag_id: str, runs: Sequence[Run], names: Iterable[str], pattern: str | None
+) -> list[str | InstanceKey]:
+    keys = {latest_version_key(act.tx, dag_id), *(run.version_key for run in runs)}
+    specs = [act.store.version(act.tx, key).spec for key in keys]
+    task_ids = {task.task_id for spec in specs for task in spec.tasks}
+    named: list[str | InstanceKey] = [] if pattern is None else [*listing.matching(pattern, task_ids)]
+    for name in names:
+        indexed = re.fullmatch(r"(.+)\[([0-9]{1,9})\]", name)
+        with_group = [spec for spec in specs if name in spec.about.groups]
+        if indexed and indexed[1] in task_ids:
+            named.append((indexed[1], int(indexed[2])))
+        elif name in task_ids:
+            named.append(name)
+        elif with_group:
+            named += [task_id for spec in with_group for task_id in control.tasks_in_group(spec, name)]
+        else:
+            raise NotFound(f"`{dag_id}` has no task or group `{name}`.", f"See `verdag tasks list {dag_id}`.")
+    return named
+
+
+def _say_what_they_wait_for(act: control.Act, touched: Sequence[control.Touched]) -> None:
+    for run in {run.dag_id: run for run, _ in touched}.values():
+        say_what_it_waits_for(act.tx, run)
+
+
+def _nothing_to_clear(run_id: str | None) -> str:
+    return "Nothing to clear." + ("" if run_id else " A run made by `verdag run` is reached only with --run-id.")

@@ -1,0 +1,123 @@
+"""`verdag variables`, with Airflow's verbs and flags."""
+
+import json
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verdag.cli import listing
+from verdag.cli.common import opened_store
+from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, counted, print_rows, say
+from verdag.cli.operating import changing
+from verdag.exchange.files import write_private
+from verdag.exchange.variables import format_variables, read_variables
+from verdag.keys import Cipher
+from verdag.model import reasons
+from verdag.model.configuration import Variable
+from verdag.model.documents import parse_json
+from verdag.model.errors import Conflict
+from verdag.store import variables
+
+app = typer.Typer(help="Manage Variables. Their values are stored encrypted.", no_args_is_help=True)
+
+
+class OnExisting(StrEnum):
+    OVERWRITE = "overwrite"
+    FAIL = "fail"
+    SKIP = "skip"
+
+
+@app.command("list")
+def list_variables(
+    output: OutputOption = Output.TABLE, show_values: ShowValues = False, hide_sensitive: HideSensitive = False
+) -> None:
+    """List the keys."""
+    with opened_store() as store, store.read() as tx:
+        if show_values and not hide_sensitive:
+            rows = [
+                {"key": each.key, "val": each.value} for each in variables.all_variables(tx, Cipher(store.settings))
+            ]
+        else:
+            rows = [{"key": key, **({"val": HIDDEN} if show_values else {})} for key in variables.variable_keys(tx)]
+    print_rows(rows, output)
+
+
+@app.command()
+def get(
+    key: str,
+    as_json: Annotated[bool, typer.Option("--json", "-j", help="Read the value as JSON.")] = False,
+    default: Annotated[str | None, typer.Option("--default", "-d", help="Print this if there is none.")] = None,
+) -> None:
+    """Print a stored value."""
+    with opened_store() as store, store.read() as tx:
+        found = variables.find_variable(tx, Cipher(store.settings), key)
+    if found is None or found.value is None:
+        if default is None:
+            raise variables.missing(key)
+        print(default)
+    else:
+        value = parse_json(found.value, f"The Variable `{key}`") if as_json else found.value
+        print(value if isinstance(value, str) else json.dumps(value))
+
+
+@app.command("set", context_settings=listing.TAKES_NEGATIVES)
+def set_variable(
+    key: str,
+    value: str,
+    description: Annotated[str | None, typer.Option(help="What it is for.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", "-j", help="Store the text as a JSON string, in quotes.")] = False,
+) -> None:
+    """Add a Variable, or replace it."""
+    _save([Variable(key, json.dumps(value) if as_json else value, description)], OnExisting.OVERWRITE)
+    say(f"Variable {key} set.")
+
+
+@app.command()
+def delete(key: str) -> None:
+    """Delete a Variable."""
+    with changing() as act:
+        if not variables.delete_variable(act.tx, key):
+            raise variables.missing(key)
+        act.record("delete_variable", key=key)
+    say(f"Variable {key} deleted.")
+
+
+@app.command("import")
+def import_variables(
+    file: Annotated[Path, typer.Argument(help="A .json, .yaml or .env file, such as Airflow exports.")],
+    on_existing: Annotated[
+        OnExisting, typer.Option("--action-on-existing-key", "-a", case_sensitive=False, help="If a key is taken.")
+    ] = OnExisting.OVERWRITE,
+) -> None:
+    """Add the Variables in a file: all of them, or after an error none."""
+    found = read_variables(file)
+    skipped = _save(found, on_existing)
+    say(f"{counted(len(found) - len(skipped), 'Variable')} imported.")
+    if skipped:
+        say(f"Left as they were: {reasons.listing(skipped)}.")
+
+
+@app.command()
+def export(file: Annotated[Path, typer.Argument(help="A JSON file, or - for standard output.")]) -> None:
+    """Write all Variables, unencrypted, in the form that Airflow imports."""
+    with opened_store() as store, store.read() as tx:
+        found = variables.all_variables(tx, Cipher(store.settings))
+    write_private(file, format_variables(found))
+    say(f"{counted(len(found), 'Variable')} exported.")
+
+
+def _save(new: Iterable[Variable], on_existing: OnExisting) -> list[str]:
+    """The keys that were skipped."""
+    by_key = {variable.key: variable for variable in new}
+    with changing() as act:
+        cipher = Cipher(act.store.settings)
+        taken = [] if on_existing == OnExisting.OVERWRITE else sorted(by_key.keys() & variables.variable_keys(act.tx))
+        if taken and on_existing == OnExisting.FAIL:
+            raise Conflict(f"Nothing was imported, since these exist: {reasons.listing(taken)}.", "Use -a skip.")
+        for key in sorted(by_key.keys() - taken):
+            variables.save_variable(act.tx, cipher, by_key[key])
+            act.record("set_variable", key=key)
+    return taken

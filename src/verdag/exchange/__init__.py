@@ -1,0 +1,1 @@
+"""The files in which Airflow exports Variables, Connections and pools, read and written without Airflow."""
