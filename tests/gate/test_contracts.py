@@ -1,19 +1,25 @@
 import json
+import random
 
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.gate.lab import STEPS, contract, contract_document, evidence, saved
+from tests.planner.play import NOW, begin, settle
+from tests.support.random_dags import random_dag, random_success
 from tests.support.specs import dag, task
-from verdag.gate import judge
+from verdag.gate import judge, verdict_of
 from verdag.gate.comparing import compare_contracts
 from verdag.gate.drafting import draft_contract
 from verdag.model.about import DagAbout, TaskAbout
 from verdag.model.contract import contract_beside, source_hash
+from verdag.model.decisions import Follow
 from verdag.model.errors import InvalidInput
+from verdag.model.runs import Run
 from verdag.model.spec import Branch, Fixed, Mapping, ShortCircuit
 from verdag.model.spec_format import to_json
+from verdag.planner import Graph
 
 JOIN = "none_failed_min_one_success"
 
@@ -147,3 +153,34 @@ def test_weaker_means_that_some_run_passes_only_the_new_contract(old, new):
     old, new = contract("abc", **old), contract("abc", **new)
     let_through = any(judge(new, run, "r").accepted and not judge(old, run, "r").accepted for run in RUNS)
     assert bool(compare_contracts(old, new).weaker) == let_through
+
+
+def healthy_run(rng, spec):
+    """Nothing fails or skips itself, no list is empty, and a branch with several children picks at least one."""
+    graph = Graph(spec)
+    planner = begin(spec)
+    while scheduled := [each for each in planner.instances if each.state == "scheduled"]:
+        instance = rng.choice(scheduled)
+        report = random_success(rng, graph, instance.task_id) | {"has_result": True}
+        children = list(graph.children[instance.task_id])
+        if report["decision"] == Follow(()) and len(children) > 1:
+            report["decision"] = Follow((rng.choice(children),))
+        settle(planner, instance, "success", **report | {"map_length": rng.randint(1, 2)})
+        planner.plan(NOW)
+    run = Run(dag_id=spec.dag_id, run_id="r", version_key=1, run_after=NOW, state=planner.run_state())
+    return run, planner.instances
+
+
+def test_every_healthy_run_of_a_random_graph_meets_its_draft():
+    tried = 0
+    for seed in range(300):
+        rng = random.Random(seed)
+        spec = random_dag(rng, 12)
+        if all(each.may_fail for each in spec.tasks):
+            continue
+        draft = draft_contract(spec)
+        for _ in range(3):
+            verdict = verdict_of(spec, draft, *healthy_run(rng, spec))
+            assert verdict.accepted, (seed, verdict.reasons)
+        tried += 1
+    assert tried > 250

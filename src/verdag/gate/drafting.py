@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from verdag.gate.causes import walk
 from verdag.model.contract import Contract, checked_contract
-from verdag.model.spec import Branch, DagSpec, ShortCircuit, TaskSpec, TriggerRule
+from verdag.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec, TriggerRule, length_of, producers
 from verdag.model.spec_format import REVISION_TAG, graph_revision
 from verdag.model.topology import Topology
 
@@ -19,8 +19,8 @@ When = frozenset[Choice] | None  # any one of these choices is enough; None for 
 NEVER: When = frozenset()
 
 _R = TriggerRule
-_NEEDS_ALL = {_R.ALL_SUCCESS, _R.NONE_SKIPPED}
-_NEEDS_ONE = {_R.ONE_SUCCESS, _R.ONE_DONE, _R.NONE_FAILED_MIN_ONE_SUCCESS, _R.ALL_DONE_MIN_ONE_SUCCESS}
+_NEEDS_ALL = {_R.ALL_SUCCESS, _R.NONE_SKIPPED, _R.ALL_DONE_MIN_ONE_SUCCESS}
+_NEEDS_ONE = {_R.ONE_SUCCESS, _R.ONE_DONE, _R.NONE_FAILED_MIN_ONE_SUCCESS}
 _NEEDS_TROUBLE = {_R.ONE_FAILED, _R.ALL_FAILED, _R.ALL_SKIPPED}
 
 
@@ -53,7 +53,8 @@ class _Health:
                     self._naming.setdefault(task_id, set()).add((branch, number))
         self._skippable = self._within_reach_of_a_skip()
         self.sure: dict[str, When] = {}
-        edges = {task.task_id: task.depends_on for task in spec.tasks}
+        self._needs = self._needs_whatever_the_rule()
+        edges = {task.task_id: {*task.depends_on, *self._needs[task.task_id]} for task in spec.tasks}
         for task_id in graphlib.TopologicalSorter(edges).static_order():
             self.sure[task_id] = self._when(self._tasks[task_id])
 
@@ -61,7 +62,7 @@ class _Health:
         """The branch's children of which one is sure to succeed, if that is worth saying."""
         sides = {child: self.sure[child] for child in self._topology.children[branch]}
         unsure = {child: when for child, when in sides.items() if when and not self._tasks[child].may_fail}
-        # In a mapped group each index chooses for itself, so no side succeeds as a whole.
+        # Each index of a mapped branch chooses for itself, so no side succeeds as a whole.
         return tuple(unsure) if self._any(unsure.values()) is None and not self._tasks[branch].mapping else ()
 
     def _ways(self, spec: DagSpec, branch: TaskSpec) -> list[tuple[str, ...]]:
@@ -74,17 +75,30 @@ class _Health:
         return [*((child,) for child in children), *([()] * may_stop)]
 
     def _within_reach_of_a_skip(self) -> set[str]:
-        near: set[str] = set()
-        far: set[str] = set()
-        for task in self._tasks.values():
-            if task.branch and not isinstance(task.branch, Branch):
-                reaches_all = isinstance(task.branch, ShortCircuit) and task.branch.ignore_downstream_trigger_rules
-                (far if reaches_all else near).update(self._topology.children[task.task_id])
-        reached = near | walk(far, self._topology.children.__getitem__)
-        return {task_id for task_id in reached if self._tasks[task_id].role != "teardown"}
+        children, kinds = self._topology.children, {name: task.branch for name, task in self._tasks.items()}
+        circuits = {name: kind for name, kind in kinds.items() if isinstance(kind, ShortCircuit)}
+        far = [
+            child for name, kind in circuits.items() if kind.ignore_downstream_trigger_rules for child in children[name]
+        ]
+        cut_off = walk(far, children.__getitem__).union(*(children[name] for name in circuits))
+        named = {child for name, kind in kinds.items() if isinstance(kind, Skipper) for child in children[name]}
+        return named | {name for name in cut_off if self._tasks[name].role != "teardown"}
+
+    def _needs_whatever_the_rule(self) -> dict[str, set[str]]:
+        """The producers of the lists that a task maps over, and the setups whose scope it is in."""
+        children, tasks = self._topology.children, self._tasks
+        needs = {name: producers(task.mapping.length) if task.mapping else set() for name, task in tasks.items()}
+        for setup in (name for name, task in tasks.items() if task.role == "setup"):
+            scope = walk(children[setup], children.__getitem__)
+            if teardowns := [child for child in children[setup] if tasks[child].role == "teardown"]:
+                scope &= walk(teardowns, self._topology.parents)
+            for name in scope.difference(children[setup]):
+                if tasks[name].role != "teardown" and tasks[name].trigger_rule != _R.ALWAYS:
+                    needs[name].add(setup)
+        return needs
 
     def _when(self, task: TaskSpec) -> When:
-        if task.task_id in self._skippable or (task.depends_on and task.trigger_rule in _NEEDS_TROUBLE):
+        if task.task_id in self._skippable or _skips_by_design(task):
             return NEVER
         filters = {parent: when for parent in task.depends_on if (when := self._followed(parent, task)) is not None}
         parents = {parent: filters.get(parent, self.sure[parent]) for parent in task.depends_on}
@@ -95,7 +109,8 @@ class _Health:
             by_rule = self._any(parents.values())
         elif task.trigger_rule == _R.ALL_DONE_SETUP_SUCCESS:
             by_rule = _all(when for parent, when in parents.items() if self._tasks[parent].role == "setup")
-        return _all([by_rule, *filters.values()])
+        when = _all([by_rule, *filters.values(), *(self.sure[need] for need in self._needs[task.task_id])])
+        return when and frozenset(choice for choice in when if _one_choice_for(self._tasks[choice[0]], task))
 
     def _followed(self, parent: str, task: TaskSpec) -> When:
         """The choices of `parent` that spare `task`: those that name it, or a task above it."""
@@ -119,6 +134,18 @@ class _Health:
                 if counts[branch] == len(self.ways[branch]):
                     pending.append(self.sure[branch])
         return frozenset(choices)
+
+
+def _skips_by_design(task: TaskSpec) -> bool:
+    """It waits for trouble, runs only between its own dates, or maps over a list that is always empty."""
+    waits = bool(task.depends_on) and task.trigger_rule in _NEEDS_TROUBLE
+    empty = task.mapping is not None and length_of(task.mapping.length, lambda _: 1) == 0
+    return waits or empty or bool(task.start_date or task.end_date)
+
+
+def _one_choice_for(branch: TaskSpec, task: TaskSpec) -> bool:
+    """Outside its own mapped group, a mapped branch has gone several ways at once."""
+    return branch.mapping is None or (branch.mapping.group is not None and branch.mapping == task.mapping)
 
 
 def _all(conditions: Iterable[When]) -> When:

@@ -40,7 +40,7 @@ class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
     task_id: str
     map_index: int = -1
     state: str | None = None
-    try_number: int | str | None = None
+    try_number: int | float | str | None = None
     start_date: str | None = None
     end_date: str | None = None
     reason: str | None = None
