@@ -1,0 +1,70 @@
+"""`verdag simulate`: one scenario through the planner, shown as a run would be."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from verdag.cli.common import DagOption, HtmlOption, JsonOption, PathArgument, console, print_json, write_page
+from verdag.gate import judged_evidence, verdict_of
+from verdag.loading import load_dag_now
+from verdag.model.contract import load_contract
+from verdag.planner import Graph
+from verdag.prover.replay import Replay
+from verdag.prover.scenario import parse_scenario
+from verdag.proving import contract_of
+from verdag.reports.explain import Explanation
+from verdag.reports.run_view import print_run
+
+
+def _repeated(name: str, metavar: str, description: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=description, rich_help_panel="Scenario (each can be repeated)")
+
+
+def simulate(
+    path: PathArgument,
+    dag_id: DagOption = None,
+    outcomes: Annotated[
+        list[str] | None,
+        _repeated("--outcome", "TASK=fail|skip|success", "How a task, or its instance TASK[0], ends if it runs."),
+    ] = None,
+    choices: Annotated[
+        list[str] | None,
+        _repeated("--choose", "BRANCH=ID,…", "What a branch follows. A short circuit is true or false."),
+    ] = None,
+    expand: Annotated[
+        list[str] | None, _repeated("--expand", "TASK=N", "How many instances a mapped task has; by default 1.")
+    ] = None,
+    order: Annotated[
+        list[str] | None, _repeated("--order", "A,B+C", "A ends, then B and C are seen together, then the rest.")
+    ] = None,
+    contract_file: Annotated[
+        Path | None,
+        typer.Option("--contract", metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file."),
+    ] = None,
+    html: HtmlOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play one scenario through the planner, running no task. Exits with 0 however the run ends.
+
+    Unless told otherwise a task succeeds, and tasks end one at a time from the top, with failures last.
+    """
+    given = load_contract(contract_file) if contract_file else None
+    dag = load_dag_now(path, dag_id or (given.dag_id if given else None))
+    spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
+    scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or ())
+    replay = Replay(graph, scenario)
+    run, instances = replay.as_run(), replay.planner.instances
+    verdict = verdict_of(spec, contract, run, instances)
+    if as_json:
+        print_json(judged_evidence(spec, contract, run, instances))
+    else:
+        print_run(console(), Explanation(spec, instances), run, verdict)
+    for name in dict.fromkeys([*scenario.outcomes, *scenario.choices]):
+        if not replay.ran(name):
+            print(f"note: `{name}` did not run, so what was said of it had no effect.", file=sys.stderr)
+    if html:
+        from verdag.reports.html import run_page
+
+        write_page(html, run_page(spec, run, instances, verdict))

@@ -1,0 +1,147 @@
+"""Groups findings by the place in the graph that is to blame."""
+
+from collections.abc import Collection, Iterable
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from verdag.model.reasons import listing
+from verdag.model.spec import TriggerRule
+from verdag.model.states import BROKEN, TaskState
+from verdag.planner import Graph
+from verdag.planner.skips import skipped_by
+from verdag.prover.findings import Cause, Finding
+from verdag.prover.questions import Kind, Questions
+from verdag.prover.scenario import decision_for, split_name
+from verdag.prover.search import Answer
+
+
+class Trouble(Enum):
+    HIDES = auto()  # a task turns a failure above it into a good ending
+    FAIL_FAST = auto()
+    EXCUSED = auto()  # a teardown that the run's state ignores and the contract does not
+    SKIPS = auto()
+    NEVER_RUNS = auto()
+    NO_INPUT = auto()
+
+
+class Blame(NamedTuple):
+    trouble: Trouble
+    task_id: str | None
+    # For a hidden failure, the lowest task that is still broken in the witness. A leaf below it would see that.
+    last_broken: str | None = None
+
+
+class Blamer:
+    def __init__(self, questions: Questions, never_run: Collection[str] = ()) -> None:
+        self._questions, self._graph, self._never_run = questions, questions.graph, never_run
+        self._below = cache(self._counted_children)
+
+    def causes(self, findings: Iterable[Finding]) -> list[tuple[Cause, list[Blame]]]:
+        groups: dict[tuple[Trouble, str | None], tuple[Cause, list[Blame]]] = {}
+        tops = self._tops()
+        for finding in findings:
+            never = finding.kind == Kind.NEVER_RUNS
+            blame = Blame(Trouble.NEVER_RUNS, tops[finding.task_id]) if never else self.blame(finding)
+            if blame[:2] not in groups:
+                groups[blame[:2]] = Cause(blame.task_id, self._headline(blame, finding.witness)), []
+            cause, blames = groups[blame[:2]]
+            cause.findings.append(finding)
+            blames.append(blame)
+        return list(groups.values())
+
+    def blame(self, finding: Finding) -> Blame:
+        if finding.kind == Kind.NO_INPUT:
+            return Blame(Trouble.NO_INPUT, finding.task_id)
+        if finding.kind == Kind.SILENT_SKIP:
+            return Blame(Trouble.SKIPS, self._skipper(finding))
+        if self._graph.spec.fail_fast and not self._graph.tasks[finding.task_id].may_fail:
+            return Blame(Trouble.FAIL_FAST, None)
+        return self._parting(finding) if finding.kind == Kind.RACE else self._hider(finding)
+
+    def _hider(self, finding: Finding) -> Blame:
+        """Follows the failure down for as long as it spreads."""
+        states, bit, last = finding.witness.endings.states, 1 << finding.witness.number, finding.task_id
+        while True:
+            for child in self._below(last):
+                if states[child].get(TaskState.UPSTREAM_FAILED, 0) & bit:
+                    last = child
+                    break
+            else:
+                hider = next(iter(self._below(last)), None)
+                return Blame(Trouble.HIDES, hider, last) if hider else Blame(Trouble.EXCUSED, None, last)
+
+    def _counted_children(self, task_id: str) -> list[str]:
+        """The lowest first."""
+        children = (child for child in self._graph.children[task_id] if not self._graph.tasks[child].may_fail)
+        return sorted(children, key=self._graph.rank.__getitem__, reverse=True)
+
+    def _parting(self, finding: Finding) -> Blame:
+        """Follows the red run's broken leaf up, to the first task that the two orders treat differently."""
+        green, red, graph, task_id = (
+            finding.witness,
+            finding.witness.other or finding.witness,
+            self._graph,
+            finding.task_id,
+        )
+        while True:
+            above = [*graph.parents[task_id], *graph.setups.get(task_id, ()), *graph.producers[task_id]]
+            differing = [each for each in above if green.state(each) != red.state(each)]
+            if not differing:
+                return Blame(Trouble.HIDES, task_id, next((each for each in above if green.has(each, *BROKEN)), None))
+            task_id = next((each for each in differing if red.has(each, *BROKEN)), differing[0])
+
+    def _skipper(self, finding: Finding) -> str | None:
+        """The task that began the skip. None if a required one did that only because such a task is assumed to."""
+        graph, witness = self._graph, finding.witness
+        upwards = graph.ancestors([finding.task_id]) | {finding.task_id}
+        skipping = [split_name(name)[0] for name, outcome in witness.scenario.outcomes.items() if outcome == "skip"]
+        if first := next((each for each in skipping if each in upwards), None):
+            return first if graph.spec.about_task(first).can_skip else None
+        for task_id in sorted((each for each in upwards if graph.tasks[each].branch), key=graph.rank.__getitem__):
+            decision = decision_for(graph, task_id, witness.scenario.choices.get(task_id))
+            if witness.has(task_id, TaskState.SUCCESS) and skipped_by(graph, task_id, decision) & upwards:
+                return task_id
+        skipped = (each for each in upwards if witness.has(each, TaskState.SKIPPED))
+        return min(skipped, key=graph.rank.__getitem__)
+
+    def _tops(self) -> dict[str, str]:
+        """For each task that never runs, the highest one above it that never does."""
+        tops: dict[str, str] = {}
+        for task_id in sorted(self._never_run, key=self._graph.rank.__getitem__):
+            tops[task_id] = next((tops[each] for each in self._graph.parents[task_id] if each in tops), task_id)
+        return tops
+
+    def _headline(self, blame: Blame, witness: Answer) -> str:
+        if blame.task_id is None:
+            return _OF_THE_DAG[blame.trouble]
+        graph, task = self._graph, self._graph.tasks[blame.task_id]
+        name = f"`{task.task_id}` ({task.trigger_rule})"
+        match blame.trouble:
+            case Trouble.HIDES:
+                return f"{name} {_how_it_hides(graph, task.task_id, witness)}"
+            case Trouble.NO_INPUT:
+                return f"{name} can run with no result from {listing(self._questions.inputs(task.task_id))}"
+            case Trouble.SKIPS if why := graph.spec.about_task(task.task_id).can_skip:
+                return f"`{task.task_id}` can skip ({why}), and the run stays green without required work"
+            case Trouble.SKIPS if task.branch:
+                return f"`{task.task_id}` can skip required work, and the run stays green"
+            case Trouble.SKIPS:
+                return f"{name} can be skipped, and the run stays green without required work"
+        return f"{name} runs in no outcome"
+
+
+_OF_THE_DAG = {
+    Trouble.FAIL_FAST: "fail_fast skips the leaves after a failure, and a run whose leaves are skipped is green",
+    Trouble.EXCUSED: "The contract counts on a teardown, and the run's state ignores a teardown's failure",
+    Trouble.SKIPS: "If a required task skips itself, the run stays green",
+}
+
+
+def _how_it_hides(graph: Graph, task_id: str, witness: Answer) -> str:
+    if not witness.has(task_id, TaskState.SKIPPED):
+        return "can succeed after a failure above it, and the run ends green"
+    skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in graph.parents[task_id])
+    if skips_first and graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:
+        return "is skipped if one parent skips before another fails, and the run ends green"
+    return "can be skipped after a failure above it, and the run ends green"

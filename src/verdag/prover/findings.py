@@ -1,0 +1,59 @@
+"""What a proof consists of."""
+
+from msgspec import Struct
+
+from verdag.model.spec import DagSpec
+from verdag.prover.allowances import Allowance
+from verdag.prover.questions import Kind
+from verdag.prover.search import Answer, Search
+
+
+class Finding(Struct, frozen=True):
+    kind: Kind
+    task_id: str
+    witness: Answer  # for `never_runs`, which no one run can show, the usual run
+
+
+class Repair(Struct, frozen=True):
+    """A change that was proved to remove a cause's findings and to add none."""
+
+    summary: str
+    code: str  # Python, for the end of the DAG's `with` block or `@dag` function
+    spec: DagSpec  # what the DAG then compiles to
+
+
+class Cause(Struct):
+    """Findings that one change would remove."""
+
+    task_id: str | None  # where the trouble lies; None when it is the DAG as a whole
+    headline: str
+    findings: list[Finding] = []
+    repairs: list[Repair] = []  # alternatives, the one that changes least first
+    advice: str = ""
+
+
+class Proof(Struct, frozen=True):
+    spec: DagSpec
+    causes: list[Cause]
+    allowed: list[tuple[Finding, Allowance]]
+    undecided: list[tuple[Kind, str]]  # what was neither found nor ruled out
+    assumptions: list[str]
+
+    @property
+    def complete(self) -> bool:
+        return not self.undecided
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for cause in self.causes for finding in cause.findings]
+
+
+def findings_of(search: Search) -> list[Finding]:
+    found = [
+        Finding(*question, answer) for question, answer in search.answers.items() if question.kind != Kind.NEVER_RUNS
+    ]
+    for kind, task_id in search.impossible:
+        if kind == Kind.NEVER_RUNS:
+            found.append(Finding(kind, task_id, search.usual))
+    kinds, rank = list(Kind), search.graph.rank
+    return sorted(found, key=lambda finding: (kinds.index(finding.kind), rank[finding.task_id]))

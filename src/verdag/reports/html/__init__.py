@@ -1,0 +1,5 @@
+"""Self-contained HTML pages. They fetch nothing, and all that users wrote stays text."""
+
+from verdag.reports.html.run import run_page
+
+__all__ = ["run_page"]

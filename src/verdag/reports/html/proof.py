@@ -1,0 +1,79 @@
+"""Proofs as a page: each DAG's graph, each finding's scenario coloured on it, and the repairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from verdag.model.compiled import Problem
+from verdag.model.states import TaskState
+from verdag.prover import Cause, Finding
+from verdag.prover.proving import ALWAYS_ASSUMED
+from verdag.prover.questions import FINAL_STATES
+from verdag.prover.search import Answer
+from verdag.reports import proofs
+from verdag.reports.html.page import drawing_of, render
+from verdag.reports.proof_view import summary
+from verdag.reports.proofs import Proved
+
+_CELLS = 2_000_000  # task states, over all the scenarios of one DAG that can be shown
+
+
+class _Scene(Struct):
+    number: int
+    label: str
+    task_id: str
+    story: str
+    command: str
+    answer: Answer
+
+
+def proof_page(proved: Sequence[Proved], problems: Sequence[Problem] = ()) -> str:
+    """DAGs with findings come first. Of several DAGs, those that are proved are only listed."""
+    drawn = [each for each in proved if each.proof.findings or not each.proof.complete or len(proved) == 1]
+    return render(
+        "proof.html",
+        title=proved[0].proof.spec.dag_id if len(proved) == 1 else "Proofs",
+        summary=summary([each.proof for each in proved], problems) if len(proved) + len(problems) > 1 else "",
+        dags=list(map(_section, drawn)),
+        clean=[each for each in proved if len(proved) > 1 and each.proof.complete and not each.proof.findings],
+        problems=problems,
+        always_assumed=ALWAYS_ASSUMED,
+        words=proofs,
+    )
+
+
+def _section(proved: Proved) -> dict[str, Any]:
+    spec, causes = proved.proof.spec, proved.proof.causes
+    task_ids = [task.task_id for task in spec.tasks]
+    most = max(_CELLS // (len(task_ids) * len(causes) or 1), 1)
+    scenes: list[_Scene] = []
+    by_cause: list[tuple[Cause, list[_Scene], int]] = []
+    for cause in causes:
+        first = len(scenes)
+        for finding in cause.findings[:most]:
+            scenes += _scenes(proved, finding, len(scenes))
+        by_cause.append((cause, scenes[first:], max(len(cause.findings) - most, 0)))
+    codes = {state: str(code) for code, state in enumerate(FINAL_STATES)}
+    data = [
+        {
+            "states": "".join(codes[scene.answer.state(task)] for task in task_ids),
+            "story": scene.story,
+            "command": scene.command,
+        }
+        for scene in scenes
+    ]
+    shown: dict[str, TaskState] = {task: scenes[0].answer.state(task) for task in task_ids} if scenes else {}
+    data_of_page = {"states": FINAL_STATES, "scenes": data}
+    return {"proved": proved, "drawing": drawing_of(spec), "causes": by_cause, "states": shown, "data": data_of_page}
+
+
+def _scenes(proved: Proved, finding: Finding, number: int) -> list[_Scene]:
+    green, red = finding.witness, finding.witness.other
+    answers = {" (the green order)": green, " (the red order)": red} if red else {"": green}
+    name, story = f"{finding.kind}: {finding.task_id}", proofs.story(finding)
+    where = proved.where(finding.task_id)
+    return [
+        _Scene(number + at, f"{name}{which}, {where}", finding.task_id, story, proved.command(answer.scenario), answer)
+        for at, (which, answer) in enumerate(answers.items())
+    ]

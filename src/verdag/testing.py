@@ -1,0 +1,90 @@
+"""Assertions about DAG files, for pytest. No task runs, and Airflow is imported in another process.
+
+from verdag.testing import assert_proved
+
+def test_no_false_greens():
+    assert_proved("dags")
+"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from verdag.loading import load_dag_now
+from verdag.planner import Graph
+from verdag.prover import Kind
+from verdag.prover.proving import TIME_LIMIT
+from verdag.prover.replay import Replay
+from verdag.prover.scenario import parse_scenario
+from verdag.proving import Proofs, prove_path
+from verdag.reports.explain import Explanation
+from verdag.reports.proof_view import proof_lines
+
+__all__ = ["assert_ends", "assert_no_hidden_failure", "assert_proved"]
+
+
+def assert_proved(
+    path: str | PathLike[str],
+    *,
+    dag_id: str | None = None,
+    contract: str | PathLike[str] | None = None,
+    time_limit: float = TIME_LIMIT,
+) -> None:
+    """Passes when `verdag prove` would exit with 0 on this file or folder."""
+    __tracebackhide__ = True
+    _assert_without(set(Kind), prove_path(Path(path), dag_id, Path(contract) if contract else None, time_limit))
+
+
+def assert_no_hidden_failure(
+    path: str | PathLike[str],
+    *,
+    dag_id: str | None = None,
+    contract: str | PathLike[str] | None = None,
+    time_limit: float = TIME_LIMIT,
+) -> None:
+    """Passes when it is proved that no run ends green over a failed task. Other findings are let through."""
+    __tracebackhide__ = True
+    proofs = prove_path(Path(path), dag_id, Path(contract) if contract else None, time_limit)
+    _assert_without({Kind.HIDDEN_FAILURE}, proofs)
+
+
+def assert_ends(
+    path: str | PathLike[str],
+    run_state: str,
+    *,
+    dag_id: str | None = None,
+    outcomes: Mapping[str, str] | None = None,
+    choose: Mapping[str, str | bool | Sequence[str] | None] | None = None,
+    expand: Mapping[str, int] | None = None,
+    order: str = "",
+    states: Mapping[str, str] | None = None,
+) -> None:
+    """Passes when the scenario, as for `verdag simulate`, ends in `run_state`, with tasks in the given `states`."""
+    __tracebackhide__ = True
+    graph = Graph(load_dag_now(Path(path), dag_id).spec)
+    chosen = {name: _as_flag(choice) for name, choice in (choose or {}).items()}
+    flags = ([f"{name}={value}" for name, value in (each or {}).items()] for each in (outcomes, chosen, expand))
+    replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order]))
+    explained, ended = Explanation(graph.spec, replay.planner.instances), replay.planner.run_state()
+    wrong = [f"The run ends {ended}, not {run_state}."] if ended != run_state else []
+    for name, state in (states or {}).items():
+        named = [each for each in explained.instances if name in (each.task_id, each.label)]
+        wrong += [f"`{each.label}` ends {each.state}, not {state}." for each in named if each.state != state]
+        wrong += [] if named else [f"The run has no `{name}`."]
+    if wrong:
+        table = (f"  {each.label}: {each.state}, {explained.sentence(each)}" for each in explained.instances)
+        raise AssertionError("\n".join([*wrong, *table]))
+
+
+def _as_flag(choice: str | bool | Sequence[str] | None) -> str:
+    return str(choice) if isinstance(choice, str | bool) else ",".join(choice or ())
+
+
+def _assert_without(kinds: set[Kind], proofs: Proofs) -> None:
+    __tracebackhide__ = True
+    lines = [f"{problem.headline} {problem.remedy}" for problem in proofs.problems]
+    for proved in proofs.proved:
+        doubted = {finding.kind for finding in proved.proof.findings} | {kind for kind, _ in proved.proof.undecided}
+        lines += [line.plain for line in proof_lines(proved)] if doubted & kinds else []
+    if lines:
+        raise AssertionError("\n".join(lines))
