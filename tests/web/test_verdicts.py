@@ -9,6 +9,8 @@ from tests.support.api import client_for
 from tests.support.engine import Clock, Engine
 from tests.support.openapi import checked
 from tests.support.specs import dag, task
+from verdag.api import proofs
+from verdag.model.contract import Contract
 from verdag.model.decisions import Follow
 from verdag.model.errors import StoreUnavailable
 from verdag.model.evidence import parse_evidence
@@ -164,3 +166,21 @@ def test_health_follows_the_lease_and_the_database(store, monkeypatch):
     monkeypatch.setattr(store, "read", unreachable)
     assert health() == ("unhealthy", "unhealthy")
     assert checked(client.get("/api/v2/version"))["version"].startswith("3.3.")
+
+
+def test_a_version_is_proved_once_and_holds_up_no_other_request(store, monkeypatch):
+    engine, jobs, real = Engine(store), [], proofs._output_for
+    engine.register(FLAWED)
+    engine.register(FLAWED, Contract(dag_id="dag", graph_revision="r", task_inventory=("x",), required_success=("x",)))
+    monkeypatch.setattr(proofs, "_output_for", lambda job: jobs.append(job) or real(job))
+    monkeypatch.setattr(proofs, "PAGE_WAITS_SECONDS", 0)
+    with client_for(store) as client:
+        assert "Proving" in client.get("/verdag/pages/dags/dag/proof?version_number=1").text
+        proof = client.get("/verdag/v1/dags/dag/proof?version_number=1").json()
+        found = {(each["kind"], each["task_id"]) for each in proof["findings"]}
+        assert (proof["complete"], found) == (True, {("hidden_failure", "load"), ("hidden_failure", "publish")})
+        assert 'data-task="clean"' in client.get("/verdag/pages/dags/dag/proof?version_number=1").text
+        refused = client.get("/verdag/v1/dags/dag/proof")
+        assert (refused.status_code, "which the DAG does not have" in refused.text) == (409, True)
+        assert "cannot be proved" in client.get("/verdag/pages/dags/dag/proof").text
+    assert len(jobs) == 2

@@ -4,6 +4,7 @@ import ast
 import functools
 import importlib.metadata
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from fastapi import Response
@@ -33,7 +34,7 @@ def _described() -> Iterator[Document]:
     for entry in importlib.metadata.entry_points(group="apache_airflow_provider"):
         assert entry.dist
         try:
-            source = entry.dist.locate_file(f"{entry.module.replace('.', '/')}.py").read_text(encoding="utf-8")
+            source = Path(str(entry.dist.locate_file(f"{entry.module.replace('.', '/')}.py"))).read_bytes()
             [returned] = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Return)]
             info: Any = ast.literal_eval(returned or "{}")
         except (OSError, ValueError):  # its Connections can still be edited, as the type `generic`

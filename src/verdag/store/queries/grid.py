@@ -41,7 +41,7 @@ def tallies(tx: Connection, run_key: int) -> Sequence[Tally]:
     """For each task and state: how many instances, their first start and last end, and how many have a note."""
     figures = func.count(), func.min(_ti.start_date), func.max(_ti.end_date), func.count(func.nullif(_ti.note, ""))
     query = select(_ti.task_id, _ti.state, *figures).where(_ti.run_key == run_key).group_by(_ti.task_id, _ti.state)
-    return tx.execute(query).tuples().all()
+    return tx.execute(query).all()
 
 
 def unmapped_tries(tx: Connection, run_key: int) -> list[Row[Any]]:

@@ -23,7 +23,7 @@ def references(tx: Connection) -> Sequence[Row[Any]]:
 def resolved_aliases(tx: Connection) -> Sequence[tuple[str, int, str]]:
     """Each alias's name, with the key and name of an asset that it has stood for."""
     joined = asset_alias.join(alias_asset).join(asset)
-    return tx.execute(select(asset_alias.c.name, asset.c.key, asset.c.name).select_from(joined)).tuples().all()
+    return tx.execute(select(asset_alias.c.name, asset.c.key, asset.c.name).select_from(joined)).all()
 
 
 def versions_that_name_dags(tx: Connection) -> list[int]:
@@ -35,4 +35,4 @@ def versions_that_name_dags(tx: Connection) -> list[int]:
 def queued_updates(tx: Connection, dag_id: str) -> dict[int, datetime]:
     """By asset, when the last event came that the DAG has not consumed."""
     query = select(queued_event.c.asset_key, func.max(queued_event.c.created_at)).filter_by(dag_id=dag_id)
-    return dict(tx.execute(query.group_by(queued_event.c.asset_key)).tuples().all())
+    return dict(tx.execute(query.group_by(queued_event.c.asset_key)).all())

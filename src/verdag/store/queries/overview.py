@@ -60,7 +60,7 @@ def states_between(tx: Connection, start: datetime, end: datetime, most: int) ->
 
     def count(states: Any) -> dict[str, int]:
         window = states.where(SHOWN, dag_run.c.run_after.between(start, end)).limit(most).subquery()
-        return dict(tx.execute(select(window.c.state, func.count()).group_by(window.c.state)).tuples().all())
+        return dict(tx.execute(select(window.c.state, func.count()).group_by(window.c.state)).all())
 
     runs = select(dag_run.c.key).where(SHOWN, dag_run.c.run_after.between(start, end))
     return count(select(dag_run.c.state)), count(select(_ti.state).join(dag_run).where(_ti.run_key.in_(runs)))
@@ -68,23 +68,23 @@ def states_between(tx: Connection, start: datetime, end: datetime, most: int) ->
 
 def runs_by_outcome(tx: Connection) -> Sequence[tuple[RunState, str | None, int]]:
     groups = dag_run.c.state, dag_run.c.decision
-    return tx.execute(select(*groups, func.count()).where(SHOWN).group_by(*groups)).tuples().all()
+    return tx.execute(select(*groups, func.count()).where(SHOWN).group_by(*groups)).all()
 
 
 def false_greens_by_dag(tx: Connection) -> dict[str, int]:
     """With a zero for each DAG that has none, so that its first one shows as a rise."""
     found = select(dag_run.c.dag_id, func.count()).where(SHOWN, _FALSE_GREEN).group_by(dag_run.c.dag_id)
     zeros = dict.fromkeys(tx.scalars(select(dag.c.dag_id).where(dag.c.is_stale == false())), 0)
-    return zeros | dict(tx.execute(found).tuples().all())
+    return zeros | dict(tx.execute(found).all())
 
 
 def instances_at_work(tx: Connection) -> dict[TaskState, int]:
     """By state, in the runs that have not ended."""
     of_active = _ti.run_key.in_(select(dag_run.c.key).where(SHOWN, _ACTIVE))
-    return dict(tx.execute(select(_ti.state, func.count()).where(of_active).group_by(_ti.state)).tuples().all())
+    return dict(tx.execute(select(_ti.state, func.count()).where(of_active).group_by(_ti.state)).all())
 
 
-def newest_starts(tx: Connection, runs: int, most: int) -> Sequence[Row[Any]]:
+def newest_starts(tx: Connection, runs: int, most: int) -> Sequence[Row[int, str, datetime, datetime]]:
     """The latest first tries in the newest runs. A poke or a deferral is scheduled anew, and is left out."""
     newest = select(dag_run.c.key).where(SHOWN, dag_run.c.start_date.is_not(None))
     of_newest = _ti.run_key.in_(newest.order_by(dag_run.c.key.desc()).limit(runs).correlate(None))
