@@ -91,7 +91,7 @@ class Invariants:
         leaves = [name for name in counted if all(child.may_fail for child in children[name])]
         leaves = leaves or [name for name in self.tasks if not children[name]]
         red = any(row.state in BROKEN for row in rows.values() if row.task_id in leaves)
-        require(run.state == ("failed" if red else "success"), "the state follows the leaves", run)
+        require(run.state == ("failed" if red or run.marked_by else "success"), "the state follows the leaves", run)
 
     def _as_reported(self, old, row, report):
         if row.state == "success":

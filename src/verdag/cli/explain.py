@@ -98,7 +98,9 @@ def show_run(stored: StoredRun, html: Path | None, *, as_json: bool) -> bool:
 def _write_html(stored: StoredRun, path: Path, focus: InstanceKey | str | None) -> None:
     from verdag.reports.html import run_page
 
-    write_page(path, run_page(stored.version.spec, stored.run, stored.instances, stored.verdict(), focus))
+    write_page(
+        path, run_page(stored.version.spec, stored.run, stored.instances, stored.verdict(), focus, around=stored.around)
+    )
 
 
 def _select(instances: Sequence[Instance], name: str, map_index: int | None) -> list[Instance]:

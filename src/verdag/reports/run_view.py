@@ -126,7 +126,7 @@ def _print_error(console: Console, instance: Instance, run: Run, otherwise: str 
     console.print(Text.assemble("\n", (f"{instance.label} failed", "bold red")))
     for line in (instance.error or otherwise).rstrip().split("\n")[-TRACEBACK_LINES:]:
         console.print(f"  {printable(line)}")
-    if instance.try_number:
+    if instance.try_number and run.key:  # a simulated run has no logs
         command = shlex.join(["verdag", "logs", run.dag_id, run.run_id, instance.label])
         console.print(Text(f"  Its log: {command}", "dim"), soft_wrap=True)
 

@@ -203,9 +203,9 @@ class Scheduler:
     def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
         self.owned.current = active.run.key
         changes = active.save(tx, now)
-        state = RunState.FAILED if active.run.timed_out else active.planner.run_state(active.run.state_policy)
-        if state != RunState.RUNNING:
-            self._finish(tx, active, state, now)
+        if (state := active.planner.run_state(active.run.state_policy)) != RunState.RUNNING:
+            # A run that a person marked failed has gone on only for its teardowns.
+            self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
         elif changes and "depends_on_past" in active.graph.spec.requires:
             self._look_by(now)  # a later run may be waiting for this change
         self.owned.current = None
