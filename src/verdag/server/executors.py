@@ -1,6 +1,7 @@
 """Chooses where a server's attempts run."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from verdag.agent import Runtime
 from verdag.executors.local import LocalExecutor
@@ -10,7 +11,12 @@ from verdag.store.database import Store
 from verdag.taskapi import TaskApi
 
 
-def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AbstractAsyncContextManager[Executor]:
+@asynccontextmanager
+async def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AsyncIterator[Executor]:
     if store.settings.executor != "local":
         raise Unsupported(f"This release has no {store.settings.executor} executor.", "Use --executor local.")
-    return LocalExecutor(runtime, TaskApi(store), emit, store.settings)
+    executor = LocalExecutor(runtime, TaskApi(store), emit)
+    try:
+        yield executor
+    finally:
+        await executor.close()
