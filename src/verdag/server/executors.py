@@ -1,5 +1,6 @@
 """Chooses where a server's attempts run."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -10,6 +11,8 @@ from verdag.model.ports import Emit, Executor
 from verdag.store.database import Store
 from verdag.taskapi import TaskApi
 
+CALLBACK_SECONDS = 10.0
+
 
 @asynccontextmanager
 async def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AsyncIterator[Executor]:
@@ -19,4 +22,8 @@ async def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AsyncIter
     try:
         yield executor
     finally:
-        await executor.close()
+        # What still runs is stopped at once. Callbacks get a little longer, but may not keep the server up.
+        closing = asyncio.create_task(executor.close())
+        await asyncio.wait([closing], timeout=CALLBACK_SECONDS)
+        await executor.close(wait_for_callbacks=False)
+        await closing
