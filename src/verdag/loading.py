@@ -45,11 +45,19 @@ class Survey(Struct, frozen=True):
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
 
+    @property
+    def ids(self) -> list[str]:
+        """Of the DAGs that can run, and of those that cannot."""
+        return sorted({dag.spec.dag_id for dag in self.dags} | {each.dag_id for each in self.problems if each.dag_id})
+
+    @property
+    def broken_files(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.dag_id]
+
     def one(self, dag_id: str | None = None) -> LoadedDag:
         """The DAG with this id or, without one, the only DAG."""
         runnable = {dag.spec.dag_id: dag for dag in self.dags}
-        ids = sorted({*runnable, *(problem.dag_id for problem in self.problems if problem.dag_id)})
-        broken_files = [problem for problem in self.problems if not problem.dag_id]
+        ids, broken_files = self.ids, self.broken_files
         if dag_id is None and len(ids) > 1:
             raise InvalidInput(f"{self.path} has {len(ids)} DAGs: {_some(ids)}.", "Choose one with --dag.")
         if dag_id is None and broken_files:  # the DAG that was meant may be the one that cannot be seen
@@ -88,10 +96,10 @@ async def load_dag(path: Path, dag_id: str | None, runtime: "Runtime", *, keep_w
         return (await _survey(path, codes, runtime, keep_warm)).one(dag_id)
     # Most ids are written in their file, and then the other files need not be imported.
     likely = [code for code in codes if dag_id and _mentions(code, dag_id)]
-    found = await _survey(path, likely, runtime, keep_warm and len(likely) == 1)
-    ids = {*(dag.spec.dag_id for dag in found.dags), *(problem.dag_id for problem in found.problems)}
-    if dag_id is None or dag_id not in ids:
-        found = await _survey(path, codes, runtime)
+    first = await _survey(path, likely, runtime, keep_warm and len(likely) == 1)
+    found = first if dag_id in first.ids else await _survey(path, codes, runtime)
+    if dag_id not in found.ids and first.broken_files:
+        raise error_for(first.broken_files)
     return found.one(dag_id)
 
 

@@ -240,27 +240,3 @@ def test_repeated_tasks_are_numbered_as_the_sdk_numbers_them(compiler):
     )
     assert [ours for ours, _ in compiler.answer] == [theirs for _, theirs in compiler.answer]
     assert len({ours for ours, _ in compiler.answer}) > 200
-
-
-def test_an_operator_that_starts_from_its_trigger_defers_at_once(compiler):
-    compiler.spec(
-        """
-        from airflow.triggers.base import StartTriggerArgs
-        class Waits(BaseOperator):
-            start_from_trigger = True
-            start_trigger_args = StartTriggerArgs(
-                trigger_cls="airflow.providers.standard.triggers.file.FileTrigger",
-                trigger_kwargs={"filepath": "ready"},
-                next_method="done",
-            )
-        with DAG("d"):
-            Waits(task_id="t")
-        """,
-        then="""
-        try:
-            loaded.dags["d"].get_task("t").execute(context={})
-        except BaseException as deferred:
-            answer = [deferred.trigger.filepath, deferred.method_name]
-        """,
-    )
-    assert compiler.answer == ["ready", "done"]

@@ -30,7 +30,7 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     found = survey_to_run(path)
     found.require_any()
     dags = _by_dag(found)
-    broken = [problem for problem in found.problems if not problem.dag_id]
+    broken = found.broken_files
     general = [warning for warning in found.warnings if warning.dag_id not in dags]
     if as_json:
         print_json(

@@ -21,7 +21,7 @@ from verdag.model.compiled import Problem
 from verdag.model.contract import source_hash
 from verdag.model.spec import DagSpec
 from verdag.model.spec_format import load_spec
-from verdag.runtime.compiler import handwritten, project, shortcuts, triggers
+from verdag.runtime.compiler import handwritten, project, shortcuts
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
 from verdag.runtime.compiler.watching import watching
@@ -136,7 +136,6 @@ def _prepare(dag: DAG, loaded: LoadedFile) -> bool:
         settings.dag_policy(dag)  # type: ignore[no-untyped-call]
         for task in dag.tasks:
             settings.task_policy(task)  # type: ignore[no-untyped-call]
-            triggers.honour_start_from_trigger(task)
     except AirflowClusterPolicySkipDag as error:
         message = f"A cluster policy leaves this DAG out: {error}"
         objection = Objection(construct, message, "Change the policy if it should run here.")
