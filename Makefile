@@ -36,6 +36,13 @@ lint: install
 wheel: install
 	scripts/check_wheel.sh
 
+bench: install
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.growth
+
+chaos: install
+	$(BIN)/python -m benchmarks.chaos
+
 pins:
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file constraints.txt --quiet
