@@ -12,6 +12,7 @@ from verdag.cli import listing
 from verdag.cli.common import opened_store
 from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, counted, iso, print_rows, say
 from verdag.cli.operating import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
+from verdag.cli.try_task import try_task
 from verdag.model.errors import InvalidInput, NotFound
 from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
@@ -20,6 +21,7 @@ from verdag.model.states import TaskState
 from verdag.store import instances, operating
 
 app = typer.Typer(help="List, clear, mark and try tasks.", no_args_is_help=True)
+app.command("test")(try_task)
 
 Upstream = Annotated[bool, typer.Option("--upstream", "-u", help="With all that is above them.")]
 Downstream = Annotated[bool, typer.Option("--downstream", "-d", help="With all that is below them.")]

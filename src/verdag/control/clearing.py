@@ -86,7 +86,7 @@ def after_clear(act: Act, run: Run, *, reopen: bool = True) -> dict[str, Any]:
     """The run's new values."""
     values: dict[str, Any] = {"clear_number": run.clear_number + 1}
     if reopen:
-        values["queued_at"] = act.now
+        values.update(queued_at=act.now, marked_by=None)
     return values | REOPENED if reopen and run.state in RUN_ENDED else values
 
 

@@ -44,7 +44,8 @@ def mark_tasks(act: Act, runs: Iterable[Run], tasks: selection.Tasks, state: Tas
 def mark_run(act: Act, run: Run, state: RunState) -> list[Touched]:
     """Instances that are under way get the run's mark, and those that wait are skipped.
 
-    Teardowns are spared. While one has not ended the run goes on, and ends as its tasks then say.
+    Teardowns are spared. While one has not ended the run goes on. It then ends as its tasks
+    say, or `failed` if that was the mark, which the scheduler knows by `marked_by`.
     """
     if state == RunState.RUNNING:
         raise InvalidInput("A run cannot be marked running.", "Mark it queued, and the scheduler starts it.")
@@ -61,7 +62,8 @@ def mark_run(act: Act, run: Run, state: RunState) -> list[Touched]:
             end_date = run.end_date or act.now
             revise(act, run, changes, state=state, end_date=end_date, marked_by=act.user, owner=None)
         else:
-            revise(act, run, changes, **(REOPENED | {"queued_at": act.now} if run.state in RUN_ENDED else {}))
+            values = REOPENED | {"queued_at": act.now} if run.state in RUN_ENDED else {}
+            revise(act, run, changes, **values | {"marked_by": act.user if state == RunState.FAILED else None})
         act.record("patch_dag_run", run, state=state)
     return [Touched(run, instance) for instance in marked]
 

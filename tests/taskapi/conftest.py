@@ -1,0 +1,3 @@
+from tests.support.operating import desk
+
+__all__ = ["desk"]
