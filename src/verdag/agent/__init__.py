@@ -2,5 +2,6 @@
 
 from verdag.agent.output import LogSink, file_sink
 from verdag.agent.runtime import Runtime
+from verdag.agent.triggers import SHUTTING_DOWN
 
-__all__ = ["LogSink", "Runtime", "file_sink"]
+__all__ = ["SHUTTING_DOWN", "LogSink", "Runtime", "file_sink"]

@@ -1,6 +1,7 @@
 """Follows one process through one attempt, or one callback."""
 
 import asyncio
+import re
 import signal
 import socket
 
@@ -16,6 +17,12 @@ from verdag.model.reasons import Why
 
 CALLBACK_SECONDS = 600.0
 HOSTNAME = socket.gethostname()
+# In what `faulthandler` prints at a crash: the frames that lead to the task, and the list of loaded modules.
+_NOT_THE_USERS = re.compile(
+    r'^(  File "(.*/(verdag/runtime|airflow/sdk|airflow/providers/standard)/|<frozen runpy).*", line \d+ in .*'
+    r"|Extension modules: .*)$\n?",
+    re.MULTILINE,
+)
 
 
 class NeverBegan(Exception):
@@ -137,6 +144,6 @@ class Supervision:
             outcome=Outcome.FAILED,
             why=why,
             detail=detail,
-            error=self._log.secrets.hide(str(self._log.errors))[-limits.ERROR_CHARS :] or None,
+            error=self._log.secrets.hide(_NOT_THE_USERS.sub("", str(self._log.errors))).strip()[-limits.ERROR_CHARS :] or None,
             callbacks_pending=True,
         )

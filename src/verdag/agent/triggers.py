@@ -14,6 +14,9 @@ from verdag.model.attempts import Assignment, Fired, Report
 from verdag.model.instances import Deferral
 from verdag.model.ports import ControlPlane
 
+SHUTTING_DOWN = "shutting down"
+"""Cancel a watch with this message, and its trigger's `on_kill` is not called."""
+
 
 class _Watched(NamedTuple):
     assignment: Assignment
@@ -53,8 +56,8 @@ class TriggerProcess:
         try:
             self.process.send(wire.Watch(assignment, deferral))
             return await watched.outcome
-        except asyncio.CancelledError:
-            self.process.send(wire.Unwatch(token))
+        except asyncio.CancelledError as cancelled:
+            self.process.send(wire.Unwatch(token, for_good=SHUTTING_DOWN not in cancelled.args))
             await asyncio.wait([watched.cleaned_up], timeout=self._grace)
             raise
         finally:

@@ -69,7 +69,7 @@ class WarmParent:
 
     def replenish(self) -> None:
         """Fork for those who wait and, as a used process is not coming back, ahead of need."""
-        spares = int(not self._lent) if self._reuse else SPARES
+        spares = int(not self.busy and not self._last_return) if self._reuse else SPARES
         while len(self._forking) < min(FORKS_AT_ONCE, len(self._waiting) + spares * self.alive - len(self._ready)):
             returning = time.monotonic() - self._last_return < PATIENCE_SECONDS
             if self._reuse and self._lent + len(self._forking) > _CORES and returning:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from verdag.agent import LogSink, Runtime, file_sink
+from verdag.agent import SHUTTING_DOWN, LogSink, Runtime, file_sink
 from verdag.model.attempts import Assignment, Callback, Event, Lost, Outcome, Report, Started
 from verdag.model.instances import Deferral
 from verdag.model.ports import ControlPlane, Emit
@@ -48,8 +48,11 @@ class LocalExecutor:
 
     def cancel(self, token: str) -> None:
         """An attempt that has reported is left to finish its callbacks."""
+        self._stop(token, None)
+
+    def _stop(self, token: str, message: str | None) -> None:
         if job := self._unreported.pop(token, None):
-            job.task.cancel()
+            job.task.cancel(message)
             stopping = self._spawn(_all_ended(job.task, self._stopping.get(job.instance)))
             self._stopping[job.instance] = stopping
             stopping.add_done_callback(lambda _: self._stopped(job, stopping))
@@ -77,7 +80,7 @@ class LocalExecutor:
     async def close(self, *, wait_for_callbacks: bool = True) -> None:
         """Stop what has not reported, and wait for it. After Ctrl-C, callbacks are stopped too."""
         for token in list(self._unreported):
-            self.cancel(token)
+            self._stop(token, SHUTTING_DOWN)
         if not wait_for_callbacks:
             for task in self._tasks - set(self._stopping.values()):
                 if not task.cancelling():

@@ -63,6 +63,7 @@ class Watch(_Message):
 
 class Unwatch(_Message):
     token: str
+    for_good: bool  # False when the trigger will be run again, so what it waits for must be left alone
 
 
 class Answer(_Message):

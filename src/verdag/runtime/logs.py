@@ -1,5 +1,6 @@
 """Sends the SDK's and the standard library's logging to standard output, one JSON record a line."""
 
+import io
 import logging
 import os
 import sys
@@ -38,9 +39,11 @@ def configure(*, readable: bool) -> None:
     """Levels and logger classes stay the SDK's. Its chain of processors costs more than a small task does."""
     global _readable
     _readable = readable
-    level = str(conf.get("logging", "logging_level", fallback="INFO"))
     sdk_logging.configure_logging(
-        json_output=True, log_level=level, namespace_log_levels=conf.get("logging", "namespace_levels", fallback=None)
+        json_output=True,
+        log_level=str(conf.get("logging", "logging_level", fallback="INFO")),
+        namespace_log_levels=conf.get("logging", "namespace_levels", fallback=None),
+        output=io.BytesIO(),  # never written to; without it each new logger needs a real `sys.stdout`
     )
     structlog.configure(processors=[_process])
     logging.getLogger().handlers = [_Handler()]

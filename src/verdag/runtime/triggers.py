@@ -30,6 +30,7 @@ from verdag.runtime.comms import Comms, as_request
 from verdag.runtime.compiler import load_file, project
 
 CLEANUP_SECONDS = 30.0
+_FOR_GOOD = "for good"
 
 log = structlog.get_logger(logger_name="trigger")
 _token: ContextVar[str | None] = ContextVar("token", default=None)
@@ -99,7 +100,7 @@ def serve(channel: Channel, first: wire.Watch) -> NoReturn:
             running[token] = loop.create_task(_watch(order.assignment, order.deferral, comms))
             running[token].add_done_callback(lambda _: ended(token))
         elif isinstance(order, wire.Unwatch) and order.token in running:
-            running[order.token].cancel()
+            running[order.token].cancel(_FOR_GOOD if order.for_good else None)
 
     def ended(token: str) -> None:
         running.pop(token, None)
@@ -180,9 +181,10 @@ async def _first_event(trigger: Any) -> Any:
         async for event in events:
             return event
         raise RuntimeError("The trigger ended without an event.")
-    except asyncio.CancelledError:
-        # Airflow calls `on_kill` when a person ends the task, and not when the trigger only moves on.
-        if _is_cancelled():
+    except asyncio.CancelledError as cancelled:
+        # As in Airflow, `on_kill` is for a task that was ended, not for a timeout or a restart.
+        timed_out = trigger.timeout_after and trigger.timeout_after < datetime.now(UTC) + timedelta(seconds=1)
+        if _FOR_GOOD in cancelled.args and not timed_out:
             await _quietly(trigger.on_kill())
         raise
     finally:

@@ -7,6 +7,7 @@ import sys
 import traceback
 from typing import NoReturn
 
+from airflow.sdk._shared.secrets_masker import RedactedIO
 from airflow.sdk.execution_time import supervisor
 
 from verdag.model import wire
@@ -24,6 +25,8 @@ class Worker:
         self._loaded: LoadedFile | None = None
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
         logs.configure(readable=foreground)
+        if foreground:  # no agent stands between this process and the terminal
+            sys.stdout = RedactedIO()  # type: ignore[abstract,no-untyped-call]
         shortcuts.install()
         skipping.install()
         install_hooks()

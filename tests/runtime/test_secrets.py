@@ -1,0 +1,67 @@
+"""Where Variables and Connections come from, and where secrets must not go."""
+
+import json
+
+SECRETS = ("hunter2-is-long", "stored-and-secret", "second line of the key", "by-hand-secret", 'qu"ote\\d-secret')
+
+
+def test_the_order_of_lookup_is_airflows(world):
+    for key in ("region", "tier", "owner"):
+        world.store_variable(key, "from-the-store")
+    ended = world.run("""
+        @task
+        def reads():
+            Variable.set("written", {"a": 1}, serialize_json=True)
+            found = [Variable.get(key, "unset") for key in ("region", "tier", "owner", "absent")]
+            return [*found, Variable.get("written", deserialize_json=True), Connection.get("warehouse").login]
+        reads()
+    """)
+    backend, store = "from-the-backend", "from-the-store"
+    assert ended.result("reads") == [backend, backend, store, "unset", {"a": 1}, "loader"]
+
+
+def test_secrets_are_masked_everywhere(world):
+    world.store_variable("api_key", "stored-and-secret")
+    world.store_variable("private_key", "-----BEGIN-----\nsecond line of the key\n-----END-----")
+    world.store_variable("odd_password", SECRETS[-1])
+    ended = world.run("""
+        @task
+        def leaks():
+            import logging
+            from airflow.sdk.log import mask_secret
+            password = Connection.get("warehouse").password
+            mask_secret("by-hand-secret")
+            print("printed", password, "by-hand-secret", Variable.get("private_key"))
+            print({"odd": Variable.get("odd_password")}, file=sys.stderr)
+            logging.getLogger("mine").info("logged %s %s", password, Variable.get("odd_password"))
+            subprocess.run(["echo", "echoed", password])
+            raise ValueError(f"cannot log in with {password}")
+        leaks()
+        BashOperator(task_id="templated", bash_command="echo key={{ var.value.api_key }}", do_xcom_push=False)
+    """)
+    failure = ended["leaks"]
+    shown = "\n".join([ended.log("leaks"), ended.log("templated"), failure.error, failure.reason.detail])
+    for secret in SECRETS:
+        assert json.dumps(secret)[1:-1] not in shown
+    assert "d-secret" not in shown
+    for masked in ("printed *** ***", "logged *** ***", "echoed ***", "cannot log in with ***", "key=***"):
+        assert masked in shown
+    assert ended.rendered("templated")["bash_command"] == "echo key=***"
+
+
+def test_a_task_has_neither_our_credentials_nor_airflows_database(world):
+    ended = world.run("""
+        @task
+        def environment():
+            return [name for name, value in os.environ.items() if "not-for-tasks" in value]
+
+        @task
+        def queries():
+            from airflow.utils.session import create_session
+            with create_session():
+                pass
+        environment(), queries()
+    """)
+    assert ended.result("environment") == []
+    assert "not allowed" in ended["queries"].error
+    assert not list(world.store.settings.home.glob("airflow/*.db"))
