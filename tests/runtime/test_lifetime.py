@@ -67,11 +67,11 @@ def test_the_root_comes_back_after_its_death_and_leaves_when_idle(tmp_path):
 
 
 def test_an_airflow_that_cannot_start_is_one_message(tmp_path, monkeypatch):
-    monkeypatch.setenv("AIRFLOW__CORE__DEFAULT_TIMEZONE", "Nowhere/Special")
+    monkeypatch.setenv("AIRFLOW__LOGGING__LOGGING_LEVEL", "shouting")
 
     async def scenario():
         async with Runtime(load_settings()) as runtime:
             await runtime.compile(Code(str(tmp_path), "dag.py"))
 
-    with pytest.raises(VerdagError, match=r"imports Airflow exited with code 1.*Nowhere/Special"):
+    with pytest.raises(VerdagError, match=r"imports Airflow exited with code 1.*shouting"):
         asyncio.run(scenario())

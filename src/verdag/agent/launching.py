@@ -36,6 +36,9 @@ def environment(settings: Settings) -> dict[str, str]:
         if not _CREDENTIAL.fullmatch(name) and not name.startswith("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN")
     }
     forced = {"_AIRFLOW_PROCESS_CONTEXT": "client", "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": _NO_DATABASE}
+    if settings.xcom_redis_url:  # the one address that tasks need, as they keep their XComs there themselves
+        forced["AIRFLOW__CORE__XCOM_BACKEND"] = "verdag.runtime.redis_xcom.RedisXCom"
+        forced["VERDAG_XCOM_REDIS_URL"] = settings.xcom_redis_url
     return defaults | inherited | forced
 
 

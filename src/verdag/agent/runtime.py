@@ -126,7 +126,8 @@ class Runtime:
                     triggers = await self._processes.triggers(assignment.code)
                     if outcome := await triggers.watch(assignment, deferral, plane, log):
                         return outcome
-                    failure = f"The process that runs triggers {await triggers.process.ending()}."
+                    ending = "lost the trigger" if triggers.alive else await triggers.process.ending()
+                    failure = f"The process that runs triggers {ending}."
                     AttemptLog(log, Secrets()).say(failure, "warning")
             except CannotStart as error:
                 failure = str(error)

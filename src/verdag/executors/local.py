@@ -1,6 +1,7 @@
 """Runs attempts, triggers and callbacks in processes of this machine."""
 
 import asyncio
+import functools
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -27,11 +28,14 @@ class LocalExecutor:
 
     remote = False
 
-    def __init__(self, runtime: Runtime, plane: ControlPlane, emit: Emit) -> None:
+    def __init__(
+        self, runtime: Runtime, plane: ControlPlane, emit: Emit, log_of: Callable[[Assignment], LogSink] | None = None
+    ) -> None:
         self.parallelism = runtime.settings.parallelism
         self._runtime = runtime
         self._plane = plane
         self._emit = emit
+        self._log = log_of or functools.partial(file_sink, runtime.settings.logs)
         self._unreported: dict[str, _Job] = {}
         self._stopping: dict[tuple[str, str, int], asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -111,9 +115,6 @@ class LocalExecutor:
         if not isinstance(event, Started):
             self._unreported.pop(event.token, None)
         self._emit(event)
-
-    def _log(self, assignment: Assignment) -> LogSink:
-        return file_sink(self._runtime.settings.logs, assignment)
 
 
 def _instance_of(assignment: Assignment) -> tuple[str, str, int]:
