@@ -3,11 +3,12 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from tests.support.engine import EPOCH
+from tests.support.served import Served
 from tests.support.specs import dag, task
 from verdag.control import pruning
 from verdag.control.pruning import Pruning
 from verdag.model.logs import run_logs
-from verdag.model.runs import RunType
+from verdag.model.schedule import CronTrigger
 from verdag.store.tables.access import event_log
 from verdag.store.tables.dags import dag_version
 from verdag.store.tables.runs import dag_run
@@ -56,9 +57,14 @@ def test_only_old_accepted_runs_go_unless_forced(desk, monkeypatch):
     assert column(desk, dag_run.c.run_id) == ["recent", "running"]
 
 
-def test_the_last_scheduled_run_stays_for_the_next_one_to_look_back_at(desk):
-    for day in range(3):
-        desk.trigger(SPEC, f"day{day}", run_type=RunType.SCHEDULED, logical_date=EPOCH - timedelta(9 - day))
-    desk.finish()
-    prune(desk, force=True)
-    assert column(desk, dag_run.c.run_id) == ["day2"]
+def test_the_last_scheduled_run_stays_and_no_pruned_date_runs_again(any_store):
+    served = Served(any_store)
+    daily = {"schedule": CronTrigger(("@daily",)), "catchup": True}
+    served.register(dag(task("a"), start_date=EPOCH - timedelta(2), **daily))
+    served.settle()
+    served.finish()
+    assert prune(served, force=True)["runs"] == 2
+    served.register(dag(task("a"), start_date=EPOCH - timedelta(3), **daily))
+    served.restart()
+    served.advance(86_400)
+    assert [run.logical_date for run in served.runs()] == [EPOCH, EPOCH + timedelta(1)]

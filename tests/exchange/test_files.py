@@ -91,6 +91,12 @@ def test_an_env_file_and_pools(tmp_path):
     assert read_pools(file_of(tmp_path, "pools", '{"p": {"slots": "2", "description": ""}}')) == [Pool("p", 2, "")]
 
 
+def test_a_connection_may_be_quoted_and_its_type_in_any_case(tmp_path):
+    content = """a="Postgres://db"\nb='{"conn_type": "PostgreSQL", "host": "db"}'\n"""
+    found = read_connections(file_of(tmp_path, "c.env", content))
+    assert [(each.conn_type, each.host) for each in found] == [("postgres", "db")] * 2
+
+
 def test_yaml_may_share_fields_by_an_anchor(tmp_path):
     content = "a: &base {conn_type: http, port: 80}\nb: {<<: *base, port: 81, password: 1234, extra: {verify: no}}\n"
     assert read_connections(file_of(tmp_path, "c.yaml", content))[1] == SavedConnection(

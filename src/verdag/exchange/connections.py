@@ -27,6 +27,8 @@ def parse_connection(conn_id: str, entry: Any) -> SavedConnection:
     """From a URI, an object, or the JSON text of one."""
     if isinstance(entry, list) and len(entry) == 1:
         [entry] = entry
+    if isinstance(entry, str) and (quoted := re.fullmatch(r"""\s*(["'])(.*)\1\s*""", entry)):  # as for a shell
+        entry = quoted[2]
     if isinstance(entry, str) and entry.lstrip().startswith("{"):
         entry = parse_json(entry, f"The Connection {conn_id!r}")
     if isinstance(entry, str):
@@ -57,7 +59,7 @@ def from_uri(conn_id: str, uri: str) -> SavedConnection:
         host = unquote(parts.netloc.rpartition("@")[2].partition(":")[0])
     return SavedConnection(
         conn_id=conn_id,
-        conn_type=_usual_type(found[1].lower()),
+        conn_type=_usual_type(found[1]),
         host=host and f"{(found[2] or '').lower()}{host}",
         login=parts.username and unquote(parts.username),
         password=parts.password and unquote(parts.password),
@@ -96,6 +98,7 @@ def _fields(saved: SavedConnection) -> dict[str, Any]:
 
 
 def _usual_type(conn_type: str) -> str:
+    conn_type = conn_type.strip().lower()
     return "postgres" if conn_type == "postgresql" else conn_type.replace("-", "_")
 
 

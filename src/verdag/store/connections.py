@@ -42,7 +42,9 @@ def all_connections(tx: Connection, cipher: Cipher) -> list[SavedConnection]:
 
 def connection_types(tx: Connection) -> dict[str, str]:
     """By id. This needs no key."""
-    return {row.conn_id: row.conn_type for row in sorted(tx.execute(select(connection.c["conn_id", "conn_type"])))}
+    return {
+        row.conn_id: row.conn_type for row in sorted(tx.execute(select(connection.c.conn_id, connection.c.conn_type)))
+    }
 
 
 def save_connection(tx: Connection, cipher: Cipher, new: SavedConnection) -> None:
