@@ -15,11 +15,12 @@ from verdag.api.v2 import (
     logs,
     run_changes,
     runs,
+    state_stores,
     xcoms,
 )
 
 router = APIRouter()
 # A path with a fixed word comes before one that would take that word for an id.
-_READING = (absent, dags, runs, logs, xcoms, instances, assets, backfills, configuration, history)
+_READING = (absent, dags, runs, logs, xcoms, state_stores, instances, assets, backfills, configuration, history)
 for part in (*_READING, dag_changes, run_changes, instance_changes):
     router.routes.extend(part.router.routes)

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from verdag.api.fallbacks import lacking
-from verdag.api.v2.routing import RUN, TASK, collection
+from verdag.api.v2.routing import RUN, collection
+from verdag.model.errors import Unsupported
 
 router = APIRouter(prefix="/api/v2")
 
@@ -18,6 +18,7 @@ async def get_hitl_details() -> Response:
     return collection("hitl_details", [])
 
 
-# Other routes would take the last word of these for an id.
-for path in ("/connections/enqueue-test", f"{TASK}/state-store"):
-    router.get(path)(lacking)
+@router.get("/connections/enqueue-test")
+async def get_connection_test() -> Response:
+    """Without this route, the last word of its path would be taken for a Connection's id."""
+    raise Unsupported("Verdag does not implement the operation `get_connection_test`.")

@@ -34,7 +34,7 @@ NoPartition = Annotated[None, Field(description="No DAG here is partitioned.")]
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", populate_by_name=True)
 
     def changes(self, mask: Sequence[str] | None) -> dict[str, Any]:
         """The fields that were sent and, if there is a mask, that it names."""
