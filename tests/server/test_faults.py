@@ -1,5 +1,6 @@
 """Real servers that are killed, told to stop, or lose their database."""
 
+import sys
 from pathlib import Path
 
 import psutil
@@ -62,7 +63,20 @@ def check_month(server, journal, finished):
     assert [journal.tasks(run_id).count(task_id) for run_id, task_id in finished] == [1] * len(finished)
 
 
-def test_a_restart_goes_on_after_kill_9_and_sigterm_drains(journal, cli, store):
+def fill_the_disk_under_a_run(server, journal, cli):
+    """A limit on the size of files has the server's writes to its database fail, as a full disk does."""
+    journal.hold(server, cli, "full")
+    process = psutil.Process(server.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (len(server.log) + 2000, usual[1]))
+    journal.release("full")
+    server.wait_for(lambda: "Work is paused" in server.log and "SetXCom waits" in server.log)
+    process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert server.wait_for_runs("chain", 2)[1].decision == "ACCEPT"
+    assert journal.tasks("full") == ["first", "held", "last"]
+
+
+def test_one_server_through_kill_9_a_full_disk_and_sigterm(journal, cli, store):
     with Server(DAGS, env=journal.env) as server:
         journal.hold(server, cli, "killed")
         cli("dags", "unpause", "month")
@@ -76,6 +90,9 @@ def test_a_restart_goes_on_after_kill_9_and_sigterm_drains(journal, cli, store):
         assert journal.tasks("killed") == ["first", "held", "held", "last"]
         check_month(server, journal, finished)
         server.wait_for(lambda: not any(map(is_alive, orphans)), "the orphans to end")
+
+        if sys.platform == "linux":
+            fill_the_disk_under_a_run(server, journal, cli)
 
         journal.hold(server, cli, "drained")
         children = psutil.Process(server.process.pid).children(recursive=True)

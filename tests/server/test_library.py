@@ -50,7 +50,7 @@ class Folder:
         needs = tuple(re.findall(r"NEEDS=(\S+)", text))
         if "BROKEN" in text or not all(Path(code.root, name).exists() for name in needs):
             problem = Problem(construct="import", message=f"{code.root} broke.", remedy="Mend it.", file=code.file)
-            return CompiledFile(file=code.file, problems=(problem,))
+            return CompiledFile(file=code.file, problems=(problem,), import_seconds=float("HANGS" not in text))
         schedule = CustomSchedule("plugins.Workdays") if "CUSTOM" in text else None
         specs = tuple(dag(task("a"), dag_id=name, schedule=schedule) for name in re.findall(r"ID=(\w+)", text))
         return CompiledFile(file=code.file, specs=specs, inputs=needs, reads_outside="OUTSIDE" in text)
@@ -66,10 +66,11 @@ class Folder:
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("VERDAG_DAGS", str(tmp_path))
+    monkeypatch.setattr("site.getsitepackages", lambda: [tmp_path / "site"])
+    monkeypatch.setenv("VERDAG_DAGS", str(tmp_path / "dags"))
     monkeypatch.setenv("VERDAG_MAX_CODE_BYTES", "1000000")
     with Store.open(load_settings()) as store, asyncio.Runner() as runner:
-        folder = Folder(store, tmp_path)
+        folder = Folder(store, tmp_path / "dags")
         folder.loop = runner.get_loop()
         folder.dag_file("one")
         folder.dag_file("two")
@@ -139,6 +140,47 @@ def test_only_a_file_that_reads_outside_data_is_imported_on_an_interval(folder):
     assert (folder.sync(), folder.numbers("one")) == (["one.py"], [2])
 
 
+def test_an_import_that_was_cut_off_is_tried_again_but_not_one_that_raised(folder):
+    folder.dag_file("one", "BROKEN HANGS")
+    folder.dag_file("two", "BROKEN")
+    folder.sync()
+    folder.served.clock.now += timedelta(seconds=30)
+    assert folder.sync() == ["one.py"]
+
+
+def test_a_restart_imports_the_files_that_mention_a_changed_environment_variable(folder, monkeypatch):
+    folder.dag_file("one", "os.environ.get('SALES_REGION')")
+    folder.sync()
+    monkeypatch.setenv("SALES_REGION", "eu")
+    folder.restart()
+    assert folder.sync() == ["one.py"]
+
+
+def test_installing_a_package_has_files_imported_again(folder, tmp_path):
+    (tmp_path / "site/provider-1.0.dist-info").mkdir(parents=True)
+    assert (folder.sync(), folder.numbers("one", "two")) == (["one.py", "two.py"], [1, 1])
+
+
+def test_a_copy_has_the_folders_neighbours_beside_it(folder):
+    (folder.root.parent / "include").mkdir()
+    (folder.root.parent / "include/query.sql").write_text("select 1")
+    folder.dag_file("one", "NEEDS=../include/query.sql")
+    folder.sync()
+    assert folder.errors() == {}
+
+
+def test_two_servers_with_different_folders_do_not_take_turns(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("VERDAG_DAGS", str(tmp_path / "newer"))
+    with Store.open(load_settings()) as store:
+        other = Folder(store, tmp_path / "newer")
+        other.loop = folder.loop
+        for name in ("one", "two", "three"):
+            other.dag_file(name, "# newer")
+        other.sync()
+        assert (folder.sync(), other.sync(), folder.numbers("one", "three")) == ([], [], [2, 1])
+        assert not folder.served.dag("three").is_stale
+
+
 def test_a_file_is_imported_again_on_request(folder):
     with folder.store.write() as tx:
         assert dag_files.ask_to_compile(tx, "two.py")
@@ -162,7 +204,7 @@ def test_a_run_keeps_its_code_with_hidden_helpers_through_a_broken_edit(folder, 
         folder.dag_file("one", "BROKEN")
         folder.sync()
     assert folder.errors() == {"one.py": f"one.py: {folder.root} broke.\nMend it."}
-    assert len(list((home / "code").iterdir())) == 2
+    assert len([path for path in (home / "code").iterdir() if not path.is_symlink()]) == 2
     assert Path(folder.served.live()["a"].code.root, "hidden/helper.py").read_text().endswith("the first")
     folder.served.finish()
     assert folder.served.read(run).state == "success"

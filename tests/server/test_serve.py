@@ -92,7 +92,7 @@ def test_assets_and_aliases_through_the_real_sdk(server, command):
     assert results(server, "consumer") == [[3, 3, 4]]
 
 
-def test_a_run_keeps_its_code_through_edits_and_the_next_gets_the_new(server, folder, command):
+def test_a_run_keeps_its_code_through_edits_and_the_next_gets_the_new(server, folder, command, cli):
     def version():
         with server.store() as store, store.read() as tx:
             return dags.get_dag(tx, "edited").version_key
@@ -108,7 +108,7 @@ def test_a_run_keeps_its_code_through_edits_and_the_next_gets_the_new(server, fo
 
     (folder / "edited.py").write_text(EDITED + "this is not Python")
     (folder / "hidden/words.py").write_text("WORD = 'new'")
-    server.wait_for(lambda: "NameError" in command("dags", "list-import-errors"))
+    server.wait_for(lambda: "NameError" in cli("dags", "list-import-errors").stdout)
     (folder.parent / "go").touch()
     assert results(server, "edited") == ["old"]
 

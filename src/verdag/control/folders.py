@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import os
 import re
 import shutil
@@ -24,6 +25,8 @@ from verdag.store.database import Store
 
 KEPT_COPIES = 16  # unpacked, beside those that runs are using
 _BATCH_BYTES = 8 * MIB  # for each transaction, so that a large folder does not hold the scheduler up
+_NEIGHBOURS = 1_000
+_COPY = re.compile(r"(old-)?([0-9a-f]{64}|partial-\w+)")
 _SETTLED_NS = 2 * 10**9  # a file that is younger may change again and keep its timestamps
 # What tools and editors leave behind. Names that begin with ".." are the workings of a Kubernetes volume.
 LITTER = re.compile(
@@ -154,7 +157,20 @@ def local_copy(tx: Connection, home: Path, digest: str) -> Path:
 
 def drop_old_copies(home: Path, in_use: Collection[str | None]) -> None:
     """Any of them can be unpacked again."""
-    copies = sorted((home / "code").glob("*"), key=lambda path: path.stat().st_mtime, reverse=True)
-    for path in copies[KEPT_COPIES:]:
+    copies = [path for path in (home / "code").iterdir() if not path.is_symlink() and _COPY.fullmatch(path.name)]
+    for path in sorted(copies, key=lambda path: path.stat().st_mtime, reverse=True)[KEPT_COPIES:]:
         if path.name not in in_use:
             shutil.rmtree(path.rename(path.with_name(f"old-{path.name[-64:]}")), ignore_errors=True)
+
+
+def link_neighbours(home: Path, root: Path) -> None:
+    """Links what lies beside the DAG folder to beside its copies, for paths such as `../include` from a DAG file."""
+    with contextlib.suppress(OSError):  # a convenience, which an unreadable parent must not turn into an error
+        beside = itertools.islice(root.parent.iterdir(), _NEIGHBOURS)
+        wanted = {path.name: path for path in beside if not home.absolute().is_relative_to(path)}
+        for link in (home / "code").iterdir():
+            if link.is_symlink() and link.readlink() != wanted.get(link.name):
+                link.unlink()
+        for name, path in wanted.items():
+            if not os.path.lexists(link := home / "code" / name) and not _COPY.fullmatch(name):
+                link.symlink_to(path)

@@ -14,7 +14,7 @@ from verdag.model.compiled import CompiledFile
 from verdag.model.errors import StoreUnavailable, VerdagError
 from verdag.model.runs import Code
 from verdag.server import publishing
-from verdag.server.survey import Survey
+from verdag.server.survey import Survey, surroundings
 from verdag.store import code, dag_files
 from verdag.store.dag_files import KnownFile
 from verdag.store.database import Store
@@ -25,7 +25,7 @@ Compile = Callable[[Code], Awaitable[CompiledFile]]
 
 WHOLE_FOLDER = "."  # the file of an import error that concerns them all
 RETRY_SECONDS = 2.0
-RENEW_SNAPSHOT = timedelta(hours=1)
+SURVEY_LIFE = timedelta(minutes=15)  # after this, whatever another server changed is put right
 
 
 class Need(Enum):
@@ -44,7 +44,8 @@ class Library:
         self._compile = compile_file
         self._clock = clock
         self._survey: Survey | None = None
-        self._saved_at = clock()
+        self._surveyed_at = clock()
+        self._tidied: Survey | None = None  # the last whose missing files have been withdrawn
         self._compiled_at: dict[str, datetime] = {}  # by this process
         self._unreadable: dict[str, str] = {}
         self._trouble: str | None = None
@@ -62,7 +63,7 @@ class Library:
             while True:
                 await self.refresh()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._wanted.wait(), self._settings.recompile_interval / 3)
+                    await asyncio.wait_for(self._wanted.wait(), self._settings.recompile_interval)
         finally:
             for task in self._working.values():
                 task.cancel()
@@ -70,7 +71,7 @@ class Library:
     async def refresh(self) -> None:
         """Starts the work that the folder needs now."""
         self._wanted.clear()
-        busy = set(self._working)
+        before, busy = self._survey, set(self._working)
         try:
             async with self._writing:
                 survey, needs = await asyncio.to_thread(self._look)
@@ -78,6 +79,8 @@ class Library:
             self._try_again(error)
             return
         self._trouble = None
+        if survey is not before and busy.difference(self._working):  # these ended too soon to see the new survey
+            self.wake()
         for file, need in needs.items():
             if survey and file not in busy:
                 self._working[file] = asyncio.create_task(self._work(survey, file, need))
@@ -101,10 +104,11 @@ class Library:
         self._set_folder_error(None, now)
         with self._store.read() as tx:
             known = dag_files.known_files(tx)
-        if gone := known.keys() - survey.dag_files.keys():
+        if survey is not self._tidied and (gone := known.keys() - survey.dag_files.keys()):
             with self._store.write() as tx:
                 for file in sorted(gone):
                     publishing.withdraw(tx, file)
+        self._tidied = survey
         needs = {file: self._need(survey, known.get(file), now) for file in survey.dag_files}
         return survey, {file: need for file, need in needs.items() if need}
 
@@ -113,32 +117,36 @@ class Library:
         for name in self._folder.unreadable.keys() - self._unreadable.keys():
             log.warning("Leaving out %s: %s.", self._folder.root / name, self._folder.unreadable[name])
         self._unreadable = self._folder.unreadable
-        survey = self._survey if self._survey and self._survey.manifest == manifest else None
-        if survey and survey.copy.is_dir() and now - self._saved_at < RENEW_SNAPSHOT:
+        survey = self._survey if now - self._surveyed_at < SURVEY_LIFE else None
+        if survey and (survey.manifest, survey.surroundings) == (manifest, surroundings()) and survey.copy.is_dir():
             return survey
         self._folder.save(self._store, manifest, now)
         with self._store.read() as tx:
             copy = folders.local_copy(tx, self._settings.home, manifest.digest())
             folders.drop_old_copies(self._settings.home, code.digests_in_use(tx))
+        folders.link_neighbours(self._settings.home, self._folder.root)
         try:
-            self._survey, self._saved_at = Survey(manifest, copy), now
+            self._survey, self._surveyed_at = Survey(manifest, copy), now
         except VerdagError as error:
             raise VerdagError(str(error).replace(str(copy), str(self._folder.root))) from None
         return self._survey
 
     def _need(self, survey: Survey, known: KnownFile | None, now: datetime) -> Need | None:
-        if known is None or known.compiled_from != survey.compiled_from(known):
+        if known is None or not survey.is_compiled(known):
             return Need.COMPILE
         if last := self._compiled_at.get(known.file):
-            if known.reads_outside and (now - last).total_seconds() >= self._settings.recompile_interval:
+            # Its last import ended some time after the last look, so a whole interval would skip every other.
+            if known.reads_outside and (now - last).total_seconds() >= self._settings.recompile_interval / 2:
                 return Need.REREAD
         elif known.reads_outside or known.failed:  # a restart may come with the package that it lacked
             return Need.REREAD
-        return Need.PUBLISH if known.published_from != survey.published_from(known) else None
+        return None if survey.is_published(known) else Need.PUBLISH
 
     async def _work(self, survey: Survey, file: str, need: Need) -> None:
         try:
             async with self._lanes[need]:
+                if survey is not self._survey:  # overtaken while it waited
+                    return
                 compiled = await asyncio.to_thread(self._stored, file) if need is Need.PUBLISH else None
                 if compiled is None:
                     compiled = await self._compile(survey.code(file))
@@ -160,8 +168,11 @@ class Library:
             return dag_files.read_compiled(tx, file)
 
     def _publish(self, survey: Survey, compiled: CompiledFile) -> bool:
+        known = survey.describe(compiled)
         with self._store.write(durable=False, wake=True) as tx:  # a power cut costs only another import
-            return publishing.publish(tx, self._folder.root, survey, compiled, self._clock())
+            freed_an_id = publishing.publish(tx, self._folder.root, survey, known, compiled, self._clock())
+        survey.settled.add(compiled.file)
+        return freed_an_id
 
     def _set_folder_error(self, message: str | None, now: datetime) -> None:
         with self._store.write(durable=False) as tx:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import os
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from verdag import __version__
 from verdag.agent import Runtime
+from verdag.discovery import PROJECT_VARIABLE
 from verdag.scheduler.service import Service, utc_now
 from verdag.server import api_process
 from verdag.server.executors import open_executor
@@ -45,6 +47,8 @@ async def serve(settings: Settings) -> None:
         service = Service(store, hooks, serves=True)
         parts.callback(service.close)  # last of all: others take our runs once nothing of them runs here
         _drain_on_signal(service, settings)
+        if settings.dags.name == "dags":
+            os.environ[PROJECT_VARIABLE] = str(settings.dags.parent)
         runtime = await parts.enter_async_context(Runtime(settings))
         runtime.plane = TaskApi(store)
         executor = await parts.enter_async_context(open_executor(store, runtime, service.emit))

@@ -15,14 +15,16 @@ from verdag.model.errors import Conflict, InvalidInput, Unsupported
 from verdag.model.runs import Code
 from verdag.server.survey import Survey
 from verdag.store import dag_files, dags, dialects
+from verdag.store.dag_files import KnownFile
 
 log = logging.getLogger(__name__)
 
 
-def publish(tx: Connection, root: Path, survey: Survey, compiled: CompiledFile, now: datetime) -> bool:
+def publish(
+    tx: Connection, root: Path, survey: Survey, known: KnownFile, compiled: CompiledFile, now: datetime
+) -> bool:
     """Whether the file gave up a DAG id, which another file may be waiting for. `root` is the served folder."""
     file = compiled.file
-    known = survey.describe(compiled)
     dialects.take_turn(tx, "publishing")
     errors = list(map(_described, compiled.problems))
     source, identity = read_source(survey.copy / file), survey.code_identity(known)

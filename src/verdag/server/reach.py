@@ -6,10 +6,12 @@ mentions, and all of them if it lists folders or imports by a computed name. Ano
 reached only by importing or running it.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from verdag.discovery import IGNORE_FILE
 from verdag.model import contract
@@ -37,11 +39,17 @@ _MAY_NAME_FILES = {
 }
 
 
+class _Mentions(NamedTuple):
+    files: set[str]
+    variables: set[str]
+
+
 class Reach:
     def __init__(self, root: Path, manifest: Manifest, dag_files: Collection[str]) -> None:
         self._root = root
         self._manifest = manifest
-        self._named: dict[str, set[str]] = {}
+        self._mentions: dict[str, _Mentions] = {}
+        self._environment = dict(os.environ)
         self._helpers: defaultdict[str, list[str]] = defaultdict(list)
         self._dag_files: defaultdict[str, list[str]] = defaultdict(list)
         for name in manifest.files:
@@ -57,19 +65,25 @@ class Reach:
         """These files and all that they lead to."""
         reached = set(files)
         edge = set(reached)
-        while edge := {name for file in edge for name in self._named_by(file)} - reached:
+        while edge := {name for file in edge for name in self._mentioned_in(file).files} - reached:
             reached |= edge
         return reached
 
-    def _named_by(self, file: str) -> set[str]:
-        if file not in self._named:
+    def variables(self, files: Iterable[str]) -> list[tuple[str, str]]:
+        """The environment variables that these files mention, with their values."""
+        names = {name for file in files for name in self._mentioned_in(file).variables}
+        return [(name, ascii(self._environment[name])) for name in sorted(names)]
+
+    def _mentioned_in(self, file: str) -> _Mentions:
+        if file not in self._mentions:
             text = self._text(file)
             words, imported = set(_WORD.findall(text)), _WORD.findall(" ".join(_IMPORT_OR_SCRIPT.findall(text)))
-            self._named[file] = {
+            files = {
                 *(name for word in words for name in self._helpers.get(word, ())),
                 *(name for word in imported for name in self._dag_files.get(word, ())),
             }
-        return self._named[file]
+            self._mentions[file] = _Mentions(files, (words - {"_"}) & self._environment.keys())
+        return self._mentions[file]
 
     def _text(self, file: str) -> str:
         listed = self._manifest.files.get(file)

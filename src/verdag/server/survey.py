@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import site
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
@@ -16,8 +17,12 @@ from verdag.server.reach import Reach
 from verdag.snapshots import Manifest
 from verdag.store.dag_files import KnownFile
 
-# Beside the files, these decide what an import gives.
-_SURROUNDINGS = [__version__, sorted(item for item in os.environ.items() if item[0].startswith("AIRFLOW"))]
+
+def surroundings() -> str:
+    """A hash of what else decides an import's result: the installed packages, and Airflow's settings."""
+    packages = [path.name for folder in site.getsitepackages() for path in Path(folder).glob("*.dist-info")]
+    settings = [item for item in os.environ.items() if item[0].startswith("AIRFLOW")]
+    return _hash(ascii([__version__, sorted(packages), sorted(settings)]))
 
 
 class Survey:
@@ -27,9 +32,13 @@ class Survey:
         self.manifest = manifest
         self.digest = manifest.digest()
         self.copy = copy
-        self.dag_files = dict.fromkeys(dag_files(copy))
+        self.dag_files = dict.fromkeys(file for file in dag_files(copy) if file in manifest.files)
+        self.surroundings = surroundings()
         self._reach = Reach(copy, manifest, self.dag_files)
         self._names = _hash(sorted(manifest.files))
+        # Files that have been published from this survey, or found to be. If another server with another
+        # folder changes one afterwards, the two do not take turns at changing it back.
+        self.settled: set[str] = set()
 
     def code(self, file: str) -> Code:
         return Code(str(self.copy), file, self.digest)
@@ -40,20 +49,33 @@ class Survey:
             file=compiled.file,
             inputs=tuple(sorted({compiled.file, *compiled.inputs})),
             dag_ids=tuple(spec.dag_id for spec in compiled.specs),
-            reads_outside=compiled.reads_outside,
+            # An import that never came to its end, as on a busy machine, is tried again too.
+            reads_outside=compiled.reads_outside or bool(compiled.problems and not compiled.import_seconds),
             failed=bool(compiled.problems),
             compiled_from="",
             published_from=None,
         )
         return msgspec.structs.replace(
-            known, compiled_from=self.compiled_from(known), published_from=self.published_from(known)
+            known, compiled_from=self._compiled_from(known), published_from=self._published_from(known)
         )
 
-    def compiled_from(self, known: KnownFile) -> str:
-        """An import that failed may have wanted a file that was not there."""
-        return _hash([_SURROUNDINGS, self._contents(known.inputs), known.failed and self._names])
+    def is_compiled(self, known: KnownFile) -> bool:
+        if known.file in self.settled:
+            return bool(known.compiled_from)
+        return known.compiled_from == self._compiled_from(known)
 
-    def published_from(self, known: KnownFile) -> str:
+    def is_published(self, known: KnownFile) -> bool:
+        """Ask only of a file that is compiled."""
+        if known.file not in self.settled and known.published_from == self._published_from(known):
+            self.settled.add(known.file)
+        return known.file in self.settled and known.published_from is not None
+
+    def _compiled_from(self, known: KnownFile) -> str:
+        """An import that failed may have wanted a file that was not there."""
+        read = self._contents(known.inputs), self._reach.variables(known.inputs)
+        return _hash([self.surroundings, read, known.failed and self._names])
+
+    def _published_from(self, known: KnownFile) -> str:
         contracts = (str(PurePosixPath(known.file).with_name(dag_id + contract.SUFFIX)) for dag_id in known.dag_ids)
         return _hash([self.code_identity(known), self._contents(contracts)])
 

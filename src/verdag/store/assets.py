@@ -121,9 +121,10 @@ def read_state(tx: Connection, of: StateOf, key: str) -> tuple[Any] | None:
     return (row.value,) if row else None
 
 
-def write_state(tx: Connection, of: StateOf, key: str, value: Any) -> None:
-    row = dialects.insert_into(tx, asset_state).values(**of._asdict(), key=key, value=value)
-    tx.execute(row.on_conflict_do_update(index_elements=asset_state.primary_key.columns, set_={"value": value}))
+def write_state(tx: Connection, of: StateOf, key: str, value: Any, now: datetime) -> None:
+    values = {"value": value, "updated_at": now}
+    row = dialects.insert_into(tx, asset_state).values(**of._asdict(), key=key, **values)
+    tx.execute(row.on_conflict_do_update(index_elements=asset_state.primary_key.columns, set_=values))
 
 
 def delete_state(tx: Connection, of: StateOf, key: str | None) -> None:

@@ -67,7 +67,7 @@ def set_state(call: Call, request: Message) -> Message:
     limits.check_size("The asset's state", size, limits.VARIABLE_BYTES, "Keep a path to the data instead.")
     with call.store.write() as tx:
         call.guard_shared(tx)
-        assets.write_state(tx, _state_of(call, tx, request), request["key"], request["value"])
+        assets.write_state(tx, _state_of(call, tx, request), request["key"], request["value"], call.now)
     return OK
 
 

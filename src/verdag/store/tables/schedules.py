@@ -106,6 +106,7 @@ asset_state = Table(
     Column("standalone", Boolean, primary_key=True),
     Column("key", Prose, primary_key=True),
     Column("value", Json()),
+    Column("updated_at", Moment, nullable=False),
 )
 
 asset_event = Table(

@@ -17,7 +17,7 @@ with DAG("counting", schedule="@daily", start_date=FIRST, end_date=LAST, catchup
     @task
     def count(ti=None, prev_start_date_success=None):
         earlier = ti.xcom_pull(task_ids=["count"], include_prior_dates=True)
-        return {"count": len(earlier or []) + 1, "had_success": bool(prev_start_date_success)}
+        return {"count": len(list(filter(None, earlier))) + 1, "had_success": bool(prev_start_date_success)}
 
     count()
 
