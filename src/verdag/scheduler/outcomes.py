@@ -114,6 +114,8 @@ def _succeed(active: ActiveRun, instance: Instance, report: Report, fields: dict
     if not (instance.reason and instance.reason.why == Why.RULE and task.trigger_rule != TriggerRule.ALL_SUCCESS):
         fields["reason"] = _SUCCEEDED
     active.move(instance, TaskState.SUCCESS, map_length=report.map_length, has_result=report.has_result, **fields)
+    if report.callbacks_pending:  # a trigger ended the task by itself
+        active.call_back("task", "success", instance, "success")
 
 
 def _fail(active: ActiveRun, instance: Instance, report: Report, at: datetime, fields: dict[str, Any]) -> None:
