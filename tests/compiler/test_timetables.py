@@ -88,9 +88,10 @@ def test_assets(compiler):
 
 
 def test_a_subclass_of_a_built_in_timetable_is_user_code(compiler):
-    spec = compiler.spec("""
+    compiled = compiler("""
         from airflow.timetables.trigger import CronTriggerTimetable
         class Workdays(CronTriggerTimetable): ...
         d = DAG("d", schedule=Workdays("@daily", timezone="UTC"))
     """)
-    assert spec.schedule == CustomSchedule("pipeline.Workdays")
+    assert compiled.specs[0].schedule == CustomSchedule("pipeline.Workdays")
+    assert [warning.construct for warning in compiled.warnings] == ["custom_timetable"]

@@ -135,6 +135,15 @@ def objections(dag: DAG) -> Iterator[Objection]:
                 f"{type(timetable).__name__} makes partitioned runs, which Verdag does not have.",
                 "Schedule by time or by plain assets, and take the partition from the logical date.",
             )
+            break
+    else:
+        if isinstance(schedule := schedule_of(dag.timetable), CustomSchedule):
+            yield Objection(
+                "custom_timetable",
+                f"`verdag serve` refuses the custom timetable {schedule.classpath}. `verdag run` does not use it.",
+                "Use one of Airflow's own, such as MultipleCronTriggerTimetable or EventsTimetable.",
+                fatal=False,
+            )
     for asset in _defined(dag.timetable.asset_condition):
         if asset.watchers:
             yield Objection(
