@@ -7,7 +7,6 @@ from collections import deque
 
 from verdag.agent.launching import Breeder, CannotStart
 from verdag.agent.process import Process
-from verdag.model import wire
 
 SPARES = 2
 FORKS_AT_ONCE = 2
@@ -92,7 +91,6 @@ class WarmParent:
         finally:
             self._forking.discard(asyncio.current_task())  # type: ignore[arg-type]
         if not self._lend(process):
-            process.send(wire.Rehearse())
             self._ready.append(process)
         self.replenish()
 

@@ -43,10 +43,6 @@ class Load(_Message):
     assignment: Assignment | None = None
 
 
-class Rehearse(_Message):
-    """Nothing is waiting, so get ready to run an attempt quickly."""
-
-
 class Run(_Message):
     assignment: Assignment
     reuse: bool = False
@@ -71,7 +67,7 @@ class Answer(_Message):
     body: dict[str, Any] | None = None
 
 
-Order = Breed | Restart | Load | Rehearse | Run | CallBack | Watch | Unwatch | Answer
+Order = Breed | Restart | Load | Run | CallBack | Watch | Unwatch | Answer
 
 
 # Notices, from a process.

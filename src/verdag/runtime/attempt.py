@@ -26,7 +26,6 @@ from verdag.runtime.patching import around
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
-_CONTEXT_VARIABLES = "AIRFLOW_CTX_"
 
 log = structlog.get_logger(logger_name="task")
 
@@ -39,6 +38,7 @@ class Attempt:
         self.comms = comms
         self.spent = False  # it changed objects that another attempt in this process would see
         self.error: BaseException | None = None
+        self.exported: dict[str, str] = {}  # the AIRFLOW_CTX_* variables
         self._loaded = loaded
         self._pid = os.getpid()
         self._choice = skipping.new_choice()
@@ -60,7 +60,11 @@ class Attempt:
             self._report(self._could_not_start(error))
             return False
         os.environ[wire.ATTEMPT_VARIABLE] = str(ti.id)
-        task_runner.get_listener_manager().hook.on_starting(component=task_runner.TaskRunnerMarker())  # type: ignore[attr-defined]
+        try:
+            listeners = task_runner.get_listener_manager()  # type: ignore[attr-defined]
+            listeners.hook.on_starting(component=task_runner.TaskRunnerMarker())
+        except Exception:
+            log.exception("A listener failed")
 
         state, _, error = task_runner.run(ti, context, log)
         self._leave_if_stopped()
@@ -75,8 +79,8 @@ class Attempt:
         """Undo what the SDK leaves behind in a process."""
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         self.comms.listener = None
-        for name in [name for name in os.environ if name.startswith(_CONTEXT_VARIABLES)]:
-            del os.environ[name]
+        for name in self.exported:
+            os.environ.pop(name, None)
 
     def _hear(self, message: Any) -> bool:
         if isinstance(message, sdk.SetXCom):
@@ -195,6 +199,7 @@ def _plain(moment: datetime) -> datetime:
 def install_hooks() -> None:
     around(task_runner, "_prepare", _prepare)
     around(task_runner, "_run_execute_callable", _execute)
+    around(task_runner, "context_to_airflow_vars", _export)
     around(Templater, "_render_nested_template_fields", _render_nested)
 
 
@@ -221,6 +226,11 @@ def _execute(original: Callable[..., Any], context: Any, execute: Any, operator:
     finally:
         if limit:
             attempt.comms.channel.send(wire.Deadline(None))
+
+
+def _export(original: Callable[..., dict[str, str]], *args: Any, **kwargs: Any) -> dict[str, str]:
+    Attempt.current.exported = original(*args, **kwargs)
+    return Attempt.current.exported
 
 
 def _render_nested(original: Callable[..., Any], templater: Any, value: Any, *args: Any, **kwargs: Any) -> Any:

@@ -20,6 +20,7 @@ from verdag.runtime import failures
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
 _LEVELS = {"exception": "error", "warn": "warning", "fatal": "critical", "msg": "info"}
 _DETAIL = structlog.tracebacks.ExceptionDictTransformer(use_rich=False, show_locals=False)
+_CHATTER = frozenset({"::group::Post Execute", "::endgroup::", "Pushing xcom"})  # the SDK says it of every task
 _PLAIN = (str, int, float, bool, type(None), dict, list, tuple, datetime)
 
 
@@ -67,13 +68,13 @@ class _Handler(logging.Handler):
 
 def record(level: str, event: object, logger: str | None, fields: MutableMapping[str, Any] | None = None) -> None:
     event = str(event)
-    if logger == "task" and event.startswith(("::group::Post", "::endgroup::")):  # the SDK's folds for the UI
+    if logger == "task" and event in _CHATTER:
         return
     timestamp = datetime.now(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
     line: dict[str, Any] = {"timestamp": timestamp, "level": level, "event": event, "logger": logger}
     error = _error_in(fields.pop("exc_info", None)) if fields else None
     for key, value in (fields or {}).items():
-        line.setdefault(key, redact(value if isinstance(value, _PLAIN) else _shown(value), key))
+        line.setdefault(key, redact(value if isinstance(value, _PLAIN) else repr(value), key))
     if _readable:
         _print(line, error)
         return
@@ -84,12 +85,6 @@ def record(level: str, event: object, logger: str | None, fields: MutableMapping
     except (TypeError, ValueError, RecursionError):  # odd keys, a cycle, or half of a surrogate pair
         encoded = _encode({key: failures.printable(str(value)) for key, value in line.items() if key != "error_detail"})
     write(encoded + b"\n")
-
-
-def _shown(value: object) -> str:
-    if type(value).__name__ == "RuntimeTaskInstance":  # its repr walks the whole task
-        return f"<TaskInstance {getattr(value, 'task_id', '')}>"
-    return repr(value)
 
 
 def _error_in(exc_info: object) -> BaseException | None:

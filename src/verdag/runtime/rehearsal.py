@@ -4,12 +4,13 @@ Nothing of the user's sees it: no listener, plugin, policy or XCom backend.
 """
 
 import functools
+import importlib
 import uuid
 from datetime import UTC, datetime
 from typing import Any
 
 from airflow import settings
-from airflow.sdk import DAG, listener, plugins_manager, task
+from airflow.sdk import DAG, plugins_manager, task
 from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.execution_time import task_runner
 
@@ -20,8 +21,15 @@ from verdag.runtime import logs
 from verdag.runtime.attempt import Attempt
 from verdag.runtime.comms import Comms
 from verdag.runtime.patching import replaced
+from verdag.runtime.shortcuts import NO_LISTENERS
 
 ROUNDS = 10  # Python specialises a function, by writing to it, after its eighth call
+_IMPORTED_ON_FIRST_USE = (
+    "_strptime",
+    "airflow.sdk.definitions.retry_policy",
+    "airflow.sdk.execution_time.cache",
+    "airflow.sdk.execution_time.secrets.execution_api",
+)
 
 
 class _Stage:
@@ -41,8 +49,6 @@ class _Stage:
         run = Run(uid=uuid.uuid4().hex, dag_id=dag.dag_id, run_id="r", version_key=0, run_after=now, **moments)
         order = wire.Run(Assignment(token="", run=run, code=Code("/", "rehearsal.py"), task_id="second"))
         self.order = wire.framed(order)[wire.HEADER_BYTES :]
-        with replaced(listener, integrate_listener_plugins=lambda _: None):
-            self.listeners = listener.get_listener_manager.__wrapped__()
         self._question: Any = None
 
     def send(self, notice: wire.Notice) -> None:
@@ -53,9 +59,8 @@ class _Stage:
         body = None
         if getattr(self._question, "request", {}).get("type") == "GetXCom":
             body = {"type": "XComResult", "key": "return_value", "value": 1}
-        answer: wire.Answer = wire.decode_order(
-            wire.framed(wire.Answer(self._question.number, body))[wire.HEADER_BYTES :]
-        )
+        frame = wire.framed(wire.Answer(self._question.number, body))
+        answer: wire.Answer = wire.decode_order(frame[wire.HEADER_BYTES :])
         return answer
 
 
@@ -63,6 +68,9 @@ _stage = functools.cache(_Stage)
 
 
 def warm_up() -> None:
+    for module in _IMPORTED_ON_FIRST_USE:
+        importlib.import_module(module)
+    _stage().dags["rehearsal"].get_template_env().from_string("{{ a.b(1) | upper }}")
     for _ in range(ROUNDS):
         rehearse()
 
@@ -72,7 +80,7 @@ def rehearse() -> None:
     comms = Comms(stage)
     vars(task_runner).setdefault("SUPERVISOR_COMMS", None)
     with (
-        replaced(task_runner, SUPERVISOR_COMMS=comms, XCom=BaseXCom, get_listener_manager=lambda: stage.listeners),
+        replaced(task_runner, SUPERVISOR_COMMS=comms, XCom=BaseXCom, get_listener_manager=lambda: NO_LISTENERS),
         replaced(plugins_manager, integrate_macros_plugins=lambda: None),
         replaced(settings, get_airflow_context_vars=lambda _: {}),
         replaced(logs, write=lambda _: None),

@@ -11,7 +11,7 @@ from airflow.sdk._shared.secrets_masker import RedactedIO
 from airflow.sdk.execution_time import supervisor
 
 from verdag.model import wire
-from verdag.runtime import breeding, callbacks, importing, logs, rehearsal, shortcuts, skipping, triggers
+from verdag.runtime import breeding, callbacks, importing, logs, paging, rehearsal, shortcuts, skipping, triggers
 from verdag.runtime.attempt import Attempt, install_hooks
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.comms import Comms
@@ -66,21 +66,26 @@ class Worker:
                 assert self._loaded
                 callbacks.call(callback, self._loaded)
                 return self._finish(reusable=False)
-            case wire.Rehearse():
-                rehearsal.rehearse()
             case wire.Load():
                 self._loaded = importing.load(order, self._channel)
             case wire.Breed():
-                if self._loaded:
-                    shortcuts.prepare(self._loaded)
-                self._channel = breeding.breed(self._channel)
-                atexit._clear()  # what the parent registered is the parent's
-                self._greet()
+                self._breed()
             case wire.Watch():
                 triggers.serve(self._channel, order)
             case wire.Restart():
                 self._restart()
         return True
+
+    def _breed(self) -> None:
+        """Returns in each child."""
+        pages = paging.WrittenPages()
+        if self._loaded:
+            shortcuts.prepare(self._loaded)
+            pages.scout(rehearsal.rehearse)
+        self._channel = breeding.breed(self._channel)
+        atexit._clear()  # what the parent registered is the parent's
+        pages.copy()
+        self._greet()
 
     def _finish(self, *, reusable: bool) -> bool:
         if not reusable:
