@@ -5,7 +5,7 @@ import copy
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
-from verdag.api import fallbacks, metrics, monitor, plugins, proofs, tabs, ui, v2, verdicts
+from verdag.api import agents, fallbacks, metrics, monitor, plugins, proofs, tabs, ui, v2, verdicts
 from verdag.api.auth import routes as auth
 from verdag.api.auth.guard import Guard
 from verdag.api.errors import handle_errors
@@ -20,7 +20,7 @@ def create_app(store: Store) -> FastAPI:
     app = FastAPI(routes=[copy.copy(route) for router in routers for route in router.routes], openapi_url=None)
     app.state.store = store
     app.state.proofs = proofs.Proofs()
-    # The agents' routes check their own tokens. Mount them here, at "/agent".
+    app.mount("/agent", agents.create_app(store))  # it checks tokens of its own
     app.mount("/static", GZipMiddleware(fallbacks.UiFiles(), compresslevel=1))
     app.include_router(fallbacks.router)
     Guard(store).protect(app)

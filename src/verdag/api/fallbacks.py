@@ -14,6 +14,8 @@ router = APIRouter()
 
 _METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 _NOT_PAGES = ("api", "ui", "auth", "verdag", "agent", "health")
+# The UI asks for this on the page of rendered templates, and goes on without it. The package of 3.3.2 lacks it.
+_LEFT_OUT = "wasm/sqlparser_rs_wasm.js"
 
 
 class UiFiles(StaticFiles):
@@ -21,6 +23,8 @@ class UiFiles(StaticFiles):
         super().__init__(directory=installed.package_folder() / "ui/dist")
 
     async def get_response(self, path: str, scope: Scope) -> Response:
+        if path == _LEFT_OUT and not self.lookup_path(path)[1]:
+            return Response(media_type="text/javascript")
         response = await super().get_response(path, scope)
         # The names under assets/ hold a hash of the content.
         response.headers["cache-control"] = "max-age=31536000, immutable" if path.startswith("assets") else "no-cache"

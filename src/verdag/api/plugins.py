@@ -1,7 +1,6 @@
 """Tells Airflow's UI of our pages, as the external views of one plugin."""
 
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import Query, Response
 
@@ -14,19 +13,12 @@ router = new_router()
 _DAG = "/verdag/pages/dags/{DAG_ID}"
 _RUN = f"{_DAG}/dagRuns/{{RUN_ID}}"
 _WHY = f"{_RUN}/taskInstances/{{TASK_ID}}/why?map_index={{MAP_INDEX}}"
-_SHIELD = "data:image/svg+xml," + quote(
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#7b8798" stroke-width="2"'
-    ' stroke-linecap="round" stroke-linejoin="round"><path d="M12 2 4 5v7c0 5 4 8 8 10 4-2 8-5 8-10V5z"/>'
-    '<path d="M12 7v6m0 3.500v.1"/></svg>'
-)
+_LIST = "/verdag/pages/falseGreens"
 _VIEWS = [
-    {"name": name, "url_route": route, "destination": destination, "href": href, "icon": _SHIELD}
-    for name, route, destination, href in (
-        ("Verdict", "verdict", "dag_run", f"{_RUN}/verdict"),
-        ("Why", "why", "task_instance", _WHY),
-        ("Proof", "proof", "dag", f"{_DAG}/proof"),
-        ("False greens", "false-greens", "nav", "/verdag/pages/falseGreens"),
-    )
+    {"name": "Verdict", "url_route": "verdict", "destination": "dag_run", "href": f"{_RUN}/verdict"},
+    {"name": "Why", "url_route": "why", "destination": "task_instance", "href": _WHY},
+    {"name": "Proof", "url_route": "proof", "destination": "dag", "href": f"{_DAG}/proof"},
+    {"name": "False greens", "url_route": "false-greens", "destination": "nav", "category": "browse", "href": _LIST},
 ]
 _UNUSED = (
     *("macros", "flask_blueprints", "fastapi_apps", "fastapi_root_middlewares", "react_apps", "appbuilder_views"),

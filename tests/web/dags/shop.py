@@ -9,7 +9,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, Asset, Label, Param, TaskGroup, task
 
-ORDERS = Asset("s3://shop/orders", name="orders")
+ORDERS = Asset("orders", "s3://shop/orders")
 
 with DAG("restock", params={"side": Param("ship", type="string")}, tags=["shop"]):
 
