@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 from datetime import timedelta
 from pathlib import Path
 
@@ -47,6 +48,9 @@ class Folder:
     async def compile(self, code):
         self.imported.append(code.file)
         text = Path(code.root, code.file).read_text()
+        if meanwhile := self.__dict__.pop("meanwhile", None):
+            meanwhile()
+            await self.library.refresh()
         needs = tuple(re.findall(r"NEEDS=(\S+)", text))
         if "BROKEN" in text or not all(Path(code.root, name).exists() for name in needs):
             problem = Problem(construct="import", message=f"{code.root} broke.", remedy="Mend it.", file=code.file)
@@ -224,6 +228,27 @@ def test_an_id_in_two_files_stays_with_the_first_until_that_gives_it_up(folder):
     folder.dag_file("one", dag_id="renamed")
     assert folder.sync() == ["one.py"]
     assert (folder.errors(), folder.served.dag("one").file) == ({}, "copy.py")
+
+
+def test_a_change_made_during_an_import_is_not_lost(folder):
+    folder.dag_file("one", dag_id="typo")
+    folder.meanwhile = lambda: folder.dag_file("one")
+    folder.sync()
+    assert [folder.served.dag(name).is_stale for name in ("one", "typo")] == [False, True]
+    folder.dag_file("two", "# edited")
+    folder.meanwhile = (folder.root / "two.py").unlink
+    folder.sync()
+    assert folder.served.dag("two").is_stale
+
+
+def test_a_run_whose_code_is_gone_does_not_get_the_folders(folder, home, caplog):
+    shutil.rmtree(home / "code")
+    with folder.store.write() as tx:
+        tx.execute(code_blob.delete())
+    folder.served.pause("one", False)
+    folder.served.trigger("one")
+    assert not Path(folder.served.live()["a"].code.root).exists()
+    assert "code is damaged" in caplog.text
 
 
 def test_a_deleted_file_leaves_its_dag_stale(folder):

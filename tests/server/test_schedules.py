@@ -103,13 +103,17 @@ def test_once_stays_once_after_its_run_is_deleted(served):
     assert served.runs() == []
 
 
-def test_continuous_starts_the_next_run_when_the_last_ends(served):
-    served.register(scheduled(schedule.Continuous(), start_date=days(-1), max_active_runs=1))
+@pytest.mark.parametrize("catchup", [False, True])
+def test_continuous_starts_the_next_run_when_the_last_ends_until_the_end_date(served, catchup):
+    dates = {"start_date": days(-1), "end_date": days(1)}
+    served.register(scheduled(schedule.Continuous(), **dates, max_active_runs=1, catchup=catchup))
     served.advance(HOUR)
     assert len(served.runs()) == 1
     served.end("a")
+    served.advance(DAY)
+    served.end("a")
     intervals = [(run.data_interval_start, run.data_interval_end) for run in served.runs()]
-    assert intervals == [(days(-1), EPOCH), (EPOCH, served.clock())]
+    assert intervals == [(days(-1), EPOCH), (EPOCH, days(1 / 24))]
 
 
 def test_a_changed_schedule_goes_on_from_the_last_run(served):

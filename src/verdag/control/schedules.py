@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from verdag import timetables
 from verdag.model.errors import Conflict, Unsupported
 from verdag.model.runs import Run, RunType
-from verdag.model.schedule import Slot
+from verdag.model.schedule import Continuous, Slot
 from verdag.model.spec import DagSpec
 from verdag.model.states import RunState
 from verdag.store import dags, event_log, runs
@@ -49,8 +49,10 @@ def create_scheduled_run(store: Store, tx: Connection, dag: Dag, now: datetime) 
     """Makes the run that is due and moves the schedule on, in one transaction. The DAG must be locked."""
     spec = store.version(tx, dag.version_key).spec
     slot = dag.next_slot
-    if slot and not spec.catchup and _is_overtaken(spec, slot, now):
+    if isinstance(spec.schedule, Continuous):  # its interval reaches up to this moment
         slot = timetables.next_run(spec, dag.last_slot, now)
+    elif slot and not spec.catchup:
+        slot = _latest_due(spec, slot, dag.last_slot, now)
     if slot is None or slot.run_after > now:
         dags.move_schedule(tx, dag.dag_id, dag.last_slot, slot)
         return None
@@ -76,7 +78,8 @@ def pause_if_failing(tx: Connection, spec: DagSpec, now: datetime) -> bool:
     return True
 
 
-def _is_overtaken(spec: DagSpec, slot: Slot, now: datetime) -> bool:
-    """Whether the run after this one is due too, as after downtime. Past the end date there is none."""
-    following = next(timetables.runs_after(spec, slot, now), None)
-    return following is not None and following.run_after <= now
+def _latest_due(spec: DagSpec, planned: Slot, last: Slot | None, now: datetime) -> Slot:
+    """The planned run, unless later ones have fallen due too, as after downtime."""
+    following = next(timetables.runs_after(spec, planned, now), None)
+    latest = timetables.next_run(spec, last, now) if following and following.run_after <= now else None
+    return latest if latest and latest.run_after <= now else planned

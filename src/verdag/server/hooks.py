@@ -12,7 +12,7 @@ from verdag.control import assets, backfills, folders, schedules
 from verdag.control.consequences import act_on_verdict
 from verdag.model.assets import Source
 from verdag.model.attempts import Report
-from verdag.model.errors import InvalidInput, Unsupported
+from verdag.model.errors import InvalidInput, Unsupported, VerdagError
 from verdag.model.evidence import Verdict
 from verdag.model.instances import Instance
 from verdag.model.runs import Code, Run
@@ -79,7 +79,13 @@ class ServerHooks(Hooks):
     def locate(self, tx: Connection, version: Version) -> Code:
         if not (digest := version.code.digest):
             return version.code
-        return replace(version.code, root=str(folders.local_copy(tx, self._store.settings.home, digest)))
+        home = self._store.settings.home
+        try:
+            root = folders.local_copy(tx, home, digest)
+        except VerdagError as error:  # they must not fall back on whatever the folder holds now
+            log.error("The tasks of %s will fail. %s", version.spec.dag_id, error)
+            root = home / "code" / digest
+        return replace(version.code, root=str(root))
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
         if run.state in RUN_ENDED:
@@ -102,5 +108,5 @@ class ServerHooks(Hooks):
             return now + AFTER_OTHERS
         try:
             return now if backfills.advance(self._store, tx, backfill, now) else None
-        except Unsupported:  # left to a server that can read the DAG
+        except (Unsupported, InvalidInput):  # left to a server that can read the DAG
             return None

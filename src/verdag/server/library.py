@@ -168,6 +168,10 @@ class Library:
             return dag_files.read_compiled(tx, file)
 
     def _publish(self, survey: Survey, compiled: CompiledFile) -> bool:
+        if self._survey and survey is not self._survey:
+            self._survey.settled.discard(compiled.file)
+            if compiled.file not in self._survey.dag_files:
+                return False
         known = survey.describe(compiled)
         with self._store.write(durable=False, wake=True) as tx:  # a power cut costs only another import
             freed_an_id = publishing.publish(tx, self._folder.root, survey, known, compiled, self._clock())

@@ -5,8 +5,6 @@ import string
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from croniter import CroniterBadDateError
-
 from verdag.model.errors import Unsupported
 from verdag.model.runs import Run, RunType
 from verdag.model.schedule import Continuous, CustomSchedule, Once, Slot
@@ -60,7 +58,7 @@ def manual_interval(spec: DagSpec, when: datetime) -> tuple[datetime, datetime]:
     """The data interval of a run that someone triggers for `when`."""
     try:
         return timetable_of(spec.schedule).manual(when.astimezone(UTC))
-    except (CroniterBadDateError, OverflowError):
+    except (ValueError, OverflowError):
         return when, when
 
 
@@ -101,5 +99,5 @@ def _runs(spec: DagSpec, window: Window, last: Slot | None, now: datetime) -> It
     try:
         while last := timetable.next(last, window, now.astimezone(UTC)):
             yield last
-    except (CroniterBadDateError, OverflowError):  # the 31st of February, or the end of the calendar
+    except (ValueError, OverflowError):  # the 31st of February, or the end of the calendar
         return
