@@ -13,8 +13,6 @@ from verdag.model import limits
 from verdag.model.documents import parse_json, read_file
 from verdag.model.errors import InvalidInput, LimitExceeded
 
-FILE_BYTES = 64 * limits.MIB
-YAML_BYTES = 4 * limits.MIB  # also once its aliases are written out
 FORMATS = {"json": "json", "yaml": "yaml", "yml": "yaml", "env": "env"}
 
 
@@ -26,7 +24,7 @@ def format_of(path: Path) -> str:
 
 def read_entries(path: Path, kind: str | None = None) -> dict[str, Any]:
     kind = kind or format_of(path)
-    data = read_file(path, YAML_BYTES if kind == "yaml" else FILE_BYTES)
+    data = read_file(path, limits.YAML_BYTES if kind == "yaml" else limits.IMPORT_BYTES)
     entries = {"json": parse_json, "yaml": _parse_yaml, "env": _parse_env}[kind](data, str(path))
     if not isinstance(entries, dict):
         raise InvalidInput(f"{path} does not map names to values.", "Give it one entry for each name, at the top.")
@@ -94,7 +92,9 @@ def _parse_yaml(data: bytes, source: str) -> Any:
         loader = _Loader(data)
         if (root := loader.get_single_node()) is None:
             return None
-        limits.check_size(f"{source}, with its aliases written out,", _size(root, source), YAML_BYTES, "Split it.")
+        limits.check_size(
+            f"{source}, with its aliases written out,", _size(root, source), limits.YAML_BYTES, "Split it."
+        )
         return loader.construct_document(root)
     except RecursionError:
         raise LimitExceeded(f"{source} nests too deeply.", "Flatten it.") from None

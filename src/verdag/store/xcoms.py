@@ -15,8 +15,6 @@ from verdag.store.tables.runs import dag_run, task_instance
 from verdag.store.tables.task_data import xcom
 from verdag.store.upserts import upsert
 
-KEY_CHARS = 512
-
 
 class Series(NamedTuple):
     """The XComs under one key of one task in one run: one for each map index."""
@@ -56,8 +54,8 @@ def encode(value: Any, what: str) -> str:
 def set_xcom(
     tx: Connection, series: Series, map_index: int, value: Any, now: datetime, *, is_dag_result: bool = False
 ) -> None:
-    if not 0 < len(series.key) <= KEY_CHARS:
-        raise InvalidInput(f"An XCom's key must have from 1 to {KEY_CHARS} characters.", "Choose another.")
+    if not 0 < len(series.key) <= limits.KEY_CHARS:
+        raise InvalidInput(f"An XCom's key must have from 1 to {limits.KEY_CHARS} characters.", "Choose another.")
     text = encode(value, f"The XCom `{series.key}` of `{series.task_id}`")
     row = {"map_index": map_index, "value": text, "created_at": now, "is_dag_result": is_dag_result}
     tx.execute(_SET, series._asdict() | row)
