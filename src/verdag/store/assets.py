@@ -8,14 +8,13 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, insert, select, update
 
+from verdag.model import limits
 from verdag.model.assets import mentions
 from verdag.model.errors import LimitExceeded
 from verdag.model.schedule import Asset, AssetAlias
 from verdag.model.spec import DagSpec
 from verdag.store import dialects
 from verdag.store.tables.schedules import alias_asset, asset, asset_alias, asset_reference, asset_state, queued_event
-
-STATE_KEY_CHARS = 512  # as in Airflow
 
 
 class StoredAsset(Struct, frozen=True):
@@ -125,8 +124,8 @@ def read_state(tx: Connection, of: StateOf, key: str) -> tuple[Any] | None:
 
 
 def write_state(tx: Connection, of: StateOf, key: str, value: Any, now: datetime) -> None:
-    if len(key) > STATE_KEY_CHARS:
-        raise LimitExceeded(f"The key is over {STATE_KEY_CHARS} characters long.", "Shorten it.")
+    if len(key) > limits.KEY_CHARS:
+        raise LimitExceeded(f"The key is over {limits.KEY_CHARS} characters long.", "Shorten it.")
     values = {"value": value, "updated_at": now}
     row = dialects.insert_into(tx, asset_state).values(**of._asdict(), key=key, **values)
     tx.execute(row.on_conflict_do_update(index_elements=asset_state.primary_key.columns, set_=values))
