@@ -124,11 +124,18 @@ def _print_failures(console: Console, explained: Explanation, run: Run) -> None:
 
 def _print_error(console: Console, instance: Instance, run: Run, otherwise: str = "") -> None:
     console.print(Text.assemble("\n", (f"{instance.label} failed", "bold red")))
-    for line in (instance.error or otherwise).rstrip().split("\n")[-TRACEBACK_LINES:]:
+    for line in _end_of(instance.error or otherwise):
         console.print(f"  {printable(line)}")
     if instance.try_number and run.key:  # a simulated run has no logs
         command = shlex.join(["verdag", "logs", run.dag_id, run.run_id, instance.label])
         console.print(Text(f"  Its log: {command}", "dim"), soft_wrap=True)
+
+
+def _end_of(traceback: str) -> list[str]:
+    """The last whole frames and the error, without the lines that only underline."""
+    lines = [line for line in traceback.split("\n") if line.strip(" ^~")][-TRACEBACK_LINES:]
+    frames = [number for number, line in enumerate(lines) if line.startswith('  File "')]
+    return lines[frames[0] :] if frames else lines
 
 
 def _print_skips(console: Console, explained: Explanation) -> None:
