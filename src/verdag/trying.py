@@ -106,7 +106,10 @@ class Trial:
         if kind == "GetTICount" and not self._run.key and request.get("run_ids") == [self._run.run_id]:
             # The SDK asks only to find the index that a task of a mapped group reads.
             return {"type": "TICount", "count": max(assignment.map_index + 1 if assignment else 0, 1)}
-        if kind.startswith("GetXCom") and (request["dag_id"], request["run_id"]) == (self._run.dag_id, self._run.run_id):
+        if kind.startswith("GetXCom") and (request["dag_id"], request["run_id"]) == (
+            self._run.dag_id,
+            self._run.run_id,
+        ):
             if (values := self._xcoms.get((request["task_id"], request["key"]))) is not None:
                 return _read_xcom(request, values)
             if not self._run.key:

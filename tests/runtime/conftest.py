@@ -6,6 +6,7 @@ ENVIRONMENT = {
     "AIRFLOW_VAR_REGION": "from-the-environment",
     "AIRFLOW_CONN_WAREHOUSE": "postgres://loader:hunter2-is-long@db.invalid/sales",
     "AIRFLOW__SECRETS__BACKEND": "airflow.secrets.local_filesystem.LocalFilesystemBackend",
+    "AIRFLOW__CORE__FERNET_KEY": "configured-secret",
     "VERDAG_DATABASE_URL": "postgresql://verdag:not-for-tasks@db.invalid/verdag",
     "VERDAG_WORKER_TOKEN": "not-for-tasks",
     "VERDAG_SECRET_KEY": "not-for-tasks",

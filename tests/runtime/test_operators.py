@@ -195,7 +195,7 @@ def test_the_http_provider(world, port, cli, monkeypatch):
         HttpOperator(task_id="missing", method="GET", endpoint="missing")
         HttpSensor(task_id="sensor", endpoint="ready", mode="reschedule")
         """,
-        f"""
+        """
         from airflow.providers.http.operators.http import HttpOperator
         from airflow.providers.http.sensors.http import HttpSensor
         """,

@@ -34,6 +34,7 @@ def test_secrets_are_masked_everywhere(world):
             print("printed", password, "by-hand-secret", Variable.get("private_key"))
             print({"odd": Variable.get("odd_password")}, file=sys.stderr)
             logging.getLogger("mine").info("logged %s %s", password, Variable.get("odd_password"))
+            print("setting", os.environ["AIRFLOW__CORE__FERNET_KEY"])
             subprocess.run(["echo", "echoed", password])
             raise ValueError(f"cannot log in with {password}")
         leaks()
@@ -44,7 +45,14 @@ def test_secrets_are_masked_everywhere(world):
     for secret in SECRETS:
         assert json.dumps(secret)[1:-1] not in shown
     assert "d-secret" not in shown
-    for masked in ("printed *** ***", "logged *** ***", "echoed ***", "cannot log in with ***", "key=***"):
+    for masked in (
+        "printed *** ***",
+        "logged *** ***",
+        "echoed ***",
+        "cannot log in with ***",
+        "key=***",
+        "setting ***",
+    ):
         assert masked in shown
     assert ended.rendered("templated")["bash_command"] == "echo key=***"
 

@@ -39,7 +39,7 @@ class Foreground:
         if report is None:
             detail = f"it {await process.ending()}"
             report = Report(token=assignment.token, outcome=Outcome.FAILED, why=Why.PROCESS_DIED, detail=detail)
-        if not (notice and notice.reusable):
+        if not (isinstance(notice, wire.Done) and notice.reusable):
             self.close()
         return report
 

@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import threading
-from collections import deque
 from contextlib import suppress
 
 from verdag.agent.output import Tail
@@ -17,6 +16,7 @@ from verdag.model.errors import VerdagError
 from verdag.settings import Settings
 
 FORKS_IN_FLIGHT = 16
+_SHUTDOWN_SECONDS = 30.0  # an interpreter that could not start closes its channel, and then tidies up at length
 _CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
 _NO_DATABASE = "airflow-db-not-allowed:///"
 
@@ -77,7 +77,7 @@ def spawn(settings: Settings, *, foreground: bool = False) -> Process:
 async def greeting(process: Process) -> None:
     """Wait until a new interpreter has imported Airflow."""
     if not isinstance(await process.receive(), wire.Hello):
-        ending = await process.ending()
+        ending = await process.ending(_SHUTDOWN_SECONDS)
         process.drain()
         last_line = str(process.output).rpartition("\n")[2] if isinstance(process.output, Tail) else ""
         raise CannotStart(
@@ -94,7 +94,8 @@ class Breeder:
         self._family = family
         self._room = asyncio.Semaphore(FORKS_IN_FLIGHT)
         self._refusal = "its parent has ended"
-        self._unclaimed: deque[wire.Exited] = deque(maxlen=FORKS_IN_FLIGHT)
+        # For each fork in flight, the statuses that came meanwhile: a child may end before its greeting is read.
+        self._early: dict[Process, dict[int, int]] = {}
         process.on_notice = self._noticed
         process.capture(Tail())
         process.send(wire.Breed())
@@ -105,8 +106,8 @@ class Breeder:
         elif isinstance(notice, wire.Exited):
             if child := self._family.pop(notice.pid, None):
                 child.exited(notice.status)
-            else:  # a program that a task left behind, or a child whose greeting is still unread
-                self._unclaimed.append(notice)
+            for statuses in self._early.values():
+                statuses[notice.pid] = notice.status
 
     async def fork(self) -> Process:
         async with self._room:
@@ -114,6 +115,7 @@ class Breeder:
                 child = Process()
             except OSError as error:
                 raise CannotStart(f"No process could be started: {error.strerror}.", "Raise `ulimit -n`.") from None
+            statuses = self._early[child] = {}
             try:
                 with suppress(OSError):  # then no greeting comes
                     socket.send_fds(self.process.socket, [wire.FORK], child.theirs)
@@ -124,10 +126,11 @@ class Breeder:
             except BaseException:
                 child.close()
                 raise
+            finally:
+                del self._early[child]
         child.pid = hello.pid
-        if early := next((each for each in self._unclaimed if each.pid == child.pid), None):
-            self._unclaimed.remove(early)
-            child.exited(early.status)
+        if child.pid in statuses:
+            child.exited(statuses[child.pid])
         else:
             self._family[child.pid] = child
         return child

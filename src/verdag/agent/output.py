@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 
@@ -55,10 +56,10 @@ class Secrets:
 
 @functools.lru_cache(maxsize=64)
 def _pattern(secrets: frozenset[str]) -> re.Pattern[str]:
-    """Output comes a line at a time, and a secret is often printed inside a `repr` or JSON."""
+    """Output comes a line at a time, and a secret is often printed inside a `repr`, JSON or a URL."""
     forms = set(secrets)
     for secret in secrets:
-        forms |= {repr(secret)[1:-1], _encode(secret).decode()[1:-1]}
+        forms |= {repr(secret)[1:-1], _encode(secret).decode()[1:-1], quote(secret, safe="")}
         forms |= {line for line in map(str.strip, secret.splitlines()) if len(line) >= _SHORTEST_SECRET_LINE}
     return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
 

@@ -15,7 +15,7 @@ from verdag.model import limits, wire
 
 READ_BYTES = 64 * limits.KIB
 QUIET_SECONDS = 0.025  # a short task's output waits in its pipe, and is read in one go at the end
-STATUS_SECONDS = 1.0  # how long the exit status may lag behind the closing of the channel
+STATUS_SECONDS = 3.0  # how long the exit status may lag behind the closing of the channel
 _DRAIN_READS = 32  # more than a pipe holds; a child that was left behind may write for ever
 
 
@@ -43,6 +43,7 @@ class Process:
         self.status: asyncio.Future[int] = self._loop.create_future()
         self.open = True  # it may still say something
         self.deaf = False  # it ended with an order unread
+        self.closed = False  # nobody waits to hear more of it
         self.attempts = 0
         self.secrets = Secrets()
         self.output: AttemptLog | Tail = Tail()
@@ -184,6 +185,7 @@ class Process:
 
     def close(self) -> None:
         """A process that waits for an order ends when its channel closes."""
+        self.closed = True
         self.handed_over()
         self.release_output()
         for pipe in list(self._pipes):
@@ -199,9 +201,9 @@ class Process:
         if self.pid and not self.status.done():
             descendants.kill_tree(self.pid)
 
-    async def ending(self) -> str:
+    async def ending(self, patience: float = STATUS_SECONDS) -> str:
         """How it ended, as the end of a sentence. One that closed its channel and lives on is killed."""
-        await asyncio.wait([self.status], timeout=STATUS_SECONDS)
+        await asyncio.wait([self.status], timeout=patience)
         if not self.status.done():
             self.kill()
             return "closed its channel to the agent"

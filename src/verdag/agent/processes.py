@@ -172,6 +172,11 @@ class Processes:
             self._retire_all()
             return
         self._retire_parents()
+        for parent in self._parents.values():
+            if not parent.busy and time.monotonic() - parent.last_used > SWEEP_SECONDS:
+                parent.drop_spares()
+        for pid in [pid for pid, process in self._family.items() if process.closed]:
+            del self._family[pid]  # a parent that is retired tells of no more deaths
         for folder, triggers in list(self._triggers.items()):
             if not triggers.busy and self._is_idle(triggers.last_used):
                 self._triggers.pop(folder).close()

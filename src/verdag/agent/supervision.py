@@ -144,6 +144,7 @@ class Supervision:
             outcome=Outcome.FAILED,
             why=why,
             detail=detail,
-            error=self._log.secrets.hide(_NOT_THE_USERS.sub("", str(self._log.errors))).strip()[-limits.ERROR_CHARS :] or None,
+            error=self._log.secrets.hide(_NOT_THE_USERS.sub("", str(self._log.errors))).strip()[-limits.ERROR_CHARS :]
+            or None,
             callbacks_pending=True,
         )

@@ -89,7 +89,7 @@ class WarmParent:
                     waiter.set_exception(error)
             return
         finally:
-            self._forking.discard(asyncio.current_task())  # type: ignore[arg-type]
+            self._forking.discard(asyncio.current_task())
         if not self._lend(process):
             self._ready.append(process)
         self.replenish()
@@ -108,5 +108,8 @@ class WarmParent:
             self._later.cancel()
         for forking in self._forking:
             forking.cancel()
+        self.drop_spares()
+
+    def drop_spares(self) -> None:
         while self._ready:
             self._ready.pop().close()

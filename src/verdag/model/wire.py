@@ -26,15 +26,15 @@ class _Message(Struct, frozen=True, omit_defaults=True, tag=True):
 # Orders, from the agent.
 
 
-class Breed(_Message):
+class Breed(_Message, frozen=True):
     """Fork a child for each request, until the agent goes away. Then end every descendant."""
 
 
-class Restart(_Message):
+class Restart(_Message, frozen=True):
     """Become a new interpreter, on the same channel."""
 
 
-class Load(_Message):
+class Load(_Message, frozen=True):
     """Import a DAG file. With an assignment, the file is told which task it is imported for."""
 
     code: Code
@@ -43,26 +43,26 @@ class Load(_Message):
     assignment: Assignment | None = None
 
 
-class Run(_Message):
+class Run(_Message, frozen=True):
     assignment: Assignment
     reuse: bool = False
 
 
-class CallBack(_Message):
+class CallBack(_Message, frozen=True):
     callback: Callback
 
 
-class Watch(_Message):
+class Watch(_Message, frozen=True):
     assignment: Assignment
     deferral: Deferral
 
 
-class Unwatch(_Message):
+class Unwatch(_Message, frozen=True):
     token: str
     for_good: bool  # False when the trigger will be run again, so what it waits for must be left alone
 
 
-class Answer(_Message):
+class Answer(_Message, frozen=True):
     number: int
     body: dict[str, Any] | None = None
 
@@ -73,28 +73,28 @@ Order = Breed | Restart | Load | Run | CallBack | Watch | Unwatch | Answer
 # Notices, from a process.
 
 
-class Hello(_Message):
+class Hello(_Message, frozen=True):
     pid: int
 
 
-class Exited(_Message):
+class Exited(_Message, frozen=True):
     """A child has ended. A negative status is a signal."""
 
     pid: int
     status: int
 
 
-class CannotFork(_Message):
+class CannotFork(_Message, frozen=True):
     reason: str
 
 
-class Loaded(_Message):
+class Loaded(_Message, frozen=True):
     problem: Problem | None = None
     needs_fresh: str | None = None
     compiled: CompiledFile | None = None
 
 
-class Ask(_Message):
+class Ask(_Message, frozen=True):
     """One of the SDK's requests. Without a number, no answer is awaited."""
 
     request: dict[str, Any]
@@ -102,27 +102,27 @@ class Ask(_Message):
     token: str | None = None  # of the deferral, when a trigger asks
 
 
-class Mask(_Message):
+class Mask(_Message, frozen=True):
     """Keep these out of all output. With a number, the process waits to hear that this holds."""
 
     secrets: tuple[str, ...]
     number: int | None = None
 
 
-class Deadline(_Message):
+class Deadline(_Message, frozen=True):
     """The task's own time limit starts or, with None, ends."""
 
     seconds: float | None
 
 
-class Logged(_Message):
+class Logged(_Message, frozen=True):
     """Lines for the log of a deferred task."""
 
     token: str
     lines: bytes
 
 
-class Done(_Message):
+class Done(_Message, frozen=True):
     """An order has been carried out to its end, callbacks included."""
 
     reusable: bool = False

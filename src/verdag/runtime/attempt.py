@@ -56,8 +56,8 @@ class Attempt:
                 self.assignment, instances.operator_of(self.assignment, self._loaded)
             )
             context = ti.get_template_context()
-        except Exception as error:
-            self._report(self._could_not_start(error))
+        except Exception as obstacle:
+            self._report(self._could_not_start(obstacle))
             return False
         os.environ[wire.ATTEMPT_VARIABLE] = str(ti.id)
         try:
@@ -131,7 +131,7 @@ class Attempt:
         return Report(token=self.assignment.token, rendered_map_index=self._ti.rendered_map_index, **fields)
 
     def _success(self, ending: sdk.SucceedTask) -> dict[str, Any]:
-        fields = {"outcome": Outcome.SUCCESS, "decision": self._choice.decision(self._ti.task)}
+        fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "decision": self._choice.decision(self._ti.task)}
         if ending.task_outlets or ending.outlet_events:
             assets = ending.model_dump(mode="json", include={"task_outlets", "outlet_events"})
             fields |= {name: tuple(values or ()) for name, values in assets.items()}

@@ -1,10 +1,15 @@
 """A process's end of its channel to the agent."""
 
 import os
+import signal
 import socket
 import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from verdag.model import wire
+
+_ONE_PIECE_BYTES = 4096
 
 
 class AgentGone(BaseException):
@@ -21,14 +26,16 @@ class Channel:
     def send(self, notice: wire.Notice) -> None:
         frame = wire.framed(notice)
         try:
-            with self._sending:
+            with self._sending, _whole(len(frame)):
                 self.socket.sendall(frame)
         except ConnectionError:
             raise AgentGone from None
 
     def receive(self) -> wire.Order:
         """Reads no further than the order: what follows may carry descriptors."""
-        order: wire.Order = wire.decode_order(self._read(int.from_bytes(self._read(wire.HEADER_BYTES), "big")))
+        size = int.from_bytes(self._read(wire.HEADER_BYTES), "big")
+        with _whole(size):
+            order: wire.Order = wire.decode_order(self._read(size))
         return order
 
     def _read(self, size: int) -> bytes:
@@ -41,3 +48,17 @@ class Channel:
         if len(data) < size:
             raise AgentGone
         return data
+
+
+def _whole(size: int) -> AbstractContextManager[None]:
+    """A timeout raises from a signal handler, and must not leave half of a long message on the channel."""
+    return _signals_held() if size > _ONE_PIECE_BYTES else nullcontext()
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGALRM, signal.SIGTERM})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -56,7 +56,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         queue=assignment.queue,
         hostname=_HOSTNAME,
         task=operator,
-        bundle_instance=Bundle(Path(assignment.code.root), assignment.code.digest),  # type: ignore[arg-type]
+        bundle_instance=Bundle(Path(assignment.code.root), assignment.code.digest),
         start_date=assignment.start_date or datetime.now(UTC),
         state=api.TaskInstanceState.RUNNING,
         _ti_context_from_server=from_server,

@@ -26,7 +26,7 @@ class WrittenPages:
     def __init__(self) -> None:
         # Shared with every child: the number of ranges, then the start and length of each.
         self._shared = mmap.mmap(-1, _WORD * (1 + 2 * _MOST_RANGES))
-        self._words = memoryview(self._shared).cast("N")
+        self._words = memoryview(self._shared).cast("L")
         self._ranges = ctypes.addressof(ctypes.c_char.from_buffer(self._shared)) + _WORD
         libc = ctypes.CDLL(None)
         self._madvise, self._syscall = libc.madvise, libc.syscall

@@ -39,7 +39,7 @@ class _Stage:
         with DAG("rehearsal", schedule=None, auto_register=False) as dag:
 
             @task
-            def step(value: int) -> int:
+            def step(value: Any) -> Any:
                 return value + 1
 
             step.override(task_id="second")(step(0))
@@ -48,20 +48,22 @@ class _Stage:
         moments: dict[str, Any] = dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), now)
         run = Run(uid=uuid.uuid4().hex, dag_id=dag.dag_id, run_id="r", version_key=0, run_after=now, **moments)
         order = wire.Run(Assignment(token="", run=run, code=Code("/", "rehearsal.py"), task_id="second"))
-        self.order = wire.framed(order)[wire.HEADER_BYTES :]
+        self.order = order
         self._question: Any = None
 
     def send(self, notice: wire.Notice) -> None:
         wire.framed(notice)
         self._question = notice
 
-    def receive(self) -> wire.Answer:
+    def receive(self) -> Any:
         body = None
         if getattr(self._question, "request", {}).get("type") == "GetXCom":
             body = {"type": "XComResult", "key": "return_value", "value": 1}
-        frame = wire.framed(wire.Answer(self._question.number, body))
-        answer: wire.Answer = wire.decode_order(frame[wire.HEADER_BYTES :])
-        return answer
+        return _over_the_wire(wire.Answer(self._question.number, body))
+
+
+def _over_the_wire(order: wire.Order) -> Any:
+    return wire.decode_order(wire.framed(order)[wire.HEADER_BYTES :])
 
 
 _stage = functools.cache(_Stage)
@@ -85,7 +87,7 @@ def rehearse() -> None:
         replaced(settings, get_airflow_context_vars=lambda _: {}),
         replaced(logs, write=lambda _: None),
     ):
-        attempt = Attempt(wire.decode_order(stage.order).assignment, comms, stage)
+        attempt = Attempt(_over_the_wire(stage.order).assignment, comms, stage)
         if not attempt.run():
             raise RuntimeError(f"The Task SDK could not run a plain task: {stage._question}")
         attempt.forget()

@@ -40,7 +40,7 @@ def install() -> None:
         vars(module)["remove_task_decorator"] = _remove_task_decorator
     # Neither metrics nor traces are set up in these processes, so they would go nowhere.
     vars(task_runner)["stats"] = SimpleNamespace(incr=_nothing, timing=_nothing)
-    task_runner.detail_span._make_ctx = lambda _: _NO_SPAN  # type: ignore[assignment,method-assign,misc]
+    task_runner.detail_span._make_ctx = lambda _: _NO_SPAN  # type: ignore[method-assign]
 
 
 def _nothing(*_args: object, **_kwargs: object) -> None:

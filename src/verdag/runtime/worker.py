@@ -7,7 +7,8 @@ import sys
 import traceback
 from typing import NoReturn
 
-from airflow.sdk._shared.secrets_masker import RedactedIO
+from airflow.configuration import conf
+from airflow.sdk._shared.secrets_masker import RedactedIO, mask_secret
 from airflow.sdk.execution_time import supervisor
 
 from verdag.model import wire
@@ -24,9 +25,10 @@ class Worker:
         self._comms = Comms(channel)
         self._loaded: LoadedFile | None = None
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
+        _mask_configured_secrets()
         logs.configure(readable=foreground)
         if foreground:  # no agent stands between this process and the terminal
-            sys.stdout = RedactedIO()  # type: ignore[abstract,no-untyped-call]
+            sys.stdout = RedactedIO()  # type: ignore[no-untyped-call]
         shortcuts.install()
         skipping.install()
         install_hooks()
@@ -98,3 +100,10 @@ class Worker:
         descriptor = self._channel.socket.fileno()
         os.set_inheritable(descriptor, True)
         os.execv(sys.executable, [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(descriptor), *sys.argv[2:]])
+
+
+def _mask_configured_secrets() -> None:
+    """Such as AIRFLOW__SMTP__SMTP_PASSWORD. Airflow's own way would also run each setting's `_cmd`."""
+    for section, key in conf.sensitive_config_values:
+        if section != "database" and (value := os.environ.get(f"AIRFLOW__{section}__{key}".upper())):
+            mask_secret(value)
