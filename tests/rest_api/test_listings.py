@@ -112,6 +112,7 @@ def test_filters_of_instances_xcoms_and_events(api):
         ({"version_number": 2}, ""),
     ]
     check(api, TASKS, labels, cases)
+    check(api, ALL_INSTANCES, labels, [({"state": ["running", "deferred"]}, "pick")])
     for nothing in ("none", "no_status"):
         check(api, ALL_INSTANCES, labels, [({"state": nothing}, f"left right {SHARDS} publish audit")])
 

@@ -29,6 +29,8 @@ def asking(listing: Listing) -> Any:
     async def read(request: Request) -> Ask:
         query = request.query_params
         given = {name: query.getlist(name) if name in repeatable else query[name] for name in names & query.keys()}
+        if given.get("limit") == "":  # airflowctl's way of leaving it out
+            del given["limit"]
         ask = _ask(listing, given, "query", {})
         ask.user = request.state.user.name
         return ask

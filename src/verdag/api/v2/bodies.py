@@ -8,8 +8,8 @@ from fastapi import Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from verdag.api import notes
-from verdag.control.editing import NOTE_CHARS
 from verdag.model.errors import InvalidInput
+from verdag.model.limits import NOTE_CHARS
 from verdag.store.queries.filters import Moment
 
 

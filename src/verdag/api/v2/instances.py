@@ -14,7 +14,14 @@ from verdag.model.states import TaskState
 from verdag.reports.stored_run import read_stored_run
 from verdag.store.queries.dags import dag_row
 from verdag.store.queries.filters import Integer
-from verdag.store.queries.instances import INSTANCES, INSTANCES_IN_BATCH, IS_EXPANDED, earlier_tries, instance_row
+from verdag.store.queries.instances import (
+    INSTANCES,
+    INSTANCES_IN_BATCH,
+    IS_EXPANDED,
+    address,
+    earlier_tries,
+    instance_row,
+)
 from verdag.store.queries.listing import Ask
 from verdag.store.queries.runs import run_row, shown_run
 
@@ -114,5 +121,7 @@ def get_mapped_task_instance(
 
 def _tries(views: Views, instance: Row[Any]) -> list[Document]:
     """Between a retry or a clear and the next try, the instance still has the number of the archived one."""
-    tries = {instance.try_number: instance} | {each.try_number: each for each in earlier_tries(views.tx, *instance[:3])}
+    tries = {instance.try_number: instance} | {
+        each.try_number: each for each in earlier_tries(views.tx, *address(instance))
+    }
     return [views.attempt(instance, tries[number]) for number in sorted(tries)]

@@ -16,7 +16,7 @@ from verdag.model.reasons import describe
 from verdag.model.states import TERMINAL, TaskState
 from verdag.store.logs import read_log
 from verdag.store.queries.filters import Integer
-from verdag.store.queries.instances import earlier_tries, instance_row
+from verdag.store.queries.instances import address, earlier_tries, instance_row
 
 router = new_router()
 
@@ -45,7 +45,7 @@ def get_log(
     as_lines = prefers(request, NDJSON)
     with store.read() as tx:
         row = instance_row(tx, dag_id, dag_run_id, task_id, map_index)
-        archived = {each.try_number: each for each in earlier_tries(tx, *row[:3])}
+        archived = {each.try_number: each for each in earlier_tries(tx, *address(row))}
         if not (tried := archived.get(try_number) or (row if try_number == row.try_number else None)):
             raise NotFound(f"`{task_id}` has no try {try_number}.", f"Its latest is {row.try_number}.")
     read = functools.partial(read_log, store, row.uid, task_id, map_index, try_number)

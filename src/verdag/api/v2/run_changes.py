@@ -191,8 +191,10 @@ def _patch(act: Act, run: Run, changes: Document) -> None:
 
 def _clear(act: Act, runs: Sequence[Run], body: RunClear) -> Response | None:
     """The reply of a dry run, which lists the instances."""
-    only = {"only_failed": body.only_failed, "only_new": body.only_new}
-    touched = control.clear(act, runs, control.Clear(latest_version=body.run_on_latest_version, **only))
+    wanted = control.Clear(
+        only_failed=body.only_failed, only_new=body.only_new, latest_version=body.run_on_latest_version
+    )
+    touched = control.clear(act, runs, wanted)
     if not act.dry_run:
         for run in runs if body.note is not None else ():
             _patch(act, run, {"note": body.note})

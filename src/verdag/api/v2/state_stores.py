@@ -17,7 +17,7 @@ from verdag.store import assets, event_log, task_data
 from verdag.store.assets import StateOf
 from verdag.store.queries.assets import ASSETS
 from verdag.store.queries.filters import Integer, RowKey
-from verdag.store.queries.instances import instance_row
+from verdag.store.queries.instances import address, instance_row
 from verdag.store.queries.kept import ASSET_STATE, TASK_STATE, indexes_with_state
 from verdag.store.queries.listing import Ask
 from verdag.store.queries.runs import run_row
@@ -28,7 +28,7 @@ router = new_router()
 OF_TASK, OF_ASSET = f"{TASK}/state-store", "/assets/{asset_id}/state-store"
 KEPT_BY_DEFAULT = timedelta(days=30)  # as in Airflow
 
-Key = Annotated[str, Path(min_length=1, max_length=512)]
+Key = Annotated[str, Path(min_length=1, max_length=limits.KEY_CHARS)]
 
 
 class Value(Body):
@@ -46,7 +46,7 @@ class Instance(NamedTuple):
     map_index: int
 
     def place(self, tx: Connection) -> Place:
-        return Place(*instance_row(tx, *self)[:3])
+        return Place(*address(instance_row(tx, *self)))
 
     def entry(self, tx: Connection, key: str) -> Row[Any]:
         return found(TASK_STATE.first(tx, key=key, **self.place(tx)._asdict()), f"The state `{key}`")
@@ -132,7 +132,7 @@ def set_asset_state(store: StoreDep, user: UserDep, asset_id: RowKey, key: Key, 
     size = len(msgspec.json.encode(body.value))
     limits.check_size("The asset's state", size, limits.VARIABLE_BYTES, "Keep a path to the data instead.")
     with acting(store, user.name) as act:
-        assets.write_state(act.tx, _state_of(act.tx, asset_id), key, body.value)
+        assets.write_state(act.tx, _state_of(act.tx, asset_id), key, body.value, act.now)
         _record(act, "set", asset_id, key)
     return no_content()
 

@@ -138,8 +138,8 @@ class Views:
         return {name: getattr(row, name) for name in as_stored} | more
 
     def instances(self, rows: Sequence[Row[Any]]) -> list[Document]:
-        rendered = instances.rendered_fields_of(self.tx, [row[:3] for row in rows])
-        return [self._instance(row) | {"rendered_fields": rendered.get(row[:3], {})} for row in rows]
+        rendered = instances.rendered_fields_of(self.tx, [instances.address(row) for row in rows])
+        return [self._instance(row) | {"rendered_fields": rendered.get(instances.address(row), {})} for row in rows]
 
     def touched(self, touched: Iterable[Touched]) -> list[Document]:
         return self.instances(instances.instance_rows(self.tx, [(run.key, *each.key) for run, each in touched]))

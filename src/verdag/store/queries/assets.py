@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, exists, func, select, true
 
 from verdag.store.assets import refers_to
 from verdag.store.queries.filters import Condition, Filter, Integer, RowKey, Term, bounds, equal, holds, patterns
-from verdag.store.queries.listing import Listing, by_name
+from verdag.store.queries.listing import Listing, WideRow, by_name
 from verdag.store.tables.runs import dag_run
 from verdag.store.tables.schedules import (
     alias_asset,
@@ -92,7 +92,7 @@ def aliases_of(tx: Connection, asset_key: int) -> Sequence[Row[Any]]:
     return ALIASES.all(tx, asset_alias.c.key.in_(select(alias_asset.c.alias_key).filter_by(asset_key=asset_key)))
 
 
-def last_event(tx: Connection, asset_key: int) -> Row[Any] | None:
+def last_event(tx: Connection, asset_key: int) -> WideRow | None:
     query = select(asset_event.c.key, asset_event.c.created_at).filter_by(asset_key=asset_key)
     return tx.execute(query.order_by(asset_event.c.created_at.desc(), asset_event.c.key.desc()).limit(1)).first()
 
@@ -114,7 +114,7 @@ def _queued(before: datetime | None, names: dict[str, Any]) -> list[Condition]:
     return [*earlier, *(queued_event.c[name] == value for name, value in names.items())]
 
 
-def queued(tx: Connection, before: datetime | None, **names: Any) -> Sequence[Row[Any]]:
+def queued(tx: Connection, before: datetime | None, **names: Any) -> Sequence[WideRow]:
     """One row for each DAG and asset, as Airflow keeps them."""
     groups = queued_event.c.dag_id, queued_event.c.asset_key
     query = select(*groups, func.min(queued_event.c.created_at).label("created_at")).where(*_queued(before, names))

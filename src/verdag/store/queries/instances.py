@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, Text, and_, case, false, func, select
 from verdag.model.errors import NotFound
 from verdag.model.reasons import label
 from verdag.store.queries.filters import Filter, Integer, Number, Term, any_of, bounds, equal, patterns
-from verdag.store.queries.listing import Listing, by_name
+from verdag.store.queries.listing import Listing, WideRow, by_name
 from verdag.store.queries.runs import SHOWN, of_versions
 from verdag.store.tables.dags import dag
 from verdag.store.tables.runs import dag_run, task_instance, task_try
@@ -30,7 +30,12 @@ _WIDE = {"error", "resumption", "token"}
 
 
 def _in_states(names: list[str]) -> Any:
-    return _ti.state.in_(["none" if name == "no_status" else name for name in names])
+    wanted = _ti.state.in_(["none" if name == "no_status" else name for name in names])
+    if not set(names) <= {"queued", "running", "deferred"}:
+        return wanted
+    # Just these have a token, and its index finds their runs without reading any history.
+    live = task_instance.alias()
+    return wanted & _ti.run_key.in_(select(live.c.run_key).where(live.c.token.is_not(None)))
 
 
 INSTANCES = Listing(
@@ -110,6 +115,10 @@ XCOMS = Listing(
 _AT_ONCE = 500
 
 
+def address(row: Row[Any]) -> Address:
+    return row.run_key, row.task_id, row.map_index
+
+
 def instance_row(tx: Connection, dag_id: str, run_id: str, task_id: str, map_index: int) -> Row[Any]:
     if row := INSTANCES.first(tx, dag_id=dag_id, run_id=run_id, task_id=task_id, map_index=map_index):
         return row
@@ -119,7 +128,7 @@ def instance_row(tx: Connection, dag_id: str, run_id: str, task_id: str, map_ind
 def instance_rows(tx: Connection, addresses: Collection[Address]) -> list[Row[Any]]:
     wanted = set(addresses)
     rows = (row for scope in _scopes(task_instance, wanted) for row in INSTANCES.all(tx, scope))
-    return [row for row in rows if row[:3] in wanted]
+    return [row for row in rows if address(row) in wanted]
 
 
 def rendered_fields_of(tx: Connection, addresses: Collection[Address]) -> dict[Address, Any]:
@@ -131,7 +140,7 @@ def rendered_fields_of(tx: Connection, addresses: Collection[Address]) -> dict[A
 def _scopes(table: Any, addresses: Collection[Address]) -> list[Any]:
     """Conditions that an index serves, each for some of one run's instances. They match few others."""
     scopes = []
-    for run_key, of_run in groupby(sorted(addresses), key=lambda address: address[0]):
+    for run_key, of_run in groupby(sorted(addresses), key=lambda each: each[0]):
         keys = list(of_run)
         for start in range(0, len(keys), _AT_ONCE):
             _, task_ids, indexes = map(set, zip(*keys[start : start + _AT_ONCE], strict=True))
@@ -152,7 +161,7 @@ def xcom_text(tx: Connection, entry: Row[Any]) -> str:
     return str(tx.scalar(select(xcom.c.value).filter_by(**names)))
 
 
-def results(tx: Connection, run_key: int, task_ids: Collection[str] | None) -> Sequence[Row[Any]]:
+def results(tx: Connection, run_key: int, task_ids: Collection[str] | None) -> Sequence[WideRow]:
     """What these tasks returned or, without ids, those that are the DAG's result."""
     chosen = xcom.c.is_dag_result if task_ids is None else xcom.c.task_id.in_(task_ids)
     query = select(*xcom.c["task_id", "map_index", "value"]).filter_by(run_key=run_key, key="return_value")

@@ -16,6 +16,8 @@ from verdag.store.tables import columns
 ORDER_TERMS = 10
 COUNTED_WITH_CURSOR = 50_000
 
+WideRow = Row[*tuple[Any, ...]]
+
 
 class Ask(Struct, kw_only=True):
     """What a client wants of a listing. A `cursor`, even an empty one, replaces the offset."""
