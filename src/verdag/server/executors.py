@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from verdag.agent import Runtime
 from verdag.executors.local import LocalExecutor
-from verdag.model.errors import Unsupported
+from verdag.executors.remote import RemoteExecutor, StoredLogs
 from verdag.model.ports import Emit, Executor
 from verdag.store.database import Store
 from verdag.taskapi import TaskApi
@@ -16,14 +16,35 @@ CALLBACK_SECONDS = 10.0
 
 @asynccontextmanager
 async def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AsyncIterator[Executor]:
-    if store.settings.executor != "local":
-        raise Unsupported(f"This release has no {store.settings.executor} executor.", "Use --executor local.")
-    executor = LocalExecutor(runtime, TaskApi(store), emit)
-    try:
-        yield executor
-    finally:
-        # What still runs is stopped at once. Callbacks get a little longer, but may not keep the server up.
-        closing = asyncio.create_task(executor.close())
-        await asyncio.wait([closing], timeout=CALLBACK_SECONDS)
-        await executor.close(wait_for_callbacks=False)
-        await closing
+    async with AsyncExitStack() as parts:
+        if store.settings.executor == "local":
+            local = LocalExecutor(runtime, TaskApi(store), emit)
+            parts.push_async_callback(_close, local)
+            yield local
+            return
+        logs = StoredLogs(store)
+        parts.callback(logs.flush)
+        on_server = LocalExecutor(runtime, TaskApi(store), emit, logs.sink)
+        parts.push_async_callback(_close, on_server)
+        remote = _remote(store, on_server)
+        remote.start()
+        parts.push_async_callback(remote.close)
+        yield remote
+
+
+def _remote(store: Store, on_server: LocalExecutor) -> RemoteExecutor:
+    if store.settings.executor == "celery":
+        from verdag.executors.celery import CeleryExecutor
+
+        return CeleryExecutor(store, on_server)
+    from verdag.executors.kubernetes import KubernetesExecutor
+
+    return KubernetesExecutor(store, on_server)
+
+
+async def _close(executor: LocalExecutor) -> None:
+    """What still runs is stopped at once. Callbacks get a little longer, but may not keep the server up."""
+    closing = asyncio.create_task(executor.close())
+    await asyncio.wait([closing], timeout=CALLBACK_SECONDS)
+    await executor.close(wait_for_callbacks=False)
+    await closing

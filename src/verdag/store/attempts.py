@@ -1,13 +1,16 @@
 """Live attempts, as processes other than the run's owner see them: claims, heartbeats and the inbox."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, or_, select, update
 
 from verdag.model.attempts import Event
 from verdag.model.instances import Instance
 from verdag.model.states import HOLDS_SLOT
+from verdag.store import dialects
 from verdag.store.instances import INSTANCE_COLUMNS, as_instance
+from verdag.store.tables.remote import busy_agent
 from verdag.store.tables.runs import dag_run, inbox, task_instance
 
 _WITH_TOKEN = task_instance.c.token == bindparam("of_token")
@@ -18,6 +21,26 @@ _INBOX = (
     .order_by(inbox.c.key)
     .limit(10_000)
 )
+
+
+class Placed(NamedTuple):
+    """An attempt that is queued or running."""
+
+    token: str
+    claimed_by: str | None
+    version_key: int
+    task_id: str
+
+
+def placed(tx: Connection) -> dict[str, Placed]:
+    """All of them, by token, the longest queued first."""
+    query = (
+        select(task_instance.c.token, task_instance.c.claimed_by, dag_run.c.version_key, task_instance.c.task_id)
+        .join_from(task_instance, dag_run)
+        .where(task_instance.c.token.is_not(None), task_instance.c.state.in_(HOLDS_SLOT), ~dag_run.c.standalone)
+        .order_by(task_instance.c.queued_at)
+    )
+    return {row.token: Placed(*row) for row in tx.execute(query)}
 
 
 def find_attempt(tx: Connection, token: str) -> tuple[int, Instance] | None:
@@ -37,6 +60,31 @@ def heartbeat(tx: Connection, token: str, now: datetime) -> bool:
     """False tells the agent that its attempt was superseded."""
     statement = update(task_instance).where(_WITH_TOKEN).values(heartbeat_at=now)
     return tx.execute(statement, {"of_token": token}).rowcount == 1
+
+
+def follows_busy_agent(tx: Connection, run_key: int, instance: Instance, heard_since: datetime) -> bool:
+    """Whether an earlier attempt of this instance may still be running."""
+    earlier = exists().where(
+        busy_agent.c.run_key == run_key,
+        busy_agent.c.task_id == instance.task_id,
+        busy_agent.c.map_index == instance.map_index,
+        busy_agent.c.token != instance.token,
+        busy_agent.c.heard_at >= heard_since,
+    )
+    return bool(tx.scalar(select(earlier)))
+
+
+def add_busy_agent(tx: Connection, run_key: int, instance: Instance, now: datetime) -> None:
+    row = {"run_key": run_key, "task_id": instance.task_id, "map_index": instance.map_index, "heard_at": now}
+    tx.execute(dialects.insert_into(tx, busy_agent).on_conflict_do_nothing(), {"token": instance.token, **row})
+
+
+def renew_busy_agent(tx: Connection, token: str, now: datetime) -> None:
+    tx.execute(update(busy_agent).where(busy_agent.c.token == token).values(heard_at=now))
+
+
+def remove_busy_agent(tx: Connection, token: str) -> None:
+    tx.execute(delete(busy_agent).where(busy_agent.c.token == token))
 
 
 def post(tx: Connection, event: Event) -> bool:

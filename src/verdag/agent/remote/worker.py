@@ -85,6 +85,7 @@ class _Worker:
             print(f"Taking attempts from {', '.join(queues)}", flush=True)
 
         try:
+            self._app.set_current()  # of this thread: Celery looks a message's task up there
             self._app.task(receive, name=TASK, shared=False, lazy=False)
             alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
             self._app.WorkController(
