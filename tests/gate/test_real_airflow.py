@@ -40,7 +40,9 @@ def real(tmp_path_factory):
     dags = tmp_path_factory.mktemp("dags")
     shutil.copy(LAB / "lab.py", dags)
     (dags / "wide.py").write_text(WIDE)
-    with Airflow(dags, without=["triggerer", "dag-processor"], durable=False) as server:
+    # On a busy machine Airflow's own limits would fail healthy tasks.
+    patience = {"AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "120", "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300"}
+    with Airflow(dags, settings=patience, without=["triggerer", "dag-processor"], durable=False) as server:
         yield server
 
 

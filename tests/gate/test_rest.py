@@ -139,11 +139,18 @@ def test_a_token_that_runs_out_is_renewed(gate, server):
     assert gate() == ("ACCEPT", "")
 
 
-@pytest.mark.parametrize("url", ["airflow:8080", "http://", "http://admin:secret@127.0.0.1"])
+@pytest.mark.parametrize("url", ["airflow:8080", "http://", "http://127.0.0.1:99999", "http://admin:secret@127.0.0.1"])
 def test_a_bad_url_is_an_error(cli, url):
     done = cli("gate", "--manifest", REPAIRED, "--run-id", "r", "--airflow-url", url)
     assert done.returncode == 1
     assert "secret" not in done.stderr
+
+
+def test_a_missing_certificate_file_is_an_error(cli, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    done = cli("gate", "--manifest", REPAIRED, "--run-id", "r", "--airflow-url", server.url)
+    assert done.returncode == 1
+    assert "SSL_CERT_FILE" in done.stderr
 
 
 def test_wait_polls_through_a_missing_run_an_error_and_a_running_run(gate, server):

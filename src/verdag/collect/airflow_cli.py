@@ -95,7 +95,7 @@ class CliSource(Airflow):
             run_state=state,
             complete=state in RUN_ENDED and not moved,
             tasks=rows,
-            map_lengths=map_lengths(rows, None),
+            map_lengths=map_lengths(rows, None, {}),
         )
         trigger = Trigger(
             logical_date=_moment(found[0].logical_date) if found else None,

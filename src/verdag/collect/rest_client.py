@@ -37,7 +37,11 @@ class Client:
         self.secrets = [secret for secret in (self._token, settings.airflow_password) if secret]
         self._logging_in = threading.Lock()
         headers = {"Accept": "application/json", "User-Agent": f"verdag/{__version__}"}
-        self._http = httpx.Client(timeout=timeout, headers=headers)
+        try:
+            self._http = httpx.Client(timeout=timeout, headers=headers)
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+            remedy = "Check SSL_CERT_FILE, SSL_CERT_DIR and the proxy variables."
+            raise InvalidInput(f"HTTP cannot be set up here: {type(error).__name__}.", remedy) from None
 
     def close(self) -> None:
         self._http.close()
@@ -104,6 +108,6 @@ def _base_url(text: str) -> str:
         raise InvalidInput(
             "--airflow-url holds a login.", "Put it in VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD."
         )
-    if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment:
+    if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment or (url.port or 0) > 65535:
         raise InvalidInput("--airflow-url is not the address of a server.", remedy)
     return str(url).rstrip("/").removesuffix("/api/v2")

@@ -19,6 +19,7 @@ _ANYONE = "a person"
 _NOT_A_SUCCESS = ("running", "failed", "skipped", "up_for_retry", "up_for_reschedule")
 _OF_A_TRY = (*_NOT_A_SUCCESS, "success", "deferred", "awaiting_input")
 _CLEARS = ("post_clear_task_instances", "clear_dag_run")
+_DELETION = "delete_task_instance"  # only Verdag's server logs it
 _TASK_MARK, _GROUP_MARK, _RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
 
 
@@ -29,12 +30,15 @@ class AuditLog:
         self._run_mark: Event | None = None
         self._any_mark: Event | None = None
         self._clear: Event | None = None
+        self.lengths: dict[str, int] = {}  # how long each expansion was at least, even if rows are gone
         for event in events:
+            if event.event in (*_OF_A_TRY, _DELETION) and event.task_id and event.map_index is not None:
+                self.lengths[event.task_id] = max(self.lengths.get(event.task_id, 0), event.map_index + 1)
             if event.event in _OF_A_TRY and event.task_id:
                 self._own[event.task_id, -1 if event.map_index is None else event.map_index] = event
             elif event.event in _CLEARS:
                 self._clear, self._run_mark = event, None
-            elif _state_set_by(event):
+            elif event.event != _DELETION and _state_set_by(event):
                 self._note_mark(event)
 
     def _note_mark(self, event: Event) -> None:
@@ -74,17 +78,9 @@ class AuditLog:
         # A task without a process reports nothing: only its start shows that it was run again.
         return bool(cleared and row.start_date and mark.when < cleared < row.start_date)
 
-    def lengths(self) -> dict[str, int]:
-        """How long each expansion was at least, even if rows have been deleted since."""
-        lengths: dict[str, int] = {}
-        for task_id, index in self._own:
-            if index >= 0:
-                lengths[task_id] = max(lengths.get(task_id, 0), index + 1)
-        return lengths
-
 
 def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | None:
-    wanted = [*_OF_A_TRY, *_CLEARS, _TASK_MARK, _GROUP_MARK, _RUN_MARK]
+    wanted = [*_OF_A_TRY, *_CLEARS, _DELETION, _TASK_MARK, _GROUP_MARK, _RUN_MARK]
     filters = {"dag_id": dag_id, "run_id": run_id, "included_events": wanted, "order_by": "event_log_id"}
     query = f"/api/v2/eventLogs?{urlencode(filters, doseq=True)}"
     if withheld(first_page(replies, "events", query)):

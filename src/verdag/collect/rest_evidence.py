@@ -31,7 +31,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     tag, topology = _latest_version_if_run_of_it(replies, run)
     source = _source_hash(replies, run)
     instances = read_instances(replies, run)
-    log = read_audit_log(replies, dag_id, run_id) if run.marked_by is UNSET else AuditLog(())
+    log = read_audit_log(replies, dag_id, run_id)
     # Pages are not one snapshot, and a clear may come between two of them.
     moved = run.state in RUN_ENDED and (
         read_instances(replies, run, "instances-again") != instances
@@ -48,7 +48,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
         marked_by=log.run_marked_by(run) if log else None,
         complete=run.state in RUN_ENDED and not moved,
         tasks=rows,
-        map_lengths=_lengths(rows, topology, log),
+        map_lengths=map_lengths(rows, topology, log.lengths if log else {}),
     )
     return Observation(
         evidence=evidence,
@@ -124,11 +124,6 @@ def _source_hash(replies: Replies, run: DagRun) -> str | None:
         own = digest and (digest.dag_id, digest.version_number) == (run.dag_id, number)
         hashes.add(digest.content_sha256 if digest and own else None)
     return hashes.pop() if len(hashes) == 1 else None
-
-
-def _lengths(rows: list[TaskEvidence], topology: Topology | None, log: AuditLog | None) -> dict[str, int] | None:
-    lengths, ran = map_lengths(rows, topology), log.lengths() if log else {}
-    return lengths and {task_id: max(length, ran.get(task_id, 0)) for task_id, length in lengths.items()}
 
 
 def _row(instance: TaskInstance, log: AuditLog) -> TaskEvidence:

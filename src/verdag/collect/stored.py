@@ -16,11 +16,10 @@ from verdag.collect.source import Reading, Source, TryLog, Versions
 from verdag.model import limits
 from verdag.model.contract import Contract
 from verdag.model.errors import NotFound, StoreUnavailable, Unsupported, VerdagError
-from verdag.model.evidence import stored_evidence
+from verdag.model.evidence import Outline, stored_evidence
 from verdag.model.instances import Instance
 from verdag.model.observation import Observation, Trigger
 from verdag.model.runs import LATEST, Run
-from verdag.model.topology import TaskShape, Topology
 from verdag.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,9 +30,7 @@ class _Snapshot(Struct, frozen=True, kw_only=True):
     """A run's rows, from one transaction."""
 
     run: Run
-    graph_revision: str
-    source_sha256: str | None
-    tasks: list[TaskShape]
+    outline: Outline
     instances: list[Instance]
 
 
@@ -65,7 +62,7 @@ class StoreSource(Source):
     @staticmethod
     def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
         rows = _snapshot_in(replies, dag_id, run_id)
-        run, topology = rows.run, Topology(rows.tasks)
+        run = rows.run
         if (run.dag_id, run.run_id) != (dag_id, run_id):
             raise Unreadable(f"The rows for `{run_id}` of `{dag_id}` are of `{run.run_id}` of `{run.dag_id}`.")
         trigger = Trigger(
@@ -78,7 +75,7 @@ class StoreSource(Source):
             start_date=run.start_date,
             end_date=run.end_date,
         )
-        evidence = stored_evidence(run, rows.instances, topology, rows.graph_revision, rows.source_sha256)
+        evidence, topology = stored_evidence(rows.outline, run, rows.instances)
         return Observation(evidence=evidence, topology=topology, trigger=trigger, conf=run.conf)
 
     def fetch(self, request: str) -> Reply:
@@ -95,9 +92,7 @@ class StoreSource(Source):
             return Reply.none(request, str(error))
         snapshot = _Snapshot(
             run=run,
-            graph_revision=version.graph_revision,
-            source_sha256=version.spec.about.source_sha256,
-            tasks=list(Topology.of(version.spec).tasks.values()),
+            outline=Outline.of(version.spec, version.graph_revision),
             # A token lets its holder report for the task, and a trigger's arguments may hold anything.
             instances=[replace(row, token=None, deferral=None, resumption=None) for row in rows],
         )

@@ -14,8 +14,9 @@ from verdag.model import documents
 from verdag.model.instances import Instance
 from verdag.model.reasons import Why, describe, label
 from verdag.model.runs import Run
+from verdag.model.spec import DagSpec, Length, length_of
 from verdag.model.states import RUN_ENDED, TaskState
-from verdag.model.topology import Topology
+from verdag.model.topology import TaskShape, Topology
 
 REVISION_KEY = "graph_revision"  # in a run's conf
 
@@ -81,12 +82,17 @@ def claimed_revision(conf: Mapping[str, Any] | None) -> str | None:
     return str(claim[REVISION_KEY]) if claim else None
 
 
-def map_lengths(rows: Iterable[TaskEvidence], topology: Topology | None) -> dict[str, int] | None:
-    """The lengths that a whole listing of a run's instances shows."""
+def map_lengths(
+    rows: Iterable[TaskEvidence], topology: Topology | None, at_least: Mapping[str, int]
+) -> dict[str, int] | None:
+    """The lengths that a whole listing of a run's instances shows.
+
+    The rows cannot show that the last of them was deleted. `at_least` is what another witness says.
+    """
     lengths: dict[str, int] = {}
     for row in rows:
         if row.map_index >= 0:
-            lengths[row.task_id] = max(lengths.get(row.task_id, 0), row.map_index + 1)
+            lengths[row.task_id] = max(lengths.get(row.task_id, at_least.get(row.task_id, 0)), row.map_index + 1)
         elif row.state == TaskState.SKIPPED and topology:
             shape = topology.tasks.get(row.task_id)
             if shape and shape.mapped:  # an empty expansion is one skipped row at -1
@@ -94,25 +100,54 @@ def map_lengths(rows: Iterable[TaskEvidence], topology: Topology | None) -> dict
     return lengths or None
 
 
-def stored_evidence(
-    run: Run, instances: Iterable[Instance], topology: Topology, revision: str | None, source: str | None
-) -> Evidence:
+class Outline(Struct, frozen=True, kw_only=True):
+    """What the evidence of one of our own runs takes from its spec."""
+
+    graph_revision: str | None
+    source_sha256: str | None
+    tasks: list[TaskShape]
+    map_lengths: dict[str, Length]
+
+    @classmethod
+    def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
+        return cls(
+            graph_revision=revision,
+            source_sha256=spec.about.source_sha256,
+            tasks=list(map(TaskShape.of, spec.tasks)),
+            map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
+        )
+
+
+def stored_evidence(outline: Outline, run: Run, instances: Iterable[Instance]) -> tuple[Evidence, Topology]:
     """The evidence of one of our own runs, in the order of its DAG's tasks."""
+    topology = Topology(outline.tasks)
     place = {task_id: number for number, task_id in enumerate(topology.tasks)}
     ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
     rows = [_row(instance) for instance in ordered]
-    return Evidence(
+    evidence = Evidence(
         dag_id=run.dag_id,
         run_id=run.run_id,
-        graph_revision=revision,
-        source_sha256=source,
+        graph_revision=outline.graph_revision,
+        source_sha256=outline.source_sha256,
         conf=revision_in(run.conf),
         run_state=run.state.value,
         marked_by=run.marked_by,
         complete=run.state in RUN_ENDED,
         tasks=rows,
-        map_lengths=map_lengths(rows, topology),
+        map_lengths=map_lengths(rows, topology, _lengths_due(outline, ordered) if outline.map_lengths else {}),
     )
+    return evidence, topology
+
+
+def _lengths_due(outline: Outline, instances: list[Instance]) -> dict[str, int]:
+    """How long the lists are that the producers left."""
+    results: dict[str, int] = {}
+    for each in instances:
+        if each.map_index >= 0 and each.state != TaskState.REMOVED:
+            results[each.task_id] = results.get(each.task_id, 0) + each.has_result
+        elif each.state == TaskState.SUCCESS and each.map_length is not None:
+            results[each.task_id] = each.map_length
+    return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
 
 
 def timestamp(moment: datetime | None) -> str | None:

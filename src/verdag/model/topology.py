@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from verdag.model.spec import DagSpec
+from verdag.model.spec import DagSpec, TaskSpec
 
 
 class TaskShape(Struct, frozen=True, gc=False):
@@ -13,6 +13,10 @@ class TaskShape(Struct, frozen=True, gc=False):
     trigger_rule: str = "all_success"
     mapped: bool = False
     may_fail: bool = False  # a teardown whose failure does not count against the run
+
+    @classmethod
+    def of(cls, task: TaskSpec) -> "TaskShape":
+        return cls(task.task_id, task.depends_on, task.trigger_rule.value, task.mapping is not None, task.may_fail)
 
 
 class Topology:
@@ -25,10 +29,7 @@ class Topology:
 
     @classmethod
     def of(cls, spec: DagSpec) -> "Topology":
-        return cls(
-            TaskShape(t.task_id, t.depends_on, t.trigger_rule.value, t.mapping is not None, t.may_fail)
-            for t in spec.tasks
-        )
+        return cls(map(TaskShape.of, spec.tasks))
 
     def parents(self, task_id: str) -> tuple[str, ...]:
         return self.tasks[task_id].parents if task_id in self.tasks else ()
