@@ -9,17 +9,17 @@ from typing import TypeVar
 
 from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
-from verdag.model.spec import Branch, ShortCircuit
+from verdag.model.spec import Branch
 from verdag.planner import Graph
 from verdag.planner.skips import skipped_by
 from verdag.prover.logic import FALSE, TRUE, Formula, Logic, Model
 from verdag.prover.scenario import (
-    GO_ON,
-    STOP,
     USUAL_LENGTH,
     Outcome,
     Scenario,
+    can_skip_itself,
     decision_for,
+    known_choices,
     name_for_list,
     usual_choice,
 )
@@ -28,20 +28,6 @@ T = TypeVar("T")
 # A rule sees only which kinds of state are present, and three instances can succeed, fail and skip at once.
 # In a longer list, the rest do as the third does.
 MANY = 3
-
-
-def can_skip_itself(graph: Graph, task_id: str, required: Collection[str]) -> bool:
-    known = graph.spec.about_task(task_id).can_skip is not None
-    return graph.tasks[task_id].type != "empty" and (known or task_id in required)
-
-
-def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | None:
-    """The usual one first. None when it can be any set of tasks."""
-    kind, usual = graph.tasks[task_id].branch, usual_choice(graph, task_id)
-    if isinstance(kind, ShortCircuit):
-        return GO_ON, STOP
-    choices = graph.spec.about_task(task_id).choices if isinstance(kind, Branch) else None
-    return sorted(choices, key=lambda choice: choice != usual) if choices else None
 
 
 class Chances:

@@ -23,10 +23,10 @@ _DAG = "DagContext.get_current()"
 _WIDTH = 100
 
 
-def with_verdict(graph: Graph, parents: Iterable[str], name: str, taken: Set[str]) -> Repair:
+def with_verdict(graph: Graph, parents: Iterable[str], taken: Set[str]) -> Repair:
     """A leaf that fails the run if one of `parents` broke. Unlike `all_success`, `none_failed` waits out a skip."""
     leaves, lines = [], [_IMPORT_EMPTY, ""]
-    names = _free_names(name, taken)
+    names = _free_names("verdict", taken)
     for group in _apart(graph, parents):
         leaf = next(names)
         leaves.append(

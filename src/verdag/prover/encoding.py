@@ -86,6 +86,7 @@ class Runs:
         self.has_failure = self.logic.unknown() if self.graph.spec.fail_fast else FALSE
         self._deciders: dict[tuple[str, int], list[Decider]] = defaultdict(list)  # index -1 is for every index
         for task_id in self.graph.order:
+            self.logic.deadline.seconds_left()
             self._add(self.graph.tasks[task_id])
         if self.graph.spec.fail_fast:
             self.logic.require(self.logic.same(self.has_failure, self.logic.any(map(self.fails_itself, self))))

@@ -22,7 +22,7 @@ from verdag.model.spec import Combined, DagSpec, Fixed, Mapping, Output, Skipper
 from verdag.model.states import BROKEN, TaskState
 from verdag.planner import Graph, Planner
 from verdag.planner.skips import skipped_by
-from verdag.prover.logic import Deadline
+from verdag.prover.deadline import Deadline
 from verdag.prover.questions import Endings
 from verdag.prover.replay import START
 from verdag.prover.scenario import Outcome, Scenario, decision_for, length_under

@@ -9,11 +9,11 @@ from verdag.model.spec import Branch, DagSpec, Skipper, TaskSpec
 from verdag.planner import Graph
 from verdag.prover.allowances import Allowance
 from verdag.prover.causes import Blamer
-from verdag.prover.chances import can_skip_itself, known_choices
+from verdag.prover.deadline import Deadline
 from verdag.prover.findings import Proof, findings_of
-from verdag.prover.logic import Deadline
-from verdag.prover.questions import Kind, Question, Questions
+from verdag.prover.questions import Kind, Questions
 from verdag.prover.repairs import Repairer
+from verdag.prover.scenario import can_skip_itself, known_choices
 from verdag.prover.search import Search
 
 TIME_LIMIT = 60.0
@@ -46,7 +46,7 @@ def prove(
     never_run = {finding.task_id for finding in findings if finding.kind == Kind.NEVER_RUNS}
     causes = Blamer(questions, never_run).causes(reported)
     if repairs and not search.undecided:
-        repairer = Repairer(graph, contract, {Question(each.kind, each.task_id) for each in findings}, deadline)
+        repairer = Repairer(graph, contract, reported, [finding for finding, _ in allowed], deadline)
         for cause, blames in sorted(causes, key=lambda each: -len(each[0].findings)):
             repairer.mend(cause, blames)
     largest_first = sorted((cause for cause, _ in causes), key=lambda cause: -len(cause.findings))

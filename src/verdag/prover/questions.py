@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
-from functools import reduce
+from functools import cache, reduce
 from operator import and_, or_
 from typing import NamedTuple, Protocol
 
 from verdag.model.contract import Contract
+from verdag.model.spec import TriggerRule
 from verdag.model.states import BROKEN, TaskState
-from verdag.planner import Graph
+from verdag.planner import Graph, rules
 from verdag.prover.replay import Replay
+from verdag.prover.spreading import Spreading
 
 _S = TaskState
 FINAL_STATES = _S.FAILED, _S.UPSTREAM_FAILED, _S.SUCCESS, _S.SKIPPED
@@ -93,6 +95,7 @@ class Questions:
         self.graph = graph
         known = graph.tasks.keys()
         self.required = known & contract.required_success if contract else set()
+        self.spreading = Spreading(graph, self.required)
         self._may_not_fail = {task_id for task_id, task in graph.tasks.items() if not task.may_fail}
         self._groups: dict[str, list[list[str]]] = defaultdict(list)
         if contract:
@@ -102,18 +105,19 @@ class Questions:
                     self._groups[task_id].append(group)
 
     def every(self) -> list[Question]:
+        """But for those that the graph alone shows to have no answer."""
         graph, questions = self.graph, []
         for task_id in graph.order:
             in_group = task_id in self._groups
+            must_not_fail = graph.tasks[task_id].type != "empty" and (in_group or task_id in self._may_not_fail)
             asked = {
-                Kind.HIDDEN_FAILURE: graph.tasks[task_id].type != "empty"
-                and (in_group or task_id in self._may_not_fail),
+                Kind.HIDDEN_FAILURE: must_not_fail and not self.spreading.fails_the_run(task_id),
                 Kind.SILENT_SKIP: in_group or task_id in self.required,
                 Kind.NEVER_RUNS: True,
-                Kind.NO_INPUT: bool(self.inputs(task_id)),
+                Kind.NO_INPUT: self._rule_allows_no_input(task_id),
             }
             questions += [Question(kind, task_id) for kind in asked if asked[kind]]
-        return questions + [Question(Kind.RACE, leaf) for leaf in graph.leaves]
+        return questions + [Question(Kind.RACE, leaf) for leaf in graph.leaves] * self.spreading.may_race()
 
     def inputs(self, task_id: str) -> list[str]:
         taken = self.graph.spec.about_task(task_id).takes_results_of
@@ -135,6 +139,21 @@ class Questions:
                 conditions.append(facts.none(facts.some(each, _S.SKIPPED) for each in self.required))
         return facts.all(conditions)
 
+    def _rule_allows_no_input(self, task_id: str) -> bool:
+        task, inputs = self.graph.tasks[task_id], self.inputs(task_id)
+        return bool(inputs) and _runs_without(task.trigger_rule, any_success=len(inputs) == len(task.depends_on))
+
     def _met(self, group: list[str], facts: Facts) -> int:
         """Whether one task of a `one_of` list succeeded in all its instances."""
         return facts.none([facts.all(facts.some(task_id, _S.SKIPPED, *BROKEN) for task_id in group)])
+
+
+@cache
+def _runs_without(rule: TriggerRule, *, any_success: bool) -> bool:
+    """Whether the rule can let a task run without any parent's success, or else without some parent's."""
+    unsuccessful = rules.ACTIVE | rules.BROKEN | rules.SKIPPED
+    return any(
+        (clause := rules.deciding_clause(rule, present)) and clause.ruling == rules.RUN
+        for present in range(2 * max(rules.Kind))
+        if present & unsuccessful and not (any_success and present & rules.SUCCESS)
+    )

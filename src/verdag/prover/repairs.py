@@ -1,22 +1,22 @@
 """Looks for the smallest change that removes a cause, and proves the changed DAG before offering it."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from verdag.model.contract import Contract
 from verdag.model.spec import TaskSpec, TriggerRule
 from verdag.planner import Graph
 from verdag.prover import changes
-from verdag.prover.causes import Blame, Blamer, Trouble
+from verdag.prover.causes import Blame, Trouble
+from verdag.prover.deadline import Deadline, OutOfTime
 from verdag.prover.findings import Cause, Finding, Repair, findings_of
-from verdag.prover.logic import Deadline, OutOfTime
 from verdag.prover.questions import Kind, Question, Questions
 from verdag.prover.search import Search
 
 _R = TriggerRule
 _EFFORT = 6_000  # tasks, summed over the changed specs that are proved for one DAG
 _LEAST_PROOFS = 3
-_SMALL = 200  # tasks, up to which a second way is looked for
-_WIDENINGS = 3
+_SMALL = 200  # tasks, up to which a shorter or a second way is looked for
 # The rules to try, the closest in meaning first.
 _FOR_HIDING = {
     _R.ALL_SUCCESS: [_R.NONE_FAILED_MIN_ONE_SUCCESS],
@@ -36,16 +36,24 @@ _GATE_IT = (
     "A contract catches it: `verdag gate` answers REPAIR for such a run."
 )
 _OTHERWISE = {
-    Trouble.NEVER_RUNS: "No other rule was found that lets it run and adds no finding. Check its edges and the branches above it.",
-    Trouble.NO_INPUT: "No other rule was found that prevents this and adds no finding. Let its code handle a missing result.",
+    Trouble.NEVER_RUNS: "No other rule was found that lets it run and adds no finding. Check its edges.",
+    Trouble.NO_INPUT: "No other rule was found that prevents this and adds no finding. Let its code cope.",
 }
 _NOT_SOUGHT = "No repair was looked for, to save time. Repair the causes above, then prove again."
 
 
 class Repairer:
-    def __init__(self, graph: Graph, contract: Contract | None, known: Set[Question], deadline: Deadline) -> None:
-        """`known` is every finding of the DAG as it is, allowed or not."""
-        self._graph, self._contract, self._known, self._deadline = graph, contract, known, deadline
+    def __init__(
+        self,
+        graph: Graph,
+        contract: Contract | None,
+        reported: list[Finding],
+        allowed: list[Finding],
+        deadline: Deadline,
+    ) -> None:
+        self._graph, self._contract, self._reported, self._deadline = graph, contract, reported, deadline
+        self._known = {Question(finding.kind, finding.task_id) for finding in (*reported, *allowed)}
+        self._is_small = len(graph.tasks) <= _SMALL
         self._proofs_left = max(_EFFORT // max(len(graph.tasks), 1), _LEAST_PROOFS)
         self._taken = {*graph.tasks, *graph.spec.about.groups}  # so that all repairs can be pasted together
 
@@ -57,7 +65,7 @@ class Repairer:
         try:
             for repair in self._proved(cause, blames):
                 cause.repairs.append(repair)
-                if len(self._graph.tasks) > _SMALL or trouble != Trouble.HIDES or len(cause.repairs) > 1:
+                if not self._is_small or trouble != Trouble.HIDES or len(cause.repairs) > 1:
                     break
         except OutOfTime:
             cause.advice = "" if cause.repairs else _NOT_SOUGHT
@@ -68,7 +76,7 @@ class Repairer:
         if blames[0].trouble in (Trouble.HIDES, Trouble.EXCUSED) and (verdict := self._verdict(cause, blames)):
             self._taken.update(task.task_id for task in verdict.spec.tasks)
             yield verdict
-        yield from (each for each in self._other_changes(blames[0]) if not self._left_after(each, cause)[0])
+        yield from (each for each in self._other_changes(blames[0]) if self._removes(each, cause.findings))
 
     def _other_changes(self, blame: Blame) -> Iterator[Repair]:
         graph = self._graph
@@ -91,39 +99,46 @@ class Repairer:
         )
 
     def _verdict(self, cause: Cause, blames: Sequence[Blame]) -> Repair | None:
-        """Starts from the fewest parents that the witnesses call for, and adds those that counterexamples do."""
-        parents = {blame.last_broken for blame in blames if blame.last_broken}
-        hidden = {finding.task_id for finding in cause.findings if finding.kind == Kind.HIDDEN_FAILURE}
-        for widening in range(_WIDENINGS + 1):
-            if not parents:
-                break
-            repair = changes.with_verdict(self._graph, parents, "verdict", self._taken)
-            left, blamer = self._left_after(repair, cause)
-            if not left:
-                return repair
-            found = [finding for finding in left if finding.kind in (Kind.HIDDEN_FAILURE, Kind.RACE)]
-            more = self._graph.tasks.keys() & {blamer.blame(finding).last_broken for finding in found} - parents
-            if not more or widening == _WIDENINGS - 1:
-                more |= hidden.intersection(finding.task_id for finding in found) - parents
-            parents = parents | more if more else set()
-        return None
+        """Below what the witnesses call for; or else below all that can be hidden here; or else anywhere in the DAG."""
+        seen, anywhere = {blame.last_broken for blame in blames if blame.last_broken}, self._hidden(self._reported)
+        here = self._hidden(cause.findings)
+        if self._is_small or here == anywhere:
+            for parents in dict.fromkeys(map(frozenset, [*[seen] * self._is_small, here, here | seen])):
+                repair = changes.with_verdict(self._graph, parents, self._taken)
+                if parents and self._removes(repair, cause.findings):
+                    return repair
+        return self._shared_verdict if here != anywhere else None
 
-    def _left_after(self, repair: Repair, cause: Cause) -> tuple[list[Finding], Blamer]:
-        """The cause's findings that the changed DAG still has, and those that are new."""
+    @cached_property
+    def _shared_verdict(self) -> Repair | None:
+        repair = changes.with_verdict(self._graph, self._hidden(self._reported), self._taken)
+        hiding = [finding for finding in self._reported if finding.kind in (Kind.HIDDEN_FAILURE, Kind.RACE)]
+        return repair if self._removes(repair, hiding) else None
+
+    def _hidden(self, findings: Iterable[Finding]) -> set[str]:
+        """The fewest tasks of which one is sure to break when a task of these findings fails."""
+        return {self._lowest[finding.task_id] for finding in findings if finding.kind == Kind.HIDDEN_FAILURE}
+
+    @cached_property
+    def _lowest(self) -> dict[str, str]:
+        return Questions(self._graph, self._contract).spreading.lowest
+
+    def _removes(self, repair: Repair, findings: Iterable[Finding]) -> bool:
+        """Whether the changed DAG has none of these findings, and no new one."""
         if self._proofs_left <= 0:
             raise OutOfTime
         self._proofs_left -= 1
-        own = {Question(finding.kind, finding.task_id) for finding in cause.findings}
+        own = {Question(finding.kind, finding.task_id) for finding in findings}
         # Work that comes to life can fail as any other can. That is for the next proof to say.
         revived = {task_id for kind, task_id in own if kind == Kind.NEVER_RUNS}
-        others = self._known - own | {Question(Kind.NEVER_RUNS, each) for each in revived if each != cause.task_id}
+        others = self._known - own
         questions = Questions(Graph(repair.spec), self._contract)
         asked = [
             each
             for each in questions.every()
             if each not in others and (each.kind == Kind.NEVER_RUNS or each.task_id not in revived)
         ]
-        search = Search(questions, asked, self._deadline).run()
+        search = Search(questions, asked, self._deadline).run(until_a_finding=True)
         if search.undecided:
             raise OutOfTime
-        return findings_of(search), Blamer(questions)
+        return not findings_of(search)

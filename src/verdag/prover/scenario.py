@@ -6,7 +6,7 @@ a task succeeds, a list has one item, and tasks end one at a time from the top, 
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, TypeVar, cast, get_args
 
 from msgspec import Struct
@@ -90,6 +90,20 @@ def usual_choice(graph: Graph, task_id: str) -> tuple[str, ...]:
     if isinstance(kind, Branch):
         return max(graph.spec.about_task(task_id).choices or [tuple(graph.children[task_id])], key=len)
     return GO_ON if isinstance(kind, ShortCircuit) else ()
+
+
+def can_skip_itself(graph: Graph, task_id: str, required: Collection[str]) -> bool:
+    known = graph.spec.about_task(task_id).can_skip is not None
+    return graph.tasks[task_id].type != "empty" and (known or task_id in required)
+
+
+def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | None:
+    """The usual one first. None when it can be any set of tasks."""
+    kind, usual = graph.tasks[task_id].branch, usual_choice(graph, task_id)
+    if isinstance(kind, ShortCircuit):
+        return GO_ON, STOP
+    choices = graph.spec.about_task(task_id).choices if isinstance(kind, Branch) else None
+    return sorted(choices, key=lambda choice: choice != usual) if choices else None
 
 
 def decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:

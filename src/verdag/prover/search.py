@@ -6,26 +6,28 @@ so each is replayed, and where the replay differs the encoding is made exact and
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from verdag.model.spec import Branch
 from verdag.model.states import TaskState
-from verdag.prover.chances import Chances, can_skip_itself, known_choices
-from verdag.prover.encoding import Runs, Unit
+from verdag.prover.deadline import Deadline, OutOfTime
 from verdag.prover.lockstep import Lockstep, fits_lockstep
-from verdag.prover.logic import FALSE, Deadline, Formula, Logic, Model, OutOfTime
 from verdag.prover.questions import FINAL_STATES, Endings, Kind, OneEnding, Question, Questions
 from verdag.prover.replay import ImpossibleOrder, Replay
-from verdag.prover.scenario import Scenario, usual_choice
-from verdag.prover.shrinking import Witness, shrunk
-from verdag.prover.timing import Timing
+from verdag.prover.scenario import Scenario, can_skip_itself, known_choices, usual_choice
+from verdag.prover.shrinking import Witness, shrunk, shrunk_in_bulk
+
+if TYPE_CHECKING:
+    from verdag.prover.proposer import Proposer
 
 # Work is counted in tasks replayed, so that the same DAG always gets the same witnesses.
 FULL_REPLAYS = 30_000  # up to here, what lockstep finds is played in full as well
 _SHRINKING = 4_000  # for each witness
+_RECENT = 8  # replays that are kept, since guessing and shrinking come back to them
+_BULK = 40  # proposals that are replayed together
 
 
 class Answer(NamedTuple):
@@ -35,6 +37,12 @@ class Answer(NamedTuple):
     endings: Endings
     number: int = 0
     other: "Answer | None" = None  # of a race: the same outcomes in the order that ends red
+
+    @property
+    def replays(self) -> list[Replay]:
+        """Of the runs that were played in full."""
+        own = [self.endings.replay] if isinstance(self.endings, OneEnding) else []
+        return own + (self.other.replays if self.other else [])
 
     def has(self, task_id: str, *states: TaskState) -> bool:
         return bool(self.endings.some(task_id, *states) >> self.number & 1)
@@ -52,15 +60,21 @@ class Search:
         self.undecided: list[Question] = []
         self._seeds: dict[str, Scenario] = {}  # for each task, a small scenario in which it runs
         self._unvaried: list[str] = []
+        self._asked = {each for each in self.open if each.kind == Kind.RACE}  # which takes two orders, so never in bulk
+        self._recent: dict[tuple[str, ...], Answer] = {}
+        self._has_finding = False
         self._full_replays = FULL_REPLAYS // max(len(self.graph.tasks), 1)
 
-    def run(self) -> "Search":
+    def run(self, *, until_a_finding: bool = False) -> "Search":
         try:
             self._take(self.usual)
-            while self.open:
-                while self._unvaried and self.open:
+            while self.open and not (until_a_finding and self._has_finding):
+                if self._unvaried:
                     self._vary()
-                self._ask_solver()
+                elif unasked := [each for each in self.open if each not in self._asked]:
+                    self._ask_in_bulk(unasked)
+                else:
+                    self._ask_solver(next(iter(self.open)))
         except OutOfTime:
             self.undecided += self.open
         return self
@@ -71,7 +85,10 @@ class Search:
 
     def replay(self, scenario: Scenario) -> Answer:
         self._deadline.seconds_left()
-        return Answer(scenario, OneEnding(Replay(self.graph, scenario)))
+        said = tuple(scenario.flags())
+        answer = self._recent.pop(said, None) or Answer(scenario, OneEnding(Replay(self.graph, scenario)))
+        self._recent = dict(list(self._recent.items())[-_RECENT:]) | {said: answer}
+        return answer
 
     def _take(self, answer: Answer) -> None:
         """Learns all that one replayed run, or one pair of them, has to tell."""
@@ -83,6 +100,7 @@ class Search:
 
     def _close(self, question: Question, answer: Answer) -> None:
         self.answers[question] = answer
+        self._has_finding |= question.kind != Kind.NEVER_RUNS
         del self.open[question]
 
     def _sow(self, endings: Endings, scenarios: Sequence[Scenario]) -> None:
@@ -101,6 +119,9 @@ class Search:
             if can_skip_itself(self.graph, task_id, self.questions.required)
             and not can_skip_itself(self.graph, task_id, ())
         ]
+        self._try(scenarios)
+
+    def _try(self, scenarios: Sequence[Scenario]) -> None:
         endings = Lockstep(self.graph, scenarios, self._deadline)
         found = {each: _first(runs) for each in self.open if (runs := self.questions.answered(each, endings))}
         answers = {number: Answer(scenarios[number], endings, number) for number in found.values()}
@@ -124,28 +145,59 @@ class Search:
                 if choice != usual_choice(self.graph, task_id):
                     yield replace(seed, choices=seed.choices | {task_id: choice})
 
-    def _ask_solver(self) -> None:
-        if not self.open:
-            return
-        found = self._solver.any_of(self.open)
-        if found is None:
-            self.impossible += self.open
-            self.open.clear()
-            return
-        while planned := self._solver.plan(found):
-            model, witness = planned
-            answer = self._played(witness)
-            if answer and self._shows(found, answer):
-                tries = max(_SHRINKING // len(self.graph.tasks), 2)
-                small = shrunk(witness, lambda each: self._shows(found, self._played(each)), tries)
-                self._take(self._played(small) or answer if small != witness else answer)
-                return
-            if not (answer and self._solver.learn(found, model, answer)):
-                self.undecided.append(found)  # a run that the encoding and the planner do not agree on
+    def _ask_in_bulk(self, questions: Iterable[Question]) -> None:
+        """Takes the solver's first proposal for each, which mostly holds in the usual order."""
+        proposed: dict[Question, Scenario] = {}
+        for question in questions:
+            self._asked.add(question)
+            if (proposal := next(self._solver.proposals(question), None)) is None:
+                self._rule_out(question)
+            elif fits_lockstep(scenario := proposal[0][0]):
+                proposed[question] = scenario
+            if len(proposed) == _BULK:
                 break
-        else:
-            self.impossible.append(found)
-        del self.open[found]
+        if proposed:
+            self._try(list(shrunk_in_bulk(proposed, self._answer_in_lockstep).values()))
+
+    def _answer_in_lockstep(self, trials: Sequence[tuple[Question, Scenario]]) -> list[bool]:
+        endings = Lockstep(self.graph, [scenario for _, scenario in trials], self._deadline)
+        answered = cache(lambda question: self.questions.answered(question, endings))
+        return [bool(answered(question) >> number & 1) for number, (question, _) in enumerate(trials)]
+
+    def _rule_out(self, question: Question) -> None:
+        self.impossible.append(question)
+        self._has_finding |= question.kind == Kind.NEVER_RUNS
+        del self.open[question]
+
+    def _ask_solver(self, question: Question) -> None:
+        for witness, differs in self._solver.proposals(question):
+            answer = self._played(witness)
+            shown = answer if self._shows(question, answer) else self._with_failures_first(question, witness)
+            if shown:
+                self._take(self._smallest(question, shown))
+                return
+            if not (answer and differs(answer.replays)):
+                self.undecided.append(question)  # a run that the encoding and the planner do not agree on
+                del self.open[question]
+                return
+        self._rule_out(question)
+
+    def _with_failures_first(self, question: Question, witness: Witness) -> Answer | None:
+        """The opposite of the usual order is often all that it takes, and it costs far less than clocks."""
+        usual = replace(witness[0], order=())
+        failing = [name for name, outcome in usual.outcomes.items() if outcome == "fail"]
+        others = [name for name in dict.fromkeys([*usual.outcomes, *usual.choices]) if name not in failing]
+        for names in dict.fromkeys([(*failing,), (*failing, *others)]) if failing else ():
+            hasty = replace(usual, order=tuple((name,) for name in names))
+            for guess in [(usual, hasty), (hasty, usual)] if question.kind == Kind.RACE else [(hasty,)]:
+                if self._shows(question, answer := self._played(guess)):
+                    return answer
+        return None
+
+    def _smallest(self, question: Question, answer: Answer) -> Answer:
+        witness = tuple(each.scenario for each in (answer, answer.other) if each)
+        tries = max(_SHRINKING // len(self.graph.tasks), 4)
+        return self._played(shrunk(witness, lambda each: self._shows(question, self._played(each)), tries)) or answer
 
     def _played(self, witness: Witness) -> Answer | None:
         try:
@@ -158,85 +210,10 @@ class Search:
         return bool(answer and self.questions.answered(question, answer.endings, answer.other and answer.other.endings))
 
     @cached_property
-    def _solver(self) -> "_Solver":
-        return _Solver(self.questions, self._deadline)
+    def _solver(self) -> "Proposer":
+        from verdag.prover.proposer import Proposer  # which imports z3
 
-
-class _Solver:
-    def __init__(self, questions: Questions, deadline: Deadline) -> None:
-        self._questions, self._logic = questions, Logic(deadline)
-        self._chances = Chances(self._logic, questions.graph, questions.required)
-        self._runs = [Runs(self._chances)]
-        self._timings = [Timing(self._runs[0])]
-        self._formulas: dict[Question, Formula] = {}
-
-    def any_of(self, questions: Iterable[Question]) -> Question | None:
-        """One that may have an answer, or None if it is proved that none has. Races, which cost more, come last."""
-        for races in (False, True):
-            formulas = {each: self._formula(each) for each in questions if (each.kind == Kind.RACE) == races}
-            if self._logic.possible(self._logic.any(formulas.values())):
-                model = self._logic.model()
-                return next(question for question, formula in formulas.items() if model.holds(formula))
-        return None
-
-    def plan(self, question: Question) -> tuple[Model, Witness] | None:
-        model = self._logic.plainest(self._formula(question), [-unknown for unknown in self._chances.unknowns])
-        if model is None:
-            return None
-        count = 2 if question.kind == Kind.RACE else 1
-        ran: dict[str, dict[int, int]] = {}
-        for runs in self._runs[:count]:
-            for unit in (unit for unit in runs if model.holds(unit.ran)):
-                own = ran.setdefault(unit.task.task_id, {})
-                own[unit.index] = max(own.get(unit.index, 0), runs.length_in(model, unit.task.task_id))
-        scenario = self._chances.scenario(model, ran)
-        return model, tuple(replace(scenario, order=timing.order(model)) for timing in self._timings[:count])
-
-    def learn(self, question: Question, model: Model, answer: Answer) -> bool:
-        """Gives clocks to where the replay parted from the model. False if all those had them already."""
-        replays = [
-            each.endings.replay for each in (answer, answer.other) if each and isinstance(each.endings, OneEnding)
-        ]
-        graph = self._questions.graph
-        telling = {question.task_id, *self._questions.inputs(question.task_id), *graph.leaves}
-        differing = [_differing(runs, model, replay) for runs, replay in zip(self._runs, replays, strict=False)]
-        for suspects in ([_first_causes(units, telling) for units in differing], differing):
-            if sum(timing.extend(units) for timing, units in zip(self._timings, suspects, strict=False) if units):
-                return True
-        return False
-
-    def _formula(self, question: Question) -> Formula:
-        if question.kind == Kind.RACE:
-            if not self._runs[0].order_matters:
-                return FALSE
-            if len(self._runs) == 1:
-                self._runs.append(Runs(self._chances))
-                self._timings.append(Timing(self._runs[1]))
-        if question not in self._formulas:
-            self._formulas[question] = self._questions.answered(question, self._runs[0], self._runs[-1])
-        return self._formulas[question]
-
-
-def _differing(runs: Runs, model: Model, replay: Replay) -> list[Unit]:
-    def differs(unit: Unit) -> bool:
-        instance = replay.planner.census.instances[unit.task.task_id].get(unit.index)
-        state = next((state for state, formula in unit.states.items() if model.holds(formula)), None)
-        return (state, model.holds(unit.ran)) != (
-            (instance.state, instance.try_number > 0) if instance else (None, False)
-        )
-
-    return list(filter(differs, runs))
-
-
-def _first_causes(differing: list[Unit], telling: set[str]) -> list[Unit]:
-    """The topmost differences that lead down to one of the `telling` tasks."""
-    differs, relevant, first = set(differing), {unit for unit in differing if unit.task.task_id in telling}, []
-    for unit in reversed(differing):
-        if unit in relevant:
-            above = differs.intersection(unit.sources)
-            relevant |= above
-            first += [] if above else [unit]
-    return first
+        return Proposer(self.questions, self._deadline)
 
 
 def _first(runs: int) -> int:

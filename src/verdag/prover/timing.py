@@ -28,10 +28,12 @@ class Timing:
                 self._ends[unit] = self._logic.clock()
                 new.append(unit)
                 frontier += unit.sources
-        for unit in new:
-            self._time(unit)
-        if new and self._runs.graph.spec.fail_fast:
-            self._time_first_failure()
+        with self._logic.about_clocks():
+            for unit in new:
+                self._logic.deadline.seconds_left()
+                self._time(unit)
+            if new and self._runs.graph.spec.fail_fast:
+                self._time_first_failure()
         return bool(new)
 
     def order(self, model: Model) -> Order:

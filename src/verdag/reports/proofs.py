@@ -65,7 +65,8 @@ def story(finding: Finding) -> str:
     """The witness as a sentence."""
     scenario, other, name = finding.witness.scenario, finding.witness.other, f"`{finding.task_id}`"
     if finding.kind == Kind.NEVER_RUNS:
-        return f"Whatever the other tasks do, {name} does not run. If they all succeed, it is {finding.witness.state(finding.task_id)}."
+        state = finding.witness.state(finding.task_id)
+        return f"Whatever the other tasks do, {name} does not run. If they all succeed, it is {state}."
     events = _events(scenario) or "every task succeeds"
     if other:
         green, red = (_order(each.order) or "any failure comes last" for each in (scenario, other.scenario))
