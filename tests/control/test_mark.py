@@ -72,6 +72,12 @@ def test_marking_downstream_leaves_a_teardown_to_run(desk):
     assert list(desk.live()) == ["tidy"]
 
 
+def test_tasks_that_are_marked_failed_downstream_keep_the_mark(desk):
+    run = desk.trigger(CHAIN)
+    assert desk.mark(run, "a", "failed", downstream=True) == ["a", "b", "c"]
+    assert desk.states(run) == dict.fromkeys("abc", "failed")
+
+
 def test_marking_a_run_stops_it_and_a_contract_does_not_accept_the_mark(desk):
     run = desk.trigger(CHAIN, contract=CONTRACT)
     desk.begin("a")

@@ -1,0 +1,50 @@
+"""Airflow's example DAGs end on a server as they did on Airflow. The script checks them all; this is a quick share."""
+
+import json
+
+import pytest
+
+from scripts import airflow_examples as examples
+from tests.support.cli import ROOT
+
+RECORDED = json.loads(examples.RECORDING.read_text())
+# Each of these builds a virtual environment from the package index, or waits for half a minute or more.
+SLOW = {
+    "example_branch_operator.py",
+    "example_branch_operator_decorator.py",
+    "example_python_decorator.py",
+    "example_python_operator.py",
+    "example_sensors.py",
+    "example_time_delta_sensor_async.py",
+    "tutorial_taskflow_api_virtualenv.py",
+}
+
+
+@pytest.mark.service
+def test_they_end_as_on_airflow_or_are_refused():
+    assert set(examples.check(set(RECORDED) - SLOW - examples.SERVED_APART)) == {"matched", "refused"}
+
+
+def test_every_example_is_recorded_or_left_out_and_the_manual_counts_them():
+    assert set(RECORDED) == examples.shipped() - set(examples.LEFT_OUT)
+    ends = [end for dags in RECORDED.values() for end in dags.values()]
+    manual = (ROOT / "docs" / "compatibility.md").read_text()
+    assert f"| Same states | {len(ends) - ends.count(None)} |" in manual
+    assert f"| Refused by name | {ends.count(None)} |" in manual
+    assert f"| Left out | {len(examples.LEFT_OUT)} |" in manual
+
+
+@pytest.mark.parametrize(
+    ("changes", "differs"),
+    [
+        ({"branch_a": "skipped", "branch_b": "success"}, False),
+        ({"branch_b": "success"}, True),
+        ({"branch_b": "failed"}, True),
+        ({"join": "skipped"}, True),
+        ({"another": "success"}, True),
+    ],
+)
+def test_only_the_choice_of_a_random_branch_may_differ(changes, differs):
+    tasks = {"branch_a": "success", "branch_b": "skipped", "join": "success"}
+    end = {"state": "success", "started_by": ["scheduled"], "tasks": tasks}
+    assert bool(examples.differences("example_branch_operator", end, end | {"tasks": tasks | changes})) == differs
