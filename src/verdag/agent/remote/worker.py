@@ -62,8 +62,8 @@ class _Worker:
     async def _drain(self) -> None:
         timeout = self._agent.runtime.settings.drain_timeout
         log.info("Draining: running tasks get %g s to end. A second signal stops them now.", timeout)
-        ended = asyncio.gather(*self._attempts, return_exceptions=True)
-        signalled = asyncio.create_task(self._stop_now.wait())
+        ended: asyncio.Future[Any] = asyncio.gather(*self._attempts, return_exceptions=True)
+        signalled: asyncio.Future[Any] = asyncio.create_task(self._stop_now.wait())
         await asyncio.wait([ended, signalled], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         signalled.cancel()
         for attempt in self._attempts:

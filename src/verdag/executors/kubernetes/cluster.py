@@ -137,9 +137,9 @@ def _connect(settings: Settings) -> Any:
     try:
         if settings.kubeconfig:
             settings.kubeconfig.read_bytes()  # the library would take a missing file for an empty one
-            config.load_kube_config(str(settings.kubeconfig), client_configuration=configuration, persist_config=False)
+            config.load_kube_config(str(settings.kubeconfig), client_configuration=configuration, persist_config=False)  # type: ignore[no-untyped-call]
         else:
-            config.load_incluster_config(client_configuration=configuration)
+            config.load_incluster_config(client_configuration=configuration)  # type: ignore[no-untyped-call]
     except Exception as error:  # a malformed file can make the library raise anything
         cause = getattr(error, "strerror", None) or getattr(error, "problem", None) or error
         raise InvalidInput(

@@ -34,7 +34,7 @@ def ending_of(pod: Pod, now: datetime, patience: timedelta, *, gone: bool = Fals
     """None while it runs, or may yet. `patience` is how long it may be pending."""
     status = pod.get("status", {})
     conditions = {each["type"]: each for each in status.get("conditions", [])}
-    ours = next((each for each in status.get("containerStatuses", []) if each["name"] == CONTAINER), {})
+    ours: dict[str, Any] = next((each for each in status.get("containerStatuses", []) if each["name"] == CONTAINER), {})
     exited = ours.get("state", {}).get("terminated")
     # The container decides, not the phase: a sidecar may keep the pod running.
     if not exited and not gone and status.get("phase") not in ("Succeeded", "Failed"):

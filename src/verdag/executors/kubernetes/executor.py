@@ -40,7 +40,9 @@ class KubernetesExecutor(RemoteExecutor):
         )
         self._pods: dict[str, Pod] = {}  # as last seen, by name
         self._vanished: list[Pod] = []
-        self._deleted: set[str] = set()  # by us, and still there; by uid, since a warm pod's name is used again
+        # Of pods that are still there, by uid, since a warm pod's name is used again.
+        self._settled: set[str] = set()
+        self._deleted: set[str] = set()
         self._podless: dict[str, tuple[Assignment, float]] = {}  # with the time at which each gets a pod of its own
         self._outage = Outage("Kubernetes")
         self._closed = threading.Event()
@@ -163,30 +165,38 @@ class KubernetesExecutor(RemoteExecutor):
     def _settle(self, pods: list[Pod]) -> None:
         now = datetime.now(UTC)
         while self._vanished:
-            pod = self._vanished[-1]
-            ending = ending_of(pod, now, self._patience, gone=True)
-            if ending and pod["metadata"]["uid"] not in self._deleted:
-                self._post(pod, ending)
-            self._deleted.discard(self._vanished.pop()["metadata"]["uid"])
+            if ending := ending_of(self._vanished[-1], now, self._patience, gone=True):
+                self._post(self._vanished[-1], ending)
+            uid = self._vanished.pop()["metadata"]["uid"]
+            self._settled.discard(uid)
+            self._deleted.discard(uid)
         for pod in pods:
-            if pod["metadata"]["uid"] not in self._deleted and (ending := ending_of(pod, now, self._patience)):
+            if ending := ending_of(pod, now, self._patience):
                 self._post(pod, ending)
                 self._delete(pod)
 
     def _post(self, pod: Pod, ending: Ending) -> None:
-        name, own_token = pod["metadata"]["name"], _labels(pod).get(ATTEMPT)
+        if pod["metadata"]["uid"] in self._settled:
+            return
+        own_token = _labels(pod).get(ATTEMPT)
         with self.store.write(wake=True) as tx:
-            for each in attempts.placed(tx).values():
+            placed = attempts.placed(tx)
+            if own_token and ending.has_stopped and own_token not in placed:
+                attempts.remove_busy_agent(tx, own_token)  # it was superseded, and its replacement may be waiting
+            for each in placed.values():
                 claimed = _claimant(each) == _labels(pod).get(AGENT)
                 if claimed or (each.token == own_token and not each.claimed_by):
                     if event := ending.event_for(each.token, claimed=claimed):
                         attempts.post(tx, event)
                     if claimed and ending.has_stopped:
                         attempts.remove_busy_agent(tx, each.token)
+        self._settled.add(pod["metadata"]["uid"])
         if own_token is None and ending.why:
-            log.warning("The warm pod %s has ended: %s.", name, ending.detail or ending.why)
+            log.warning("The warm pod %s has ended: %s.", pod["metadata"]["name"], ending.detail or ending.why)
 
     def _delete(self, pod: Pod) -> None:
+        if pod["metadata"]["uid"] in self._deleted:
+            return
         with contextlib.suppress(ClusterAway, PodRefused):  # the next tick finds it again
             self._cluster.delete(pod["metadata"]["name"], pod["metadata"]["uid"])
             self._deleted.add(pod["metadata"]["uid"])

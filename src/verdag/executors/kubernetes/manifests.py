@@ -148,10 +148,11 @@ def read_template(path: Path) -> Pod:
     what = f"The pod template {path}"
     try:
         limits.check_size(what, path.stat().st_size, limits.MIB, "It should hold one pod.")
-        return _checked(yaml.safe_load(path.read_bytes()), what)
+        # Through JSON, as the API server will see it: a date becomes text, and a cycle an error.
+        return _checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
     except OSError as error:
         raise InvalidInput(f"{what} cannot be read: {error.strerror}.", "Check its path.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InvalidInput(f"{what} is not YAML: {' '.join(str(error).split())}.", "Correct it.") from None
 
 

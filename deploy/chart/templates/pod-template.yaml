@@ -1,0 +1,22 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "verdag.name" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "verdag.labels" . | nindent 4 }}
+data:
+  pod.yaml: |
+    apiVersion: v1
+    kind: Pod
+    spec:
+      {{- mergeOverwrite (include "verdag.podSpec" . | fromYaml) .Values.tasks.podSpec | toYaml | nindent 6 }}
+      containers:
+        - name: base
+          image: {{ with .Values.tasks.image }}{{ quote . }}{{ else }}{{ include "verdag.image" . }}{{ end }}
+          resources: {{ toJson .Values.tasks.resources }}
+          {{- include "verdag.containerSecurity" . | nindent 10 }}
+          env:
+            {{- if .Values.xcomRedis }}
+            {{- include "verdag.fromSecret" (list . "VERDAG_XCOM_REDIS_URL" "xcom-redis-url") | nindent 12 }}
+            {{- end }}
+            {{- include "verdag.variables" .Values.tasks.env | nindent 12 }}

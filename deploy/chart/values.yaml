@@ -1,0 +1,38 @@
+# An image built from deploy/Dockerfile, with your providers. Required.
+image: ""
+imagePullSecrets: []
+
+# A Secret that you have made, with the keys database-url, secret-key and admin-password. Required.
+existingSecret: ""
+# Keep XCom values in the Redis that the Secret's key xcom-redis-url names.
+xcomRedis: false
+
+dags:
+  # A PersistentVolumeClaim that holds the DAG folder. Without one, the image's /opt/verdag/dags is served.
+  existingClaim: ""
+
+server:
+  replicas: 2
+  # More variables, by name, such as VERDAG_PARALLELISM.
+  env: {}
+  resources:
+    requests: {cpu: 250m, memory: 768Mi}
+
+service:
+  type: ClusterIP
+  port: 8080
+
+tasks:
+  # Where task pods run. The release's namespace if empty; another must exist already.
+  namespace: ""
+  # The servers' image if empty.
+  image: ""
+  # Variables for every task, by name.
+  env: {}
+  resources:
+    requests: {cpu: 250m, memory: 384Mi}
+  # More fields of the pod's spec, such as nodeSelector, tolerations or serviceAccountName.
+  podSpec: {}
+  # Warm pods for each DAG version. With 0, each attempt gets a pod of its own.
+  poolSize: 0
+  poolIdleSeconds: 300
