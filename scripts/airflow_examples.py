@@ -168,7 +168,7 @@ def installed(files):
         dags, plugins = Path(scratch, "dags"), Path(scratch, "plugins")
         for folder in FOLDERS:
             shutil.copytree(folder / "sql", dags / "sql", dirs_exist_ok=True)
-            for name in files & set(os.listdir(folder)):
+            for name in files & {path.name for path in folder.iterdir()}:
                 shutil.copy(folder / name, dags)
         plugins.mkdir()
         for name in ("workday", "decreasing_priority_weight_strategy"):

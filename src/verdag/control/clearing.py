@@ -48,10 +48,13 @@ def clear(act: Act, runs: Iterable[Run], wanted: Clear) -> list[Touched]:
         for version in (current, target):
             if wanted.tasks and version.key not in reaches:
                 reaches[version.key] = selection.to_clear(Graph(version.spec), wanted.tasks)
+        # Beside a row at -1, indexes are left over from another version, and only the planner brings them back.
+        unexpanded = {each.task_id for each in rows if each.map_index == -1}
         chosen = [
             instance
             for instance in rows
             if _passes(instance, wanted)
+            and (instance.map_index == -1 or instance.task_id not in unexpanded)
             and (not wanted.tasks or instance in reaches[current.key] or instance in reaches[target.key])
         ]
         listed = _new_instances(target.spec, rows) if wanted.only_new else chosen

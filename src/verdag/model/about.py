@@ -30,7 +30,7 @@ class TaskAbout(_About, kw_only=True):
     is_dag_result: bool = False
     triggers_dag: str | None = None
     waits_for_dag: str | None = None
-    # "failure" or "retry": the control plane has these called when the task's process could not.
+    # "failure", "retry" or "success": the control plane has these called when the task's process could not.
     callbacks: tuple[str, ...] = ()
 
     # Hints for the prover.

@@ -71,7 +71,7 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         is_dag_result=task.returns_dag_result,
         triggers_dag=_named_dag(task, "trigger_dag_id"),
         waits_for_dag=_named_dag(task, "external_dag_id") if task._is_sensor else None,
-        callbacks=_callbacks(task, "failure", "retry"),
+        callbacks=_callbacks(task, "failure", "retry", "success"),
         can_skip=hints.why_it_can_skip(task),
         choices=hints.choices(task),
         takes_results_of=hints.results_taken(task),
