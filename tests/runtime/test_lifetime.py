@@ -41,7 +41,7 @@ def test_no_descendant_survives_the_control_plane(tmp_path, home, ending):
         assert int((tmp_path / "daemon").read_text()) in [each.pid for each in descendants]
         if "frozen" in ending:
             kill_orphans(home)
-            assert not any(is_gone(each.pid) for each in descendants if each.name() == "sleep")
+            assert not is_gone((tmp_path / "daemon").read_text()), "a living agent's processes are no orphans"
             descendants[0].suspend()
         os.killpg(run.pid, signal.SIGINT if ending == "ctrl-c" else signal.SIGKILL)
     if "frozen" in ending:

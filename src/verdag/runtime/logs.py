@@ -17,6 +17,7 @@ from airflow.sdk.configuration import conf
 
 from verdag.runtime import failures
 
+EVENT_CHARS = 1_000_000
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
 _LEVELS = {"exception": "error", "warn": "warning", "fatal": "critical", "msg": "info"}
 _DETAIL = structlog.tracebacks.ExceptionDictTransformer(use_rich=False, show_locals=False)
@@ -70,6 +71,8 @@ def record(level: str, event: object, logger: str | None, fields: MutableMapping
     event = str(event)
     if logger == "task" and event in _CHATTER:
         return
+    if len(event) > EVENT_CHARS:  # such as a large return value, which the PythonOperator logs
+        event = f"{str(redact(event))[:EVENT_CHARS]}… ({len(event):,} characters in all)"
     timestamp = datetime.now(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
     line: dict[str, Any] = {"timestamp": timestamp, "level": level, "event": event, "logger": logger}
     error = _error_in(fields.pop("exc_info", None)) if fields else None
