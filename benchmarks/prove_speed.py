@@ -110,7 +110,7 @@ def measure(shape, folder, options):
         seconds, printed = timed("compile", file)
         compiling.append(seconds)
         spec.write_text(printed)
-        seconds, printed = timed("prove", spec, "--json")
+        seconds, printed = timed("prove", spec, "--json", "--time-limit", "600")
         proving.append(seconds)
     return statistics.median(compiling), statistics.median(proving), json.loads(printed)["dags"][0]
 

@@ -83,7 +83,7 @@ def random_case(family, seed):
     tasks = plain(chance, chance.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
     if family == "roles" or (family != "branches" and chance.random() < 0.3):
         tasks = with_roles(chance, tasks)
-    if family == "mapping" or (family == "fail_fast" and len(tasks) < 5 and chance.random() < 0.3):
+    if family == "mapping" or (family == "fail_fast" and len(tasks) < 5 and chance.random() < 0.7):
         tasks = with_mapping(chance, tasks)
     if family != "branches":
         tasks = [replace(t, branch=Skipper()) if t.branch and chance.random() < 0.15 else t for t in tasks]

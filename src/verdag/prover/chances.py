@@ -45,7 +45,7 @@ class Chances:
             possible: list[Outcome] = ["success"] if self.graph.tasks[key[0]].type == "empty" else ["success", "fail"]
             if can_skip_itself(self.graph, key[0], self._required):
                 possible.append("skip")
-            self._outcomes[key] = {"fail": FALSE, "skip": FALSE} | self._one_of(possible)
+            self._outcomes[key] = {"fail": FALSE, "skip": FALSE, **self._one_of(possible)}
         return self._outcomes[key]
 
     def length(self, producer: str) -> dict[int, Formula]:

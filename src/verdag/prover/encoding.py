@@ -53,6 +53,7 @@ class Unit(Struct, eq=False):
     producers: "list[Unit]" = []
     deciders: list[Decider] = []
     origin: "Unit | None" = None  # the unit that expands into this one
+    halt: "Unit | None" = None  # under fail_fast: exists if a failure would stop this unit, and ends with the first
     # What comes of it.
     rulings: Rulings = Rulings()
     expands: Formula = FALSE
@@ -71,8 +72,7 @@ class Unit(Struct, eq=False):
         return list(dict.fromkeys([*sources, self.origin] if self.origin else sources))
 
 
-# Whether a unit has ended by some moment. `None` stands for the first failure, under fail_fast.
-HasEnded = Callable[[Unit | None], Formula]
+HasEnded = Callable[[Unit], Formula]  # by some moment; true of one that does not exist
 
 
 class Runs:
@@ -83,13 +83,13 @@ class Runs:
         self.units: dict[str, list[Unit]] = {}
         self.lengths: dict[str, Number] = {}
         self.order_matters = False
-        self.has_failure = self.logic.unknown() if self.graph.spec.fail_fast else FALSE
+        self.halts: dict[str | None, Unit] = {}  # by the mapped task whose own failures spare it
         self._deciders: dict[tuple[str, int], list[Decider]] = defaultdict(list)  # index -1 is for every index
         for task_id in self.graph.order:
             self.logic.deadline.seconds_left()
             self._add(self.graph.tasks[task_id])
-        if self.graph.spec.fail_fast:
-            self.logic.require(self.logic.same(self.has_failure, self.logic.any(map(self.fails_itself, self))))
+        for spared, halt in self.halts.items():
+            self.logic.require(self.logic.same(halt.exists, self.logic.any(self.failures(but_of=spared).values())))
         self.green = -self.logic.any(self.some(leaf, *BROKEN) for leaf in self.graph.leaves)
 
     def __iter__(self) -> "itertools.chain[Unit]":
@@ -116,20 +116,19 @@ class Runs:
     def length_in(self, model: Model, task_id: str) -> int:
         return next((size for size, when in self.lengths.get(task_id, {}).items() if model.holds(when)), 0)
 
-    def fails_itself(self, unit: Unit) -> Formula:
-        return self.logic.both(unit.states[_S.FAILED], -unit.killed)
-
-    def stops_on_failure(self, unit: Unit) -> bool:
-        return self.graph.spec.fail_fast and unit.task.role != "teardown"
+    def failures(self, but_of: str | None) -> dict[Unit, Formula]:
+        """When each unit fails by itself."""
+        others = (unit for unit in self if unit.task.task_id != but_of)
+        return {unit: self.logic.both(unit.states[_S.FAILED], -unit.killed) for unit in others}
 
     def rule_on(self, unit: Unit, ended: HasEnded) -> Rulings:
         """As `Planner` and `Judge.decide` would. A placeholder that is ruled to run expands."""
         logic = self.logic
         ruled = _Ruler(self, ended)
         steps = []
-        if self.stops_on_failure(unit) and unit.sources:  # the others are decided before any task can fail
-            seen = logic.either(ended(None), ruled.present(unit.parents, rules.BROKEN))
-            steps.append(Rulings(skip=logic.both(self.has_failure, seen)))
+        if unit.halt and unit.sources:  # the others are decided before any task can fail
+            seen = logic.either(ended(unit.halt), ruled.present(unit.parents, rules.BROKEN))
+            steps.append(Rulings(skip=logic.both(unit.halt.exists, seen)))
         group_expands = logic.any(
             logic.both(parent.expands, ended(parent))
             for parent in unit.parents
@@ -169,6 +168,10 @@ class Runs:
         unit.scope = self._seen_by(unit, graph.scopes.get(task_id, ()))
         unit.producers = [each for name in graph.producers[task_id] for each in self.units[name] if index < 0]
         unit.deciders = self._deciders[task_id, -1] + (self._deciders[task_id, index] if index >= 0 else [])
+        if graph.spec.fail_fast and task.role != "teardown":
+            if (spared := task_id if task.mapping else None) not in self.halts:
+                self.halts[spared] = Unit(task, -1, self.logic.unknown())
+            unit.halt = self.halts[spared]
         unit.rulings = self._rulings(unit)
         self._settle(unit)
         return unit
@@ -186,17 +189,17 @@ class Runs:
         if self._any_order_will_do(unit):
             return self.rule_on(unit, lambda _: TRUE)
         self.order_matters = True
-        rulings = self.rule_on(unit, cache(lambda source: self._maybe_ended(source)))
+        rulings = self.rule_on(unit, cache(self._maybe_ended))
         self.logic.require(self.logic.any(rulings), given=unit.exists)
         return rulings
 
-    def _maybe_ended(self, source: Unit | None) -> Formula:
-        return self.logic.either(self.logic.unknown(), -source.exists if source else FALSE)
+    def _maybe_ended(self, source: Unit) -> Formula:
+        return self.logic.either(self.logic.unknown(), -source.exists)
 
     def _any_order_will_do(self, unit: Unit) -> bool:
         """Whether its ruling surely follows from the final states above it. False is always safe."""
         sources, rule = unit.sources, unit.task.trigger_rule
-        if self.stops_on_failure(unit):
+        if unit.halt:
             return not sources
         if len(sources) < 2 and rule != TriggerRule.ALWAYS:
             return True
@@ -220,8 +223,8 @@ class Runs:
             unit.states[_S.SKIPPED] = logic.either(skip, logic.both(run, empty))
             return
         unit.ran = run
-        if self.stops_on_failure(unit) and unit.task.type != "empty":
-            unit.killed = logic.both(run, self.has_failure, logic.unknown())
+        if unit.halt and unit.task.type != "empty":
+            unit.killed = logic.both(run, unit.halt.exists, logic.unknown())
             self.order_matters = True
         outcome = self.chances.outcome((unit.task.task_id, unit.index))
         unit.states[_S.SUCCESS] = logic.both(run, -unit.killed, outcome["success"])

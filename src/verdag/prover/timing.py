@@ -16,8 +16,8 @@ from verdag.prover.scenario import Order
 class Timing:
     def __init__(self, runs: Runs) -> None:
         self._runs, self._logic = runs, runs.logic
-        self._start, self._first_failure = self._logic.clock(), self._logic.clock()
-        self._ends: dict[Unit, Clock] = {}
+        self._start = self._logic.clock()
+        self._ends: dict[Unit, Clock] = {halt: self._logic.clock() for halt in runs.halts.values()}
 
     def extend(self, units: Iterable[Unit]) -> bool:
         """Whether any of them had no clock yet."""
@@ -32,12 +32,12 @@ class Timing:
             for unit in new:
                 self._logic.deadline.seconds_left()
                 self._time(unit)
-            if new and self._runs.graph.spec.fail_fast:
-                self._time_first_failure()
+            for spared, halt in self._runs.halts.items() if new else ():
+                self._time_halt(spared, halt)
         return bool(new)
 
     def order(self, model: Model) -> Order:
-        steps = defaultdict(list)
+        steps = defaultdict[int, list[str]](list)
         for unit in (unit for unit in self._runs if unit in self._ends and model.holds(self._works(unit))):
             if not model.holds(unit.killed):
                 steps[model.time(self._ends[unit])] += self._names(unit, model)
@@ -55,11 +55,11 @@ class Timing:
         logic, runs, end = self._logic, self._runs, self._ends[unit]
         decided = logic.clock()
 
-        def by_then(source: Unit | None) -> Formula:
-            return self._or_absent(source, logic.no_later(self._end_of(source), decided))
+        def by_then(source: Unit) -> Formula:
+            return logic.either(-source.exists, logic.no_later(self._ends[source], decided))
 
-        def before_then(source: Unit | None) -> Formula:
-            return self._or_absent(source, -logic.no_later(decided, self._end_of(source)))
+        def before_then(source: Unit) -> Formula:
+            return logic.either(-source.exists, -logic.no_later(decided, self._ends[source]))
 
         waited = -logic.any(runs.rule_on(unit, before_then))
         facts = [
@@ -73,18 +73,12 @@ class Timing:
         for fact in facts:
             logic.require(fact, given=unit.exists)
 
-    def _time_first_failure(self) -> None:
-        logic, runs, first = self._logic, self._runs, self._first_failure
-        for unit, end in self._ends.items():
-            logic.require(logic.no_later(first, end), given=runs.fails_itself(unit))
-            if runs.stops_on_failure(unit):
-                logic.require(logic.no_later(end, first), given=logic.both(unit.ran, runs.has_failure))
-                logic.require(logic.no_later(first, end), given=unit.killed)
-        causes = (logic.both(runs.fails_itself(unit), logic.no_later(end, first)) for unit, end in self._ends.items())
-        logic.require(logic.any(causes), given=runs.has_failure)
-
-    def _end_of(self, source: Unit | None) -> Clock:
-        return self._ends[source] if source else self._first_failure
-
-    def _or_absent(self, source: Unit | None, ended: Formula) -> Formula:
-        return self._logic.either(ended, -source.exists) if source else ended
+    def _time_halt(self, spared: str | None, halt: Unit) -> None:
+        logic, first, failures = self._logic, self._ends[halt], self._runs.failures(but_of=spared)
+        for unit, fails in failures.items():
+            logic.require(logic.no_later(first, self._ends[unit]), given=fails)
+        causes = (logic.both(fails, logic.no_later(self._ends[unit], first)) for unit, fails in failures.items())
+        logic.require(logic.any(causes), given=halt.exists)
+        for unit in (unit for unit in self._runs if unit.halt is halt):
+            logic.require(logic.no_later(self._ends[unit], first), given=logic.both(unit.ran, halt.exists))
+            logic.require(logic.no_later(first, self._ends[unit]), given=unit.killed)

@@ -67,7 +67,7 @@ class _Block(Struct):
         return (math.ceil(len(self.tasks) / self.across) - 1) * _ROW + HEIGHT + 2 * self.padding
 
 
-def lay_out(topology: Topology, widths: dict[str, float]) -> Layout:
+def lay_out(topology: Topology, widths: dict[str, int]) -> Layout:
     blocks = [_Block(tasks, max(widths[task] for task in tasks), chain) for tasks, chain in _packed(topology)]
     block_of = {task: number for number, block in enumerate(blocks) for task in block.tasks}
     edges = sorted({(block_of[a], block_of[b]) for a, b in topology.edges() if block_of[a] != block_of[b]})
@@ -167,7 +167,7 @@ def _routes(links: list[tuple[int, int]], count: int) -> Iterator[list[int]]:
 
 
 def _curve(route: Sequence[int], boxes: dict[int, Box]) -> str:
-    path = []
+    path: list[str] = []
     for source, target in pairwise(route):
         start, end = boxes[source], boxes[target]
         x1, y1, x2, y2 = start.x + start.width, start.y + start.height / 2, end.x, end.y + end.height / 2

@@ -21,7 +21,7 @@ for (const figure of document.querySelectorAll(".graph")) {
   const fitting = () => Math.min(1, (canvas.clientWidth - 4) / width, (innerHeight * 0.68 - 46) / height);
   let scale;
   const zoom = (to) => svg.setAttribute("width", width * (scale = to));
-  zoom(Math.max(fitting(), SMALLEST_READABLE));
+  zoom(Math.max(fitting(), Math.min(0.85, (canvas.clientWidth - 24) / width), SMALLEST_READABLE));
   centreOn(canvas, svg.querySelector(".centre"));
   figure.querySelector(".zoom").onclick = ({ target }) => {
     zoom({ in: scale * 1.25, out: scale / 1.25, fit: fitting() }[target.dataset.zoom] ?? scale);
