@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -21,10 +22,12 @@ from verdag.model.errors import Conflict, InvalidInput
 from verdag.model.instances import Instance
 from verdag.model.params import check_params
 from verdag.model.runs import Code, Run, RunType, check_run_id
+from verdag.model.spec import DagSpec
 from verdag.model.spec_format import spec_hash
 from verdag.model.states import RUN_ENDED, RunState
 from verdag.model.versions import Version
 from verdag.reports.progress import Progress
+from verdag.scheduler.dispatch import limit_on
 from verdag.scheduler.hooks import Hooks
 from verdag.scheduler.lease import is_living
 from verdag.scheduler.service import Service, utc_now
@@ -112,6 +115,7 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewRun, owner:
     if wanted.run_id is not None:
         check_run_id(wanted.run_id)
     check_params(spec, wanted.conf)
+    _check_room(spec)
     contract = wanted.contract or contract_beside(file, spec.dag_id)
     if contract and contract.dag_id != spec.dag_id:
         raise InvalidInput(f"The contract is for `{contract.dag_id}`, not `{spec.dag_id}`.", "Give this DAG's own.")
@@ -137,6 +141,13 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewRun, owner:
         return runs.create_run(tx, run, spec, now)
     except Conflict as error:
         raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {run.run_id}.") from None
+
+
+def _check_room(spec: DagSpec) -> None:
+    """Under a server such a limit holds work back until an edit lifts it. Here nothing would."""
+    for task in spec.tasks:
+        if task.type != "empty" and (limit := limit_on(spec, task, Counter(), None)):
+            raise InvalidInput(f"`{task.task_id}` would wait for ever for {limit}.", "Raise the limit to 1 or more.")
 
 
 def _take_over(store: Store, tx: Connection, dag: LoadedDag, run_id: str, owner: str) -> Run:

@@ -147,3 +147,18 @@ def test_a_wide_join_of_mapped_tasks_is_not_looked_at_for_each_ending(decisions)
     for index in range(1_000):
         scheduled = end(planner, "first", index=index)
     assert (len(scheduled), len(decisions)) == (1_000, 2_000)
+
+
+def test_the_indexes_of_a_group_share_one_search_of_a_wide_parent(monkeypatch):
+    group = Mapping(Fixed(200), "group")
+    wide = task("wide", mapping=Mapping(Fixed(200)))
+    planner = begin(dag(wide, task("a", "wide", mapping=group), task("b", "a", "wide", mapping=group)))
+    looks = []
+    kinds = planner.census.kinds
+    monkeypatch.setattr(planner.census, "kinds", lambda instance: looks.append(instance) or kinds(instance))
+    assert {planner.waits_for(planner.instance("b", index))[2] for index in range(200)} == {201}
+    for task_id in ("wide", "a", "b"):
+        for index in range(200):
+            end(planner, task_id, index=index)
+    assert set(states(planner).values()) == {"success"}
+    assert len(looks) < 20 * len(planner.instances)

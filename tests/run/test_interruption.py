@@ -65,7 +65,9 @@ def test_resume_repeats_only_what_was_cut_off(dag_file, run_json, cli, how):
     wait_for(lambda: all(map(is_gone, family)), "every child to end")
     if how == signal.SIGINT:
         assert (process.returncode, json.loads(printed)["decision"]) == (130, "HOLD")
-    assert "HOLD" in cli("explain", "stuck", "cut").stdout
+    explained = " ".join(cli("explain", "stuck", "cut").stdout.split())
+    assert "HOLD" in explained
+    assert "try 1 was cut off; the run waits for `verdag run PATH --resume cut`" in explained
 
     assert run_json(path, "--resume", "cut")["decision"] == "ACCEPT"
     assert path.with_name("ran").read_text().split() == ["first", "second", "second"]

@@ -11,7 +11,7 @@ from verdag.model.attempts import Fired, Lost, Outcome, Report, Started
 from verdag.model.decisions import Follow, Proceed, Skip, Stop
 from verdag.model.instances import Deferral, Resumption
 from verdag.model.reasons import Why, describe
-from verdag.model.spec import Branch, Mapping, Output
+from verdag.model.spec import Branch, Fixed, Mapping, Output
 from verdag.model.states import RunStatePolicy
 from verdag.scheduler.outcomes import MOST_PLACEMENTS
 from verdag.settings import load_settings
@@ -110,6 +110,15 @@ def test_a_late_event_of_one_poke_cannot_touch_the_next(engine):
     assert engine.states(run) == {"sensor": "queued"}
 
 
+def test_a_sensors_timeout_starts_anew_with_each_try(engine):
+    engine.trigger(dag(task("sensor", retries=1, retry_delay=60)))
+    engine.end("sensor", "rescheduled")
+    engine.end("sensor", "failed")
+    engine.advance(60)
+    engine.end("sensor", "rescheduled")
+    assert engine.live()["sensor"].first_poke_at == EPOCH + timedelta(seconds=60)
+
+
 def test_deferred_tasks_hold_no_slot_and_come_back_after_a_restart(any_store):
     engine = Engine(any_store, parallelism=1)
     run = engine.trigger(dag(task("a"), task("b")))
@@ -151,6 +160,15 @@ def test_fail_fast_stops_everything_but_teardowns(engine):
     assert engine.states(run) == expected
     assert set(engine.executor.cancelled) == stopped
     assert engine.scheduler.attempts_in_flight == 1
+
+
+def test_fail_fast_spares_the_other_indexes_of_the_task_that_failed(engine):
+    run = engine.trigger(dag(task("shard", mapping=Mapping(Fixed(2))), task("other"), fail_fast=True))
+    engine.begin("other")
+    engine.end("shard[0]", "failed")
+    assert engine.states(run) == {"shard[0]": "failed", "shard[1]": "queued", "other": "failed"}
+    engine.end("shard[1]")
+    assert (engine.states(run)["shard[1]"], engine.read(run).state) == ("success", "failed")
 
 
 def test_a_run_that_times_out_fails_and_calls_back(engine):

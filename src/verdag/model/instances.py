@@ -51,7 +51,7 @@ class Instance(Struct, kw_only=True, gc=False):
     end_date: datetime | None = None
     due_at: datetime | None = None  # when a retry or poke is due, or a deferral times out
     reschedules: int = 0
-    first_poke_at: datetime | None = None  # a sensor's timeout counts from here, over its retries
+    first_poke_at: datetime | None = None  # a sensor's timeout counts from here, and anew in each try
     placements: int = 0  # attempts of this try that were lost through no fault of the task
     deferral: Deferral | None = None
     resumption: Resumption | None = None

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from verdag.model.errors import InvalidInput
 from verdag.model.spec import DagSpec
 
@@ -9,6 +11,10 @@ _SHOWN_CHARS = 300
 
 
 def check_params(spec: DagSpec, conf: dict[str, Any]) -> None:
+    try:
+        msgspec.msgpack.encode(conf)  # as it will travel to each task
+    except OverflowError:
+        raise InvalidInput("The conf holds a whole number of more than 64 bits.", "Give it as a string.") from None
     for name, param in spec.about.params.items():
         what = f"The param `{name}` of `{spec.dag_id}`"
         if name not in conf and "value" not in param:

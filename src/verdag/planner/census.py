@@ -10,6 +10,8 @@ from functools import reduce
 from operator import or_
 
 from verdag.model.instances import Instance
+from verdag.model.reasons import NAMED_PARENTS
+from verdag.model.states import BROKEN, TaskState
 from verdag.planner.graph import Edges, Graph
 from verdag.planner.rules import ACTIVE, kinds_of
 
@@ -20,13 +22,14 @@ _ACTIVE = int(ACTIVE)
 class Watch:
     """One task's view of some tasks above it: its parents, its setups, or its scope."""
 
-    __slots__ = ("aligned", "counts", "task_id", "whole")
+    __slots__ = ("aligned", "counts", "found", "task_id", "whole")
 
     def __init__(self, task_id: str, whole: Sequence[str], aligned: Sequence[str]) -> None:
         self.task_id = task_id
         self.whole = whole  # all their instances count
         self.aligned = aligned  # in the same mapped group: only the instance with the same index counts
         self.counts: dict[int, int] = {}  # instances of `whole`, by their kinds
+        self.found: dict[int, tuple[list[Instance], int]] = {}  # what `Census.find` found among `whole`
 
 
 class Census:
@@ -67,6 +70,7 @@ class Census:
         if not self.unfinished[task_id]:
             del self.unfinished[task_id]
         for watch in self._counted_by.get(task_id, ()):
+            watch.found.clear()
             appeared = new and _count(watch.counts, new, +1) == 1
             vanished = old and _count(watch.counts, old, -1) == 0
             if appeared or vanished:
@@ -80,6 +84,17 @@ class Census:
         if watch.aligned:
             kinds = reduce(or_, map(self.kinds, self.at_index(watch.aligned, map_index)), kinds)
         return kinds
+
+    def find(self, watch: Watch, map_index: int, kinds: int) -> tuple[list[Instance], int]:
+        """The worst few of the watched instances that are of these kinds, and how many there are."""
+        if kinds not in watch.found:  # the indexes of a mapped task share the search
+            whole = [each for each in self.of_tasks(watch.whole) if self.kinds(each) & kinds]
+            watch.found[kinds] = _worst_first(whole), len(whole)
+        named, total = watch.found[kinds]
+        if not watch.aligned:
+            return named, total
+        own = [each for each in self.at_index(watch.aligned, map_index) if self.kinds(each) & kinds]
+        return _worst_first(own + named), total + len(own)
 
     def of_tasks(self, task_ids: Iterable[str]) -> Iterator[Instance]:
         return (instance for task_id in task_ids for instance in self.instances[task_id].values())
@@ -106,6 +121,12 @@ class Census:
             for other in aligned:
                 self._aligned_with[other].append(task_id)
         return watches
+
+
+def _worst_first(instances: list[Instance]) -> list[Instance]:
+    if len(instances) > 1:
+        instances.sort(key=lambda each: (each.state not in BROKEN, each.state == TaskState.SUCCESS, each.key))
+    return instances[:NAMED_PARENTS]
 
 
 def _count(counts: dict[int, int], kinds: int, step: int) -> int:

@@ -51,9 +51,8 @@ class Graph:
         """For each task, the setups that it needs besides its parents: those whose teardown, if any, is below it."""
         needed = defaultdict(list)
         for setup in self._with_role("setup"):
-            covered = self.descendants([setup])
-            if teardowns := [child for child in self.children[setup] if self.tasks[child].role == "teardown"]:
-                covered &= self.ancestors(teardowns)
+            teardowns = [child for child in self.children[setup] if self.tasks[child].role == "teardown"]
+            covered = self._between([setup], teardowns) if teardowns else self.descendants([setup])
             for task_id in covered.difference(self.children[setup]):
                 if self.tasks[task_id].role != "teardown" and self.tasks[task_id].trigger_rule != TriggerRule.ALWAYS:
                     needed[task_id].append(setup)
@@ -65,8 +64,7 @@ class Graph:
         scopes = {}
         for teardown in self._with_role("teardown"):
             setups = [parent for parent in self.parents[teardown] if self.tasks[parent].role == "setup"]
-            between = self.descendants(setups, up_to_rank=self.rank[teardown]) & self.ancestors([teardown])
-            if indirect := between.difference(self.parents[teardown]):
+            if indirect := self._between(setups, [teardown]).difference(self.parents[teardown]):
                 scopes[teardown] = sorted(indirect, key=self.rank.__getitem__)
         return scopes
 
@@ -83,6 +81,12 @@ class Graph:
 
     def _with_role(self, role: str) -> list[str]:
         return [task_id for task_id in self.order if self.tasks[task_id].role == role]
+
+    def _between(self, setups: Sequence[str], teardowns: Sequence[str]) -> set[str]:
+        """It looks no further, so a long row of setups and teardowns stays cheap."""
+        below = self.descendants(setups, up_to_rank=max(self.rank[each] for each in teardowns))
+        inner = {each: [parent for parent in self.parents[each] if parent in below] for each in (*below, *teardowns)}
+        return self._reach(teardowns, inner)
 
     def _reach(self, start: Iterable[str], edges: Edges, up_to_rank: int | None = None) -> set[str]:
         reached: set[str] = set()

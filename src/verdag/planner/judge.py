@@ -7,7 +7,7 @@ from typing import NamedTuple
 from verdag.model.instances import Instance
 from verdag.model.reasons import NAMED_PARENTS, Cause, Reason, Why
 from verdag.model.spec import TaskSpec, TriggerRule, length_of
-from verdag.model.states import BROKEN, TERMINAL, TaskState
+from verdag.model.states import TERMINAL, TaskState
 from verdag.planner import rules
 from verdag.planner.census import Census, Watch
 from verdag.planner.rules import Clause, Ruling
@@ -34,11 +34,6 @@ class Judge:
     def __init__(self, census: Census, skips: Skips, logical_date: datetime | None) -> None:
         self.census, self.graph, self.skips = census, census.graph, skips
         self.logical_date = logical_date
-        self._blamed: dict[tuple[Watch, int], tuple[list[Instance], int]] = {}
-
-    def forget(self) -> None:
-        """The instances of one task share the search for their causes. Call this before turning to another."""
-        self._blamed.clear()
 
     def decide(self, instance: Instance) -> Judgement | Wait:
         """In order: skip decisions, dates, setups, the list to map over, the trigger rule, a teardown's scope."""
@@ -47,7 +42,7 @@ class Judge:
             return Judgement(Ruling.SKIP, reason)
         if self._outside_dates(task):
             return Judgement(Ruling.SKIP, Reason(Why.OUTSIDE_DATES))
-        if instance.reason and (undecided := self._undecided_branches(instance.reason)):
+        if instance.reason and (undecided := self._undecided_branches(task, instance.reason)):
             return Wait("decision", task_ids=undecided)
         setups = self._by_setups(instance)
         if isinstance(setups, Judgement):
@@ -67,21 +62,25 @@ class Judge:
             return None
         return length_of(task.mapping.length, self._output_length)
 
-    def awaited(self, wait: Wait, map_index: int) -> list[Instance]:
-        above = [*self.census.of_tasks(wait.watch.whole if wait.watch else wait.task_ids)]
+    def awaited(self, wait: Wait, map_index: int) -> tuple[list[Instance], int]:
+        """The first few, and how many there are."""
         if wait.watch:
-            above += self.census.at_index(wait.watch.aligned, map_index)
-        return [instance for instance in above if instance.state not in TERMINAL]
+            return self.census.find(wait.watch, map_index, _ACTIVE)
+        above = [each for each in self.census.of_tasks(wait.task_ids) if each.state not in TERMINAL]
+        return above[:NAMED_PARENTS], len(above)
 
     def _outside_dates(self, task: TaskSpec) -> bool:
         date = self.logical_date
         return date is not None and not (task.start_date or date) <= date <= (task.end_date or date)
 
-    def _undecided_branches(self, reason: Reason) -> list[str]:
+    def _undecided_branches(self, task: TaskSpec, reason: Reason) -> list[str]:
         """A skipped task that was cleared along with its branch waits for the new decision, whatever its rule."""
         causes = reason.causes if reason.why == Why.CLEARED else ()
         branches = (self.census.instances.get(cause.task_id, {}).get(cause.map_index) for cause in causes)
-        return [branch.task_id for branch in branches if branch and branch.state not in TERMINAL]
+        undecided = (branch.task_id for branch in branches if branch and branch.state not in TERMINAL)
+        # In a later version that task may no longer be a branch, or may itself wait for this one.
+        rank = self.graph.rank
+        return [each for each in undecided if self.graph.tasks[each].branch and rank[each] < rank[task.task_id]]
 
     def _by_setups(self, instance: Instance) -> Judgement | Wait | None:
         if (watch := self.census.setups.get(instance.task_id)) is None:
@@ -128,22 +127,9 @@ class Judge:
 
     def _reason(self, why: Why, rule: str | None, watch: Watch, map_index: int, clause: Clause) -> Reason:
         """Names the parents of the kinds that made the clause hold, or else all of them."""
-        wanted = int(clause.some) or ~0
-        if (watch, wanted) not in self._blamed:
-            blamed = [each for each in self.census.of_tasks(watch.whole) if self.census.kinds(each) & wanted]
-            self._blamed[watch, wanted] = _worst_first(blamed), len(blamed)
-        named, total = self._blamed[watch, wanted]
-        if watch.aligned:
-            own = [each for each in self.census.at_index(watch.aligned, map_index) if self.census.kinds(each) & wanted]
-            named, total = _worst_first(own + named), total + len(own)
+        named, total = self.census.find(watch, map_index, int(clause.some) or ~0)
         return Reason(why, rule, tuple(map(cause_of, named)), total - len(named))
 
 
 def cause_of(instance: Instance) -> Cause:
     return Cause(instance.task_id, instance.map_index, instance.state)
-
-
-def _worst_first(instances: list[Instance]) -> list[Instance]:
-    if len(instances) > 1:
-        instances.sort(key=lambda each: (each.state not in BROKEN, each.state == TaskState.SUCCESS, each.key))
-    return instances[:NAMED_PARENTS]

@@ -48,14 +48,14 @@ class Planner:
         self._held: Set[str] = frozenset()
         self._sized: set[str] = set()  # mapped tasks whose instances match their list
         self._awaiting: dict[str, set[str]] = {}  # for a branch, the cleared tasks that wait for its decision
-        self._failure: Instance | None = None  # one that `fail_fast` has yet to act on
+        self._failures: list[Instance] = []  # those that `fail_fast` has yet to act on
         self.census = Census(graph, instances, self._touch)
         self._skips = Skips(self.census)
         self._judge = Judge(self.census, self._skips, logical_date)
         for task in graph.spec.tasks:
             self._take_stock(task)
         if resumed:
-            self._failure = None
+            self._failures.clear()
 
     @property
     def instances(self) -> list[Instance]:
@@ -95,7 +95,6 @@ class Planner:
         self._fail_fast(now)
         while self._queue:
             task = self.graph.tasks[self.graph.order[heapq.heappop(self._queue)]]
-            self._judge.forget()
             for instance in self._undecided(task, now):
                 self._decide(task, instance, now)
                 if instance.state == TaskState.SCHEDULED:
@@ -105,7 +104,7 @@ class Planner:
 
     def time_out(self, now: datetime) -> None:
         """The run passed its `dagrun_timeout`."""
-        for instance in self._unfinished():
+        for instance in self._unfinished(self.census.unfinished):
             self._end(instance, TaskState.SKIPPED, Reason(Why.RUN_TIMEOUT), now)
 
     def run_state(self, policy: RunStatePolicy = RunStatePolicy.LEAVES) -> RunState:
@@ -115,11 +114,10 @@ class Planner:
         broken = any(instance.state in BROKEN for instance in self.census.of_tasks(counted))
         return RunState.FAILED if broken else RunState.SUCCESS
 
-    def waits_for(self, instance: Instance) -> tuple[str, list[Instance]] | None:
-        """What keeps an instance in `none`, as `Wait.on` names it, and the instances that it waits for."""
-        self._judge.forget()
+    def waits_for(self, instance: Instance) -> tuple[str, list[Instance], int] | None:
+        """What keeps an instance in `none`, as `Wait.on` names it, the first few that it waits for, and how many."""
         wait = self._judge.decide(instance)
-        return (wait.on, self._judge.awaited(wait, instance.map_index)) if isinstance(wait, Wait) else None
+        return (wait.on, *self._judge.awaited(wait, instance.map_index)) if isinstance(wait, Wait) else None
 
     def _take_stock(self, task: TaskSpec) -> None:
         if not self.census.instances[task.task_id]:
@@ -141,10 +139,14 @@ class Planner:
     def _instance_ended(self, instance: Instance) -> None:
         if self.graph.tasks[instance.task_id].branch:
             self._skips.instance_ended(instance)
-            for waiting in self._awaiting.pop(instance.task_id, ()):
-                self._touch(waiting, EVERY_INDEX)
-        if instance.state == TaskState.FAILED and self.graph.spec.fail_fast:
-            self._failure = min(self._failure or instance, instance, key=lambda each: each.key)
+            self._wake_awaiting(instance.task_id)
+        fails_fast = instance.state == TaskState.FAILED and self.graph.spec.fail_fast
+        if fails_fast and not (instance.reason and instance.reason.why == Why.FAIL_FAST):
+            self._failures.append(instance)
+
+    def _wake_awaiting(self, branch_id: str) -> None:
+        for waiting in self._awaiting.pop(branch_id, ()):
+            self._touch(waiting, EVERY_INDEX)
 
     def _task_ended(self, task_id: str) -> None:
         if self.graph.tasks[task_id].branch:
@@ -154,17 +156,20 @@ class Planner:
             self._touch(consumer, EVERY_INDEX)
 
     def _fail_fast(self, now: datetime) -> None:
-        if self._failure is None:
+        """As in Airflow, a failure spares teardowns, and the other indexes of its own task."""
+        if not self._failures:
             return
-        reason = Reason(Why.FAIL_FAST, causes=(cause_of(self._failure),))
-        for instance in self._unfinished():
-            if self.graph.tasks[instance.task_id].role != "teardown":
-                state = TaskState.FAILED if instance.state == TaskState.RUNNING else TaskState.SKIPPED
-                self._end(instance, state, reason, now)
-        self._failure = None
+        failures, self._failures = sorted(self._failures, key=lambda each: each.key), []
+        for task_id in list(self.census.unfinished):
+            failure = next((each for each in failures if each.task_id != task_id), None)
+            if failure and self.graph.tasks[task_id].role != "teardown":
+                reason = Reason(Why.FAIL_FAST, causes=(cause_of(failure),))
+                for instance in self._unfinished([task_id]):
+                    state = TaskState.FAILED if instance.state == TaskState.RUNNING else TaskState.SKIPPED
+                    self._end(instance, state, reason, now)
 
-    def _unfinished(self) -> list[Instance]:
-        return [each for each in self.census.of_tasks(self.census.unfinished) if each.state not in TERMINAL]
+    def _unfinished(self, task_ids: Iterable[str]) -> list[Instance]:
+        return [each for each in self.census.of_tasks(task_ids) if each.state not in TERMINAL]
 
     def _undecided(self, task: TaskSpec, now: datetime) -> list[Instance]:
         """The touched instances of a task that are in `none`, after its number of instances has been put right."""
@@ -203,6 +208,7 @@ class Planner:
             if instance.map_index == -1:
                 self.changes.drop(instance)
                 self.census.drop(instance)
+                self._wake_awaiting(task.task_id)
             elif instance.state != TaskState.REMOVED:
                 self._end(instance, TaskState.REMOVED, Reason(Why.SHORTER_MAP), now)
         self._sized.add(task.task_id)

@@ -33,6 +33,7 @@ class Surroundings(NamedTuple):
     run_waits_for: str | None = None
     past: Mapping[str, str] = {}
     usage: "Usage | None" = None
+    abandoned: bool = False  # its `verdag run` has stopped, and its tries with it
 
 
 class Link(NamedTuple):
@@ -64,11 +65,11 @@ class Explanation:
     def waiting(self, instance: Instance) -> str:
         """For an instance that has not ended."""
         if instance.state not in (TaskState.NONE, TaskState.SCHEDULED):
-            return progress(instance)
+            return "; ".join(filter(None, [self._progress(instance), self._run_is_held()]))
         if instance.state == TaskState.NONE and (awaited := self._awaited(instance)):
-            on, others = awaited
-            named = [_with_progress(other) for other in others[:3]]
-            rest = [f"{len(others) - 3:,} more"] if len(others) > 3 else []
+            on, others, total = awaited
+            named = [f"`{other.label}`, {self._progress(other).partition(', since ')[0]}" for other in others[:3]]
+            rest = [f"{total - 3:,} more"] if total > 3 else []
             return f"waits for {_AWAITED[on]}{'; '.join(named + rest)}"
         return f"waits for {self._limit(instance)}"
 
@@ -99,6 +100,14 @@ class Explanation:
             stack += [(depth + 1, other) for other in reversed(above)]
         return links
 
+    def _progress(self, instance: Instance) -> str:
+        if self.around.abandoned and instance.state in HOLDS_SLOT:
+            return f"try {instance.try_number} was cut off"
+        return progress(instance)
+
+    def _run_is_held(self) -> str | None:
+        return self.around.run_waits_for and f"the run waits for {self.around.run_waits_for}"
+
     def _above(self, instance: Instance) -> list[Instance]:
         if instance.state == TaskState.NONE:
             awaited = self._awaited(instance)
@@ -116,7 +125,7 @@ class Explanation:
             if other and other.state == cause.state and telling:
                 yield other
 
-    def _awaited(self, instance: Instance) -> tuple[str, list[Instance]] | None:
+    def _awaited(self, instance: Instance) -> tuple[str, list[Instance], int] | None:
         return self._planner.waits_for(instance) if instance.task_id in self.graph.tasks else None
 
     def _limit(self, instance: Instance) -> str:
@@ -161,12 +170,6 @@ def clock_time(moment: datetime | None) -> str:
         return "an unknown time"
     local = moment.astimezone()
     return local.strftime("%H:%M:%S" if local.date() == datetime.now(UTC).astimezone().date() else "%Y-%m-%d %H:%M:%S")
-
-
-def _with_progress(instance: Instance) -> str:
-    if instance.state == TaskState.UP_FOR_RETRY:
-        return f"`{instance.label}`, {progress(instance).partition(', since ')[0]}"
-    return f"`{instance.label}`, {progress(instance)}"
 
 
 def _decided(instance: Instance) -> str:

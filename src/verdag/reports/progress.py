@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import TextIO
@@ -44,12 +44,12 @@ class Lines(Progress):
         self.stream = stream
 
     def begin(self, run: Run, instances: Sequence[Instance]) -> None:
-        print(f"Running {run.dag_id} as {run.run_id}", file=self.stream, flush=True)
+        self._write(f"Running {run.dag_id} as {run.run_id}\n")
 
     @contextmanager
     def shown(self) -> Iterator[None]:
         yield
-        print(file=self.stream)
+        self._write("\n")
 
     def changed(self, instances: Sequence[Instance]) -> None:
         by_state: dict[TaskState, list[Instance]] = {}
@@ -65,8 +65,12 @@ class Lines(Progress):
             else:
                 lines += [f"{state:<15} {each.label}{_detail(each)}" for each in alike]
         now = datetime.now(UTC).astimezone().strftime("%H:%M:%S")
-        self.stream.write("".join(f"{now} {line}\n" for line in lines))
-        self.stream.flush()
+        self._write("".join(f"{now} {line}\n" for line in lines))
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):  # the run goes on when its reader has left, as `head` does
+            self.stream.write(text)
+            self.stream.flush()
 
 
 class LiveView(Progress):

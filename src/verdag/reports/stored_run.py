@@ -44,8 +44,9 @@ def read_stored_run(store: Store, tx: Connection, run: Run) -> StoredRun:
 
 def _surroundings(store: Store, tx: Connection, run: Run, version: Version) -> Surroundings:
     if run.standalone:
-        is_driven = is_living(tx, store.settings.home, run.owner)
-        return Surroundings(None if is_driven else f"`verdag run PATH --resume {run.run_id}`")
+        if is_living(tx, store.settings.home, run.owner):
+            return Surroundings()
+        return Surroundings(f"`verdag run PATH --resume {run.run_id}`", abandoned=True)
     usage = Usage(admission.pool_sizes(tx), admission.holdings(tx))
     return Surroundings(_served_run_waits_for(store, tx, run), held_by_past(tx, run, Graph(version.spec)), usage)
 

@@ -21,6 +21,7 @@ from verdag.scheduler.assignments import assignment_for
 from verdag.store import instances as instance_rows
 
 Lane = list[tuple[int, int, int]]  # a heap of (-priority, rank, map index)
+NO_TURN_YET = (-1, 0, 0)  # comes before every true turn
 
 
 class RowChanged(Exception):
@@ -51,6 +52,7 @@ class ActiveRun:
         # Scheduled instances. Those in one lane meet the same limits, so a full pool costs one look.
         self.lanes: dict[tuple[str, int, str | None], Lane] = {}
         self.served_at = 0  # the number of its last dispatch
+        self.turn = NO_TURN_YET  # as last found, so that a dispatch need not look into every run
         # For the executor, after the commit.
         self.reported: list[str] = []
         self.callbacks: list[Callback] = []
@@ -80,7 +82,7 @@ class ActiveRun:
         blank = dict.fromkeys(
             ("queued_at", "start_date", "end_date", "due_at", "error", "resumption", "hostname", "pid")
         )
-        next_try = {"try_number": instance.try_number + 1, "reschedules": 0, "scheduled_at": now}
+        next_try = {"try_number": instance.try_number + 1, "reschedules": 0, "first_poke_at": None, "scheduled_at": now}
         self.move(instance, TaskState.SCHEDULED, **blank, **next_try, **fields)
 
     def queue(self, instance: Instance, token: str, now: datetime) -> None:
@@ -93,6 +95,7 @@ class ActiveRun:
         self.planner.hold(task_ids)
 
     def plan(self, now: datetime) -> None:
+        self.turn = NO_TURN_YET
         for instance in self.planner.plan(now):
             self._index(instance)
         for token in self.planner.take_stopped():

@@ -1,5 +1,6 @@
 """Which scheduled instance goes next, under the limits within a run and across runs."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -64,11 +65,17 @@ def holdings_of(runs: Iterable[ActiveRun]) -> Iterable[Holding]:
 
 def next_in_run(active: ActiveRun, usage: Usage | None) -> Instance | None:
     """The instance with the highest priority that no limit holds back."""
-    heads = [(lane[0], head) for lane in active.lanes.values() if (head := active.head(lane))]
-    if not heads:
-        active.lanes.clear()
-    for _, instance in sorted(heads, key=lambda entry: entry[0]):
-        if limit_on(active.graph.spec, active.task(instance), active.in_flight, usage) is None:
+    # A lane's first entry may be one that has gone, but nothing behind it comes before it.
+    fronts = [(lane[0], name) for name, lane in active.lanes.items()]
+    heapq.heapify(fronts)
+    while fronts:
+        front, name = heapq.heappop(fronts)
+        lane = active.lanes[name]
+        if (instance := active.head(lane)) is None:
+            del active.lanes[name]
+        elif lane[0] != front:
+            heapq.heappush(fronts, (lane[0], name))
+        elif limit_on(active.graph.spec, active.task(instance), active.in_flight, usage) is None:
             return instance
     return None
 

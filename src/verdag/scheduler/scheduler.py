@@ -69,7 +69,7 @@ class Scheduler:
 
     @property
     def attempts_in_flight(self) -> int:
-        return sum(active.in_flight.total() for active in self.owned.active.values())
+        return sum(active.in_flight.total() for active in self.owned.active.values() if active.live)
 
     def step(self) -> None:
         now = self.clock()
@@ -160,9 +160,10 @@ class Scheduler:
     def _dispatch(self, tx: Connection, now: datetime) -> None:
         ready = [active for active in self.owned.active.values() if active.lanes and not active.paused]
         if not ready or (free := self.executor.parallelism - self.attempts_in_flight) <= 0:
-            return None
+            return
         usage = self._usage(tx) if self.lease.serves else None
-        turns = [((-1, 0, 0), active.run.key) for active in ready]  # each run's true turn is found when it is popped
+        turns = [(active.turn, active.run.key) for active in ready]  # each run's true turn is found when it is popped
+        heapq.heapify(turns)
         while turns and free:
             expected, key = heapq.heappop(turns)
             active = self.owned.active[key]
@@ -170,13 +171,14 @@ class Scheduler:
                 if active.lanes and self.lease.has_peers:
                     self._look_by(now + PEER_POLL)
                 continue
-            if (turn := dispatch.turn(active, instance)) == expected:
+            active.turn = dispatch.turn(active, instance)
+            if active.turn == expected:
                 if self.owned.open(tx, key) is not active:
                     self._reloaded_late(tx, key, now)
                     return
                 self._queue(active, instance, usage, now)
                 free -= 1
-            heapq.heappush(turns, (turn, key))
+            heapq.heappush(turns, (active.turn, key))
 
     def _reloaded_late(self, tx: Connection, key: int, now: datetime) -> None:
         """Someone changed the run, so the usage is out of date too. The next step dispatches again."""
@@ -185,7 +187,7 @@ class Scheduler:
         self._look_by(now)
 
     def _usage(self, tx: Connection) -> dispatch.Usage:
-        holdings = list(dispatch.holdings_of(self.owned.active.values()))
+        holdings = list(dispatch.holdings_of(active for active in self.owned.active.values() if active.live))
         if self.lease.has_peers:
             dialects.take_turn(tx, "claims")
             holdings += admission.holdings(tx, besides_owner=self.lease.id)
