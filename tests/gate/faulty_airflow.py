@@ -86,6 +86,13 @@ class FaultyAirflow(ThreadingHTTPServer):
                 return {"dag_id": dag, "version_number": number, "content": source}
             case ["dags", dag, "details"]:
                 return self.dags[dag]["details"]
+            case ["dags"]:
+                return page("dags", [{"dag_id": dag} for dag in self.dags])
+            case ["dags", dag]:
+                return {"tags": self.dags[dag]["details"]["tags"]}
+            case ["dags", dag, "dagVersions"]:
+                latest = self.dags[dag]["details"]["latest_dag_version"]["version_number"]
+                return page("dag_versions", [{"version_number": number + 1} for number in range(latest)])
             case ["dags", dag, "tasks"]:
                 return {"tasks": self.dags[dag]["tasks"], "total_entries": len(self.dags[dag]["tasks"])}
             case ["dags", dag, "dagRuns"]:

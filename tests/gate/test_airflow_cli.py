@@ -54,6 +54,10 @@ def test_output_from_a_terminal(gate, airflow):
     assert gate(airflow((WARNING + GREEN).replace("\n", "\r\n"), WARNING + coloured)) == ("ACCEPT", "")
 
 
+def test_a_list_that_is_spread_over_lines(gate, airflow):
+    assert gate(airflow(tasks=WARNING + json.dumps(json.loads(STATES), indent=2))) == gate(airflow())
+
+
 @pytest.mark.parametrize(
     ("output", "cause"),
     [

@@ -225,6 +225,52 @@ def test_without_the_audit_log_there_is_a_warning(cli, server):
     assert "audit log" in done.stderr
 
 
+def keep_only(record, *keys):
+    for key in set(record).difference(keys):
+        del record[key]
+
+
+@pytest.mark.parametrize("status", [403, 404, 405, 501])
+def test_a_server_with_few_routes_and_fields_is_enough(gate, server, status):
+    server.fault("eventLogs|details|/tasks$", lambda _: status)
+    server.fault("dagSources", lambda body: keep_only(body, "content"))
+    keep_only(server.runs[HEALTHY]["run"], "dag_id", "dag_run_id", "state", "dag_versions")
+    for row in server.runs[HEALTHY]["instances"]:
+        keep_only(row, "task_id", "state")
+    assert gate() == gate(terms=by_source(server, "lab_repaired")) == ("ACCEPT", "")
+    server.dags["lab_repaired"]["details"]["latest_dag_version"]["version_number"] += 1
+    assert "Nothing shows" in gate()[1]
+    server.fault("dagVersions", lambda _: status)
+    server.runs[HEALTHY]["run"]["dag_versions"] = []
+    assert "Nothing shows" in gate()[1]
+
+
+def test_a_server_may_give_all_instances_in_one_page(gate, server):
+    names = server.widen(HEALTHY, 120)
+    server.fault("taskInstances", lambda body: body.update(task_instances=server.runs[HEALTHY]["instances"]))
+    assert gate(terms=repaired(task_inventory=names, required_success=names)) == ("ACCEPT", "")
+
+
+def test_two_revision_tags_show_no_revision(gate, server):
+    server.runs[HEALTHY]["run"]["conf"] = None
+    server.dags["lab_repaired"]["details"]["tags"].append({"name": "graph_revision:v3"})
+    assert "Nothing shows" in gate()[1]
+
+
+def test_a_change_to_a_task_whose_content_was_not_logged_counts_as_a_mark(gate, server):
+    server.runs[HEALTHY]["events"] = [{"event": "patch_task_instance", "task_id": "transform", "owner": "admin"}]
+    assert "`transform` was marked `success` by admin" in gate()[1]
+
+
+def test_without_a_topology_the_failure_behind_a_blocked_task_is_named(gate, server):
+    server.fault("/tasks$", lambda _: 404)
+    terms = json.loads(FLAWED.read_text()) | {"required_success": ["publish"]}
+    assert gate("false_green", terms=terms) == (
+        "REPAIR",
+        "`transform` failed. `publish` was blocked (`upstream_failed`).",
+    )
+
+
 def test_mapped_tasks(gate, server):
     assert gate("r", terms=by_source(server, MAPPED, required_success=["bump"])) == ("ACCEPT", "")
     assert gate("r", terms=by_source(server, MAPPED))[1].startswith("`scale[1]` failed. `scale[2]` was skipped.")
@@ -259,6 +305,17 @@ def test_an_audit_lists_the_false_greens_and_changes_nothing(audit, server):
     assert finding["window_end"] == server.runs["lab_flawed/false_green"]["run"]["end_date"]
     assert {method for method, path in server.requests if path != "/auth/token"} == {"GET"}
     assert set(audit("--dag", "lab_flawed")) == {"lab_flawed/false_green"}
+    assert audit("--since", "26 Dec 2026") == {}
+
+
+def test_an_audit_asks_dag_by_dag_where_it_must_and_filters_for_itself(audit, server):
+    expected = audit()
+    server.fault("/~/", lambda _: 404)
+    assert audit() == expected
+    runs = [each["run"] for each in server.runs.values() if each["run"]["dag_id"] == "lab_flawed"]
+    runs.append(runs[0] | {"dag_run_id": "going", "state": "running", "end_date": None})
+    server.fault(r"lab_flawed/dagRuns\?", lambda body: body.update(dag_runs=runs, total_entries=len(runs)))
+    assert audit() == expected
     assert audit("--since", "26 Dec 2026") == {}
 
 

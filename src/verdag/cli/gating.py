@@ -18,7 +18,7 @@ from verdag.model.errors import InvalidInput
 from verdag.reports.terminal import one_line
 from verdag.settings import load_settings
 
-REST_TIMEOUT, CLI_TIMEOUT = 20.0, 120.0
+REST_TIMEOUT, CLI_TIMEOUT = 20.0, 60.0
 _PANEL = "Source (without one, Verdag's own store)"
 
 

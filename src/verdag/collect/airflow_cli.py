@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")  # under `docker exec -t`
 _STATE_LINE = re.compile(rb"(\w+)(?:, (\{.*\}))?")
-_JSON_LINE = re.compile(rb"\[(\{.*|\])")
+_JSON_LIST = re.compile(rb"^\[\s*(\{.*\}\s*)?\]$", re.MULTILINE | re.DOTALL)  # among lines of warnings
 _UNSEEN = "Airflow's command line shows no marks, so a person's mark would go unseen."
 
 
@@ -180,19 +180,18 @@ def _request(command: str, ids: list[str], *options: str) -> str:
 
 
 def _lines(reply: Reply) -> list[bytes]:
-    """The output, last line first: warnings come before the answer."""
     if reply.status is None:
         raise Unreadable(reply.text)
-    lines = [line.strip() for line in reversed(_COLOUR.sub(b"", reply.body).splitlines()) if line.strip()]
+    lines = [line.strip() for line in _COLOUR.sub(b"", reply.body).splitlines() if line.strip()]
     if reply.status:
-        said = lines[0].decode(errors="replace")[:300].rstrip(".") if lines else "it printed nothing"
+        said = lines[-1].decode(errors="replace")[:300].rstrip(".") if lines else "it printed nothing"
         raise Unreadable(f"`airflow {reply.request}` exited with {reply.status}: {said}.")
     return lines
 
 
 def _state(replies: Replies, dag_id: str, run_id: str, name: str) -> tuple[str, dict[str, Any]]:
     reply = replies.get(name, _request("dags state", [dag_id, run_id]))
-    answer = next(filter(None, map(_STATE_LINE.fullmatch, _lines(reply))), None)
+    answer = next(filter(None, map(_STATE_LINE.fullmatch, reversed(_lines(reply)))), None)  # warnings come first
     if answer is None:
         raise Unreadable(f"The reply to `airflow {reply.request}` cannot be decoded: it names no state.")
     if answer[1] == b"None":
@@ -201,7 +200,8 @@ def _state(replies: Replies, dag_id: str, run_id: str, name: str) -> tuple[str, 
 
 
 def _json_in(reply: Reply, into: type[T]) -> T:
-    return decoded(next(filter(_JSON_LINE.fullmatch, _lines(reply)), b""), into, f"airflow {reply.request}")
+    found = _JSON_LIST.search(b"\n".join(_lines(reply)))
+    return decoded(found[0] if found else b"", into, f"airflow {reply.request}")
 
 
 def _task(row: _Row) -> TaskEvidence:

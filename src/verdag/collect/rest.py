@@ -7,13 +7,24 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlencode
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from verdag.collect import rest_evidence
 from verdag.collect.replies import Replies, Reply, Unreadable, decoded
-from verdag.collect.rest_shapes import DagRun, SourceDigest, body_of, dag_path, listing, run_path, segment
+from verdag.collect.rest_shapes import (
+    DagRun,
+    SourceDigest,
+    body_of,
+    dag_path,
+    first_page,
+    listing,
+    run_path,
+    segment,
+    withheld,
+)
 from verdag.collect.source import Airflow, Reading, TryLog, Versions
 from verdag.model.contract import source_hash
+from verdag.model.states import RunState
 
 if TYPE_CHECKING:
     from verdag.collect.rest_client import Client
@@ -24,9 +35,13 @@ _WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not r
 
 
 class _DagSource(Struct):
-    dag_id: str
     content: str | None
-    version_number: int | None
+    dag_id: str | UnsetType = UNSET
+    version_number: int | UnsetType | None = UNSET
+
+
+class _Listed(Struct):
+    dag_id: str
 
 
 class _Version(Struct):
@@ -84,10 +99,17 @@ class RestSource(Airflow):
 
     def green_runs(self, dag_id: str | None, since: datetime | None) -> list[tuple[str, str]]:
         filters = {"state": "success", "order_by": "id"} | ({"end_date_gte": since.isoformat()} if since else {})
-        query = f"{dag_path(dag_id or '~')}/dagRuns?{urlencode(filters)}"
-        runs = listing(Replies(self.fetch), "runs", query, "dag_runs", DagRun, may_grow=True)
+        replies, query = Replies(self.fetch), f"{dag_path(dag_id or '~')}/dagRuns?{urlencode(filters)}"
+        if dag_id is None and withheld(first_page(replies, "runs", query)):  # it lists runs only DAG by DAG
+            dags = listing(replies, "dags", "/api/v2/dags?exclude_stale=false", "dags", _Listed)
+            return [run for dag in dags for run in self.green_runs(dag.dag_id, since)]
+        green = (
+            (run.dag_id, run.dag_run_id)
+            for run in listing(replies, "runs", query, "dag_runs", DagRun, may_grow=True)
+            if run.state == RunState.SUCCESS and not (since and run.end_date and run.end_date < since)
+        )
         # A run that ends meanwhile pushes the others down, so one may be seen twice, and none is missed.
-        return list(dict.fromkeys((run.dag_id, run.dag_run_id) for run in runs))
+        return list(dict.fromkeys(green))
 
     def unpause(self, dag_id: str) -> None:
         body_of(self._client.call("PATCH", f"{dag_path(dag_id)}?update_mask=is_paused", {"is_paused": False}), object)
@@ -117,7 +139,7 @@ class RestSource(Airflow):
         answering = True
         for row in rest_evidence.read_instances(reading.replies, run):
             # An empty task counts a try, and no host ever had it.
-            for number in range(1, (row.try_number or 0) + 1) if row.hostname else ():
+            for number in range(1, (row.try_number or 0) + 1) if row.hostname not in (None, "") else ():
                 path = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances/{segment(row.task_id)}/logs/{number}"
                 reply = self.fetch(f"{path}?map_index={row.map_index}&full_content=true") if answering else None
                 answering = bool(reply and reply.status)  # one time-out for each try would take hours
@@ -138,5 +160,5 @@ def _digest_of(reply: Reply) -> Reply:
         return Reply.none(reply.request, str(error))
     text = source.content
     digest = source_hash(text.encode()) if text and not text.startswith(_WITHHELD_SOURCE) else None
-    body = msgspec.json.encode(SourceDigest(source.dag_id, source.version_number, digest))
+    body = msgspec.json.encode(SourceDigest(digest, source.dag_id, source.version_number))
     return Reply(reply.request, reply.status, body)

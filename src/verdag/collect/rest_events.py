@@ -38,7 +38,7 @@ class AuditLog:
                 self._own[event.task_id, -1 if event.map_index is None else event.map_index] = event
             elif event.event in _CLEARS:
                 self._clear, self._run_mark = event, None
-            elif event.event != _DELETION and _state_set_by(event):
+            elif event.event in (_TASK_MARK, _GROUP_MARK, _RUN_MARK) and _state_set_by(event):
                 self._note_mark(event)
 
     def _note_mark(self, event: Event) -> None:
@@ -92,7 +92,9 @@ def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | Non
 
 
 def _state_set_by(event: Event) -> str | None:
-    """None for a request that only changed a note."""
+    """None for a request that only changed a note. One whose content was not logged may have set `success`."""
+    if not event.extra:
+        return TaskState.SUCCESS
     extra = _extra(event)
     state = extra.get("new_state") or extra.get("state")
     return state.lower() if isinstance(state, str) else None

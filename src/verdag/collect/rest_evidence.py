@@ -7,7 +7,7 @@ from msgspec import UNSET
 from verdag.collect import rest_shapes as shapes
 from verdag.collect.replies import Replies, Unreadable
 from verdag.collect.rest_events import AuditLog, read_audit_log
-from verdag.collect.rest_shapes import DagRun, TaskInstance, body_of, dag_path, run_path, withheld
+from verdag.collect.rest_shapes import DagRun, TaskInstance, body_if_shown, body_of, dag_path, run_path, withheld
 from verdag.model.evidence import (
     Evidence,
     TaskEvidence,
@@ -74,7 +74,7 @@ def read_instances(replies: Replies, run: DagRun, name: str = "instances") -> li
     query = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances?order_by=id"
     instances = list(shapes.listing(replies, name, query, "task_instances", TaskInstance))
     for each in instances:
-        if (each.dag_id, each.dag_run_id) != (run.dag_id, run.dag_run_id):
+        if each.dag_id not in (run.dag_id, None) or each.dag_run_id not in (run.dag_run_id, None):
             raise Unreadable(f"`{each.task_id}` is of another run: `{each.dag_run_id}` of `{each.dag_id}`.")
     return sorted(instances, key=lambda each: (each.task_id, each.map_index))
 
@@ -82,21 +82,41 @@ def read_instances(replies: Replies, run: DagRun, name: str = "instances") -> li
 def _latest_version_if_run_of_it(replies: Replies, run: DagRun) -> tuple[str | None, Topology | None]:
     """The tag and the tasks that Airflow shows are those of the latest version, whichever the run had."""
     # In this order, a version that is still the latest afterwards is the one that the tasks were of.
-    tasks_reply = replies.get("tasks.json", f"{dag_path(run.dag_id)}/tasks")
-    dag_reply = replies.get("dag.json", f"{dag_path(run.dag_id)}/details")
-    tasks = None if withheld(tasks_reply) else body_of(tasks_reply, shapes.Tasks)
-    dag = None if withheld(dag_reply) else body_of(dag_reply, shapes.DagDetails)
-    if tasks and tasks.total_entries != len(tasks.tasks):
-        raise Unreadable(f"The list `{tasks_reply.request}` is short, or has no total.")
-    if dag and dag.dag_id != run.dag_id:
-        raise Unreadable(f"The reply to `{dag_reply.request}` is of the DAG `{dag.dag_id}`.")
-    if not (dag and run.dag_versions and all(each == dag.latest_dag_version for each in run.dag_versions)):
+    topology = _latest_topology(replies, run.dag_id)
+    dag = _latest_dag(replies, run.dag_id)
+    if dag is None or {each.version_number for each in run.dag_versions} != {_latest_number(replies, run.dag_id, dag)}:
         return None, None
-    tags = sorted(tag.name for tag in dag.tags if tag.name.startswith(REVISION_TAG))
-    return tags[0].removeprefix(REVISION_TAG) if tags else None, _topology(tasks.tasks) if tasks else None
+    tags = {tag.name.removeprefix(REVISION_TAG) for tag in dag.tags if tag.name.startswith(REVISION_TAG)}
+    return tags.pop() if len(tags) == 1 else None, topology
 
 
-def _topology(tasks: list[shapes.Task]) -> Topology:
+def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:
+    for name, request in (("dag.json", f"{dag_path(dag_id)}/details"), ("dag-summary.json", dag_path(dag_id))):
+        if dag := body_if_shown(replies.get(name, request), shapes.Dag):
+            if dag.dag_id not in (dag_id, None):
+                raise Unreadable(f"The reply to `{request}` is of the DAG `{dag.dag_id}`.")
+            return dag
+    return None
+
+
+def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None:
+    if dag.latest_dag_version:
+        return dag.latest_dag_version.version_number
+    query = f"{dag_path(dag_id)}/dagVersions?order_by=version_number"
+    if withheld(shapes.first_page(replies, "versions", query)):
+        return None
+    versions = shapes.listing(replies, "versions", query, "dag_versions", shapes.DagVersion, may_grow=True)
+    return max((each.version_number for each in versions), default=None)
+
+
+def _latest_topology(replies: Replies, dag_id: str) -> Topology | None:
+    reply = replies.get("tasks.json", f"{dag_path(dag_id)}/tasks")
+    listed = body_if_shown(reply, shapes.Tasks)
+    if listed is None:
+        return None
+    tasks = listed.tasks
+    if listed.total_entries not in (len(tasks), None):  # this list has no pages, so it needs no total
+        raise Unreadable(f"The list `{reply.request}` is short.")
     parents: dict[str, list[str]] = {}
     for task in tasks:
         for child in task.downstream_task_ids or ():
@@ -119,9 +139,8 @@ def _source_hash(replies: Replies, run: DagRun) -> str | None:
     hashes = set()
     for number in sorted({version.version_number for version in run.dag_versions}):
         request = f"{SOURCES}{shapes.segment(run.dag_id)}?version_number={number}"
-        reply = replies.get(f"source-{number}.json", request)
-        digest = None if withheld(reply) else body_of(reply, shapes.SourceDigest)
-        own = digest and (digest.dag_id, digest.version_number) == (run.dag_id, number)
+        digest = body_if_shown(replies.get(f"source-{number}.json", request), shapes.SourceDigest)
+        own = digest and digest.dag_id in (run.dag_id, UNSET) and digest.version_number in (number, UNSET)
         hashes.add(digest.content_sha256 if digest and own else None)
     return hashes.pop() if len(hashes) == 1 else None
 

@@ -1,7 +1,7 @@
 """The parts of Airflow's REST replies that evidence rests on, and how to page through a listing."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
@@ -15,6 +15,7 @@ Moment = Annotated[datetime, Meta(tz=True)]
 
 PAGE = 100  # Airflow cuts a higher `limit` to this without a word
 _SHOWN_OF_AN_ERROR = 300
+_WITHHELD = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 
 
 class DagVersion(Struct):
@@ -41,16 +42,16 @@ class DagRun(Struct, kw_only=True):
 class TaskInstance(Struct, kw_only=True, gc=False):
     """Without its `id`, which changes on a retry or a clear."""
 
-    dag_id: str
-    dag_run_id: str
+    dag_id: str | None = None
+    dag_run_id: str | None = None
     task_id: str
-    map_index: int
+    map_index: int = -1
     state: str | None
     try_number: int | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
     operator: str | None = None
-    hostname: str | None = None
+    hostname: str | UnsetType | None = UNSET
     marked_by: str | UnsetType | None = UNSET
 
 
@@ -70,23 +71,23 @@ class Tag(Struct):
     name: str
 
 
-class DagDetails(Struct, kw_only=True):
-    dag_id: str
+class Dag(Struct, kw_only=True):
+    dag_id: str | None = None
     tags: list[Tag] = []
-    latest_dag_version: DagVersion | None = None
+    latest_dag_version: DagVersion | None = None  # only among its details
 
 
 class SourceDigest(Struct):
     """Kept in place of a DAG's source, where people do write passwords."""
 
-    dag_id: str
-    version_number: int | None
     content_sha256: str | None  # None when Airflow withheld the source
+    dag_id: str | UnsetType = UNSET
+    version_number: int | UnsetType | None = UNSET
 
 
 class Event(Struct, kw_only=True, gc=False):
     event: str
-    when: Moment
+    when: Moment = datetime.min.replace(tzinfo=UTC)
     dag_id: str | None = None
     run_id: str | None = None
     task_id: str | None = None
@@ -125,7 +126,11 @@ def body_of(reply: Reply, into: type[T]) -> T:
 
 def withheld(reply: Reply) -> bool:
     """Whether this is something that the server does not have, or does not show to this user."""
-    return reply.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+    return reply.status in _WITHHELD
+
+
+def body_if_shown(reply: Reply, into: type[T]) -> T | None:
+    return None if withheld(reply) else body_of(reply, into)
 
 
 def first_page(replies: Replies, name: str, query: str) -> Reply:
@@ -145,11 +150,11 @@ def listing(replies: Replies, name: str, query: str, key: str, into: type[T], *,
         if total is not None and (stated < total or (stated > total and not may_grow)):
             raise Unreadable(f"The total of `{query}` changed from {total:,} to {stated:,} while it was read.")
         total = stated
-        if len(rows) != (due := min(PAGE, total - offset)):
+        if len(rows) not in (due := min(PAGE, total - offset), total - offset):
             size = "short" if len(rows) < due else "long"
             raise Unreadable(f"The page `{reply.request}` is {size}: it has {len(rows):,} rows, not {due:,}.")
         yield from (decoded(bytes(row), into, reply.request) for row in rows)
-        offset += PAGE
+        offset += len(rows)
 
 
 def _page(replies: Replies, name: str, query: str, offset: int) -> Reply:

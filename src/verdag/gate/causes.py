@@ -31,7 +31,7 @@ class Account:
             if (rank := min(_RANK.get(row.state, len(_RANK)) for row in own)) < len(_RANK)
         }
         self._blamed: dict[str, list[str]] = {}  # for each task in the story, the parents behind its state
-        walk(self._faults, self._blame)
+        walk([*self._faults, *self._suspects()], self._blame)
         self._first = sorted((task for task, parents in self._blamed.items() if not parents), key=self._order)
 
     def sentences(self, *, green: bool) -> list[str]:
@@ -40,6 +40,12 @@ class Account:
             *capped(list(self._consequences()), "{} more groups of tasks were blocked or skipped."),
             *(self._hiding() if green else ()),
         ]
+
+    def _suspects(self) -> list[str]:
+        """Without edges, any task that failed may be what blocked a required one."""
+        if self._topology.tasks or all(self._worst[name] != TaskState.UPSTREAM_FAILED for name in self._faults):
+            return []
+        return [task_id for task_id, state in self._worst.items() if state == TaskState.FAILED]
 
     def _blame(self, task_id: str) -> list[str]:
         state, parents = self._worst[task_id], self._topology.parents(task_id)
