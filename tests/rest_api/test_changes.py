@@ -89,7 +89,8 @@ def test_clear_runs(api):
     run = api.post(f"{RUN}/clear", {"dry_run": False, "run_on_latest_version": True, "note": "again"})
     assert (run["state"], run["note"], run["dag_versions"][0]["version_number"]) == ("queued", "again", 2)
     tries = entries(api.get(f"{TASKS}/pick/tries"))
-    assert [(each["state"], each["dag_version"]["version_number"]) for each in tries] == [("success", 1)]
+    assert [(each["state"], each["dag_version"]["version_number"]) for each in tries] == [("success", 1), (None, 2)]
+    assert (tries[0]["decision"]["task_ids"], api.get(f"{TASKS}/pick/tries/1")["decision"]) == (["left"], None)
 
     named = {"dag_runs": [{"dag_id": "etl", "dag_run_id": "second"}], "dry_run": False}
     assert [run["state"] for run in entries(api.post("/dags/~/clearDagRuns", named))] == ["queued"]

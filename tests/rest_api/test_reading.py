@@ -4,7 +4,10 @@ from sqlalchemy import update
 
 from tests.rest_api.spec import entries, labels
 from tests.rest_api.world import RUN, TASKS
+from verdag.model.instances import Deferral
+from verdag.store.runs import get_run
 from verdag.store.tables.dags import dag_version
+from verdag.store.task_data import Place, save_rendered_fields
 
 
 def test_a_dag_with_its_details_versions_and_sources(api):
@@ -81,6 +84,16 @@ def test_instances_mapped_instances_and_tries(api):
     api.get(TASKS, task_group_id="nothing", status=404)
     api.get("/dags/~/dagRuns/~/taskInstances", task_group_id="sides", status=400)
     api.get("/dags/~/dagRuns/first/taskInstances", status=400)
+
+
+def test_a_deferred_instance_shows_its_rendered_fields_and_its_trigger_without_arguments(api, engine):
+    with engine.store.write() as tx:
+        save_rendered_fields(tx, Place(get_run(tx, "etl", "third").key, "pick", -1), {"day": "2026-01-01"})
+    engine.end("pick", "deferred", deferral=Deferral("triggers.Wait", "resume", {"password": "hunter2"}))
+    [shown] = entries(api.get("/dags/etl/dagRuns/third/taskInstances", state="deferred"))
+    assert (shown["rendered_fields"], shown["trigger"]["classpath"]) == ({"day": "2026-01-01"}, "triggers.Wait")
+    assert "hunter2" not in json.dumps(shown)
+    assert api.get("/pools/default_pool")["deferred_slots"] == 1
 
 
 def test_dependencies_name_what_a_task_waits_for(api):

@@ -88,7 +88,7 @@ def get_try(
 ) -> Response:
     with reading(store) as views:
         tries = _tries(views, instance_row(views.tx, dag_id, dag_run_id, task_id, map_index))
-    wanted = next((each for each in tries if each["try_number"] == task_try_number), None)
+    wanted = next((each for each in reversed(tries) if each["try_number"] == task_try_number), None)
     return reply(found(wanted, f"Try {task_try_number} of `{task_id}`"))
 
 
@@ -120,8 +120,8 @@ def get_mapped_task_instance(
 
 
 def _tries(views: Views, instance: Row[Any]) -> list[Document]:
-    """Between a retry or a clear and the next try, the instance still has the number of the archived one."""
-    tries = {instance.try_number: instance} | {
-        each.try_number: each for each in earlier_tries(views.tx, *address(instance))
-    }
-    return [views.attempt(instance, tries[number]) for number in sorted(tries)]
+    """As in Airflow, a cleared instance follows its archived try under the same number, until it runs again."""
+    tries = list(earlier_tries(views.tx, *address(instance)))
+    if not (instance.state == TaskState.UP_FOR_RETRY and tries and tries[-1].try_number == instance.try_number):
+        tries.append(instance)
+    return [views.attempt(instance, each) for each in tries]
