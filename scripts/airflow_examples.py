@@ -48,7 +48,7 @@ REFUSED = {
     "example_hitl_operator.py": "human-in-the-loop",
     "example_workday_timetable.py": "custom timetable",
 }
-# Its asset has the URI of another example's, under another name. Side by side, Airflow fails the tasks of either.
+# Its asset has the URI of another example's, under another name. Side by side, Airflow makes one of them inactive.
 SERVED_APART = {"example_inlet_event_extra.py"}
 
 # These run last, when what they wait for has happened. So does every DAG that is scheduled on assets.

@@ -120,6 +120,7 @@ def test_under_verdag_run_other_dags_need_a_server(desk):
     alone = asker(desk, standalone=True)
     for kind in ("TriggerDagRun", "GetDRCount", "GetTICount", "GetDag"):
         assert "needs a server" in desk.ask(alone, kind, dag_id="other", run_id="x")["detail"]["message"]
+    assert "needs a server" in desk.ask(alone, "GetAssetByName", name="elsewhere")["detail"]["message"]
     assert desk.ask(alone, "GetDRCount", dag_id="dag")["count"] == 1
 
 

@@ -13,12 +13,14 @@ from verdag.model.runs import Run
 from verdag.model.schedule import Asset
 from verdag.store import asset_events, assets
 from verdag.store.assets import StateOf, StoredAsset
-from verdag.taskapi.calls import OK, Call, Handler, error, moment, written
+from verdag.taskapi.calls import OK, Call, Handler, error, moment, needs_server, written
 
 
 def get_asset(call: Call, request: Message) -> Message:
     with call.store.read() as tx:
         found = _find(call, tx, request)
+    if found is None and call.run and call.run.standalone:
+        raise needs_server(f"Looking up the asset `{request.get('name') or request['uri']}` in other DAGs")
     if found is None:
         return error("ASSET_NOT_FOUND", **{field: request[field] for field in ("name", "uri") if field in request})
     return _result(found)
