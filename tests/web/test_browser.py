@@ -132,7 +132,7 @@ def test_a_branching_dag_from_its_trigger_to_a_clear(you):
 
     you.open(f"{run}/tasks/hold", "not chosen by the branch")
     you.state_is("Skipped")
-    you.follows("Details", "all_success")
+    you.follows("Details", "default_pool")
     you.presses("to clear", "Affected Tasks: 2")
     you.shoots("clear")
     you.confirms()

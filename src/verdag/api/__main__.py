@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import contextlib
 import gc
+import os
 import signal
 import socket
 import sys
@@ -55,6 +56,8 @@ def main() -> None:
             timeout_graceful_shutdown=3,
         )
         gc.freeze()
+        if store.settings.executor == "local":  # else agents report through this process
+            os.nice(3)  # when cores are short, the scheduler and its tasks come before readers
         _ChildServer(config).run([listener])
 
 
