@@ -49,8 +49,10 @@ def test_json_and_the_all_tasks_policy(run_json):
     }
 
 
-def test_a_thousand_blocked_tasks_take_a_few_lines():
-    done = verdag("run", ROOT / "benchmarks" / "workloads" / "cascade.py")
+def test_a_thousand_blocked_tasks_take_a_few_lines_in_any_terminal():
+    done = verdag(
+        "run", ROOT / "benchmarks" / "workloads" / "cascade.py", env={**os.environ, "PYTHONIOENCODING": "ascii"}
+    )
     assert "1,000 blocked" in done.stdout
     assert len(done.stdout.splitlines()) < 30
 
@@ -97,6 +99,7 @@ def test_help_imports_neither_airflow_nor_the_database():
         (["--parallelism", "0"], "--parallelism"),
         (["--logical-date", "01/02/2026"], "--logical-date"),
         (["--resume", "x", "--conf", "{}"], "--conf cannot be given with --resume"),
+        (["--dag", "\udcff"], "is not UTF-8"),
         (["--colour"], "No such option"),
     ],
 )

@@ -1,6 +1,7 @@
 """The `verdag` command. A subcommand's module is imported only when that subcommand is used."""
 
 import importlib
+import io
 import os
 import sys
 from typing import Annotated, Any, NamedTuple
@@ -9,7 +10,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from verdag import __version__
-from verdag.model.errors import VerdagError
+from verdag.model.errors import InvalidInput, VerdagError
 
 
 class Entry(NamedTuple):
@@ -88,6 +89,7 @@ def _root(
 def invoke(arguments: list[str]) -> int:
     """The exit status. A usage error gives 1, because 2 means "not accepted"."""
     try:
+        _check_text(arguments)
         status = app(arguments, prog_name="verdag", standalone_mode=False)
     except VerdagError as error:
         print(f"error: {error.message}", *filter(None, [error.remedy]), sep="\n", file=sys.stderr)
@@ -100,7 +102,19 @@ def invoke(arguments: list[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
+def _check_text(arguments: list[str]) -> None:
+    for argument in arguments[: arguments.index("--") if "--" in arguments else None]:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise InvalidInput(
+                f"The argument {argument!a} is not UTF-8 text.", "Check the terminal's encoding."
+            ) from None
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character still shows the rest
     try:
         status = invoke(sys.argv[1:])
         sys.stdout.flush()
