@@ -12,7 +12,18 @@ from airflow.sdk._shared.secrets_masker import RedactedIO, mask_secret
 from airflow.sdk.execution_time import supervisor
 
 from verdag.model import wire
-from verdag.runtime import breeding, callbacks, importing, logs, paging, rehearsal, shortcuts, skipping, triggers
+from verdag.runtime import (
+    breeding,
+    callbacks,
+    expanding,
+    importing,
+    logs,
+    paging,
+    rehearsal,
+    shortcuts,
+    skipping,
+    triggers,
+)
 from verdag.runtime.attempt import Attempt, install_hooks
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.comms import Comms
@@ -31,6 +42,7 @@ class Worker:
             sys.stdout = RedactedIO()  # type: ignore[no-untyped-call]
         shortcuts.install()
         skipping.install()
+        expanding.install()
         install_hooks()
         rehearsal.warm_up()
 
