@@ -10,7 +10,7 @@ from verdag.model.attempts import Assignment
 from verdag.model.errors import Conflict, LimitExceeded, NotFound, StoreUnavailable, Unsupported, VerdagError
 from verdag.model.ports import Message
 from verdag.store.database import Store
-from verdag.taskapi import assets, configuration, other_runs, own_instance, xcoms
+from verdag.taskapi import assets, configuration, items, other_runs, own_instance, xcoms
 from verdag.taskapi.calls import Call, Handler, error
 from verdag.taskapi.sequences import Sequences
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 HANDLERS: dict[str, Handler] = (
     xcoms.HANDLERS | own_instance.HANDLERS | configuration.HANDLERS | other_runs.HANDLERS | assets.HANDLERS
-)
+) | items.HANDLERS
 ANSWERED = frozenset(HANDLERS)
 RETRY_SECONDS = 1.0
 _STATUS = ((NotFound, 404), (Conflict, 409), (LimitExceeded, 413), (Unsupported, 501))
