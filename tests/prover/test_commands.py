@@ -78,7 +78,7 @@ def test_each_printed_command_replays_its_finding(family, cli, saved):
 
 def test_nothing_is_proved_when_time_runs_out(cli, saved):
     done = cli("prove", saved(MAPPED), "--time-limit", "0")
-    assert done.returncode == 1 and "incomplete" in done.stdout and "proved" not in done.stdout
+    assert done.returncode == 1 and done.stdout.startswith("dag  incomplete") and " proved" not in done.stdout
     assert json.loads(cli("prove", saved(MAPPED), "--time-limit", "0", "--json").stdout)["dags"][0]["complete"] is False
 
 
@@ -146,3 +146,19 @@ def test_assertions_for_pytest(saved):
             assertion(saved(CLEANUP))
     with pytest.raises(AssertionError, match="The run ends success, not failed"):
         testing.assert_ends(saved(CLEANUP), "failed", outcomes={"work": "fail"})
+
+
+def test_work_that_takes_results_is_not_made_a_teardown():
+    about = DagAbout(tasks={"cleanup": TaskAbout(takes_results_of=("work",))})
+    repairs = [repair for cause in prove(dag(*CLEANUP.tasks, about=about)).causes for repair in cause.repairs]
+    assert repairs and not any(each.role for repair in repairs for each in repair.spec.tasks)
+
+
+def test_a_hand_written_spec_is_repaired_in_json(cli, saved):
+    bash = {"type": "bash", "command": "true"}
+    path = saved(dag(task("work", **bash), task("cleanup", "work", rule="all_done", **bash)))
+    code = json.loads(cli("prove", path, "--json").stdout)["dags"][0]["causes"][0]["repairs"][0]["code"]
+    document = json.loads(path.read_text())
+    document["tasks"] += json.loads(f"[{code}]")
+    path.write_text(json.dumps(document))
+    assert cli("prove", path).returncode == 0

@@ -94,9 +94,9 @@ class Repairer:
                 yield changes.with_rule(graph, task.task_id, rule)
 
     def _is_cleanup(self, task: TaskSpec) -> bool:
-        return task.trigger_rule == _R.ALL_DONE and not (
-            self._graph.children[task.task_id] or task.branch or task.mapping
-        )
+        """One that takes results is real work, whose own failure must go on counting."""
+        is_work = task.branch or task.mapping or self._graph.spec.about_task(task.task_id).takes_results_of
+        return task.trigger_rule == _R.ALL_DONE and not (is_work or self._graph.children[task.task_id])
 
     def _verdict(self, cause: Cause, blames: Sequence[Blame]) -> Repair | None:
         """Below what the witnesses call for; or else below all that can be hidden here; or else anywhere in the DAG."""

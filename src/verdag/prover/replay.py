@@ -92,8 +92,8 @@ class Replay:
     def _impossible(self, waiting: Instance) -> ImpossibleOrder:
         running = [each.label for each in self.planner.instances if each.state == TaskState.RUNNING]
         return ImpossibleOrder(
-            f"`{waiting.label}` cannot end at that point of the order: it waits, while {listing(running)} still run.",
-            "Put the tasks that it waits for before it.",
+            f"`{waiting.label}` cannot end at that point of the order: it has to wait for {listing(running)}.",
+            "Put the tasks above it before it.",
         )
 
     def _end_the_usual_way(self) -> bool:

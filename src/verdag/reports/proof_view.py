@@ -9,7 +9,7 @@ from rich.text import Text
 from verdag.model.compiled import Problem
 from verdag.prover import Cause, Finding, Proof
 from verdag.prover.proving import ALWAYS_ASSUMED
-from verdag.reports.proofs import PASTE_WHERE, Proved, by_kind, counted, standing, story
+from verdag.reports.proofs import Proved, by_kind, counted, standing, story
 from verdag.reports.terminal import one_line
 
 _PLACES = 8  # lines of findings for each kind in a cause
@@ -91,9 +91,9 @@ def _cause_lines(proved: Proved, cause: Cause) -> Iterator[Text]:
         for answer in filter(None, [findings[0].witness, findings[0].witness.other]):
             yield Text(f"      {one_line(proved.command(answer.scenario))}", "cyan")
     for number, repair in enumerate(cause.repairs):
-        lead, where = ("Or", "") if number else ("Repair, proved:", f" {PASTE_WHERE}:")
+        lead, where = ("Or", "") if number else ("Repair, proved:", f" {proved.paste_where}:")
         yield Text.assemble("    ", (lead, "green"), f" {repair.summary}{'.' if where else ':'}{where}")
-        yield from map(Text, textwrap.indent(repair.code, " " * 8).split("\n"))
+        yield from map(Text, textwrap.indent(proved.code(repair), " " * 8).split("\n"))
     if cause.advice:
         yield Text(f"    {cause.advice}")
 

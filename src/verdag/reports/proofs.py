@@ -5,14 +5,14 @@ import shlex
 from collections import defaultdict
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from verdag.model.reasons import listing
-from verdag.prover import Cause, Finding, Kind, Proof
+from verdag.prover import Cause, Finding, Kind, Proof, Repair
 from verdag.prover.proving import ALWAYS_ASSUMED
 from verdag.prover.scenario import GO_ON, STOP, Order, Scenario
 
-PASTE_WHERE = "Paste at the end of the DAG's `with` block or `@dag` function"
 _VERBS = {"fail": "fails", "skip": "skips itself", "success": "succeeds"}
 _MOST_SAID = 6
 
@@ -38,6 +38,24 @@ class Proved(Struct, frozen=True):
     def where(self, task_id: str | None = None) -> str:
         file, line = self.place(task_id)
         return f"{file}:{line}" if line else file
+
+    @property
+    def paste_where(self) -> str:
+        if self._is_hand_written:
+            return "In the spec, add these tasks or replace those with the same id"
+        return "Paste at the end of the DAG's `with` block or `@dag` function"
+
+    def code(self, repair: Repair) -> str:
+        if not self._is_hand_written:
+            return repair.code
+        before = {task.task_id: task for task in self.proof.spec.tasks}
+        changed = [msgspec.json.encode(task).decode() for task in repair.spec.tasks if task != before.get(task.task_id)]
+        return ",\n".join(changed) or '(none, but set "fail_fast" to false)'
+
+    @property
+    def _is_hand_written(self) -> bool:
+        spec = self.proof.spec
+        return self.file.lower().endswith(".json") and all(task.type != "airflow" for task in spec.tasks)
 
     def _path(self, file: str) -> str:
         return os.path.normpath(os.path.join(self.folder, file))  # noqa: PTH118 (normpath takes text)
@@ -95,7 +113,7 @@ def as_json(proved: Proved) -> dict[str, Any]:
             {
                 "task_id": cause.task_id,
                 "message": cause.headline,
-                "repairs": [{"summary": repair.summary, "code": repair.code} for repair in cause.repairs],
+                "repairs": [{"summary": repair.summary, "code": proved.code(repair)} for repair in cause.repairs],
                 "advice": cause.advice or None,
             }
             for cause in proof.causes
