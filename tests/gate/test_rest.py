@@ -165,6 +165,12 @@ def test_wait_ends_at_its_deadline(gate, server):
     assert gate("healthy", "--wait", "0.3")[0] == "HOLD"
 
 
+def test_a_short_wait_shortens_the_time_out(gate, server, monkeypatch):
+    monkeypatch.setattr("verdag.cli.gating.REST_TIMEOUT", 4.0)
+    server.fault("/auth/token", lambda _: HANG)
+    assert "did not answer in 1 s" in gate("healthy", "--wait", "0.1")[1]
+
+
 def test_wait_does_not_repeat_a_refused_login(gate, server, monkeypatch):
     monkeypatch.setenv("VERDAG_AIRFLOW_PASSWORD", "wrong")
     assert gate("healthy", "--wait", "120")[0] == "HOLD"

@@ -43,7 +43,7 @@ def collect(
     if evidence and bundle_at(evidence):
         raise InvalidInput(f"{evidence} is a bundle already.", "Copy it as it is.")
 
-    with FileSource(evidence) if evidence else gating.live_source(airflow_url, airflow_cli, timeout) as source:
+    with FileSource(evidence) if evidence else gating.live_source(airflow_url, airflow_cli, timeout, wait) as source:
         run_id = source.resolved(dag_id, run_id)
         free_place(out, dag_id, run_id)
         reading = read(source, dag_id, run_id, wait)

@@ -56,7 +56,7 @@ def gate(
             read(FileSource(evidence), contract.dag_id, run_id, wait)
         seen, address = read_evidence(evidence), str(evidence)
     else:
-        with gating.live_source(airflow_url, airflow_cli, timeout) as source:
+        with gating.live_source(airflow_url, airflow_cli, timeout, wait) as source:
             run_id = source.resolved(contract.dag_id, run_id)
             seen, address = read(source, contract.dag_id, run_id, wait).seen, source.address
 

@@ -73,24 +73,29 @@ def one_source_at_most(*given: object) -> None:
         raise InvalidInput("More than one source was named.", "Give one of --evidence, --airflow-url, --airflow-cli.")
 
 
-def airflow_source(url: str | None, command: str | None, timeout: float | None) -> Airflow | None:
+def _within(wait: float, usual: float) -> float:
+    """A source that hangs should not hold a short `--wait` for long past its deadline."""
+    return min(usual, max(wait, usual / 4)) if wait else usual
+
+
+def airflow_source(url: str | None, command: str | None, timeout: float | None, wait: float = 0) -> Airflow | None:
     one_source_at_most(url, command)
     if url is not None:
         from verdag.collect.rest import RestSource
         from verdag.collect.rest_client import Client
 
-        return RestSource(Client(url, load_settings(), timeout or REST_TIMEOUT))
+        return RestSource(Client(url, load_settings(), timeout or _within(wait, REST_TIMEOUT)))
     if command is not None:
         from verdag.collect.airflow_cli import CliSource
 
-        return CliSource(command, timeout or CLI_TIMEOUT)
+        return CliSource(command, timeout or _within(wait, CLI_TIMEOUT))
     return None
 
 
-def live_source(url: str | None, command: str | None, timeout: float | None) -> Source:
+def live_source(url: str | None, command: str | None, timeout: float | None, wait: float = 0) -> Source:
     from verdag.collect.stored import StoreSource
 
-    return airflow_source(url, command, timeout) or StoreSource(load_settings())
+    return airflow_source(url, command, timeout, wait) or StoreSource(load_settings())
 
 
 def warn(warnings: Iterable[str]) -> None:
