@@ -38,7 +38,8 @@ class Driver:
         self.server.wait_for(is_known, f"the DAG {dag_id}")
         with control.acting(self.store, "someone") as act:
             control.set_paused(act, dag_id, False)
-            return trigger(act, dag_id, Trigger(conf={name: str(value) for name, value in conf.items()}))
+            conf = {name: str(value) for name, value in conf.items()}
+            return trigger(act, dag_id, Trigger(conf=conf, logical_date=act.now))
 
     def clear(self, run):
         with control.acting(self.store, "someone") as act:
