@@ -11,7 +11,7 @@ from verdag.scheduler.handover import Handover
 from verdag.scheduler.scheduler import Scheduler
 from verdag.store.tables.runs import task_instance
 
-SEEDS = range(300)
+SEEDS = [*range(300), 2138]  # the last has a trigger fire that was watched both before and after a restart
 
 
 @pytest.mark.parametrize("block", range(3))

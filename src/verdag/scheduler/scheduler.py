@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from verdag import gate
-from verdag.model.attempts import Event, Lost, Outcome, Report, Started
+from verdag.model.attempts import Event, Fired, Lost, Outcome, Report, Started
 from verdag.model.changes import Changes
 from verdag.model.instances import Instance
 from verdag.model.ports import Executor
@@ -131,7 +131,8 @@ class Scheduler:
         if active is None or (instance := active.live.get(event.token)) is None:
             return
         outcomes.apply(active, instance, event, at)
-        if from_executor and instance.token != event.token:
+        # After a restart, another copy of a fired trigger may still run, so it is left to be cancelled.
+        if from_executor and instance.token != event.token and not isinstance(event, Fired):
             active.reported.append(event.token)
         if isinstance(event, Report) and instance.state == TaskState.SUCCESS and active.task(instance).outlets:
             self.hooks.task_succeeded(tx, active.run, active.version, instance, event, at)
