@@ -76,6 +76,17 @@ def test_no_filter_is_ignored(api):
     assert tried > 200
 
 
+@pytest.mark.parametrize("any_store", ["sqlite"], indirect=True)
+def test_a_second_value_counts_or_is_refused(api):
+    api.patch("/dags", {"is_paused": True}, dag_id_pattern=["etl", "~"], status=422)
+    assert api.get("/dags/etl")["is_paused"] is False
+    for method, path, operation in operations():
+        for name, schema in query_parameters(operation).items() if method == "GET" else ():
+            if name != "order_by" and schema.get("anyOf", [schema])[0].get("type") == "array":
+                response = api.client.get(url_of(path), params={name: ["1", "2"]})
+                assert "takes one value" not in response.text, (path, name)
+
+
 def test_what_there_is_none_of_is_an_empty_collection(api):
     assert api.get("/dags/~/dagRuns/~/hitlDetails", state="deferred", response_received=False)["hitl_details"] == []
     assert api.get("/dagWarnings", dag_id="etl")["dag_warnings"] == []

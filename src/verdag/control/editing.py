@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterable
 from verdag.control import schedules
 from verdag.control.acts import Act, Touched
 from verdag.control.revising import revise
+from verdag.model import limits
 from verdag.model.errors import Conflict, LimitExceeded, NotFound
 from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
 from verdag.model.runs import Run
 from verdag.model.states import RunState
 from verdag.store import dag_files, dags, event_log, instances, operating, runs
-
-NOTE_CHARS = 1_000
 
 
 def set_paused(act: Act, dag_id: str, paused: bool) -> bool:
@@ -24,8 +23,8 @@ def set_paused(act: Act, dag_id: str, paused: bool) -> bool:
 
 
 def check_note(note: str | None) -> None:
-    if note and len(note) > NOTE_CHARS:
-        raise LimitExceeded(f"The note is over {NOTE_CHARS:,} characters long.", "Shorten it.")
+    if note and len(note) > limits.NOTE_CHARS:
+        raise LimitExceeded(f"The note is over {limits.NOTE_CHARS:,} characters long.", "Shorten it.")
 
 
 def note_run(act: Act, run: Run, note: str | None) -> None:

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from verdag.api.v2.routing import invalid
 from verdag.model import limits
-from verdag.store.queries.filters import FILTER_VALUES, Filter
+from verdag.store.queries.filters import Filter
 from verdag.store.queries.listing import Ask, Listing
 
 _PAGING: dict[str, Any] = {
@@ -28,6 +28,9 @@ def asking(listing: Listing) -> Any:
 
     async def read(request: Request) -> Ask:
         query = request.query_params
+        for name in sorted((names - repeatable) & query.keys()):
+            if len(set(query.getlist(name))) > 1:
+                raise invalid(("query", name), "This parameter takes one value.")
         given = {name: query.getlist(name) if name in repeatable else query[name] for name in names & query.keys()}
         if given.get("limit") == "":  # airflowctl's way of leaving it out
             del given["limit"]
@@ -70,7 +73,7 @@ def _ask(listing: Listing, given: Mapping[str, Any], place: str, called: Mapping
 
 @functools.cache
 def _kind(of: Filter) -> Any:
-    return Annotated[list[of.kind], Field(max_length=FILTER_VALUES)] if of.many else of.kind  # type: ignore[name-defined]
+    return Annotated[list[of.kind], Field(max_length=limits.FILTER_VALUES)] if of.many else of.kind  # type: ignore[name-defined]
 
 
 @functools.cache

@@ -8,8 +8,8 @@ from fastapi import Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from verdag.api import notes
+from verdag.model import limits
 from verdag.model.errors import InvalidInput
-from verdag.model.limits import NOTE_CHARS
 from verdag.store.queries.filters import Moment
 
 
@@ -21,8 +21,8 @@ def _far_from_the_ends(moment: datetime) -> datetime:
 
 
 def _own_words(text: str) -> str:
-    if len(own := notes.own_note(text) or "") > NOTE_CHARS:
-        raise ValueError(f"a note can have at most {NOTE_CHARS} characters")
+    if len(own := notes.own_note(text) or "") > limits.NOTE_CHARS:
+        raise ValueError(f"a note can have at most {limits.NOTE_CHARS} characters")
     return own
 
 

@@ -12,39 +12,37 @@ from verdag.api.errors import status_of
 from verdag.api.v2.bodies import Body
 from verdag.api.v2.routing import reply
 from verdag.control import Act, acting
+from verdag.model import limits
 from verdag.model.errors import Conflict, NotFound, VerdagError
 from verdag.model.reasons import listing
 from verdag.store.database import Store
 from verdag.store.queries.filters import Term
-
-ACTIONS = 1_000
-ENTITIES = 10_000  # in one action
 
 Entity = TypeVar("Entity", bound=Body)
 
 
 class Create(Body, Generic[Entity]):
     action: Literal["create"]
-    entities: list[Entity] = Field(max_length=ENTITIES)
+    entities: list[Entity] = Field(max_length=limits.BULK_ENTITIES)
     action_on_existence: Literal["fail", "skip", "overwrite"] = "fail"
 
 
 class Update(Body, Generic[Entity]):
     action: Literal["update"]
-    entities: list[Entity] = Field(max_length=ENTITIES)
+    entities: list[Entity] = Field(max_length=limits.BULK_ENTITIES)
     update_mask: list[str] | None = None
     action_on_non_existence: Literal["fail", "skip"] = "fail"
 
 
 class Delete(Body, Generic[Entity]):
     action: Literal["delete"]
-    entities: list[Term | Entity] = Field(max_length=ENTITIES)
+    entities: list[Term | Entity] = Field(max_length=limits.BULK_ENTITIES)
     action_on_non_existence: Literal["fail", "skip"] = "fail"
 
 
 class Bulk(Body, Generic[Entity]):
     actions: list[Annotated[Create[Entity] | Update[Entity] | Delete[Entity], Field(discriminator="action")]] = Field(
-        max_length=ACTIONS
+        max_length=limits.BULK_ACTIONS
     )
 
 

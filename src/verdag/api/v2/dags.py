@@ -8,10 +8,11 @@ from verdag.api.deps import StoreDep, UserDep
 from verdag.api.v2.asking import asking
 from verdag.api.v2.routing import ANY, DAG, collection, named, new_router, prefers, reply
 from verdag.api.v2.views import reading
+from verdag.model import limits
 from verdag.model.errors import InvalidInput
 from verdag.store.queries import dags
 from verdag.store.queries.dags import DAGS, TAGS, VERSIONS
-from verdag.store.queries.filters import FILTER_VALUES, Integer
+from verdag.store.queries.filters import Integer
 from verdag.store.queries.listing import Ask
 from verdag.store.queries.runs import count_running, count_runs
 from verdag.store.versions import read_source
@@ -61,7 +62,9 @@ def get_dag_tags(store: StoreDep, ask: Annotated[Ask, asking(TAGS)]) -> Response
 
 
 @router.get("/dagStats")
-def get_dag_stats(store: StoreDep, dag_ids: Annotated[list[str], Query(max_length=FILTER_VALUES)] = []) -> Response:  # noqa: B006
+def get_dag_stats(
+    store: StoreDep, dag_ids: Annotated[list[str], Query(default_factory=list, max_length=limits.FILTER_VALUES)]
+) -> Response:
     with reading(store) as views:
         entries = (
             {

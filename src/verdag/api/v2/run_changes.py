@@ -10,10 +10,11 @@ from sqlalchemy import Connection
 from verdag import control
 from verdag.api.deps import FromBrowser, StoreDep, UserDep
 from verdag.api.v2.bodies import Body, NoPartition, Note, UpdateMask, When
-from verdag.api.v2.bulk import ENTITIES, Bulk, Things
+from verdag.api.v2.bulk import Bulk, Things
 from verdag.api.v2.routing import ANY, DAG, RUN, Document, collection, new_router, no_content, reply
 from verdag.api.v2.views import Views
 from verdag.control import Act
+from verdag.model import limits
 from verdag.model.errors import Conflict, InvalidInput, NotFound
 from verdag.model.runs import Run, RunType
 from verdag.model.states import RunState
@@ -69,7 +70,7 @@ class RunClear(Body):
 
 
 class RunsClear(RunClear):
-    dag_runs: list[NamedRun] = Field(min_length=1, max_length=ENTITIES)
+    dag_runs: list[NamedRun] = Field(min_length=1, max_length=limits.BULK_ENTITIES)
     partition_key: NoPartition = None
     partition_date_start: NoPartition = None
     partition_date_end: NoPartition = None

@@ -13,11 +13,11 @@ from verdag.api.deps import StoreDep
 from verdag.api.v2.asking import ask_in_body, asking
 from verdag.api.v2.routing import ANY, DAG, RUN, Document, collection, named, new_router, reply
 from verdag.api.v2.views import reading
+from verdag.model import limits
 from verdag.model.errors import NotFound
 from verdag.model.states import RUN_ENDED
 from verdag.store.database import Store
 from verdag.store.queries.dags import dag_row
-from verdag.store.queries.filters import FILTER_VALUES
 from verdag.store.queries.instances import results
 from verdag.store.queries.listing import Ask
 from verdag.store.queries.runs import RUNS, RUNS_IN_BATCH, run_row
@@ -56,7 +56,7 @@ async def wait_dag_run_until_finished(
     dag_id: str,
     dag_run_id: str,
     interval: Annotated[float, Query(gt=0, allow_inf_nan=False)],
-    result: Annotated[list[str] | None, Query(max_length=FILTER_VALUES)] = None,
+    result: Annotated[list[str] | None, Query(max_length=limits.FILTER_VALUES)] = None,
 ) -> Response:
     async def lines(status: Document) -> AsyncIterator[bytes]:
         yield msgspec.json.encode(status) + b"\n"

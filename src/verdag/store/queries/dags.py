@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, delete, exists, false, func, or_, select, true
 
+from verdag.model import limits
 from verdag.model.errors import InvalidInput, NotFound
 from verdag.store import dialects
 from verdag.store.queries.assets import dags_scheduled_on
@@ -29,7 +30,6 @@ from verdag.store.tables.dags import dag, dag_tag, dag_version, import_error
 from verdag.store.tables.runs import dag_run
 
 BUNDLE = "dags-folder"  # Airflow's name for the one folder that a server watches
-OWNERS_IN_FILTER = 100
 
 _HAS_IMPORT_ERRORS = exists().where(import_error.c.file == dag.c.file)
 _NEWEST = select(dag_run.c.key).where(dag_run.c.dag_id == dag.c.dag_id, SHOWN).order_by(dag_run.c.run_after.desc())
@@ -54,8 +54,8 @@ def _tagged(names: list[str], mode: str | None) -> Condition:
 
 
 def _owned(owners: list[str]) -> Condition:
-    if len(owners) > OWNERS_IN_FILTER:
-        raise InvalidInput(f"`owners` is given {len(owners):,} times.", f"Give at most {OWNERS_IN_FILTER}.")
+    if len(owners) > limits.FILTER_OWNERS:
+        raise InvalidInput(f"`owners` is given {len(owners):,} times.", f"Give at most {limits.FILTER_OWNERS}.")
     return or_(*(holds(dag.c.owners, owner) for owner in owners))
 
 

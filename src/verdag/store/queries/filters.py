@@ -9,10 +9,9 @@ from msgspec import Struct
 from pydantic import AfterValidator, Field
 from sqlalchemy import ColumnElement, Text, and_, false, func, or_, true, type_coerce
 
+from verdag.model import limits
 from verdag.model.errors import InvalidInput
 
-FILTER_CHARS = 1_000
-FILTER_VALUES = 2_000
 USER = "user"  # for `also`: the name of the person who asks
 
 Column = ColumnElement[Any]
@@ -27,7 +26,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 # Values that both databases can compare. PostgreSQL refuses a NUL, and each refuses an integer that is too wide.
-Term = Annotated[str, Field(max_length=FILTER_CHARS, pattern=r"^[^\x00]*$")]
+Term = Annotated[str, Field(max_length=limits.FILTER_CHARS, pattern=r"^[^\x00]*$")]
 Integer = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 RowKey = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 Number = Annotated[float, Field(allow_inf_nan=False)]

@@ -9,11 +9,11 @@ from msgspec import Struct
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, Select, Table, and_, false, func, literal, or_, select, types
 
+from verdag.model import limits
 from verdag.model.errors import InvalidInput
 from verdag.store.queries.filters import USER, Column, Condition, Filter, Integer, Moment, Number, RowKey, Term
 from verdag.store.tables import columns
 
-ORDER_TERMS = 10
 COUNTED_WITH_CURSOR = 50_000
 
 WideRow = Row[*tuple[Any, ...]]
@@ -101,8 +101,8 @@ class Listing(Struct, frozen=True, kw_only=True):
         return Page(rows, ask.offset + len(rows) if is_last else _count(tx, matching))
 
     def _sorts(self, order_by: Sequence[str]) -> list[_Sort]:
-        if len(order_by) > ORDER_TERMS:
-            raise InvalidInput(f"`order_by` is given {len(order_by)} times.", f"Give at most {ORDER_TERMS}.")
+        if len(order_by) > limits.ORDER_TERMS:
+            raise InvalidInput(f"`order_by` is given {len(order_by)} times.", f"Give at most {limits.ORDER_TERMS}.")
         sorts: dict[Column, bool] = {}
         for term in order_by:
             if (name := term.lstrip("-")) not in self.orders:
