@@ -5,8 +5,10 @@ import json
 import pytest
 
 from tests.rest_api.spec import entries
+from verdag.api.v2 import masking
 from verdag.api.v2.masking import masked, unmasked
 from verdag.keys import Cipher
+from verdag.model.errors import InvalidInput
 from verdag.store.connections import find_connection
 from verdag.store.variables import find_variable
 
@@ -125,3 +127,29 @@ def test_an_entry_that_moves_in_a_list_keeps_its_own_secret():
     hosts = [{"host": "a", "password": "1"}, {"host": "b", "password": "2"}]
     shown = json.loads(masked(json.dumps(hosts)))
     assert json.loads(unmasked(json.dumps(shown[1:]), json.dumps(hosts))) == hosts[1:]
+    shown[1]["host"] = hosts[1]["host"] = "c"
+    assert json.loads(unmasked(json.dumps(shown), json.dumps([hosts[0], hosts[1] | {"host": "b"}]))) == hosts
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        '[{"host": "a", "password": "***"}, {"host": "b", "password": "***"},]',
+        '[{"host": "a", "db_password": "***"}, {"host": "b", "password": "***"}]',
+        '[{"host": "b2", "password": "***"}]',
+        '[{"host": "b2", "password": "***"}, {"host": "a", "password": "***"}]',
+    ],
+    ids=["not JSON", "renamed", "changed beside a deletion", "changed and moved"],
+)
+def test_a_mask_whose_secret_is_unclear_is_refused(sent):
+    with pytest.raises(InvalidInput, match="which stored secret"):
+        unmasked(sent, '[{"host": "a", "password": "1"}, {"host": "b", "password": "2"}]')
+
+
+def test_the_names_that_airflow_is_told_to_mask_are_masked(monkeypatch, request):
+    monkeypatch.setenv("AIRFLOW__CORE__SENSITIVE_VAR_CONN_NAMES", "pin, Licence-Code,")
+    masking._sensitive_names.cache_clear()
+    request.addfinalizer(masking._sensitive_names.cache_clear)
+    for name in ("card_pin", "licence code", "API - Key", "apikey", "account_key"):
+        assert (masked(SECRET, name), json.loads(masked(json.dumps({name: SECRET})))) == ("***", {name: "***"})
+    assert masked("eu", "region") == "eu"

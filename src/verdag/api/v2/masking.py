@@ -1,22 +1,25 @@
 """Hides secrets in replies, and puts them back where a client returns the mask."""
 
+import functools
 import json
 import re
 from typing import Any
 
+from verdag.discovery import airflow_setting
+from verdag.model.errors import InvalidInput
+
 MASK = "***"
 
 # The names that Airflow treats as sensitive, and a few more.
-_SENSITIVE = re.compile(
-    r"passw(or)?d|passphrase|secret|token|bearer|credential|authorization|auth.?header|(api|access|private|service).?key"
-    r"|service.?account|keyfile.?dict|connection.?string|dsn|prox(y|ies)|webhook.?url",
-    re.IGNORECASE,
+_SENSITIVE = (
+    "passw(or)?d|passphrase|secret|token|bearer|credential|authorization|auth_?header|service_?account|keyfile_?dict"
+    "|(api|access|account|private|service)_?key|connection_?string|dsn|prox(y|ies)|webhook_?url"
 )
 
 
 def masked(text: str | None, name: str = "") -> str | None:
     """All of the text if its name is sensitive; otherwise, if it is JSON, the members whose names are."""
-    if not text or _SENSITIVE.search(name):
+    if not text or _is_sensitive(name):
         return text and MASK
     secrets: list[str] = []
 
@@ -34,16 +37,18 @@ def masked(text: str | None, name: str = "") -> str | None:
 
 
 def unmasked(sent: str | None, stored: str | None, name: str = "") -> str | None:
+    """Refuses a mask whose secret cannot be told, which would be stored in the secret's place."""
     if sent is None or stored is None or (shown := masked(stored, name)) == stored:
         return sent
     if sent == shown:
         return stored
-    try:
-        value = json.loads(sent)
-        restored = _restore(value, json.loads(stored.removeprefix("\N{BYTE ORDER MARK}")))
-        return sent if restored == value else json.dumps(restored)
-    except (RecursionError, ValueError):
-        return sent
+    text, mask = _with_secrets(sent, stored), json.dumps(MASK)
+    if text.count(mask) > stored.count(mask):
+        raise InvalidInput(
+            f"It is not clear which stored secret a {mask} stands for.",
+            "Keep the text valid JSON and each mask under its name and in its place, or write the secret out.",
+        )
+    return text
 
 
 def hidden(value: Any) -> Any:
@@ -52,23 +57,50 @@ def hidden(value: Any) -> Any:
     return [hidden(inner) for inner in value] if isinstance(value, list) else value
 
 
+def _with_secrets(sent: str, stored: str) -> str:
+    try:
+        value = json.loads(sent)
+        restored = _restore(value, json.loads(stored.removeprefix("\N{BYTE ORDER MARK}")))
+        return sent if restored == value else json.dumps(restored)
+    except (RecursionError, ValueError):
+        return sent
+
+
 def _restore(sent: Any, stored: Any) -> Any:
     if isinstance(sent, dict) and isinstance(stored, dict):
         return {
             key: stored[key] if inner == MASK and _is_secret(key, stored.get(key)) else _restore(inner, stored.get(key))
             for key, inner in sent.items()
         }
-    if isinstance(sent, list) and isinstance(stored, list):
-        # An entry that is unchanged may have moved, and must not get its neighbour's secret.
-        unchanged: dict[str, list[Any]] = {}
-        for entry in reversed(stored):
-            unchanged.setdefault(json.dumps(hidden(entry), sort_keys=True), []).append(entry)
-        return [
-            same.pop() if (same := unchanged.get(json.dumps(entry, sort_keys=True))) else _restore(entry, at_place)
-            for entry, at_place in zip(sent, [*stored, *[None] * len(sent)], strict=False)
-        ]
-    return sent
+    return _restore_entries(sent, stored) if isinstance(sent, list) and isinstance(stored, list) else sent
+
+
+def _restore_entries(sent: list[Any], stored: list[Any]) -> list[Any]:
+    """No entry may get its neighbour's secret: one that is unchanged can move, and one that is changed cannot."""
+    unclaimed: dict[str, list[int]] = {}
+    for place, entry in reversed(list(enumerate(stored))):
+        unclaimed.setdefault(json.dumps(hidden(entry), sort_keys=True), []).append(place)
+    origins = [same.pop() if (same := unclaimed.get(json.dumps(entry, sort_keys=True))) else None for entry in sent]
+    in_order = len(sent) == len(stored) and all(origin in (None, place) for place, origin in enumerate(origins))
+    return [
+        stored[origin] if origin is not None else _restore(sent[place], stored[place] if in_order else None)
+        for place, origin in enumerate(origins)
+    ]
 
 
 def _is_secret(key: str, value: Any) -> bool:
-    return value not in (None, "") and bool(_SENSITIVE.search(key))
+    return value not in (None, "") and _is_sensitive(key)
+
+
+def _is_sensitive(name: str) -> bool:
+    return bool(_sensitive_names().search(_normal(name)))
+
+
+@functools.cache
+def _sensitive_names() -> re.Pattern[str]:
+    own = (airflow_setting("sensitive_var_conn_names") or "").split(",")
+    return re.compile("|".join([_SENSITIVE, *filter(None, map(_normal, own))]))
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name.strip().lower())
