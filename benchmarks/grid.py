@@ -24,6 +24,7 @@ from tests.support.airflow import Airflow
 from tests.support.server import Server
 
 TASKS, RUNS, READERS = 1_000, 25, 4
+TARGETS = {"first_grid_ratio": 1, "grid_ratio": 1, "chain_ratio": 2}
 SOURCE = f"""
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import DAG, chain
@@ -83,12 +84,15 @@ def load_grid(client):
     return time.perf_counter() - began, lines
 
 
-def median_grid_seconds(clients, rounds):
-    for client in clients.values():  # which also warms both
-        cells = [cell for line in load_grid(client)[1].splitlines() for cell in json.loads(line)["task_instances"]]
+def grid_seconds(clients, rounds):
+    """Of the first load, for which nothing is cached, and the median of the later ones."""
+    first = {}
+    for name, client in clients.items():
+        first[name], lines = load_grid(client)
+        cells = [cell for line in lines.splitlines() for cell in json.loads(line)["task_instances"]]
         assert [cell["state"] for cell in cells] == ["success"] * TASKS * RUNS
     taken = [{name: load_grid(client)[0] for name, client in clients.items()} for _ in range(rounds)]
-    return {name: statistics.median(each[name] for each in taken) for name in clients}
+    return first, {name: statistics.median(each[name] for each in taken) for name in clients}
 
 
 def chain_seconds(client, readers):
@@ -128,17 +132,18 @@ def main():
             clients[name] = logged_in(server.url, server.password)
             fill_verdag(clients[name])
 
-        grid = median_grid_seconds(clients, rounds)
-        figures = {"airflow": {"grid_s": grid["airflow"]}}
+        first, grid = grid_seconds(clients, rounds)
+        figures = {"airflow": {"first_grid_s": first["airflow"], "grid_s": grid["airflow"]}}
         for name in ("sqlite", "postgresql"):
             chain_seconds(clients[name], 0)  # the first run imports the file
             pairs = [(chain_seconds(clients[name], 0), chain_seconds(clients[name], READERS)) for _ in range(3)]
             quiet, busy = map(statistics.median, zip(*pairs, strict=True))
             ratios = {"grid_ratio": grid[name] / grid["airflow"], "chain_ratio": busy / quiet}
+            ratios["first_grid_ratio"] = first[name] / first["airflow"]
             figures[name] = {"grid_s": grid[name], "chain_s": quiet, "chain_with_readers_s": busy, **ratios}
 
     print(json.dumps({name: {key: round(value, 3) for key, value in of.items()} for name, of in figures.items()}))
-    return int(any(of.get("grid_ratio", 0) > 1 or of.get("chain_ratio", 0) >= 2 for of in figures.values()))
+    return int(any(of.get(key, 0) > most for of in figures.values() for key, most in TARGETS.items()))
 
 
 if __name__ == "__main__":

@@ -114,6 +114,22 @@ def test_a_cell_sums_up_its_instances(client, engine, run):
     assert datetime.fromisoformat(cells(client, "run")["run"]["work"]["max_end_date"]) == engine.clock()
 
 
+def test_a_cell_follows_a_task_a_mark_and_a_note(client, engine):
+    def cell():
+        found = cells(client, "run")["run"]["t"]
+        return found["state"], found["has_note"]
+
+    engine.trigger(dag(task("t")))
+    assert cell() == ("queued", False)
+    engine.begin("t")
+    assert cell() == ("running", False)
+    engine.finish()
+    assert cell() == ("success", False)
+    for change, shown in [({"new_state": "failed"}, ("failed", False)), ({"note": "Seen."}, ("failed", True))]:
+        checked(client.patch("/api/v2/dags/dag/dagRuns/run/taskInstances/t", json=change))
+        assert cell() == shown
+
+
 def test_a_task_that_is_gone_keeps_its_row_while_its_runs_are_listed(get, engine):
     engine.trigger(dag(task("kept"), task("gone")), "old")
     engine.advance(1)

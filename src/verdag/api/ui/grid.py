@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
+from sqlalchemy import Row
 
 from verdag.api.deps import StoreDep
 from verdag.api.notes import is_false_green
@@ -31,6 +32,9 @@ _PRECEDENCE = (
     *(_S.QUEUED, _S.SCHEDULED, _S.NONE, _S.SUCCESS, _S.SKIPPED, _S.REMOVED),
 )
 _RANK = {state: rank for rank, state in enumerate(_PRECEDENCE)}
+
+CACHED_COLUMNS, CACHED_BYTES = 1_000, 16 * limits.MIB
+_columns: dict[str, tuple[object, bytes]] = {}  # by the run's uid
 
 AskedRuns = Annotated[Ask, asking(grid.GRID_RUNS)]
 
@@ -100,9 +104,10 @@ def get_grid_ti_summaries_stream(
     def lines() -> Iterator[bytes]:
         for run_id in run_ids:
             with reading(store) as views:  # not across a yield, where a slow client would hold it open
-                cells = _cells(views, dag_id, run_id)
-            if cells:
-                yield msgspec.json.encode({"dag_id": dag_id, "run_id": run_id, "task_instances": cells}) + b"\n"
+                run = RUNS.first(views.tx, dag_id=dag_id, run_id=run_id)
+                line = run and _column(views, run)
+            if line:
+                yield line
 
     return StreamingResponse(lines(), media_type="application/x-ndjson")
 
@@ -130,9 +135,20 @@ def _add_rows(tree: Tree, focus: Focus, top: list[Document], nodes: dict[str, Do
     add(None, top)
 
 
-def _cells(views: Views, dag_id: str, run_id: str) -> list[_Cell]:
-    if not (run := RUNS.first(views.tx, dag_id=dag_id, run_id=run_id)):
-        return []
+def _column(views: Views, run: Row[Any]) -> bytes:
+    """Every change to a run raises its revision, but for a note on one of its instances."""
+    edition = run.revision, grid.tasks_with_notes(views.tx, run.key)
+    cached, line = _columns.get(run.uid, (None, b""))
+    if cached != edition:
+        cells = _cells(views, run)
+        line = msgspec.json.encode({"dag_id": run.dag_id, "run_id": run.run_id, "task_instances": cells}) + b"\n"
+        if len(_columns) >= CACHED_COLUMNS or sum(len(each) for _, each in list(_columns.values())) > CACHED_BYTES:
+            _columns.clear()
+        _columns[run.uid] = edition, line
+    return line
+
+
+def _cells(views: Views, run: Row[Any]) -> list[_Cell]:
     outline = views.outline(run.version_key)
     enclosing, tasks = tree_of(outline).enclosing, outline.graph.tasks
     number = (views.version_at(run.version_key) or {}).get("version_number")

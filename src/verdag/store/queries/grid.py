@@ -44,6 +44,10 @@ def tallies(tx: Connection, run_key: int) -> Sequence[Tally]:
     return tx.execute(query).all()
 
 
+def tasks_with_notes(tx: Connection, run_key: int) -> frozenset[str]:
+    return frozenset(tx.scalars(select(_ti.task_id).where(_ti.run_key == run_key, _ti.note.is_not(None))))
+
+
 def unmapped_tries(tx: Connection, run_key: int) -> list[Row[Any]]:
     """By task and try. An instance that waits for its next try has no start of its own, and gives way to its last."""
     names = "task_id", "try_number", "state", "scheduled_at", "queued_at", "start_date", "end_date"
