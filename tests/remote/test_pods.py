@@ -1,6 +1,7 @@
 """Records, manifests and settings, which need no cluster."""
 
 import json
+import ssl
 from datetime import UTC, datetime
 
 import pytest
@@ -105,3 +106,10 @@ def test_a_bad_broker_url_is_refused_without_being_shown(url):
     with pytest.raises(InvalidInput, match="VERDAG_BROKER_URL") as refusal:
         celery_app(load_settings(broker_url=url))
     assert "secret" not in str(refusal.value)
+
+
+def test_a_brokers_certificate_is_checked():
+    secure, plain = (celery_app(load_settings(broker_url=f"{scheme}://127.0.0.1")) for scheme in ("rediss", "redis"))
+    for connection in (secure.connection_for_read(), secure.connection_for_write()):
+        assert connection.ssl == {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+    assert not plain.connection_for_write().ssl

@@ -1,5 +1,6 @@
 """The Celery application that servers and workers share. A message holds an attempt's token and nothing else."""
 
+import ssl
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ from verdag.settings import Settings
 
 TASK = "verdag.attempt"
 SOCKET_SECONDS = 10
+_VERIFIED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}  # Celery's default checks nothing
 
 
 def celery_app(settings: Settings) -> Any:
@@ -22,6 +24,7 @@ def celery_app(settings: Settings) -> Any:
         # Unlike `broker_url`, these two are not overridden by a CELERY_BROKER_URL that was meant for something else.
         broker_read_url=url,
         broker_write_url=url,
+        broker_use_ssl=url.startswith("rediss:") and _VERIFIED,
         broker_transport_options={
             "global_keyprefix": "verdag:",
             "visibility_timeout": settings.visibility_timeout,
