@@ -1,4 +1,4 @@
-"""Requests to the server. Each can be repeated safely, and is, for as long as the server is away."""
+"""Requests to the server. Each is repeated for as long as the server is away."""
 
 import asyncio
 import logging

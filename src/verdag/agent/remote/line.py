@@ -17,6 +17,8 @@ from verdag.model.remote import LOG_PIECE_BYTES, Grant, News, Standing
 log = logging.getLogger(__name__)
 
 LOG_DELAY = 1.0  # so that a short task's log goes along with its report
+_LOG_REFUSED = b'\n{"level":"warning","event":"The server, or a proxy before it, refused a piece of this log."}\n'
+_REPORT_REFUSED = "the server refused its report."
 
 
 class Line:
@@ -101,15 +103,15 @@ class Line:
 
     async def _send(self, news: News) -> None:
         self._sent += 1
-        news = replace(news, number=self._sent)
         try:
-            standing = await self._client.exchange("/news", self._ticket, news, Standing)
+            standing = await self._client.exchange("/news", self._ticket, replace(news, number=self._sent), Standing)
         except Refused as refusal:
-            if isinstance(refusal, NotAllowed) or not news.end:
+            if isinstance(refusal, NotAllowed) or not (instead := _instead_of(news, refusal)):
                 raise
-            detail = f"the server refused its report. {refusal}"
-            failure = Report(token=news.end.token, outcome=Outcome.FAILED, why=Why.PROCESS_DIED, detail=detail)
-            standing = await self._client.exchange("/news", self._ticket, replace(news, end=failure), Standing)
+            log.warning("The server refused some news of an attempt. %s", refusal)
+            for each in instead:
+                await self._send(each)
+            return
         self._ticket = standing.ticket
         if not standing.live:
             self._lose()
@@ -117,3 +119,16 @@ class Line:
     def _lose(self) -> None:
         if not self.has_ended:  # one that has reported is left to finish its callbacks
             self.superseded.set()
+
+
+def _instead_of(news: News, refusal: Refused) -> list[News]:
+    """A log that cannot be delivered must cost neither the task nor its outcome."""
+    end = news.end
+    if news.log and end:
+        return [News(log=news.log), News(end=end)]
+    if news.log:
+        return [News() if news.log == _LOG_REFUSED else News(log=_LOG_REFUSED)]
+    if end is None or (end.detail or "").startswith(_REPORT_REFUSED):
+        return []
+    detail = f"{_REPORT_REFUSED} {refusal}"
+    return [News(end=Report(token=end.token, outcome=Outcome.FAILED, why=Why.PROCESS_DIED, detail=detail))]
