@@ -1,5 +1,6 @@
 # An image built from deploy/Dockerfile, with your providers. Required.
 image: ""
+# They must exist in the tasks' namespace too.
 imagePullSecrets: []
 
 # A Secret that you have made, with the keys database-url, secret-key and admin-password. Required.
@@ -25,6 +26,8 @@ service:
 tasks:
   # Where task pods run. The release's namespace if empty; another must exist already.
   namespace: ""
+  # With xcomRedis and another namespace: a Secret there that holds only the key xcom-redis-url.
+  existingSecret: ""
   # The servers' image if empty.
   image: ""
   # Variables for every task, by name.

@@ -3,6 +3,7 @@
 import contextlib
 import http.server
 import json
+import subprocess
 import threading
 import uuid
 from pathlib import Path
@@ -96,6 +97,19 @@ def test_the_chart_applies_with_every_option_and_grants_little(api):
         return api.call("kubectl", "auth", "can-i", verb, resource, account, "-n", where, check=False).strip()
 
     assert [may("create", "pods"), may("get", "secrets"), may("create", "pods", "default")] == ["yes", "no", "no"]
+
+
+def test_tasks_in_another_namespace_need_a_secret_of_their_own(tmp_path):
+    require(kubernetes.installed(), "Kubernetes (see .ci/install-kubernetes)")
+
+    def render(more):
+        values = f"image=i,existingSecret=servers,xcomRedis=true,tasks.namespace=tasks{more}"
+        command = ["helm", "--kubeconfig", tmp_path / "none", "template", CHART, "-s", "templates/pod-template.yaml"]
+        return subprocess.run([*command, "--set", values], capture_output=True, text=True, check=False)
+
+    assert "Set `tasks.existingSecret`" in render("").stderr
+    pod = yaml.safe_load(yaml.safe_load(render(",tasks.existingSecret=own").stdout)["data"]["pod.yaml"])
+    assert pod["spec"]["containers"][0]["env"][0]["valueFrom"]["secretKeyRef"]["name"] == "own"
 
 
 def test_an_expired_watch_is_followed_by_a_new_list(api):

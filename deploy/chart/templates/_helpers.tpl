@@ -15,6 +15,12 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{ .Values.tasks.namespace | default .Release.Namespace | quote }}
 {{- end }}
 
+{{/* A pod can read only the Secrets of its own namespace. */}}
+{{- define "verdag.taskSecret" -}}
+{{- $apart := ne (.Values.tasks.namespace | default .Release.Namespace) .Release.Namespace -}}
+{{ .Values.tasks.existingSecret | default (ternary "" .Values.existingSecret $apart) | required "Set `tasks.existingSecret` to a Secret with xcom-redis-url in the tasks' namespace." | quote }}
+{{- end }}
+
 {{/* A variable from the Secret. It takes a list: the root, the variable's name, and the key. */}}
 {{- define "verdag.fromSecret" -}}
 - name: {{ index . 1 }}

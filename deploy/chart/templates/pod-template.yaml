@@ -17,6 +17,8 @@ data:
           {{- include "verdag.containerSecurity" . | nindent 10 }}
           env:
             {{- if .Values.xcomRedis }}
-            {{- include "verdag.fromSecret" (list . "VERDAG_XCOM_REDIS_URL" "xcom-redis-url") | nindent 12 }}
+            - name: VERDAG_XCOM_REDIS_URL
+              valueFrom:
+                secretKeyRef: {name: {{ include "verdag.taskSecret" . }}, key: xcom-redis-url}
             {{- end }}
             {{- include "verdag.variables" .Values.tasks.env | nindent 12 }}
