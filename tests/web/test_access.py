@@ -1,6 +1,7 @@
 """Who gets in, and what no request can do."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import jwt
@@ -49,6 +50,12 @@ def browser(stranger):
 
 def token_of(client):
     return client.post("/auth/token", json=ANN).json()["access_token"]
+
+
+def guess(slowed, *who):
+    if not (wait := slowed.wait(*who)):
+        slowed.failed(*who)
+    return wait
 
 
 def me(client, token):
@@ -144,9 +151,13 @@ def test_changes_to_a_user_hold_at_once(store, stranger):
 
 def test_logging_out_ends_that_token_alone(browser):
     cookie, other = browser.cookies["_token"], token_of(browser)
-    assert browser.get("/api/v2/auth/logout", headers={"sec-fetch-site": "cross-site"}).status_code == 403
+    for headers in ({"sec-fetch-site": "cross-site"}, {}):
+        assert browser.get("/api/v2/auth/logout", headers=headers).status_code == 403
     assert me(browser, cookie).status_code == 200
-    assert browser.get("/api/v2/auth/logout").headers["location"] == "/auth/login"
+    assert (
+        browser.get("/api/v2/auth/logout", headers={"referer": "http://testserver/dags"}).headers["location"]
+        == "/auth/login"
+    )
     assert "_token" not in browser.cookies
     assert (me(browser, cookie).status_code, me(browser, other).status_code) == (403, 200)
 
@@ -212,19 +223,38 @@ def test_the_wait_doubles_up_to_a_minute_and_a_success_ends_it():
     now, waits = [0.0], []
     slowed = throttle.Throttle(lambda: now[0])
     while len(waits) < 8:
-        if wait := slowed.begin("here", "ann"):
+        if wait := guess(slowed, "here", "ann"):
             waits.append(wait)
             now[0] += wait
     assert waits == [1, 2, 4, 8, 16, 32, 60, 60]
-    assert slowed.begin("there", "ann") == slowed.begin("here", "bob") == slowed.begin("here", "ann") == 0
+    assert slowed.wait("there", "ann") == slowed.wait("here", "bob") == slowed.wait("here", "ann") == 0
     slowed.succeeded("here", "ann")
-    assert slowed.begin("here", "ann") == 0
+    slowed.failed("here", "ann")
+    assert slowed.wait("here", "ann") == 0
 
 
 @pytest.mark.parametrize("who", [lambda n: ("here", f"user{n}"), lambda n: (f"host{n}", "ann")])
 def test_changing_name_or_address_does_not_help_for_long(who):
     slowed = throttle.Throttle(lambda: 0)
-    assert [slowed.begin(*who(n)) for n in range(31)] == [0] * 30 + [1]
+    assert [guess(slowed, *who(n)) for n in range(31)] == [0] * 30 + [1]
+
+
+def test_good_logins_do_not_keep_old_failures_alive():
+    now = [0]
+    slowed = throttle.Throttle(lambda: now[0])
+    for _ in range(40):
+        slowed.failed("here", "ann")
+    for now[0] in range(60, 200, 15):
+        assert slowed.wait("here", "ann") == 0
+        slowed.succeeded("here", "ann")
+
+
+@pytest.mark.parametrize(("password", "statuses"), [(ANN["password"], [201] * 8), ("guess", [401] * 5 + [429] * 3)])
+def test_parallel_logins_count_as_they_would_in_turn(stranger, password, statuses):
+    stranger.app.state.guard._throttle = throttle.Throttle(clock=lambda: 0)
+    with stranger, ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda _: stranger.post("/auth/token", json={**ANN, "password": password}), range(8))
+        assert sorted(reply.status_code for reply in replies) == statuses
 
 
 def test_a_password_opens_the_metrics_and_nothing_else(stranger):

@@ -3,7 +3,6 @@
 import functools
 import re
 import secrets
-import threading
 import unicodedata
 from datetime import UTC, datetime
 
@@ -20,7 +19,6 @@ FIRST_ADMIN = "admin"
 NAME_CHARS, PASSWORD_CHARS = 128, 1_024
 
 hasher = PasswordHasher()
-_hashing = threading.Lock()  # a hash takes 64 MB, so a flood of logins takes turns
 
 
 def random_password() -> str:
@@ -83,12 +81,11 @@ def delete_user(store: Store, name: str, *, by: str) -> None:
 def user_with_password(store: Store, name: str, password: str) -> User | None:
     with store.read() as tx:
         user = users.find_user(tx, name) if _is_name(name) else None
-    with _hashing:
-        try:
-            # A name that does not exist takes as long as one that does.
-            hasher.verify(user.password_hash if user else _decoy(), _as_bytes(password))
-        except VerificationError:
-            return None
+    try:
+        # A name that does not exist takes as long as one that does.
+        hasher.verify(user.password_hash if user else _decoy(), _as_bytes(password))
+    except VerificationError:
+        return None
     return user
 
 

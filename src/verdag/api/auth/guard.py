@@ -1,5 +1,6 @@
 """Stands before every route, so that none can be left open by mistake, and no body is read for a stranger."""
 
+import asyncio
 import base64
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -25,6 +26,7 @@ class Guard:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._throttle = Throttle()
+        self._turn = asyncio.Lock()  # guesses in parallel gain nothing, and each hash takes 64 MB
         self.tokens = Tokens(store)
 
     def protect(self, app: FastAPI) -> None:
@@ -38,11 +40,13 @@ class Guard:
         if not name or not password:
             raise HTTPException(400, "Give both a username and a password.")
         who = request.client.host if request.client else "", name[: accounts.NAME_CHARS]
-        if wait := self._throttle.begin(*who):
-            raise HTTPException(429, f"Too many failed logins. Try again in {wait} s.", {"retry-after": str(wait)})
-        if not (user := await run_in_threadpool(accounts.user_with_password, self._store, name, password)):
-            raise HTTPException(401, "Invalid credentials")
-        self._throttle.succeeded(*who)
+        async with self._turn:
+            if wait := self._throttle.wait(*who):
+                raise HTTPException(429, f"Too many failed logins. Try again in {wait} s.", {"retry-after": str(wait)})
+            if not (user := await run_in_threadpool(accounts.user_with_password, self._store, name, password)):
+                self._throttle.failed(*who)
+                raise HTTPException(401, "Invalid credentials")
+            self._throttle.succeeded(*who)
         return user
 
     def _before(self, app: ASGIApp, route: str) -> ASGIApp:
@@ -62,8 +66,8 @@ class Guard:
         if not (token := bearer_token(request)):
             if not (token := request.cookies.get(COOKIE, "")):
                 raise HTTPException(401, "Not authenticated", {"www-authenticate": "Bearer"})
-            if is_change(request.method) and not from_own_page(request):
-                raise HTTPException(403, "The cookie only works from this server's own pages. Send a bearer token.")
+            if is_change(request.method):
+                refuse_foreign_cookie(request)
         return await run_in_threadpool(self.tokens.user_of, token)
 
 
@@ -83,6 +87,11 @@ def _basic_account(request: Request) -> tuple[str, str] | None:
 def _authorization(request: Request, wanted: str) -> str:
     scheme, value = get_authorization_scheme_param(request.headers.get("authorization"))
     return value if scheme.lower() == wanted else ""
+
+
+def refuse_foreign_cookie(request: Request) -> None:
+    if not from_own_page(request):
+        raise HTTPException(403, "The cookie only works from this server's own pages. Send a bearer token.")
 
 
 def from_own_page(request: Request) -> bool | None:

@@ -9,7 +9,7 @@ import msgspec
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from verdag.api.auth.guard import GuardDep, bearer_token, from_own_page
+from verdag.api.auth.guard import GuardDep, bearer_token, from_own_page, refuse_foreign_cookie
 from verdag.api.auth.tokens import COOKIE
 from verdag.api.pages import page
 
@@ -59,10 +59,10 @@ async def submit_login(
 
 @router.get("/api/v2/auth/logout")
 def logout(request: Request, guard: GuardDep) -> Response:
-    _refuse_other_sites(request)
-    for token in filter(None, (bearer_token(request), request.cookies.get(COOKIE))):
-        with contextlib.suppress(HTTPException):  # it has ended already
-            guard.tokens.revoke(token)
+    if not (token := bearer_token(request)) and (token := request.cookies.get(COOKIE, "")):
+        refuse_foreign_cookie(request)
+    with contextlib.suppress(HTTPException):  # there is none, or it has ended already
+        guard.tokens.revoke(token)
     response = RedirectResponse("/auth/login")
     response.delete_cookie(COOKIE, **_cookie_flags(request))
     return response
@@ -91,7 +91,7 @@ def _own_path(request: Request, target: str) -> str:
 
 def _refuse_other_sites(request: Request) -> None:
     if from_own_page(request) is False:
-        raise HTTPException(403, "Another site cannot log you in or out.")
+        raise HTTPException(403, "Another site cannot log you in.")
 
 
 def _cookie_flags(request: Request) -> dict[str, Any]:

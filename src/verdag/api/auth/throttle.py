@@ -1,7 +1,6 @@
 """Slows down the guessing of passwords."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -24,27 +23,23 @@ class Throttle:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._lock = threading.Lock()
         self._failures: dict[_Key, _Failures] = {}  # oldest first
 
-    def begin(self, address: str, name: str) -> int:
-        """The seconds still to wait. With 0, the attempt counts as failed already, so parallel ones gain nothing."""
-        free = _free_failures(address, name)
-        with self._lock:
-            now = self._clock()
-            self._forget_before(now - FORGOTTEN_AFTER)
-            if (wait := max(self._allowed_at(key, free[key]) for key in free) - now) > 0:
-                return math.ceil(wait)
-            for key in free:
-                earlier = self._failures.pop(key, _Failures(0, now))
-                self._failures[key] = _Failures(earlier.number + 1, now)
-            return 0
+    def wait(self, address: str, name: str) -> int:
+        """The seconds until a password may be tried."""
+        now = self._clock()
+        self._forget_before(now - FORGOTTEN_AFTER)
+        allowed_at = max(self._allowed_at(key, free) for key, free in _free_failures(address, name).items())
+        return math.ceil(max(allowed_at - now, 0))
+
+    def failed(self, address: str, name: str) -> None:
+        now = self._clock()
+        for key in _free_failures(address, name):
+            earlier = self._failures.pop(key, _Failures(0, now))
+            self._failures[key] = _Failures(earlier.number + 1, now)
 
     def succeeded(self, address: str, name: str) -> None:
-        with self._lock:
-            self._failures.pop((address, name), None)
-            for key in _free_failures(address, name).keys() & self._failures.keys():
-                self._failures[key] = self._failures[key]._replace(number=self._failures[key].number - 1)
+        self._failures.pop((address, name), None)
 
     def _allowed_at(self, key: _Key, free: int) -> float:
         failures = self._failures.get(key)
