@@ -99,7 +99,7 @@ def test_help_imports_neither_airflow_nor_the_database():
         (["--parallelism", "0"], "--parallelism"),
         (["--logical-date", "01/02/2026"], "--logical-date"),
         (["--resume", "x", "--conf", "{}"], "--conf cannot be given with --resume"),
-        (["--dag", "\udcff"], "is not UTF-8"),
+        (["--dag", "\udcff"], "is not text in UTF-8"),
         (["--colour"], "No such option"),
     ],
 )

@@ -103,13 +103,11 @@ def invoke(arguments: list[str]) -> int:
 
 
 def _check_text(arguments: list[str]) -> None:
-    for argument in arguments[: arguments.index("--") if "--" in arguments else None]:
+    for number, argument in enumerate(arguments[: arguments.index("--") if "--" in arguments else None], 1):
         try:
             argument.encode()
-        except UnicodeEncodeError:
-            raise InvalidInput(
-                f"The argument {argument!a} is not UTF-8 text.", "Check the terminal's encoding."
-            ) from None
+        except UnicodeEncodeError:  # it is not shown, since it may be a password
+            raise InvalidInput(f"Argument {number} is not text in UTF-8.", "Check the terminal's encoding.") from None
 
 
 def main() -> None:
