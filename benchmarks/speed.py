@@ -4,6 +4,7 @@ import argparse
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.driving import WORKLOADS, check_states, family, logged_in, megabytes, sdk_floor, timed_run
 from tests.support.airflow import Airflow
+from tests.support.celery import celery_server
 from tests.support.cli import CONFORMANCE, VERDAG
 from tests.support.postgres import Postgres
 from tests.support.server import Server
@@ -19,17 +21,20 @@ from tests.support.server import Server
 NAMES = ("chain", "fan", "mapped", "cascade")
 PARALLELISM = 8  # as Airflow's
 LAB = CONFORMANCE / "lab" / "lab.py"
-IDLE_SECONDS = 5
+IDLE_SECONDS = 30
 
 
 class Measured:
-    def __init__(self, client, repeats, pids):
+    def __init__(self, client, repeats):
         self.seconds, self.rows = {name: [] for name in NAMES}, {}
         for _ in range(repeats):
             for name in NAMES:
                 seconds, self.rows[name] = timed_run(client, name)
                 check_states(name, self.rows[name])
                 self.seconds[name].append(seconds)
+                print(f"{name} {seconds:.3f}", file=sys.stderr)
+
+    def weigh(self, *pids):
         time.sleep(IDLE_SECONDS)
         self.megabytes = megabytes(*pids)
 
@@ -52,7 +57,8 @@ def command_seconds(command, environment, repeats):
 def airflow_side(dags, repeats):
     with Airflow(dags) as airflow:
         pids = [process.pid for process in airflow.processes.values()]
-        measured = Measured(logged_in(airflow.url, airflow.password), repeats, pids)
+        measured = Measured(logged_in(airflow.url, airflow.password), repeats)
+        measured.weigh(*pids)
         for process in family(*pids):
             process.suspend()  # so that they take no time from the command
         command = [*airflow.command, "dags", "test", "lab_flawed", "--dagfile-path", dags / LAB.name]
@@ -71,8 +77,6 @@ def verdag_server(dags, setup):
         if setup in ("postgresql", "celery"):
             environment["VERDAG_DATABASE_URL"] = stack.enter_context(Postgres()).url()
         if setup == "celery":
-            from tests.support.celery import celery_server
-
             server = stack.enter_context(celery_server(dags, home=home, env=environment, workers=2))
         else:
             server = stack.enter_context(Server(dags, home=home, env=environment))
@@ -82,9 +86,10 @@ def verdag_server(dags, setup):
 
 def verdag_side(dags, setup, repeats):
     with verdag_server(dags, setup) as server:
-        measured = Measured(logged_in(server.url, server.password), repeats, [server.process.pid])
-        measured.floor = sdk_floor()
+        measured = Measured(logged_in(server.url, server.password), repeats)
         if setup == "fork":
+            measured.floor = sdk_floor()
+            measured.weigh(server.process.pid)
             measured.command = command_seconds([*VERDAG, "run", LAB, "--dag", "lab_flawed"], server.env, 3)
     return measured
 

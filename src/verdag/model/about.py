@@ -12,7 +12,7 @@ class _About(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     pass
 
 
-class TaskAbout(_About, kw_only=True):
+class TaskAbout(_About, frozen=True, kw_only=True):
     file: str | None = None  # relative to the DAG folder
     line: int | None = None
     operator: str | None = None  # as Airflow shows it, such as "@task.branch"
@@ -40,7 +40,7 @@ class TaskAbout(_About, kw_only=True):
     takes_results_of: tuple[str, ...] = ()
 
 
-class GroupAbout(_About, kw_only=True):
+class GroupAbout(_About, frozen=True, kw_only=True):
     parent_id: str | None = None
     label: str | None = None
     tooltip: str = ""
@@ -54,7 +54,7 @@ class GroupAbout(_About, kw_only=True):
     downstream_task_ids: tuple[str, ...] = ()
 
 
-class DagAbout(_About, kw_only=True):
+class DagAbout(_About, frozen=True, kw_only=True):
     file: str | None = None
     line: int | None = None
     source_sha256: str | None = None  # of the file that was compiled
