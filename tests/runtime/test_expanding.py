@@ -23,14 +23,16 @@ EVERY_WAY = """
     def group(x):
         show(x)
 
-    abc, rows = letters(), numbers()
+    abc, rows, pairs = letters(), numbers(), other("{'k': 1, 'a': (2, {3})}")
     show.override(task_id="plain").expand(x=abc)
     show.override(task_id="product").expand(x=abc, y=rows.map(lambda row: row["x"]))
     show.override(task_id="zipped").expand(x=abc.zip(rows, fillvalue=0))
     show.override(task_id="joined").expand(x=rows.concat(abc))
     show.override(task_id="keywords").expand_kwargs(rows)
     show.override(task_id="whole").partial(y=abc).expand(x=[0])
-    show.override(task_id="of_a_dict").expand(x=other("{'k': 1}"))
+    show.override(task_id="of_a_dict").expand(x=pairs)
+    show.override(task_id="keys_of_a_dict").expand(x=pairs.concat(abc))
+    show.override(task_id="dict_as_keywords").expand_kwargs([other("{'x': 5}")])
     show.override(task_id="of_a_tuple").expand(x=other("(7, 8)"))
     group.expand(x=abc)
 """
@@ -41,7 +43,7 @@ def test_each_instance_gets_its_item_without_fetching_the_list(world, monkeypatc
 
     def noting(api, assignment, request):
         reply = answer(api, assignment, request)
-        if request["type"] == "GetXCom" and isinstance(reply.get("value"), list):
+        if request["type"] == "GetXCom" and isinstance(reply.get("value"), list | dict):
             whole.append(assignment.task_id)
         return reply
 
@@ -54,10 +56,12 @@ def test_each_instance_gets_its_item_without_fetching_the_list(world, monkeypatc
         "joined": [{"x": 1}, {"x": (2, 3)}, "a", "b", "c"],
         "keywords": [1, (2, 3)],
         "whole": [(0, ["a", "b", "c"])],
-        "of_a_dict": [("k", 1)],
+        "of_a_dict": [("k", 1), ("a", (2, {3}))],
+        "keys_of_a_dict": ["k", "a", "a", "b", "c"],
+        "dict_as_keywords": [5],
         "of_a_tuple": [7, 8],
         "group.show": ["a", "b", "c"],
     }
     for task_id, values in expected.items():
         assert [ended.result(f"{task_id}[{index}]") for index in range(len(values))] == list(map(repr, values))
-    assert set(whole) == {"whole"}
+    assert set(whole) == {"whole", "keys_of_a_dict", "dict_as_keywords"}

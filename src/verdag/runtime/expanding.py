@@ -6,11 +6,12 @@ It only asks the list for its length and for one item, so a stand-in that fetche
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.definitions._internal.expandinput import DictOfListsExpandInput, ListOfDictsExpandInput
-from airflow.sdk.definitions.xcom_arg import PlainXComArg
+from airflow.sdk.definitions.xcom_arg import ConcatXComArg, MapXComArg, PlainXComArg, ZipXComArg
 from airflow.sdk.execution_time import comms as sdk
 from airflow.sdk.execution_time import task_runner
 from airflow.sdk.execution_time.xcom import XCom
@@ -19,10 +20,13 @@ from airflow.sdk.serde import deserialize
 from verdag.runtime.patching import around
 
 _expanding = ContextVar("expanding", default=False)
+# Only `expand` itself takes a dict as a list of pairs. `expand_kwargs`, `map`, `zip` and `concat` need the dict.
+_takes_pairs = ContextVar("takes_pairs", default=False)
 
 
 class _GetItem(sdk.GetXCom):
     item: int
+    pairs: bool
 
 
 class _Items(Sequence[Any]):
@@ -37,21 +41,24 @@ class _Items(Sequence[Any]):
         answer = (
             self._answer if index == self._asked.item else _ask(self._asked.model_copy(update={"item": index})).root
         )
-        return deserialize(answer["found"][0])
+        found: Any = deserialize(answer["found"][0])
+        return tuple(found) if answer["pairs"] else found
 
 
 def install() -> None:
     for kind in (DictOfListsExpandInput, ListOfDictsExpandInput):
-        around(kind, "resolve", _expand)
+        around(kind, "resolve", partial(_setting, _expanding, True))
+    for reader in (DictOfListsExpandInput, ListOfDictsExpandInput, MapXComArg, ZipXComArg, ConcatXComArg):
+        around(reader, "resolve", partial(_setting, _takes_pairs, reader is DictOfListsExpandInput))
     around(PlainXComArg, "resolve", _resolve)
 
 
-def _expand(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    before = _expanding.set(True)
+def _setting(flag: ContextVar[bool], value: bool, original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    before = flag.set(value)
     try:
         return original(*args, **kwargs)
     finally:
-        _expanding.reset(before)
+        flag.reset(before)
 
 
 def _resolve(original: Callable[..., Any], argument: Any, context: Any) -> Any:
@@ -59,7 +66,14 @@ def _resolve(original: Callable[..., Any], argument: Any, context: Any) -> Any:
     # What a custom backend stores may only name the list, and a mapped producer's results are fetched lazily already.
     if not _expanding.get() or XCom is not BaseXCom or producer.is_mapped or producer.get_closest_mapped_task_group():
         return original(argument, context)
-    asked = _GetItem(key=argument.key, dag_id=ti.dag_id, run_id=ti.run_id, task_id=producer.task_id, item=ti.map_index)
+    asked = _GetItem(
+        key=argument.key,
+        dag_id=ti.dag_id,
+        run_id=ti.run_id,
+        task_id=producer.task_id,
+        item=ti.map_index,
+        pairs=_takes_pairs.get(),
+    )
     reply = _ask(asked)
     if isinstance(reply, sdk.XComSequenceIndexResult):
         return _Items(asked, reply.root)
