@@ -72,6 +72,23 @@ def test_params_macros_and_templates(world):
     assert "no_such_name" in ended["undefined"].reason.detail
 
 
+def test_a_map_index_template_that_gives_no_plain_text(world):
+    ended = world.run(
+        """
+        @task
+        def divide(by):
+            return 1 / by
+        divide.override(task_id="listed", map_index_template="{{ [1, 2] }}").expand(by=[1, 0])
+        divide.override(task_id="halved", map_index_template="is {{ half() }}").expand(by=[1])
+        """,
+        "",
+        "render_template_as_native_obj=True, user_defined_macros={'half': lambda: chr(0xD800)}",
+    )
+    assert "map_index_template gave a list" in ended["listed[0]"].reason.detail
+    assert "ZeroDivisionError" in ended["listed[1]"].reason.detail
+    assert (ended["halved[0]"].state, ended["halved[0]"].rendered_map_index) == ("success", "is \\ud800")
+
+
 def test_dag_callbacks_notifiers_and_listeners(world):
     ended = world.run(
         "task(task_id='a', on_failure_callback=Notes('task {{ ti.task_id }}'))(lambda: 1 / 0)()",

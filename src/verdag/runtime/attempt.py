@@ -200,6 +200,7 @@ def install_hooks() -> None:
     around(task_runner, "_prepare", _prepare)
     around(task_runner, "_run_execute_callable", _execute)
     around(task_runner, "context_to_airflow_vars", _export)
+    around(task_runner, "_render_map_index", _render_map_index)
     around(Templater, "_render_nested_template_fields", _render_nested)
 
 
@@ -231,6 +232,16 @@ def _execute(original: Callable[..., Any], context: Any, execute: Any, operator:
 def _export(original: Callable[..., dict[str, str]], *args: Any, **kwargs: Any) -> dict[str, str]:
     Attempt.current.exported = original(*args, **kwargs)
     return Attempt.current.exported
+
+
+def _render_map_index(original: Callable[..., Any], *args: Any, **kwargs: Any) -> str | None:
+    """The SDK puts the name in each of its last messages, and crashes on one that is not text."""
+    name = original(*args, **kwargs)
+    if isinstance(name, str):
+        return failures.printable(name)
+    if name is None or sys.exception():  # the task's own error matters more
+        return None
+    raise TypeError(f"map_index_template gave a {type(name).__name__}, and must give text. Join or format the value.")
 
 
 def _render_nested(original: Callable[..., Any], templater: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
