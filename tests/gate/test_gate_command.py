@@ -102,6 +102,18 @@ def test_the_record_replaces_an_older_one_and_never_an_input(gate, tmp_path):
     assert gate("--out", tmp_path / "contract.json").returncode == 1
 
 
+@pytest.mark.parametrize("mistake", [["--release", "no such file"], ["--wait", "soon"]])
+def test_an_error_leaves_no_older_record_and_spares_other_files(gate, tmp_path, mistake):
+    record = tmp_path / "decision.json"
+    gate("--out", record)
+    subprocess.run([*VERDAG, "gate", "--out", record, "--help"], capture_output=True, check=True)
+    assert json.loads(record.read_text())["decision"] == "ACCEPT"
+    assert gate(*mistake, "--out", record).returncode == 1
+    assert not record.exists()
+    assert gate(*mistake, "--out", tmp_path / "run.json").returncode == 1
+    assert (tmp_path / "run.json").exists()
+
+
 @pytest.mark.parametrize("more", [["--airflow-url", "http://127.0.0.1"], ["--wait", "nan"], ["--wait", "-1"]])
 def test_a_usage_error_exits_with_1(gate, more):
     assert gate(*more).returncode == 1

@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +20,7 @@ from verdag.collect.source import read
 from verdag.gate import judge_observation
 from verdag.gate.revert import with_release
 from verdag.model.contract import Contract, contract_hash, load_contract
+from verdag.model.errors import InvalidInput
 from verdag.model.evidence import Verdict
 from verdag.model.observation import Observation
 from verdag.model.release import load_release
@@ -26,6 +28,28 @@ from verdag.reports.terminal import DECISION_STYLES
 
 COMMAND_FAILED = 3
 RECORD_VERSION = 1
+
+
+class _OlderRecord(msgspec.Struct):
+    decision: str
+    decided_by: str
+
+
+def _withdraw_record(out: Path | None) -> Path | None:
+    """Before anything can go wrong, so that an older ACCEPT is never read as this call's. Other files stay."""
+    if out is None or "--help" in takewhile("--".__ne__, sys.argv):
+        return out
+    try:
+        msgspec.json.decode(out.read_bytes() if out.is_file() else b"", type=_OlderRecord)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+        return out
+    try:
+        out.unlink(missing_ok=True)
+    except OSError as error:
+        raise InvalidInput(
+            f"Cannot remove the older record {out}: {error.strerror}.", "Choose another place."
+        ) from None
+    return out
 
 
 def gate(
@@ -40,7 +64,10 @@ def gate(
     timeout: gating.TimeoutOption = None,
     wait: gating.WaitOption = 0,
     release: Annotated[Path | None, typer.Option(metavar="FILE", help="A release record, for REVERT.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the decision record here.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the decision record here.", callback=_withdraw_record, is_eager=True),
+    ] = None,
     json: JsonOption = False,
 ) -> int:
     """Accept a run only if its evidence meets a contract.
