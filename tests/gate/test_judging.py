@@ -233,3 +233,11 @@ def test_no_deletion_duplication_or_change_of_a_required_row_is_accepted(run, no
         for instead in [[], [row, row], *([row | {"state": state}] for state in other_states)]:
             altered = seen | {"tasks": [*rows[:place], *instead, *rows[place + 1 :]]}
             assert not judge(terms, as_evidence(altered), "r").accepted, instead
+
+
+@pytest.mark.parametrize("state", ["failed", "skipped", "upstream_failed", "running", "missing"])
+def test_hundreds_of_required_tasks_are_all_named(state):
+    names = [f"t{number}" for number in range(300)]
+    states = {"other": "success"} | ({} if state == "missing" else dict.fromkeys(names, state))
+    _, reasons = answer(judge(contract([*names, "other"]), evidence(states), "r"))
+    assert [name for name in names if f"`{name}`" not in reasons] == []

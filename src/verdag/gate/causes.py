@@ -6,7 +6,7 @@ Each walk visits an edge once, and none recurses.
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from verdag.gate.rows import Rows, capped, labels, named, was
+from verdag.gate.rows import IN_BRIEF, Rows, capped, labels, named, was
 from verdag.model.evidence import TaskEvidence
 from verdag.model.reasons import listing
 from verdag.model.states import BROKEN, TaskState
@@ -20,8 +20,8 @@ _RANK: dict[str | None, int] = {state: rank for rank, state in enumerate(_WORST_
 class Account:
     """The story behind `faults`: the instances that did not end as they had to."""
 
-    def __init__(self, faults: Iterable[TaskEvidence], rows: Rows, topology: Topology | None) -> None:
-        self._rows, self._topology = rows, topology or Topology(())
+    def __init__(self, faults: Iterable[TaskEvidence], rows: Rows, topology: Topology | None, most: int) -> None:
+        self._rows, self._topology, self._most = rows, topology or Topology(()), most
         self._faults: Rows = {}
         for row in faults:
             self._faults.setdefault(row.task_id, []).append(row)
@@ -36,8 +36,8 @@ class Account:
 
     def sentences(self, *, green: bool) -> list[str]:
         return [
-            *capped(list(self._first_causes()), "{} more tasks did not succeed."),
-            *capped(list(self._consequences()), "{} more groups of tasks were blocked or skipped."),
+            *capped(list(self._first_causes()), "{} more tasks did not succeed.", self._most),
+            *capped(list(self._consequences()), "{} more groups of tasks were blocked or skipped.", self._most),
             *(self._hiding() if green else ()),
         ]
 
@@ -77,7 +77,7 @@ class Account:
             groups.setdefault((row.state, row.task_id if row.state == TaskState.FAILED else reason), []).append(row)
         for (state, _), rows in groups.items():
             verb = {TaskState.FAILED: "failed", TaskState.UPSTREAM_FAILED: f"{was(rows)} blocked (`{state}`)"}
-            sentence = f"{named(labels(rows))} {verb.get(TaskState(state or ''), f'{was(rows)} {state}')}"
+            sentence = f"{named(labels(rows), self._most)} {verb.get(TaskState(state or ''), f'{was(rows)} {state}')}"
             reason = rows[0].reason if len({row.reason for row in rows}) == 1 else None
             yield f"{sentence}: {reason.rstrip('.')}." if reason else f"{sentence}."
 
@@ -89,7 +89,7 @@ class Account:
         for (state, causes), names in groups.items():
             how = "blocked by" if state == TaskState.UPSTREAM_FAILED else f"{state} because of"
             others = ", among others" if len(causes) > _NAMED_CAUSES else ""
-            yield f"{named(names)} {was(names)} {how} {listing(causes[:_NAMED_CAUSES])}{others}."
+            yield f"{named(names, self._most)} {was(names)} {how} {listing(causes[:_NAMED_CAUSES])}{others}."
 
     def _causes_of_each(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Parents first. Only a few causes are handed down, which keeps the cost linear."""
@@ -131,12 +131,12 @@ class Account:
         elif leaves:
             yield (
                 f"The run is green: {self._with_rule(absorbers, 'task', 'tasks')} hid {what} "
-                f"from the {'leaf' if len(leaves) == 1 else 'leaves'} {named(leaves)}."
+                f"from the {'leaf' if len(leaves) == 1 else 'leaves'} {named(leaves, IN_BRIEF)}."
             )
 
     def _with_rule(self, task_ids: list[str], one: str, many: str) -> str:
         rules = sorted({self._topology.tasks[task_id].trigger_rule for task_id in task_ids})
-        return f"the {listing(rules)} {one if len(task_ids) == 1 else many} {named(task_ids)}"
+        return f"the {listing(rules)} {one if len(task_ids) == 1 else many} {named(task_ids, IN_BRIEF)}"
 
 
 def walk(starts: Collection[str], step: Callable[[str], Iterable[str]]) -> set[str]:

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from verdag.gate.rows import Rows, capped, labels, named, was
+from verdag.gate.rows import IN_FULL, Rows, capped, labels, named, was
 from verdag.model.contract import Contract
 from verdag.model.evidence import Evidence, TaskEvidence, claimed_revision
 from verdag.model.reasons import label, listing
 from verdag.model.states import RUN_ENDED, TERMINAL, UNFINISHED, RunState, TaskState
 from verdag.model.topology import Topology
 
-_NAMED_DIFFERENCES = 50
 _UNENDED_RUN = frozenset(RunState) - RUN_ENDED
 # Airflow has two states more than we do, and reports `none` as null.
 _UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
@@ -81,9 +80,7 @@ def inventory(expected: Collection[str], rows: Rows) -> Iterator[str]:
 
 def inventory_differences(expected: Collection[str], found: Collection[str]) -> str:
     kinds = {"missing": set(expected).difference(found), "unexpected": set(found).difference(expected)}
-    return "; ".join(
-        f"{kind} {listing(sorted(names), most=_NAMED_DIFFERENCES)}" for kind, names in kinds.items() if names
-    )
+    return "; ".join(f"{kind} {listing(sorted(names), most=IN_FULL)}" for kind, names in kinds.items() if names)
 
 
 def expansions(tasks: Collection[str], evidence: Evidence, rows: Rows, topology: Topology | None) -> list[str]:

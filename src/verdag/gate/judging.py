@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from verdag.gate import doubts
 from verdag.gate.causes import Account
-from verdag.gate.rows import Rows, by_task, capped, labels, named
+from verdag.gate.rows import IN_BRIEF, IN_FULL, Rows, by_task, capped, labels, named
 from verdag.model.contract import Contract
 from verdag.model.evidence import Decision, Evidence, TaskEvidence, Verdict
 from verdag.model.observation import Observation
@@ -34,7 +34,7 @@ def judge(
         *(() if contract.allow_marked else doubts.marks(contract, rows)),
     ]
     repairs = [
-        *_story(list(_shortfalls(contract, rows)), evidence, rows, topology),
+        *_story(list(_shortfalls(contract, rows)), evidence, rows, topology, IN_FULL),
         *capped(list(_unmet(contract, evidence, rows)), "{} more requirements are not met."),
         *_wrong_run_state(evidence, contract.expected_run_state),
     ]
@@ -53,7 +53,7 @@ def judge_without_contract(
     rows, shapes = by_task(evidence), topology.tasks if topology else {}
     excused = {task_id for task_id, shape in shapes.items() if shape.may_fail}
     faults = [row for row in evidence.tasks if row.state in BROKEN and row.task_id not in excused]
-    repairs = [*_story(faults, evidence, rows, topology), *_wrong_run_state(evidence, RunState.SUCCESS)]
+    repairs = [*_story(faults, evidence, rows, topology, IN_BRIEF), *_wrong_run_state(evidence, RunState.SUCCESS)]
     holds = [*problems, *doubts.unended(evidence)]
     if holds or not repairs:  # a run that ended badly needs repair, whatever it left unfinished
         holds += doubts.unsound_rows(evidence)
@@ -101,10 +101,12 @@ def _unmet(contract: Contract, evidence: Evidence, rows: Rows) -> Iterator[str]:
             yield f"One of {named(group)} must succeed, and none did."
 
 
-def _story(faults: list[TaskEvidence], evidence: Evidence, rows: Rows, topology: Topology | None) -> list[str]:
+def _story(
+    faults: list[TaskEvidence], evidence: Evidence, rows: Rows, topology: Topology | None, most: int
+) -> list[str]:
     if not faults:
         return []
-    story = Account(faults, rows, topology).sentences(green=evidence.run_state == RunState.SUCCESS)
+    story = Account(faults, rows, topology, most).sentences(green=evidence.run_state == RunState.SUCCESS)
     # A source that reports a cycle leaves no first cause, and that must not turn into ACCEPT.
     return story or [f"{named(labels(faults))} did not succeed."]
 

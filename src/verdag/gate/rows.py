@@ -7,8 +7,9 @@ from verdag.model.reasons import NAMED_PARENTS, listing
 
 Rows = dict[str, list[TaskEvidence]]
 
-NAMED_IN_FULL = 12
-SENTENCES_OF_A_KIND = 20
+# How many tasks a sentence names, and how many sentences of one kind there are.
+IN_FULL = 300
+IN_BRIEF = 20
 
 
 def by_task(evidence: Evidence) -> Rows:
@@ -18,9 +19,9 @@ def by_task(evidence: Evidence) -> Rows:
     return rows
 
 
-def named(names: Sequence[str]) -> str:
+def named(names: Sequence[str], most: int = IN_FULL) -> str:
     """All of a short list, and the start of a long one."""
-    return listing(names, most=NAMED_IN_FULL if len(names) <= NAMED_IN_FULL else NAMED_PARENTS)
+    return listing(names, most=most if len(names) <= most else NAMED_PARENTS)
 
 
 def labels(rows: Iterable[TaskEvidence]) -> list[str]:
@@ -31,7 +32,7 @@ def was(subjects: Sequence[object]) -> str:
     return "was" if len(subjects) == 1 else "were"
 
 
-def capped(sentences: list[str], rest: str) -> list[str]:
+def capped(sentences: list[str], rest: str, most: int = IN_FULL) -> list[str]:
     """`rest` says what is left out, with `{}` for how many."""
-    left_out = len(sentences) - SENTENCES_OF_A_KIND
-    return sentences if left_out <= 1 else [*sentences[:SENTENCES_OF_A_KIND], rest.format(f"{left_out:,}")]
+    left_out = len(sentences) - most
+    return sentences if left_out <= 1 else [*sentences[:most], rest.format(f"{left_out:,}")]
