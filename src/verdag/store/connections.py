@@ -11,9 +11,9 @@ from verdag.model import limits
 from verdag.model.configuration import SavedConnection, check_name, check_texts
 from verdag.model.documents import parse_json
 from verdag.model.errors import InvalidInput, NotFound
+from verdag.store.dialects import upsert
 from verdag.store.key_check import check_key
 from verdag.store.tables.configuration import connection
-from verdag.store.upserts import upsert
 
 _ENCRYPTED = ("password", "extra")
 _FIND = select(connection).where(connection.c.conn_id == bindparam("conn_id"))

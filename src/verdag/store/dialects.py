@@ -1,9 +1,9 @@
-"""The few places where SQLite and PostgreSQL need different SQL."""
+"""Upserts and locks, for which SQLAlchemy has no one form that suits both SQLite and PostgreSQL."""
 
 import zlib
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, Table, TextClause, bindparam, func, select, text
 
 
 def insert_into(tx: Connection, table: Table) -> Any:
@@ -15,6 +15,21 @@ def insert_into(tx: Connection, table: Table) -> Any:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)
+
+
+def upsert(table: Table) -> TextClause:
+    """Replaces the row with the same primary key, and takes every column.
+
+    Both databases read this SQL, and unlike SQLAlchemy's own upserts it is compiled once.
+    """
+    names = ", ".join(f'"{column.name}"' for column in table.c)
+    values = ", ".join(f":{column.name}" for column in table.c)
+    key = ", ".join(f'"{column.name}"' for column in table.primary_key)
+    changes = ", ".join(f'"{column.name}" = excluded."{column.name}"' for column in table.c if not column.primary_key)
+    statement = text(
+        f'INSERT INTO "{table.name}" ({names}) VALUES ({values}) ON CONFLICT ({key}) DO UPDATE SET {changes}'
+    )
+    return statement.bindparams(*(bindparam(column.name, type_=column.type) for column in table.c))
 
 
 def take_turn(tx: Connection, name: str) -> None:

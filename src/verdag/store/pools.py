@@ -7,8 +7,8 @@ from verdag.model import limits
 from verdag.model.configuration import UNLIMITED, Pool, check_name, check_texts
 from verdag.model.errors import InvalidInput, NotFound
 from verdag.model.spec import DEFAULT_POOL
+from verdag.store.dialects import upsert
 from verdag.store.tables.configuration import pool
-from verdag.store.upserts import upsert
 
 _SAVE = upsert(pool)
 

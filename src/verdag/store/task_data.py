@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Connection, Table, and_, bindparam, delete
 
 from verdag.model.reasons import Reason
 from verdag.model.states import TaskState
+from verdag.store.dialects import upsert
 from verdag.store.tables.runs import task_instance, task_try
 from verdag.store.tables.task_data import rendered_fields, task_state
-from verdag.store.upserts import upsert
 from verdag.store.xcoms import encode
 
 

@@ -8,9 +8,9 @@ from verdag.keys import Cipher
 from verdag.model import limits
 from verdag.model.configuration import Variable, check_name, check_texts
 from verdag.model.errors import NotFound
+from verdag.store.dialects import upsert
 from verdag.store.key_check import check_key
 from verdag.store.tables.configuration import variable
-from verdag.store.upserts import upsert
 
 _FIND = select(variable).where(variable.c.key == bindparam("key"))
 _SAVE = upsert(variable)

@@ -11,9 +11,9 @@ from verdag.model import limits
 from verdag.model.errors import InvalidInput, LimitExceeded
 from verdag.model.runs import Run
 from verdag.model.states import TERMINAL, TaskState
+from verdag.store.dialects import upsert
 from verdag.store.tables.runs import dag_run, task_instance
 from verdag.store.tables.task_data import xcom
-from verdag.store.upserts import upsert
 
 
 class Series(NamedTuple):
