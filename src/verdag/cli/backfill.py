@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from verdag.cli.common import current_user, opened_store
-from verdag.cli.listing import DryRunOption, Output, OutputOption, counted, iso, print_rows, say
+from verdag.cli.listing import DryRunOption, Output, OutputOption, iso, print_rows, say
 from verdag.cli.operating import changing
 from verdag.control import backfills
 from verdag.model.backfills import Backfill, Reprocess
 from verdag.model.dates import parse_moment
 from verdag.model.documents import parse_conf
+from verdag.model.wording import counted
 from verdag.store import dags
 from verdag.store.backfills import list_backfills
 

@@ -11,6 +11,7 @@ from rich.text import Text
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
 from verdag.loading import Survey, shown_path, survey_to_run
 from verdag.model.compiled import Problem
+from verdag.model.wording import counted
 
 
 class CheckedDag(Struct):
@@ -79,9 +80,9 @@ def _show(dags: list[CheckedDag], broken: list[Problem], general: list[Problem],
         out.print(_described(problem, "broken  ", "bold red"), soft_wrap=True)
     for warning in general:
         out.print(_described(warning, "warning ", "yellow"), soft_wrap=True)
-    summary = [f"{sum(dag.can_run for dag in dags)} of {_counted(len(dags), 'DAG')} can run"] if dags else []
-    summary += [f"{_counted(len(broken), 'file')} cannot be imported"] if broken else []
-    summary += [_counted(warnings, "warning")] if warnings else []
+    summary = [f"{sum(dag.can_run for dag in dags)} of {counted(len(dags), 'DAG')} can run"] if dags else []
+    summary += [f"{counted(len(broken), 'file')} cannot be imported"] if broken else []
+    summary += [counted(warnings, "warning")] if warnings else []
     out.print(Text(f"\n{', '.join(summary)}.", "bold"))
 
 
@@ -91,7 +92,3 @@ def _described(problem: Problem, label: str, style: str) -> Text:
     return Text.assemble(
         (label, style), f"{problem.place}{task} ", (f"[{problem.construct}]\n", style), textwrap.indent(below, " " * 10)
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

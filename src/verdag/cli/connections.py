@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import asdict, replace
 
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, counted, print_rows, say
+from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, print_rows, say
 from verdag.cli.operating import changing
 from verdag.exchange.connections import format_connections, parse_connection, read_connections, to_uri
 from verdag.exchange.files import format_of, write_private
@@ -17,6 +17,7 @@ from verdag.keys import Cipher
 from verdag.model import reasons
 from verdag.model.configuration import SavedConnection
 from verdag.model.errors import Conflict, InvalidInput
+from verdag.model.wording import counted
 from verdag.store import connections
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)

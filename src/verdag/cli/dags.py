@@ -11,7 +11,7 @@ import typer
 from verdag import control
 from verdag.cli import listing
 from verdag.cli.common import COULD_NOT, opened_store
-from verdag.cli.listing import Output, OutputOption, RunArgument, YesOption, counted, iso, print_rows, say
+from verdag.cli.listing import Output, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operating import changing, find_named_run, latest_version_key, named_run, say_what_it_waits_for
 from verdag.model import reasons
 from verdag.model.dates import parse_moment
@@ -19,6 +19,7 @@ from verdag.model.documents import parse_conf
 from verdag.model.errors import InvalidInput
 from verdag.model.runs import RunType
 from verdag.model.states import RunState
+from verdag.model.wording import counted
 from verdag.store import dags, operating, runs
 
 app = typer.Typer(help="List, trigger, pause and register DAGs.", no_args_is_help=True)

@@ -64,10 +64,6 @@ def confirm(question: str) -> None:
         raise InvalidInput("Nothing was changed.", "Answer y, or pass --yes.")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def iso(moment: datetime | None) -> str:
     return moment.isoformat() if moment else ""
 

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from verdag.cli.common import opened_store
-from verdag.cli.listing import TAKES_NEGATIVES, Output, OutputOption, counted, print_rows, say
+from verdag.cli.listing import TAKES_NEGATIVES, Output, OutputOption, print_rows, say
 from verdag.cli.operating import changing
 from verdag.exchange.files import write_private
 from verdag.exchange.pools import format_pools, read_pools
 from verdag.model.configuration import Pool
+from verdag.model.wording import counted
 from verdag.store import pools
 
 app = typer.Typer(help="Manage pools, which limit how many tasks run at once across all runs.", no_args_is_help=True)

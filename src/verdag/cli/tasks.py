@@ -10,7 +10,7 @@ import typer
 from verdag import control
 from verdag.cli import listing
 from verdag.cli.common import opened_store
-from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, counted, iso, print_rows, say
+from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operating import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
 from verdag.cli.try_task import try_task
 from verdag.model.errors import InvalidInput, NotFound
@@ -18,6 +18,7 @@ from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
 from verdag.model.runs import Run
 from verdag.model.states import TaskState
+from verdag.model.wording import counted
 from verdag.store import instances, operating
 
 app = typer.Typer(help="List, clear, mark and try tasks.", no_args_is_help=True)

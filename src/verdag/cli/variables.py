@@ -10,7 +10,7 @@ import typer
 
 from verdag.cli import listing
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, counted, print_rows, say
+from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, print_rows, say
 from verdag.cli.operating import changing
 from verdag.exchange.files import write_private
 from verdag.exchange.variables import format_variables, read_variables
@@ -19,6 +19,7 @@ from verdag.model import reasons
 from verdag.model.configuration import Variable
 from verdag.model.documents import parse_json
 from verdag.model.errors import Conflict
+from verdag.model.wording import counted
 from verdag.store import variables
 
 app = typer.Typer(help="Manage Variables. Their values are stored encrypted.", no_args_is_help=True)

@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from verdag.model.compiled import Problem
+from verdag.model.wording import counted
 from verdag.prover import Cause, Finding, Proof
 from verdag.prover.proving import ALWAYS_ASSUMED
-from verdag.reports.proofs import Proved, by_kind, counted, standing, story
+from verdag.reports.proofs import Proved, by_kind, standing, story
 from verdag.reports.terminal import one_line
 
 _PLACES = 8  # lines of findings for each kind in a cause

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from verdag.model.reasons import listing
+from verdag.model.wording import counted
 from verdag.prover import Cause, Finding, Kind, Proof, Repair
 from verdag.prover.proving import ALWAYS_ASSUMED
 from verdag.prover.scenario import GO_ON, STOP, Order, Scenario
@@ -122,10 +123,6 @@ def as_json(proved: Proved) -> dict[str, Any]:
         "undecided": [{"kind": kind, "task_id": task_id} for kind, task_id in proof.undecided],
         "assumptions": [ALWAYS_ASSUMED, *proof.assumptions],
     }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
