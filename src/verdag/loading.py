@@ -1,7 +1,6 @@
 """From a path on the command line to compiled specs, or to one clear error."""
 
 import asyncio
-import difflib
 import os
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from verdag.model.errors import InvalidInput, NotFound
 from verdag.model.runs import Code
 from verdag.model.spec import DagSpec
 from verdag.model.spec_format import load_spec
+from verdag.model.wording import did_you_mean, first_of
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ class Survey(Struct, frozen=True):
         runnable = {dag.spec.dag_id: dag for dag in self.dags}
         ids, broken_files = self.ids, self.broken_files
         if dag_id is None and len(ids) > 1:
-            raise InvalidInput(f"{self.path} has {len(ids)} DAGs: {_some(ids)}.", "Choose one with --dag.")
+            raise InvalidInput(
+                f"{self.path} has {len(ids)} DAGs: {first_of(ids, _NAMES_SHOWN)}.", "Choose one with --dag."
+            )
         if dag_id is None and broken_files:  # the DAG that was meant may be the one that cannot be seen
             raise error_for(broken_files)
         if not ids and not broken_files:
@@ -71,8 +73,7 @@ class Survey(Struct, frozen=True):
             raise error_for(refused)
         if broken_files and (self.files == 1 or not ids):
             raise error_for(broken_files)
-        close = difflib.get_close_matches(wanted.lower(), ids, n=1)
-        remedy = f"Did you mean `{close[0]}`?" if close else f"It has: {_some(ids)}."
+        remedy = did_you_mean(wanted, ids) or f"It has: {first_of(ids, _NAMES_SHOWN)}."
         if broken_files:
             remedy += f" It may also be in a file that cannot be imported:\n{error_for(broken_files)}"
         raise NotFound(f"{self.path} has no DAG `{wanted}`.", remedy)
@@ -242,8 +243,3 @@ def _mentions(code: Code, dag_id: str) -> bool:
         return os.fsencode(dag_id) in Path(code.root, code.file).read_bytes()
     except OSError:
         return False
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + rest

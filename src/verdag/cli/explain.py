@@ -1,6 +1,5 @@
 """`verdag explain` and `verdag logs`."""
 
-import difflib
 import re
 import sys
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from verdag.model.errors import InvalidInput, NotFound
 from verdag.model.instances import Instance, InstanceKey
 from verdag.model.reasons import describe, listing
 from verdag.model.states import TaskState
+from verdag.model.wording import did_you_mean
 from verdag.reports import run_view
 from verdag.reports.log_view import readable
 from verdag.reports.stored_run import StoredRun, read_stored_run
@@ -109,10 +109,7 @@ def _select(instances: Sequence[Instance], name: str, map_index: int | None) -> 
     of_task = [instance for instance in instances if instance.task_id == name]
     if not of_task:
         ids = list(dict.fromkeys(instance.task_id for instance in instances))
-        close = difflib.get_close_matches(name.lower(), ids, n=1)
-        raise NotFound(
-            f"The run has no task `{name}`.", f"Did you mean `{close[0]}`?" if close else f"It has {listing(ids)}."
-        )
+        raise NotFound(f"The run has no task `{name}`.", did_you_mean(name, ids) or f"It has {listing(ids)}.")
     if not (chosen := [instance for instance in of_task if map_index in (None, instance.map_index)]):
         raise NotFound(f"`{name}` has no index {map_index}.", f"It has {listing([each.label for each in of_task])}.")
     return chosen

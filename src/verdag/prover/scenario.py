@@ -4,7 +4,6 @@ A name is a task id, which stands for all its instances, or `TASK[i]`. What is n
 a task succeeds, a list has one item, and tasks end one at a time from the top, with failures last.
 """
 
-import difflib
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, TypeVar, cast, get_args
@@ -16,6 +15,7 @@ from verdag.model.decisions import Follow, Proceed, Skip, SkipDecision, Stop
 from verdag.model.errors import InvalidInput, LimitExceeded
 from verdag.model.reasons import label, listing
 from verdag.model.spec import Branch, Output, ShortCircuit, length_of
+from verdag.model.wording import did_you_mean
 from verdag.planner import Graph
 
 T = TypeVar("T")
@@ -195,8 +195,7 @@ def _task_named(graph: Graph, name: str) -> str:
 
 def _known(graph: Graph, task_id: str) -> str:
     if task_id not in graph.tasks:
-        close = difflib.get_close_matches(task_id.lower(), graph.tasks, n=1)
-        remedy = f"Did you mean `{close[0]}`?" if close else f"It has {listing(graph.order, most=10)}."
+        remedy = did_you_mean(task_id, graph.tasks) or f"It has {listing(graph.order, most=10)}."
         raise InvalidInput(f"`{graph.spec.dag_id}` has no task `{task_id}`.", remedy)
     return task_id
 

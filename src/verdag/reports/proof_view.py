@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verdag.model.compiled import Problem
-from verdag.model.wording import counted
+from verdag.model.wording import counted, first_of
 from verdag.prover import Cause, Finding, Proof
 from verdag.prover.proving import ALWAYS_ASSUMED
 from verdag.reports.proofs import Proved, by_kind, standing, story
@@ -100,8 +100,7 @@ def _cause_lines(proved: Proved, cause: Cause) -> Iterator[Text]:
 
 
 def _names(findings: Sequence[Finding]) -> str:
-    names = list(dict.fromkeys(finding.task_id for finding in findings))
-    return ", ".join(names[:_NAMES]) + (f" and {len(names) - _NAMES:,} more" if len(names) > _NAMES else "")
+    return first_of(list(dict.fromkeys(finding.task_id for finding in findings)), _NAMES)
 
 
 def _annotation(level: str, file: str, line: int | None, title: str, message: str) -> str:
