@@ -25,11 +25,11 @@ def format_variables(variables: Iterable[Variable]) -> str:
 def _variable(key: str, entry: Any) -> Variable:
     if isinstance(entry, dict) and "value" in entry and entry.keys() <= {"value", "description"}:
         description = entry.get("description")
-        return Variable(key, _as_text(entry["value"]), None if description is None else _as_text(description))
-    return Variable(key, _as_text(entry))
+        return Variable(key, as_text(entry["value"]), None if description is None else as_text(description))
+    return Variable(key, as_text(entry))
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2)
 
 

@@ -1,6 +1,5 @@
 """Variables, Connections and pools, which are all listed, read, added, changed and deleted in the same way."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar
@@ -17,6 +16,7 @@ from verdag.api.v2.bulk import Bulk, Entity, Things
 from verdag.api.v2.masking import masked, unmasked
 from verdag.api.v2.routing import Document, collection, new_router, no_content, reply
 from verdag.control import Act, acting
+from verdag.exchange.variables import as_text
 from verdag.keys import Cipher
 from verdag.model import limits
 from verdag.model.configuration import UNLIMITED, Pool, SavedConnection, Variable
@@ -32,10 +32,6 @@ from verdag.store.queries.listing import Ask, Listing
 router = new_router()
 
 
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, indent=2)
-
-
 def _json_object(text: str) -> str:
     try:
         if not text or isinstance(parse_json(text, "It"), dict):
@@ -47,7 +43,7 @@ def _json_object(text: str) -> str:
 
 class VariableBody(Body):
     key: Annotated[Term, Field(max_length=limits.ID_CHARS)]
-    value: Annotated[str, BeforeValidator(_as_text)]
+    value: Annotated[str, BeforeValidator(as_text)]
     description: str | None = None
     team_name: NoTeam = None
 
