@@ -1,7 +1,10 @@
-"""Phrases that messages share."""
+"""Phrases that messages share, and the characters that none may show."""
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # all but tab and line feed
 
 
 def counted(number: int, noun: str) -> str:

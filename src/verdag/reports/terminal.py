@@ -1,11 +1,10 @@
 """How states and decisions look in a terminal."""
 
-import re
-
 from rich.text import Text
 
 from verdag.model.evidence import Decision
 from verdag.model.states import TaskState
+from verdag.model.wording import CONTROLS
 
 _LOOKS = {
     TaskState.SUCCESS: ("✓", "green"),
@@ -23,12 +22,11 @@ DECISION_STYLES = {
     Decision.REVERT: "bold red",
     Decision.HOLD: "bold yellow",
 }
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
     """What user code wrote cannot move the cursor or retitle the window."""
-    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
+    return CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:

@@ -1,10 +1,9 @@
 """How a long-running process writes its own log."""
 
 import logging
-import re
 import time
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from verdag.model.wording import CONTROLS
 
 
 class _Lines(logging.Formatter):
@@ -13,7 +12,7 @@ class _Lines(logging.Formatter):
     converter = staticmethod(time.gmtime)
 
     def format(self, record: logging.LogRecord) -> str:
-        return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", super().format(record)).replace("\n", "\n    ")
+        return CONTROLS.sub("\N{REPLACEMENT CHARACTER}", super().format(record)).replace("\n", "\n    ")
 
 
 def to_stderr(level: str) -> None:
