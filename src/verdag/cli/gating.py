@@ -60,9 +60,7 @@ TimeoutOption = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-RunIdOption = Annotated[
-    str, typer.Option("--run-id", metavar="ID", callback=as_utf8, help="The run. In Verdag's store, also `latest`.")
-]
+RunIdOption = Annotated[str, typer.Option("--run-id", metavar="ID", help="The run. In Verdag's store, also `latest`.")]
 WaitOption = Annotated[
     float, typer.Option(metavar="SECONDS", callback=seconds, help="Poll for this long until the run has ended.")
 ]
