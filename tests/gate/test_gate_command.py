@@ -85,6 +85,7 @@ def test_a_bom_or_crlf_changes_nothing(cli, tmp_path, encoding, newline):
 def test_the_command_runs_only_after_accept(gate, tmp_path):
     touch = ["--", sys.executable, "-c", "import sys; open(sys.argv[1], 'x')", tmp_path / "released; --out"]
     assert gate(*touch, seen=evidence_document(FAILED)).returncode == 2
+    assert "after `--`" in gate("touch", touch[-1]).stderr
     assert not touch[-1].exists()
     assert gate(*touch).returncode == 0
     assert touch[-1].exists()
@@ -106,7 +107,7 @@ def test_the_record_replaces_an_older_one_and_never_an_input(gate, tmp_path):
 def test_an_error_leaves_no_older_record_and_spares_other_files(gate, tmp_path, mistake):
     record = tmp_path / "decision.json"
     gate("--out", record)
-    subprocess.run([*VERDAG, "gate", "--out", record, "--help"], capture_output=True, check=True)
+    gate("--out", record, "--help")
     assert json.loads(record.read_text())["decision"] == "ACCEPT"
     assert gate(*mistake, "--out", record).returncode == 1
     assert not record.exists()

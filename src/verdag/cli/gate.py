@@ -35,9 +35,9 @@ class _OlderRecord(msgspec.Struct):
     decided_by: str
 
 
-def _withdraw_record(out: Path | None) -> Path | None:
+def _withdraw_record(ctx: typer.Context, out: Path | None) -> Path | None:
     """Before anything can go wrong, so that an older ACCEPT is never read as this call's. Other files stay."""
-    if out is None or "--help" in takewhile("--".__ne__, sys.argv):
+    if out is None or "--help" in takewhile("--".__ne__, ctx.obj):
         return out
     try:
         msgspec.json.decode(out.read_bytes() if out.is_file() else b"", type=_OlderRecord)
@@ -53,6 +53,7 @@ def _withdraw_record(out: Path | None) -> Path | None:
 
 
 def gate(
+    ctx: typer.Context,
     manifest: Annotated[Path, typer.Option(metavar="CONTRACT", help="The contract.")],
     run_id: gating.RunIdOption,
     command: Annotated[
@@ -74,6 +75,10 @@ def gate(
 
     Exits with 0 for ACCEPT, 2 for REPAIR, HOLD or REVERT, 3 if COMMAND fails, and 1 for bad input.
     """
+    if command and ctx.obj[-len(command) - 1 :] != ("--", *command):  # such as a second match of `evidence/*`
+        raise InvalidInput(
+            f"`{command[0]}` belongs to no flag.", "A command to run after ACCEPT goes last, after `--`."
+        )
     gating.one_source_at_most(evidence, airflow_url, airflow_cli)
     gating.check_output(out, "--out", [manifest, release, evidence and (bundle_at(evidence) or evidence)])
     contract = load_contract(manifest)

@@ -90,7 +90,7 @@ def invoke(arguments: list[str]) -> int:
     """The exit status. A usage error gives 1, because 2 means "not accepted"."""
     try:
         _check_text(arguments)
-        status = app(arguments, prog_name="verdag", standalone_mode=False)
+        status = app(arguments, prog_name="verdag", standalone_mode=False, obj=tuple(arguments))
     except VerdagError as error:
         print(f"error: {error.message}", *filter(None, [error.remedy]), sep="\n", file=sys.stderr)
         return 1
