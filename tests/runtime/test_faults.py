@@ -1,5 +1,7 @@
 """A task that misbehaves fails, says why, and hurts no other."""
 
+import signal
+
 import pytest
 
 from tests.runtime.world import is_gone
@@ -120,6 +122,53 @@ def test_failure_callbacks_are_called_for_a_process_that_died(ended):
 
 def test_what_a_dead_task_started_is_ended(ended):
     assert is_gone(ended.wrote("left.pid"))
+
+
+def test_a_process_that_a_task_forks_obeys_sigterm_from_its_first_moment(world):
+    """A pool's `terminate` waits for ever on a worker that has missed it."""
+    ended = world.run("""
+        def stop_a_new_child():
+            if not (child := os.fork()):
+                time.sleep(2)
+                os._exit(0)
+            os.kill(child, signal.SIGTERM)
+            return child
+
+        def endings(children):
+            return sorted({os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) for child in children})
+
+        @task
+        def plain():
+            return endings([stop_a_new_child() for _ in range(20)])
+
+        @task
+        def from_threads():
+            from concurrent.futures import ThreadPoolExecutor
+            with ThreadPoolExecutor(4) as threads:
+                return endings(threads.map(lambda _: stop_a_new_child(), range(20)))
+
+        @task
+        def with_its_own_handler():
+            signal.signal(signal.SIGTERM, lambda *_: os._exit(7))
+            if not (child := os.fork()):
+                signal.raise_signal(signal.SIGTERM)
+                os._exit(0)
+            return endings([child])
+
+        @task
+        def keeps_its_mask():
+            def blocked_after_a_fork():
+                endings([os.fork() or os._exit(0)])
+                return signal.SIGTERM in signal.pthread_sigmask(signal.SIG_BLOCK, ())
+            at_first = blocked_after_a_fork()
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+            return [at_first, blocked_after_a_fork()]
+
+        plain(), from_threads(), with_its_own_handler(), keeps_its_mask()
+    """)
+    assert ended.result("plain") == ended.result("from_threads") == [-signal.SIGTERM]
+    assert ended.result("with_its_own_handler") == [7]
+    assert ended.result("keeps_its_mask") == [False, True]
 
 
 def test_all_output_reaches_the_log_in_order(world):

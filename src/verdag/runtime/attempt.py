@@ -1,7 +1,6 @@
 """Runs one attempt through the SDK's own `run` and `finalize`, and makes a report of what the SDK says."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -19,7 +18,7 @@ from verdag.model.attempts import Assignment, Outcome, Report
 from verdag.model.errors import VerdagError
 from verdag.model.instances import Deferral
 from verdag.model.reasons import Why
-from verdag.runtime import breeding, failures, instances, messages, relay, skipping, triggers
+from verdag.runtime import breeding, failures, instances, messages, relay, skipping, termination, triggers
 from verdag.runtime.comms import Comms
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.patching import around
@@ -77,7 +76,7 @@ class Attempt:
 
     def forget(self) -> None:
         """Undo what the SDK leaves behind in a process."""
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        termination.stop_handling()
         self.comms.listener = None
         for name in self.exported:
             os.environ.pop(name, None)
@@ -165,8 +164,8 @@ class Attempt:
 
     def on_terminate(self, *_: object) -> None:
         """The SDK only calls `on_kill`, and lets the task go on until it is killed. We also unwind it."""
-        if os.getpid() != self._pid:  # a worker of the task's own, such as multiprocessing's
-            _die_of_sigterm()
+        if os.getpid() != self._pid:  # a fork whose own handler passes the signal on to this one
+            termination.die()
         if not self._terminated:
             self._terminated = True
             try:
@@ -181,15 +180,10 @@ class Attempt:
             os._exit(0)
         if self._terminated:
             breeding.flush_output()
-            _die_of_sigterm()
+            termination.die()
 
     def surroundings(self, operator: Any) -> AbstractContextManager[None]:
         return relay.serving(self.comms) if relay.is_needed_by(operator) else nullcontext()
-
-
-def _die_of_sigterm() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.raise_signal(signal.SIGTERM)
 
 
 def _plain(moment: datetime) -> datetime:
@@ -197,6 +191,7 @@ def _plain(moment: datetime) -> datetime:
 
 
 def install_hooks() -> None:
+    termination.install()
     around(task_runner, "_prepare", _prepare)
     around(task_runner, "_run_execute_callable", _execute)
     around(task_runner, "context_to_airflow_vars", _export)
@@ -205,7 +200,7 @@ def install_hooks() -> None:
 
 
 def _prepare(original: Callable[..., Any], *args: Any) -> Any:
-    signal.signal(signal.SIGTERM, Attempt.current.on_terminate)
+    termination.handle_with(Attempt.current.on_terminate)
     return original(*args)
 
 
