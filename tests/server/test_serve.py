@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -130,13 +131,30 @@ def test_a_registered_spec_runs_after_its_folder_is_gone(server, command, tmp_pa
     assert results(server, "written") == [42]
 
 
+def api_processes(server):
+    with suppress(psutil.NoSuchProcess):
+        return [child for child in psutil.Process(server.process.pid).children() if "verdag.api" in child.cmdline()]
+
+
 def test_the_api_comes_back_when_its_process_dies(server):
-    [api] = [child for child in psutil.Process(server.process.pid).children() if "verdag.api" in child.cmdline()]
+    [api] = server.wait_for(lambda: api_processes(server))
     api.kill()
     server.wait_for(lambda: "The API's process ended" in server.log)
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(f"{server.url}/api/v2/monitor/health", timeout=180) as answer:
         assert answer.status == 200
+
+
+def test_the_port_is_free_when_it_is_killed_while_its_api_starts(tmp_path):
+    (tmp_path / "dags").mkdir()
+    with Server(tmp_path / "dags", home=tmp_path / "home") as server:
+        [api] = server.wait_for(lambda: api_processes(server))
+        api.kill()
+        server.wait_for(lambda: "The API's process ended" in server.log and api_processes(server))
+        server.kill()
+        socket.create_server(("127.0.0.1", server.port)).close()
+        server.start()
+        assert "Traceback" not in server.log
 
 
 def test_what_stops_it_from_starting_is_named(cli, tmp_path):

@@ -7,14 +7,18 @@ import sys
 import httpx
 
 
-def test_it_serves_an_inherited_socket_without_airflow_and_ends_with_its_parent(tmp_path):
+def test_it_serves_its_parents_socket_without_airflow_and_ends_with_its_parent(tmp_path):
     imports = tmp_path / "imports"
     with socket.create_server(("127.0.0.1", 0)) as listener, imports.open("w") as log:
-        command = [sys.executable, "-X", "importtime", "-m", "verdag.api", "--fd", str(listener.fileno())]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
+        command = [sys.executable, "-X", "importtime", "-m", "verdag.api"]
+        to_child, to_parent = socket.socketpair()
+        socket.send_fds(to_child, [b"?"], [listener.fileno()])
+        pipes = {"stdin": to_parent, "stdout": subprocess.PIPE, "stderr": log}
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         with (
-            subprocess.Popen(command, pass_fds=[listener.fileno()], text=True, **pipes) as process,
+            to_parent,
+            subprocess.Popen(command, text=True, **pipes) as process,
+            to_child,
             httpx.Client(base_url=url, timeout=180, trust_env=False) as client,
         ):
             password = process.stdout.readline().split()[-1]

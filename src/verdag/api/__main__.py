@@ -1,9 +1,8 @@
 """The API's process, which `verdag serve` starts so that no request can hold up the scheduler.
 
-It serves the listening socket that it inherits, and ends when its standard input closes.
+Its standard input is a socket to its parent. It asks there for the listening socket, and ends when that input closes.
 """
 
-import argparse
 import asyncio
 import contextlib
 import gc
@@ -27,7 +26,7 @@ class _ChildServer(uvicorn.Server):
         """Wakes once a second, where uvicorn's own wakes ten times."""
         orphaned = asyncio.Event()
         loop = asyncio.get_running_loop()
-        loop.add_reader(sys.stdin, orphaned.set)  # nothing is ever written to it
+        loop.add_reader(sys.stdin, orphaned.set)  # nothing more is written to it
         while not orphaned.is_set() and not await self.on_tick(0):
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(orphaned.wait(), 1)
@@ -39,10 +38,15 @@ class _ChildServer(uvicorn.Server):
             super().handle_exit(sig, frame)
 
 
+def _ask_for_listeners() -> list[socket.socket]:
+    """Gives none if the parent has gone."""
+    with socket.socket(fileno=os.dup(sys.stdin.fileno())) as parent, contextlib.suppress(ConnectionError):
+        parent.sendall(b"?")
+        return [socket.socket(fileno=descriptor) for descriptor in socket.recv_fds(parent, 1, 1)[1]]
+    return []
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m verdag.api", description=__doc__)
-    parser.add_argument("--fd", type=int, required=True, help="the listening socket")
-    listener = socket.socket(fileno=parser.parse_args().fd)
     with Store.open(load_settings()) as store:
         if password := create_first_admin(store):
             print(f"Log in as admin with the password {password}\nIt is not shown again.", flush=True)
@@ -58,7 +62,8 @@ def main() -> None:
         gc.freeze()
         if store.settings.executor == "local":  # else agents report through this process
             os.nice(3)  # when cores are short, the scheduler and its tasks come before readers
-        _ChildServer(config).run([listener])
+        if listeners := _ask_for_listeners():
+            _ChildServer(config).run(listeners)
 
 
 if __name__ == "__main__":

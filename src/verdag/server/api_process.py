@@ -49,20 +49,30 @@ async def keep_running(listener: socket.socket, settings: Settings) -> None:
 
 
 async def _run_once(listener: socket.socket, settings: Settings) -> int:
-    child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "verdag.api", "--fd", str(listener.fileno())),
-        stdin=asyncio.subprocess.PIPE,
-        pass_fds=[listener.fileno()],
-        env={**os.environ, **as_environment(settings)},
-        process_group=0,  # a signal to our group must leave it up while we drain
-    )
-    try:
-        return await child.wait()
-    finally:
-        if child.returncode is None and child.stdin:
-            child.stdin.close()
+    to_child, to_parent = socket.socketpair()
+    with to_child:
+        with to_parent:
+            child = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "verdag.api"),
+                stdin=to_parent.fileno(),
+                env={**os.environ, **as_environment(settings)},
+                process_group=0,  # a signal to our group must leave it up while we drain
+            )
+        try:
+            await _hand_over(listener, to_child)
+            return await child.wait()
+        finally:
+            to_child.close()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(child.wait(), STOP_SECONDS)
-        if child.returncode is None:
-            child.kill()
-            await child.wait()
+            if child.returncode is None:
+                child.kill()
+                await child.wait()
+
+
+async def _hand_over(listener: socket.socket, to_child: socket.socket) -> None:
+    """Only once it asks: a child that is still importing would not see us die, and would keep the port."""
+    to_child.setblocking(False)
+    with contextlib.suppress(ConnectionError):  # it has died, and its status says how
+        if asked := await asyncio.get_running_loop().sock_recv(to_child, 1):
+            socket.send_fds(to_child, [asked], [listener.fileno()])
