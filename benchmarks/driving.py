@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from verdag.model.wire import RUNTIME_MODULE
+
 WORKLOADS = Path(__file__).parent / "workloads"
 DEADLINE = 1_800
 POLL_SECONDS = 0.5
@@ -76,6 +78,18 @@ def megabytes(*pids):
         with suppress(psutil.NoSuchProcess):
             total += process.memory_full_info().pss
     return total / 1e6
+
+
+def cpu_seconds(pid):
+    """Of a Verdag server's scheduler, and of all its processes that import Airflow, the ended ones too."""
+    tasks = 0.0
+    for process in family(pid):
+        with suppress(psutil.NoSuchProcess):
+            if RUNTIME_MODULE in process.cmdline():
+                times = process.cpu_times()
+                tasks += times.user + times.system + times.children_user + times.children_system
+    own = psutil.Process(pid).cpu_times()
+    return own.user + own.system, tasks
 
 
 def sdk_floor():

@@ -11,22 +11,24 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from benchmarks.driving import WORKLOADS, check_states, family, logged_in, megabytes, sdk_floor, timed_run
+from benchmarks.driving import WORKLOADS, check_states, cpu_seconds, family, logged_in, megabytes, sdk_floor, timed_run
 from tests.support.airflow import Airflow
 from tests.support.celery import celery_server
 from tests.support.cli import CONFORMANCE, VERDAG
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 
-NAMES = ("chain", "fan", "mapped", "cascade")
+BUSY = ("chain", "fan", "mapped")  # every task of these runs
+NAMES = (*BUSY, "cascade")
 PARALLELISM = 8  # as Airflow's
 LAB = CONFORMANCE / "lab" / "lab.py"
 IDLE_SECONDS = 30
+CPU_RUNS = 3
 
 
 class Measured:
     def __init__(self, client, repeats):
-        self.seconds, self.rows = {name: [] for name in NAMES}, {}
+        self.seconds, self.rows, self.cpu = {name: [] for name in NAMES}, {}, {}
         for _ in range(repeats):
             for name in NAMES:
                 seconds, self.rows[name] = timed_run(client, name)
@@ -84,9 +86,19 @@ def verdag_server(dags, setup):
         yield server
 
 
+def cpu_of_a_task(server, client, name):
+    """Milliseconds in the scheduler, and in the task's process."""
+    before = cpu_seconds(server.process.pid)
+    tasks = sum(len(timed_run(client, name)[1]) for _ in range(CPU_RUNS))
+    return [(now - then) * 1000 / tasks for then, now in zip(before, cpu_seconds(server.process.pid), strict=True)]
+
+
 def verdag_side(dags, setup, repeats):
     with verdag_server(dags, setup) as server:
-        measured = Measured(logged_in(server.url, server.password), repeats)
+        client = logged_in(server.url, server.password)
+        measured = Measured(client, repeats)
+        if setup in ("fork", "reuse"):
+            measured.cpu = {name: cpu_of_a_task(server, client, name) for name in BUSY}
         if setup == "fork":
             measured.floor = sdk_floor()
             measured.weigh(server.process.pid)
@@ -101,6 +113,10 @@ def report(airflow, verdag):
     for setup, ours in verdag.items():
         faster = {name: f", **{airflow.median(name) / ours.median(name):.0f}x**" if airflow else "" for name in NAMES}
         print(f"| Verdag, {setup} | {' | '.join(ours.spread(name) + faster[name] for name in NAMES)} |")
+    print(f"\n| ms of CPU for a task: scheduler + task's process | {' | '.join(BUSY)} |\n{'|---' * (len(BUSY) + 1)}|")
+    for setup, ours in verdag.items():
+        if ours.cpu:
+            print(f"| {setup} | {' | '.join(f'{own:.1f} + {task:.1f}' for own, task in ours.cpu.values())} |")
     if not (ours := verdag.get("fork")):
         return
     each, floor = ours.median("chain") * 1000 / 100, ours.floor["fork_ms"]
