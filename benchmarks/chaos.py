@@ -11,6 +11,7 @@ import time
 import uuid
 from collections import Counter
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -21,11 +22,14 @@ from tests.support.celery import celery_server
 from tests.support.postgres import Postgres
 from tests.support.server import Server
 from verdag.model.errors import StoreUnavailable
+from verdag.model.reasons import Why
+from verdag.scheduler.outcomes import MOST_PLACEMENTS
 from verdag.store import instances, runs
 
 DAGS = Path(__file__).parent / "dags"
 RUNS_AT_ONCE = 6
 SETTLING_SECONDS = 600
+KILLED = {Why.PROCESS_DIED, Why.NO_HEARTBEAT, Why.INTERRUPTED, Why.NEVER_STARTED, Why.COULD_NOT_START}
 QUICK = {"VERDAG_HEARTBEAT_TIMEOUT": "8", "VERDAG_QUEUED_TIMEOUT": "15", "VERDAG_PARALLELISM": "8"}
 
 
@@ -76,6 +80,18 @@ class Load(threading.Thread):
         path = self.ledger / run_id
         return Counter(tuple(line.split()) for line in path.read_text().splitlines()) if path.exists() else Counter()
 
+    def out_of_tries(self, run_id):
+        """The tasks whose every try was ended by a kill, with the reason of each try."""
+        run, rows = self.read(run_id)
+        for row in rows:
+            if row.state == "failed":
+                with self.store.read() as tx:
+                    tries = [*instances.read_tries(tx, run.key, *row.key), row]
+                reasons = {each.try_number: each.reason.why for each in tries}
+                spent = row.try_number > row.max_tries or row.placements == MOST_PLACEMENTS
+                if spent and KILLED.issuperset(reasons.values()):
+                    yield f"{row.label} ({', '.join(reasons.values())})"
+
     def faults(self):
         for (run_id, label), starts in self.starts_when_finished.items():
             if self.notes(run_id)["start", label] != starts:
@@ -87,27 +103,19 @@ class Load(threading.Thread):
                 yield f"{run_id} {'hangs' if run else 'is lost'}: {[(row.label, row.state.value) for row in rows]}"
             elif run.decision == "ACCEPT" and not all(notes["end", label] for label in needed):
                 yield f"{run_id} was accepted without all its work"
+            elif run.decision != "ACCEPT" and not conf["breaks"] and not any(self.out_of_tries(run_id)):
+                failures = [(row.label, row.try_number, row.reason, row.error) for row in rows if row.state == "failed"]
+                yield f"{run_id} is healthy and got {run.decision}, though no task lost every try to a kill: {failures}"
             if notes["start", "right" if conf["side"] == "left" else "left"]:
                 yield f"{run_id}: the side that was not chosen ran"
 
 
-def kill_postgres(postgres):
-    members = family(postgres.pid)
-    for member in members:
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
-    psutil.wait_procs(members, timeout=10)
-    (postgres.folder / "data" / "postmaster.pid").unlink()  # its process may be left as a zombie in a container
-    for lock in postgres.folder.glob(".s.PGSQL.*.lock"):
-        lock.unlink()
-    postgres.start()
-
-
-def kill_below(server, rng):
+def kill_below(server, seen, rng):
     """One of the processes under the server or a worker: the API, a runtime, a warm parent or a task."""
     tops = [each.process.pid for each in (server, *getattr(server, "workers", ()))]
     while True:
-        if below := [member for member in family(*tops) if member.pid not in tops]:
+        seen[:] = dict.fromkeys(family(*tops, *(each.pid for each in seen if each.is_running())))  # orphans too
+        if below := [member for member in seen if member.pid not in tops]:
             with suppress(psutil.NoSuchProcess):
                 return rng.choice(below).kill()
         time.sleep(0.1)
@@ -123,8 +131,8 @@ def storm(on_celery, kills, rng):
         server.cli("dags", "unpause", "witness")
         load = Load(server, stack.enter_context(server.store()), ledger, random.Random(rng.random()))
         load.start()
-        ways = {"server": server.restart, "PostgreSQL": lambda: kill_postgres(postgres)}
-        ways["a process below"] = lambda: kill_below(server, rng)
+        ways = {"server": server.restart, "PostgreSQL": postgres.crash}
+        ways["a process below"] = partial(kill_below, server, [], rng)
         if on_celery:
             ways["worker"] = lambda: rng.choice(server.workers).restart(wait=False)
         killed = Counter(rng.choice([*ways, "a process below"]) for _ in range(kills))
@@ -136,6 +144,7 @@ def storm(on_celery, kills, rng):
         load.triggering = False
         load.join(SETTLING_SECONDS)
         faults = list(load.faults())
+        exhausted = [task for run_id in load.confs for task in load.out_of_tries(run_id)]
         decisions = Counter(
             (load.confs[run_id]["breaks"] is None, load.read(run_id)[0].decision) for run_id in load.confs
         )
@@ -143,6 +152,7 @@ def storm(on_celery, kills, rng):
     print(f"  {len(load.confs)} runs, {len(load.starts_when_finished)} finished tasks, {len(faults)} faults.")
     for (healthy, decision), count in sorted(decisions.items(), key=str):
         print(f"  {count} {'healthy' if healthy else 'broken'} runs: {decision}")
+    print(f"  Lost every try to a kill: {'; '.join(exhausted) or 'no task'}.")
     print(*faults, sep="\n", flush=True)
     return faults
 

@@ -45,6 +45,15 @@ def postgres():
 
 
 @pytest.fixture
+def own_postgres(home, monkeypatch):
+    """One that the test may stop. Name it before `store`."""
+    require(postgres_support.binaries(), "PostgreSQL")
+    with postgres_support.Postgres(durable=False) as server:
+        monkeypatch.setenv("VERDAG_DATABASE_URL", server.new_database())
+        yield server
+
+
+@pytest.fixture
 def store(home):
     """On SQLite."""
     from verdag.store.database import Store

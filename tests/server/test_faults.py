@@ -6,10 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import postgres as postgres_support
 from tests.support.served import runs_of
 from tests.support.server import Server
-from tests.support.services import require, wait_for
+from tests.support.services import wait_for
 from verdag.store import instances
 
 DAGS = Path(__file__).parent / "dags/faults"
@@ -104,14 +103,6 @@ def test_one_server_through_kill_9_a_full_disk_and_sigterm(journal, cli, store):
         assert ("drained", "held") in succeeded(store, "chain")
         wait_for(lambda: not any(map(is_alive, children)), "its children to end")
         assert "Traceback" not in server.log
-
-
-@pytest.fixture
-def own_postgres(monkeypatch):
-    require(postgres_support.binaries(), "PostgreSQL")
-    with postgres_support.Postgres(durable=False) as postgres:
-        monkeypatch.setenv("VERDAG_DATABASE_URL", postgres.new_database())
-        yield postgres
 
 
 @pytest.mark.service

@@ -6,7 +6,10 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 
 def binaries():
@@ -44,6 +47,30 @@ class Postgres:
 
     def stop(self, mode="immediate"):
         self._call("pg_ctl", "stop", "-m", mode)
+
+    def crash(self):
+        """kill -9 of all its processes, and a new start."""
+        members = [psutil.Process(self.pid), *psutil.Process(self.pid).children()]
+        for member in members:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        psutil.wait_procs(members, timeout=10)
+        (self.folder / "data" / "postmaster.pid").unlink()  # its process may be left as a zombie in a container
+        for lock in self.folder.glob(".s.PGSQL.*.lock"):
+            lock.unlink()
+        self.start()
+
+    @contextmanager
+    def about_to_crash(self):
+        """It crashes as the block ends, before it has written any commit that did not wait for the disk."""
+        for member in psutil.Process(self.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if "walwriter" in " ".join(member.cmdline()):
+                    member.suspend()
+        try:
+            yield
+        finally:
+            self.crash()
 
     @property
     def pid(self):

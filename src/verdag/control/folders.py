@@ -75,7 +75,7 @@ class Folder:
             self._unsettled = {}
 
     def _save(self, store: Store, manifest: Manifest, now: datetime) -> None:
-        with store.write(durable=False) as tx:
+        with store.write() as tx:
             if code.renew_snapshot(tx, manifest.digest(), now):
                 return
             missing = code.missing_blobs(tx, manifest)
@@ -86,10 +86,10 @@ class Folder:
                 batch[sha256] = zlib.compress(self._content(name, sha256), 1)
                 size += len(batch[sha256])
             if size > _BATCH_BYTES:
-                with store.write(durable=False) as tx:
+                with store.write() as tx:
                     code.add_blobs(tx, batch)
                 batch, size = {}, 0
-        with store.write(durable=False) as tx:
+        with store.write() as tx:
             code.add_blobs(tx, batch)
             if not code.add_snapshot(tx, manifest, now):  # `verdag db clean` took some content meanwhile
                 raise FolderChanged(self.root)

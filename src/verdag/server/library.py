@@ -173,13 +173,13 @@ class Library:
             if compiled.file not in self._survey.dag_files:
                 return False
         known = survey.describe(compiled)
-        with self._store.write(durable=False, wake=True) as tx:  # a power cut costs only another import
+        with self._store.write(wake=True) as tx:
             freed_an_id = publishing.publish(tx, self._folder.root, survey, known, compiled, self._clock())
         survey.settled.add(compiled.file)
         return freed_an_id
 
     def _set_folder_error(self, message: str | None, now: datetime) -> None:
-        with self._store.write(durable=False) as tx:
+        with self._store.write() as tx:
             if dag_files.set_import_error(tx, WHOLE_FOLDER, message, now) and message:
                 log.error("%s The DAGs stay as they were.", message)
 

@@ -67,8 +67,8 @@ class Store:
     def write(self, *, durable: bool = True, wake: bool = False) -> Iterator[Connection]:
         """A transaction that commits when the block ends. `wake` then has every scheduler look at the database.
 
-        A commit that is not `durable` skips the wait for the disk. It survives the death of any
-        process of ours, and a power cut too once any later durable commit has returned.
+        A commit that is not `durable` skips the wait for the disk. It survives the death of any process of ours.
+        Until a later durable commit, a power cut or a crash of PostgreSQL can drop it, and the writer is not told.
         """
         if self.is_sqlite:
             opening = [f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}", "BEGIN IMMEDIATE"]

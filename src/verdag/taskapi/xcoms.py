@@ -55,8 +55,7 @@ def get_slice(call: Call, request: Message) -> Message:
 
 
 def set_xcom(call: Call, request: Message) -> None:
-    # The report that ends the attempt is durable, and makes this so too.
-    with call.store.write(durable=False) as tx:
+    with call.store.write(durable=_outlives_database(call)) as tx:
         series, map_index = _writable(call, tx, request), _map_index(request)
         place = Place(series.run_key, series.task_id, map_index)
         if place != call.place and task_data.standing(tx, place) is None:
@@ -67,10 +66,18 @@ def set_xcom(call: Call, request: Message) -> None:
 
 
 def delete_xcom(call: Call, request: Message) -> None:
-    with call.store.write(durable=False) as tx:
+    with call.store.write(durable=_outlives_database(call)) as tx:
         series = _writable(call, tx, request)
         xcoms.delete_xcom(tx, series, _map_index(request))
     call.sequences.forget(series)
+
+
+def _outlives_database(call: Call) -> bool:
+    """Whether the task could report success after a crash has dropped its write.
+
+    If not, the write need not wait for the disk: the report's commit comes after it in the same log.
+    """
+    return not call.store.is_sqlite or call.store.settings.executor != "local"
 
 
 def _map_index(request: Message) -> int:
