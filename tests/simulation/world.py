@@ -1,6 +1,7 @@
 """One seed: the real scheduler and store, among workers, a network and people that are all made up."""
 
 import random
+import shutil
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -40,6 +41,7 @@ class World(Engine):
         with store.write(durable=False) as tx:
             for name in _USED:
                 tx.execute(metadata.tables[name].delete())
+        shutil.rmtree(store.settings.home / "owners", ignore_errors=True)  # their files go with their rows
         self.remote = self.rng.random() < 0.5
         self.workers = {}  # the assignments that are being worked on, by token; remote ones outlive a crash
         self.network = []  # events on their way
