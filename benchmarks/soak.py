@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.driving import family, logged_in, megabytes, timed_run
 from tests.support.cli import CONFORMANCE
 from tests.support.server import Server
+from verdag.agent.processes import SWEEP_SECONDS
 
 # Between them: branches, retries, a process that dies, mapping, deferral, XComs and Variables.
 DAGS = {
@@ -21,7 +22,7 @@ MEMORY_SLACK = 1.05
 
 
 def sample(server):
-    time.sleep(2)  # for the processes that have reported to end
+    time.sleep(2 * SWEEP_SECONDS + 2)  # until the spare processes are gone, which are there or not by chance
     members = family(server.process.pid)
     return megabytes(server.process.pid), sum(member.num_fds() for member in members), len(members)
 
