@@ -39,8 +39,9 @@ _COLUMNS = {
     "max_active_runs": "max_active_runs",
     "next_dagrun_logical_date": "next_logical_date",
     "next_dagrun_run_after": "next_run_after",
+    "bundle_version": "version_uid",
 }
-_CONSTANTS = {"bundle_name": BUNDLE, "bundle_version": None}
+_CONSTANTS = {"bundle_name": BUNDLE}
 
 
 class RunMark(StrEnum):

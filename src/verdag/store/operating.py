@@ -27,11 +27,13 @@ class ListedDag(NamedTuple):
     max_active_runs: int
     next_logical_date: datetime | None
     next_run_after: datetime | None
+    version_uid: str
 
 
 def listed_dags(tx: Connection) -> list[ListedDag]:
     """Those whose file is gone or broken are left out."""
-    query = select(*(dag.c[name] for name in ListedDag._fields)).where(dag.c.is_stale == false())
+    own = (dag.c[name] for name in ListedDag._fields[:-1])
+    query = select(*own, dag_version.c.uid).join_from(dag, dag_version).where(dag.c.is_stale == false())
     return sorted(ListedDag(*row) for row in tx.execute(query))
 
 

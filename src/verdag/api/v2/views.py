@@ -67,7 +67,7 @@ class Views:
             "dag_display_name": self.display_name(row.dag_id),
             "created_at": row.created_at,
             "bundle_name": dags.BUNDLE,
-            "bundle_version": None,
+            "bundle_version": row.uid,  # without one, the UI offers no choice of version in a clear
             "bundle_url": None,
         }
 
@@ -85,7 +85,7 @@ class Views:
             "last_parse_duration": row.parse_seconds,
             "last_expired": None,
             "bundle_name": dags.BUNDLE,
-            "bundle_version": None,
+            "bundle_version": row.version_uid,
             "relative_fileloc": row.file,
             "fileloc": str(settings.dags / row.file) if row.file else "",
             "file_token": base64.urlsafe_b64encode((row.file or "").encode()).decode(),
@@ -103,6 +103,7 @@ class Views:
         }
 
     def run(self, row: Row[Any]) -> Document:
+        version = self.version_at(row.version_key)
         return {
             "dag_id": row.dag_id,
             "dag_run_id": row.run_id,
@@ -122,8 +123,8 @@ class Views:
             "triggering_user_name": row.triggering_user,
             "conf": row.conf,
             "note": notes.shown_note(self.tx, as_run(row)),
-            "dag_versions": [version] if (version := self.version_at(row.version_key)) else [],
-            "bundle_version": None,
+            "dag_versions": [version] if version else [],
+            "bundle_version": version and version["bundle_version"],
             "partition_key": None,
             "partition_date": None,
             # Beyond Airflow's fields.

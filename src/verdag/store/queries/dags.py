@@ -32,6 +32,7 @@ from verdag.store.tables.runs import dag_run
 BUNDLE = "dags-folder"  # Airflow's name for the one folder that a server watches
 
 _HAS_IMPORT_ERRORS = exists().where(import_error.c.file == dag.c.file)
+_VERSION_UID = select(dag_version.c.uid).where(dag_version.c.key == dag.c.version_key).scalar_subquery()
 _NEWEST = select(dag_run.c.key).where(dag_run.c.dag_id == dag.c.dag_id, SHOWN).order_by(dag_run.c.run_after.desc())
 _last_run = dag_run.alias("last_run")
 _IS_LAST_RUN = _last_run.c.key == _NEWEST.order_by(dag_run.c.key.desc()).limit(1).correlate(dag).scalar_subquery()
@@ -64,7 +65,7 @@ def _favored(wanted: bool, user: str) -> Condition:
 
 
 DAGS = Listing(
-    rows=select(dag, _HAS_IMPORT_ERRORS.label("has_import_errors")),
+    rows=select(dag, _HAS_IMPORT_ERRORS.label("has_import_errors"), _VERSION_UID.label("version_uid")),
     identity=[dag.c.dag_id],
     default_order=["dag_id"],
     filters={
@@ -78,7 +79,7 @@ DAGS = Listing(
         "has_asset_schedule": equal(dag.c.has_asset_schedule, bool),
         "asset_dependency": Filter(Term, lambda text: dag.c.dag_id.in_(dags_scheduled_on(text))),
         "bundle_name": constant(BUNDLE),
-        "bundle_version": constant(None),
+        "bundle_version": equal(_VERSION_UID),
         "timetable_type": refused("DAGs cannot be filtered by the class of their timetable."),
         **patterns("dag_id", dag.c.dag_id),
         **patterns("dag_display_name", dag.c.display_name),
@@ -117,13 +118,13 @@ VERSIONS = Listing(
     filters={
         "version_number": equal(dag_version.c.number, Integer),
         "bundle_name": constant(BUNDLE),
-        "bundle_version": constant(None),
+        "bundle_version": equal(dag_version.c.uid),
     },
     orders={
         "id": [dag_version.c.key],
         "version_number": [dag_version.c.number],
         "bundle_name": [],
-        "bundle_version": [],
+        "bundle_version": [dag_version.c.uid],
     },
 )
 

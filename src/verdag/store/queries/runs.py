@@ -21,7 +21,6 @@ from verdag.store.queries.filters import (
     Term,
     any_of,
     bounds,
-    constant,
     patterns,
     refused,
 )
@@ -67,6 +66,10 @@ def of_versions(version_key: Column) -> Filter:
     return Filter(Integer, where, many=True)
 
 
+def _of_version(uid: str) -> Condition:
+    return dag_run.c.version_key.in_(select(dag_version.c.key).where(dag_version.c.uid == uid))
+
+
 def _conf_contains(text: str) -> Condition:
     """A conf is stored with no space after a colon or comma, and Airflow's is searched with them."""
     spellings = {text, text.replace('": ', '":').replace(', "', ',"')}
@@ -81,7 +84,7 @@ RUNS = Listing(
         "state": any_of(dag_run.c.state, RunStateName),
         "run_type": any_of(dag_run.c.run_type, RunTypeName),
         "dag_version": of_versions(dag_run.c.version_key),
-        "bundle_version": constant(None),
+        "bundle_version": Filter(Term, _of_version),
         "conf_contains": Filter(Term, _conf_contains),
         "consuming_asset_pattern": Filter(Term, lambda text: dag_run.c.key.in_(runs_started_by(text))),
         "partition_date_gte": _NO_PARTITIONS,
