@@ -1,6 +1,7 @@
 import io
 import json
 import shlex
+from datetime import timedelta
 
 import pytest
 
@@ -9,8 +10,10 @@ from tests.support.operating import Desk
 from tests.support.specs import dag, task
 from verdag.collect.airflow_cli import CliSource
 from verdag.collect.replies import Reply
+from verdag.model.about import DagAbout
+from verdag.model.schedule import CronTrigger
 from verdag.model.spec import Fixed, Mapping
-from verdag.store import dag_files
+from verdag.store import backfills, dag_files
 
 SPEC = dag(task("extract"), task("shard", "extract", mapping=Mapping(Fixed(2))), task("load", "shard"))
 
@@ -104,6 +107,35 @@ def test_clear_asks_first(desk, failed, cli, monkeypatch):
     assert "2 task instances cleared" in cli(*arguments).stderr
     desk.settle()
     assert list(desk.live()) == ["shard[1]"]
+
+
+def test_clear_says_when_it_moves_a_run_to_the_latest_version(desk, failed, cli):
+    desk.register(dag(*SPEC.tasks[:2], task("store", "shard")))
+    arguments = "tasks", "clear", "dag", "--only-failed", "-o", "json"
+    same = cli(*arguments, "--same-version", "--dry-run")
+    assert (rows(same, "task_id"), "latest version" in same.stderr) == ([("load",), ("shard",)], False)
+    for last in ("--dry-run", "--yes"):
+        done = cli(*arguments, last)
+        assert rows(done, "task_id") == [("shard",), ("store",)]
+        assert "This moves 1 run to the latest version, which no longer has `load`." in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("of_dag", "flags", "latest"),
+    [
+        (None, [], True),
+        (None, ["--no-run-on-latest-version"], False),
+        (False, [], False),
+        (False, ["--run-on-latest-version"], True),
+    ],
+)
+def test_a_backfill_chooses_its_version_as_a_clear_does(desk, cli, of_dag, flags, latest):
+    about = DagAbout(rerun_with_latest_version=of_dag)
+    desk.register(dag(task("a"), schedule=CronTrigger(("0 0 * * *",)), start_date=EPOCH - timedelta(9), about=about))
+    done = cli("backfill", "create", "--dag-id", "dag", "--from-date", "2025-12-30", "--to-date", "2025-12-31", *flags)
+    assert done.returncode == 0, done.stderr
+    with desk.store.read() as tx:
+        assert [each.on_latest_version for each in backfills.list_backfills(tx, "dag")] == [latest]
 
 
 def test_mark_one_index(desk, failed, cli):

@@ -9,9 +9,9 @@ from verdag.model.about import DagAbout
 from verdag.model.attempts import Outcome, Report
 from verdag.model.configuration import Pool
 from verdag.model.decisions import Follow, Stop
-from verdag.model.errors import Conflict
+from verdag.model.errors import Conflict, InvalidInput
 from verdag.model.reasons import Why
-from verdag.model.spec import Branch, Mapping, Output, ShortCircuit
+from verdag.model.spec import Branch, Fixed, Mapping, Output, ShortCircuit
 from verdag.store import pools
 
 CHAIN = dag(task("a"), task("b", "a", retries=1), task("c", "b"))
@@ -128,16 +128,102 @@ def test_the_latest_version_gets_the_stored_decision(desk):
     assert list(desk.live()) == ["left"]
 
 
-def test_a_run_keeps_its_version_unless_asked_or_the_dag_says_otherwise(desk):
+@pytest.mark.parametrize(
+    ("asked", "of_dag", "setting", "moves"),
+    [
+        (None, None, None, True),
+        (None, None, "False", False),
+        (None, None, "true", True),
+        (None, True, "False", True),
+        (None, False, "True", False),
+        (True, False, "False", True),
+        (False, True, "True", False),
+    ],
+)
+def test_the_request_then_the_dag_then_the_setting_choose_the_version(desk, monkeypatch, asked, of_dag, setting, moves):
+    if setting:
+        monkeypatch.setenv("AIRFLOW__CORE__RERUN_WITH_LATEST_VERSION", setting)
+    run = ended(desk, CHAIN)
+    latest = desk.register(dag(*CHAIN.tasks, task("d"), about=DagAbout(rerun_with_latest_version=of_dag)))
+    desk.clear(run, "c", latest_version=asked)
+    assert desk.read(run).version_key == (latest if moves else run.version_key)
+    assert sorted(desk.live()) == (["c", "d"] if moves else ["c"])
+
+
+def test_a_standalone_run_keeps_its_version_and_cannot_be_asked_to_leave_it(desk):
+    run = desk.trigger(CHAIN, standalone=True)
+    desk.mark_run(run, "failed")
+    desk.register(dag(*CHAIN.tasks, task("d")))
+    with pytest.raises(InvalidInput, match="keeps no latest version"):
+        desk.clear(run, latest_version=True)
+    assert desk.clear(run) == ["a", "b", "c"]
+    assert desk.read(run).version_key == run.version_key
+
+
+def shards(count):
+    return task("b", "a", mapping=Mapping(Fixed(count)))
+
+
+A, B, C = CHAIN.tasks
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "listed"),
+    [
+        pytest.param([B], [B, task("new")], ["b", "new"], id="added anywhere"),
+        pytest.param([B, task("c")], [B, C], ["b", "c"], id="newly downstream"),
+        pytest.param([B, C], [B], ["b"], id="removed"),
+        pytest.param([B, C], [task("b2", "a"), task("c", "b2")], ["b2", "c"], id="renamed"),
+        pytest.param([shards(2)], [shards(3)], ["b[0]", "b[1]", "b[2]"], id="more indexes"),
+        pytest.param([shards(2)], [shards(1)], ["b[0]"], id="fewer indexes"),
+        pytest.param([shards(2)], [B], ["b"], id="no longer mapped"),
+    ],
+)
+def test_a_dry_run_lists_just_what_then_runs_on_the_latest_version(desk, old, new, listed):
+    run = ended(desk, dag(A, *old))
+    desk.register(dag(A, *new))
+    before = desk.instances(run)
+    assert desk.clear(run, "b", downstream=True, dry_run=True) == listed
+    assert (desk.instances(run), desk.read(run).version_key) == (before, run.version_key)
+    assert desk.clear(run, "b", downstream=True) == listed
+    desk.finish()
+    tried = {name: each.try_number for name, each in before.items()}
+    assert [name for name, each in desk.instances(run).items() if each.try_number > tried.get(name, 0)] == listed
+
+
+def test_a_task_that_comes_back_is_listed_and_one_that_stays_removed_is_not(desk):
+    run = ended(desk, CHAIN)
+    desk.register(dag(A))
+    assert desk.clear(run) == ["a"]
+    desk.finish()
+    assert (desk.clear(run, "b"), desk.read(run).clear_number) == ([], 1)
+    desk.register(dag(A, B))
+    assert desk.clear(run, "a", dry_run=True) == ["a", "b"]
+    assert desk.clear(run, only_new=True) == list(desk.live()) == ["b"]
+
+
+def test_a_task_that_only_the_latest_version_has_can_be_named(desk):
     run = ended(desk, CHAIN)
     desk.register(dag(*CHAIN.tasks, task("d")))
-    desk.clear(run, "c")
-    assert list(desk.live()) == ["c"]
-    desk.register(dag(*CHAIN.tasks, task("d"), about=DagAbout(rerun_with_latest_version=True)))
-    desk.clear(run, "c", latest_version=False)
-    assert list(desk.live()) == ["c"]
-    desk.clear(run, "c")
-    assert sorted(desk.live()) == ["c", "d"]
+    assert (desk.clear(run, only_failed=True), desk.read(run).version_key) == ([], run.version_key)
+    assert desk.clear(run, "d", latest_version=False) == []
+    assert desk.clear(run, "d") == list(desk.live()) == ["d"]
+
+
+def test_clearing_a_failure_that_the_latest_version_removed_runs_nothing_and_mends_the_run(desk):
+    run = ended(desk, CHAIN, c="failed")
+    desk.register(dag(A, B))
+    assert desk.clear(run, only_failed=True, dry_run=True) == desk.clear(run, only_failed=True) == []
+    assert (desk.states(run)["c"], desk.read(run).state) == ("removed", "success")
+
+
+def test_a_running_task_that_the_move_would_remove_is_refused_too(desk):
+    run = desk.trigger(dag(A, task("old")))
+    desk.begin("old")
+    desk.end("a", "failed")
+    desk.register(dag(A))
+    with pytest.raises(Conflict, match="`old` is running"):
+        desk.clear(run, "a", refuse_running=True)
 
 
 def test_only_new_runs_what_the_latest_version_adds(desk):

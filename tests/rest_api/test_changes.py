@@ -51,7 +51,7 @@ def test_pause_one_or_many(api):
 
 
 def test_a_skipped_child_that_is_cleared_is_skipped_again(api, settle):
-    body = {"dag_run_id": "first", "task_ids": ["right"], "only_failed": False}
+    body = {"dag_run_id": "first", "task_ids": ["right"], "only_failed": False, "run_on_latest_version": False}
     assert labels(api.post(CLEAR, body | {"include_downstream": True})) == ["publish", "right"]
     assert states(api, "first")["right"] == "skipped"
 
@@ -68,7 +68,8 @@ def test_what_a_clear_selects(api):
     every = {"only_failed": False, "task_ids": [["shard", 1]]}
     assert selected() == [("second", "shard")]
     assert selected(only_running=True) == [("third", "pick")]
-    assert selected(**every, dag_run_id="first", include_future=True) == [("first", "shard"), ("second", "shard")]
+    from_first = [("first", "audit"), ("first", "shard"), ("second", "shard")]  # `first` is a version behind
+    assert selected(**every, dag_run_id="first", include_future=True) == from_first
     assert selected(**every, start_date=day(2).isoformat(), end_date=day(3).isoformat()) == [("second", "shard")]
     for status, body in [
         (404, {"dag_run_id": "nothing"}),

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from verdag.cli.common import current_user, opened_store
 from verdag.cli.listing import DryRunOption, Output, OutputOption, iso, print_rows, say
 from verdag.cli.operating import changing
-from verdag.control import backfills
+from verdag.control import backfills, reruns_on_latest
 from verdag.model.backfills import Backfill, Reprocess
 from verdag.model.dates import parse_moment
 from verdag.model.documents import parse_conf
@@ -31,7 +32,9 @@ def create(
     reprocess_behavior: Annotated[
         Reprocess, typer.Option(case_sensitive=False, help="Which existing runs are run again.")
     ] = Reprocess.NONE,
-    run_on_latest_version: Annotated[bool, typer.Option(help="Whether those move to the latest version.")] = True,
+    run_on_latest_version: Annotated[
+        bool | None, typer.Option(help="Whether those move to the latest version. If not given, as in a clear.")
+    ] = None,
     run_backwards: Annotated[bool, typer.Option("--run-backwards", help="Begin with the last date.")] = False,
     max_active_runs: Annotated[int, typer.Option(help="How many of its runs go at once.")] = 10,
     dry_run: DryRunOption = False,
@@ -44,7 +47,6 @@ def create(
         to_date=parse_moment(to_date, "--to-date"),
         conf=parse_conf(dag_run_conf, "--dag-run-conf"),
         reprocess_behavior=reprocess_behavior,
-        on_latest_version=run_on_latest_version,
         run_backwards=run_backwards,
         max_active_runs=max_active_runs,
         triggering_user=current_user(),
@@ -54,16 +56,17 @@ def create(
         with store.read() as tx:
             slots = backfills.slots_of(store, tx, request, now)
             to_run = backfills.still_to_run(tx, request, slots)
-            paused = dags.get_dag(tx, dag_id).is_paused
+            dag = dags.get_dag(tx, dag_id)
+            latest = reruns_on_latest(run_on_latest_version, store.version(tx, dag.version_key).spec)
         if dry_run:
             print_rows(({"logical_date": iso(slot.start), "run_after": iso(slot.end)} for slot in to_run), output)
             return
         with store.write(wake=True) as tx:
-            backfill = backfills.create_backfill(store, tx, request, now, slots)
+            backfill = backfills.create_backfill(store, tx, replace(request, on_latest_version=latest), now, slots)
     _show([backfill], output)
     if len(to_run) < len(slots):
         say(f"Left out {counted(len(slots) - len(to_run), 'date')} with a run already. See --reprocess-behavior.")
-    if paused:
+    if dag.is_paused:
         say(f"Its runs wait while the DAG is paused. Start them with: verdag dags unpause {dag_id}")
 
 

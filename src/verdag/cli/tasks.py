@@ -13,6 +13,7 @@ from verdag.cli.common import opened_store
 from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operating import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
 from verdag.cli.try_task import try_task
+from verdag.model import reasons
 from verdag.model.errors import InvalidInput, NotFound
 from verdag.model.instances import InstanceKey
 from verdag.model.reasons import label
@@ -105,7 +106,11 @@ def clear(
     only_running: Annotated[bool, typer.Option("--only-running", "-r", help="Only those that are running.")] = False,
     dag_regex: Annotated[bool, typer.Option("--dag-regex", "-R", help="Take every DAG whose id it matches.")] = False,
     latest: Annotated[
-        bool | None, typer.Option("--latest-version/--same-version", help="The version of the DAG to run them on.")
+        bool | None,
+        typer.Option(
+            "--latest-version/--same-version",
+            help="The version of the DAG to run them on. The latest, unless rerun_with_latest_version is false.",
+        ),
     ] = None,
     dry_run: DryRunOption = False,
     yes: YesOption = False,
@@ -118,9 +123,9 @@ def clear(
     if run_id is None and (past or future):
         raise InvalidInput("--past and --future need --run-id.", "Give it, or use --start-date and --end-date.")
 
-    def apply(act: control.Act) -> list[control.Touched]:
+    def apply(act: control.Act) -> list[control.Cleared]:
         known = (dag.dag_id for dag in operating.listed_dags(act.tx)) if dag_regex else ()
-        touched = []
+        done = []
         for each in listing.matching(dag_id, known) if dag_regex else [dag_id]:
             if run_id is None:
                 runs = operating.runs_between(act.tx, each, *dates)
@@ -131,23 +136,27 @@ def clear(
             wanted = control.Clear(
                 tasks=tasks, only_failed=only_failed, only_running=only_running, latest_version=latest
             )
-            touched += control.clear(act, runs, wanted)
-        return touched
+            done += control.clear_runs(act, runs, wanted)
+        return done
 
     if dry_run or not yes:
         with changing(dry_run=True) as act:
             planned = apply(act)
-        print_touched(planned, output)
+        to_clear = [each for cleared in planned for each in cleared.touched]
+        print_touched(to_clear, output)
+        _say_which_move(planned)
         if dry_run or not planned:
-            say(f"{counted(len(planned), 'task instance')} to clear." if planned else _nothing_to_clear(run_id))
+            say(f"{counted(len(to_clear), 'task instance')} to clear." if planned else _nothing_to_clear(run_id))
             return
-        listing.confirm(f"Clear {counted(len(planned), 'task instance')}?")
+        listing.confirm(f"Clear {counted(len(to_clear), 'task instance')}?")
     with changing() as act:
-        cleared = apply(act)
-        _say_what_they_wait_for(act, cleared)
+        done = apply(act)
+        _say_what_they_wait_for(act, (cleared.run for cleared in done))
+    touched = [each for cleared in done for each in cleared.touched]
     if yes:
-        print_touched(cleared, output)
-    say(f"{counted(len(cleared), 'task instance')} cleared." if cleared else _nothing_to_clear(run_id))
+        print_touched(touched, output)
+        _say_which_move(done)
+    say(f"{counted(len(touched), 'task instance')} cleared." if done else _nothing_to_clear(run_id))
 
 
 @app.command()
@@ -172,7 +181,7 @@ def mark(
         if not dry_run:
             if note is not None:
                 control.note_instances(act, marked, note)
-            _say_what_they_wait_for(act, marked)
+            _say_what_they_wait_for(act, (each.run for each in marked))
     print_touched(marked, output)
     say(f"{counted(len(marked), 'task instance')} {'to mark' if dry_run else 'marked'} {state}.")
 
@@ -205,9 +214,16 @@ def _named_tasks(
     return named
 
 
-def _say_what_they_wait_for(act: control.Act, touched: Sequence[control.Touched]) -> None:
-    for run in {run.dag_id: run for run, _ in touched}.values():
+def _say_what_they_wait_for(act: control.Act, runs: Iterable[Run]) -> None:
+    for run in {run.dag_id: run for run in runs}.values():
         say_what_it_waits_for(act.tx, run)
+
+
+def _say_which_move(cleared: Sequence[control.Cleared]) -> None:
+    if moved := sum(each.moved for each in cleared):
+        gone = sorted({instance.task_id for each in cleared for instance in each.removed})
+        lacking = f", which no longer has {reasons.listing(gone)}" if gone else ""
+        say(f"This moves {counted(moved, 'run')} to the latest version{lacking}.")
 
 
 def _nothing_to_clear(run_id: str | None) -> str:

@@ -4,7 +4,7 @@ Each change is made inside `acting`, and is recorded in the event log with its u
 """
 
 from verdag.control.acts import Act, Touched, acting
-from verdag.control.clearing import Clear, clear
+from verdag.control.clearing import Clear, Cleared, clear, clear_runs, reruns_on_latest
 from verdag.control.editing import delete_dag, delete_instances, delete_run, note_instances, note_run, set_paused
 from verdag.control.marking import mark_run, mark_tasks
 from verdag.control.selection import Tasks, runs_around, tasks_in_group
@@ -13,11 +13,13 @@ from verdag.control.triggering import Trigger, trigger
 __all__ = [
     "Act",
     "Clear",
+    "Cleared",
     "Tasks",
     "Touched",
     "Trigger",
     "acting",
     "clear",
+    "clear_runs",
     "delete_dag",
     "delete_instances",
     "delete_run",
@@ -25,6 +27,7 @@ __all__ = [
     "mark_tasks",
     "note_instances",
     "note_run",
+    "reruns_on_latest",
     "runs_around",
     "set_paused",
     "tasks_in_group",

@@ -1,7 +1,8 @@
 """Clearing: each try is archived, and its instance goes back to the planner."""
 
+import functools
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -9,9 +10,10 @@ from msgspec.structs import asdict, replace
 from verdag.control import selection
 from verdag.control.acts import Act, Touched
 from verdag.control.revising import REOPENED, STOPPED, revise
+from verdag.discovery import airflow_setting
 from verdag.model.changes import Changes
 from verdag.model.errors import Conflict, InvalidInput
-from verdag.model.instances import Instance, first_instances
+from verdag.model.instances import Instance, InstanceKey, first_instances
 from verdag.model.reasons import Reason, Why
 from verdag.model.runs import Run
 from verdag.model.spec import DagSpec
@@ -31,58 +33,70 @@ class Clear(Struct, frozen=True, kw_only=True):
     only_failed: bool = False  # `failed` and `upstream_failed`
     only_running: bool = False
     only_new: bool = False  # clear nothing, but move to the latest version and run the tasks that it adds
-    latest_version: bool | None = None  # None leaves it to the DAG's `rerun_with_latest_version`
+    latest_version: bool | None = None  # None leaves it to `reruns_on_latest`
     reopen: bool = True  # whether a run that has ended is queued again
     refuse_running: bool = False
 
 
+class Cleared(NamedTuple):
+    """What a clear did to one run, or in a dry run would do."""
+
+    run: Run  # on the version that it goes on with
+    instances: list[Instance]  # those that the planner decides anew. Some may have no row yet.
+    moved: bool  # to the latest version
+    removed: list[Instance]  # those whose task that version lacks
+
+    @property
+    def touched(self) -> list[Touched]:
+        return [Touched(self.run, instance) for instance in self.instances]
+
+
+def reruns_on_latest(asked: bool | None = None, latest: DagSpec | None = None) -> bool:
+    """Whether what is run again gets the latest version of its DAG.
+
+    The request decides, then the DAG, then Airflow's setting. If none does, it is the code that is in the folder now.
+    """
+    for choice in (asked, latest.about.rerun_with_latest_version if latest else None):
+        if choice is not None:
+            return choice
+    return (airflow_setting("rerun_with_latest_version") or "").lower() not in ("false", "f", "0")
+
+
 def clear(act: Act, runs: Iterable[Run], wanted: Clear) -> list[Touched]:
-    """The instances that were cleared, or with `only_new` those that were added."""
+    """The instances that will run: those that were cleared, and those that the version adds."""
+    return [each for cleared in clear_runs(act, runs, wanted) for each in cleared.touched]
+
+
+def clear_runs(act: Act, runs: Iterable[Run], wanted: Clear) -> list[Cleared]:
+    """A run in which nothing is selected is left as it is, on its version."""
     if wanted.only_new and (wanted.tasks or wanted.only_failed or wanted.only_running):
         raise InvalidInput("Clearing only the new tasks cannot be combined with another selection.", "Leave one out.")
-    touched: list[Touched] = []
-    reaches: dict[int, selection.Reach] = {}
+
+    @functools.cache
+    def reach(version_key: int) -> selection.Reach | None:
+        spec = act.store.version(act.tx, version_key).spec
+        return selection.to_clear(Graph(spec), wanted.tasks) if wanted.tasks else None
+
+    done = []
     for run in act.hold_each(runs):
-        current, target = act.store.version(act.tx, run.version_key), _target(act, run, wanted)
-        rows = instances.read_instances(act.tx, run.key)
-        for version in (current, target):
-            if wanted.tasks and version.key not in reaches:
-                reaches[version.key] = selection.to_clear(Graph(version.spec), wanted.tasks)
-        # Beside a row at -1, indexes are left over from another version, and only the planner brings them back.
-        unexpanded = {each.task_id for each in rows if each.map_index == -1}
-        chosen = [
-            instance
-            for instance in rows
-            if _passes(instance, wanted)
-            and (instance.map_index == -1 or instance.task_id not in unexpanded)
-            and (not wanted.tasks or instance in reaches[current.key] or instance in reaches[target.key])
-        ]
-        listed = _new_instances(target.spec, rows) if wanted.only_new else chosen
-        if listed and not act.dry_run:
-            _refuse_running(run, chosen, wanted)
-            changes = Changes()
-            clear_instances(act, run, target.spec, chosen, changes)
-            if target.key != current.key:
-                _move_to(act, run, target.spec, rows, changes)
-            revise(act, run, changes, version_key=target.key, **after_clear(act, run, reopen=wanted.reopen))
-            event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
-            act.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
-        touched += [Touched(run, instance) for instance in listed]
-    return touched
+        target = _target(act, run, wanted)
+        # Relatives in either graph count, or what failed below a task that was renamed would stay failed.
+        reaches = [each for key in {run.version_key, target.key} if (each := reach(key))]
+        if cleared := _clear_run(act, run, target, wanted, reaches):
+            done.append(cleared)
+    return done
 
 
 def clear_instances(act: Act, run: Run, spec: DagSpec, chosen: Sequence[Instance], changes: Changes) -> None:
-    """Of a task that `spec` lacks, the try is archived and no more."""
     _archive(act, run, chosen)
     retries = {task.task_id: task.retries for task in spec.tasks}
     for instance in chosen:
-        if instance.task_id in retries:
-            old = instance.reason
-            reason = Reason(Why.CLEARED, by=act.user, causes=old.causes if old and old.why in _BY_DECISION else ())
-            max_tries = instance.try_number + retries[instance.task_id]
-            changes.move(instance, Actor.PERSON, TaskState.NONE, reason=reason, max_tries=max_tries, **_BLANK)
+        old = instance.reason
+        reason = Reason(Why.CLEARED, by=act.user, causes=old.causes if old and old.why in _BY_DECISION else ())
+        max_tries = instance.try_number + retries[instance.task_id]
+        changes.move(instance, Actor.PERSON, TaskState.NONE, reason=reason, max_tries=max_tries, **_BLANK)
     # Or a task that is skipped this time would still hand its old result to its children.
-    instances.delete_xcoms(act.tx, run.key, [instance.key for instance in chosen if instance.task_id in retries])
+    instances.delete_xcoms(act.tx, run.key, [instance.key for instance in chosen])
 
 
 def after_clear(act: Act, run: Run, *, reopen: bool = True) -> dict[str, Any]:
@@ -101,9 +115,54 @@ def _target(act: Act, run: Run, wanted: Clear) -> Version:
         )
     if not run.standalone and asked is not False and (dag := dags.find_dag(act.tx, run.dag_id)):
         latest = act.store.version(act.tx, dag.version_key)
-        if asked or latest.spec.about.rerun_with_latest_version:
+        if reruns_on_latest(asked, latest.spec):
             return latest
     return act.store.version(act.tx, run.version_key)
+
+
+def _clear_run(
+    act: Act, run: Run, target: Version, wanted: Clear, reaches: Sequence[selection.Reach]
+) -> Cleared | None:
+    def is_selected(instance: Instance) -> bool:
+        return _passes(instance, wanted) and (not reaches or any(instance in reach for reach in reaches))
+
+    spec, moved = target.spec, target.key != run.version_key
+    task_ids = {task.task_id for task in spec.tasks}
+    rows = instances.read_instances(act.tx, run.key)
+    gone = [each for each in rows if each.task_id not in task_ids and each.state != TaskState.REMOVED]
+    back = [each for each in rows if each.task_id in task_ids and _is_out_of_version(each)]
+    new = _new_instances(spec, rows)
+    # Beside a row at -1, indexes are left over from another version, and only the planner brings them back.
+    unexpanded = {each.task_id for each in rows if each.map_index == -1}
+    chosen = [
+        each
+        for each in rows
+        if each.task_id in task_ids
+        and not _is_out_of_version(each)
+        and (each.map_index == -1 or each.task_id not in unexpanded)
+        and is_selected(each)
+    ]
+    if not (chosen or any(map(is_selected, gone + back + new)) or (wanted.only_new and back + new)):
+        return None
+    listed = sorted(_once_resized(spec, rows, chosen + back) + new, key=lambda each: each.key)
+    if act.dry_run:
+        return Cleared(replace(run, version_key=target.key), listed, moved, gone)
+    _refuse_running(run, chosen + gone, wanted)
+    changes = Changes()
+    clear_instances(act, run, spec, chosen + back, changes)
+    _remove(act, run, gone, changes)
+    for instance in new:
+        changes.add(instance)
+    if moved:
+        _follow_version(act, run, spec, rows, changes)
+    revise(act, run, changes, version_key=target.key, **after_clear(act, run, reopen=wanted.reopen))
+    event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
+    act.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
+    return Cleared(run, listed, moved, gone)
+
+
+def _is_out_of_version(instance: Instance) -> bool:
+    return instance.reason is not None and instance.reason.why == Why.NOT_IN_VERSION
 
 
 def _passes(instance: Instance, wanted: Clear) -> bool:
@@ -138,19 +197,33 @@ def _new_instances(spec: DagSpec, rows: Iterable[Instance]) -> list[Instance]:
     return [instance for task in spec.tasks if task.task_id not in present for instance in first_instances(task)]
 
 
-def _move_to(act: Act, run: Run, spec: DagSpec, rows: Sequence[Instance], changes: Changes) -> None:
-    """Stored decisions stay, and the planner applies them to the new graph."""
-    tasks = {task.task_id: task for task in spec.tasks}
-    gone = [each for each in rows if each.task_id not in tasks and each.state != TaskState.REMOVED]
-    back = [each for each in rows if each.task_id in tasks and each.reason and each.reason.why == Why.NOT_IN_VERSION]
+def _once_resized(spec: DagSpec, rows: Sequence[Instance], cleared: Sequence[Instance]) -> list[Instance]:
+    """What the planner makes of cleared indexes, where the spec alone says how many their task has."""
+    expanded = {each.task_id for each in cleared if each.map_index >= 0}
+    expanded -= {each.task_id for each in rows if each.map_index == -1}
+    due: dict[InstanceKey, Instance] = {}
+    for task in spec.tasks:
+        if task.task_id in expanded:
+            first = first_instances(task)
+            if not task.mapping or first[0].map_index >= 0:
+                due.update((each.key, each) for each in first)
+    resized = {task_id for task_id, _ in due}
+    kept = [each for each in cleared if each.task_id not in resized or each.key in due]
+    present = {each.key for each in kept} | {each.key for each in rows if each.state != TaskState.REMOVED}
+    return kept + [each for key, each in due.items() if key not in present]
+
+
+def _remove(act: Act, run: Run, gone: Sequence[Instance], changes: Changes) -> None:
     _archive(act, run, gone)
     for instance in gone:
         reason = Reason(Why.NOT_IN_VERSION, by=act.user)
         changes.move(instance, Actor.PERSON, TaskState.REMOVED, reason=reason, decision=None, **STOPPED)
-    clear_instances(act, run, spec, back, changes)
-    for instance in _new_instances(spec, rows):
-        changes.add(instance)
+
+
+def _follow_version(act: Act, run: Run, spec: DagSpec, rows: Sequence[Instance], changes: Changes) -> None:
+    """For the instances that wait. Stored decisions stay, and the planner applies them to the new graph."""
+    retries = {task.task_id: task.retries for task in spec.tasks}
     waiting = [each for each in rows if each.state == TaskState.NONE]
     for instance in waiting:
-        changes.set(instance, max_tries=instance.try_number + tasks[instance.task_id].retries)
+        changes.set(instance, max_tries=instance.try_number + retries[instance.task_id])
     operating.follow_spec(act.tx, run.key, spec, waiting)

@@ -15,7 +15,7 @@ from verdag.store import operating
 
 
 class Tasks(Struct, frozen=True):
-    """A task id stands for all its map indexes. One that the run does not have selects nothing."""
+    """A task id stands for all its map indexes. One that the DAG does not have selects nothing."""
 
     named: Sequence[str | InstanceKey]
     upstream: bool = False

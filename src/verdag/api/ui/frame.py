@@ -11,6 +11,7 @@ from verdag.api.auth.policy import role_needed
 from verdag.api.deps import StoreDep, UserDep
 from verdag.api.notes import plain, verdict_address
 from verdag.api.v2.routing import DAG, RUN, Document, collection, reply
+from verdag.control import reruns_on_latest
 from verdag.model.users import Role
 from verdag.store import event_log
 from verdag.store.database import Store
@@ -54,6 +55,8 @@ def get_configs(store: StoreDep) -> Response:
             "show_external_log_redirect": False,
             "multi_team": False,
             "theme": None,
+            # The dialogs send this as their flag unless the DAG has its own, and without it most of them send false.
+            "rerun_with_latest_version": reruns_on_latest(),
         }
     )
 

@@ -11,7 +11,7 @@ from verdag.api.v2.asking import asking
 from verdag.api.v2.bodies import Body, When
 from verdag.api.v2.routing import collection, found, new_router, reply
 from verdag.api.v2.views import Views, reading
-from verdag.control import Act, acting, backfills
+from verdag.control import Act, acting, backfills, reruns_on_latest
 from verdag.model.backfills import Backfill, Reprocess
 from verdag.store.database import Store
 from verdag.store.queries.assets import BACKFILLS
@@ -34,8 +34,7 @@ class NewBackfill(Body):
     run_on_latest_version: bool | None = None
 
     def as_request(self, act: Act) -> Backfill:
-        dags_choice = Views(act.store, act.tx).latest(self.dag_id).spec.about.rerun_with_latest_version
-        latest = dags_choice is not False if self.run_on_latest_version is None else self.run_on_latest_version
+        latest = reruns_on_latest(self.run_on_latest_version, Views(act.store, act.tx).latest(self.dag_id).spec)
         same = self.model_dump(exclude={"dag_run_conf", "run_on_latest_version"})
         return Backfill(conf=self.dag_run_conf or {}, on_latest_version=latest, triggering_user=act.user, **same)
 

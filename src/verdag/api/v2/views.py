@@ -6,8 +6,10 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Any
 
+from msgspec.structs import asdict
 from sqlalchemy import Connection, Row
 
 from verdag.api import notes
@@ -15,13 +17,17 @@ from verdag.api.v2.outline import Outline
 from verdag.api.v2.routing import Document
 from verdag.control import Touched
 from verdag.model.errors import Unsupported
+from verdag.model.instances import Instance
 from verdag.model.reasons import Why, describe
+from verdag.model.runs import Run
 from verdag.model.spec import SCHEMA_VERSION, DagSpec
 from verdag.model.states import TaskState
 from verdag.store.database import CACHED_VERSIONS, Store
+from verdag.store.instances import columns_from_spec
 from verdag.store.queries import dags, instances
 from verdag.store.runs import as_run
 
+_OF_RUN = ("uid", "dag_id", "run_id", "logical_date", "run_after", "version_key")
 _outlines: dict[str, Outline] = {}  # by the version's uid
 
 
@@ -143,7 +149,16 @@ class Views:
         return [self._instance(row) | {"rendered_fields": rendered.get(instances.address(row), {})} for row in rows]
 
     def touched(self, touched: Iterable[Touched]) -> list[Document]:
-        return self.instances(instances.instance_rows(self.tx, [(run.key, *each.key) for run, each in touched]))
+        wanted = {(each.run.key, *each.instance.key): each for each in touched}
+        stored = {instances.address(row): row for row in instances.instance_rows(self.tx, wanted)}
+        return self.instances([stored.get(address) or self._row_to_come(*each) for address, each in wanted.items()])
+
+    def _row_to_come(self, run: Run, instance: Instance) -> Any:
+        """Stands in for the row of an instance that a clear is about to add."""
+        outline = self.outline(run.version_key)
+        of_run = {name: getattr(run, name) for name in _OF_RUN}
+        of_task = columns_from_spec(outline.spec, outline.task_spec(instance.task_id))
+        return SimpleNamespace(**asdict(instance), **of_run, **of_task, run_key=run.key, note=None, duration=None)
 
     def _instance(self, row: Row[Any]) -> Document:
         index = None if row.map_index < 0 else str(row.map_index)

@@ -19,7 +19,7 @@ HONOURED = {
         allowed_deserialization_classes_regexp dag_run_conf_overrides_params dag_discovery_safe_mode
         dag_ignore_file_syntax default_task_retries default_task_retry_delay default_task_weight_rule
         default_task_execution_timeout xcom_backend hide_sensitive_var_conn_fields sensitive_var_conn_names
-        max_templated_field_length allow_double_dot_in_ids lazy_discover_providers""",
+        max_templated_field_length allow_double_dot_in_ids lazy_discover_providers rerun_with_latest_version""",
     "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals",
 }
 REFUSED = {"core": "default_impersonation"}
@@ -36,7 +36,6 @@ REPORTED = {
         "max_task_retry_delay": "A backoff waits a day at most. A shorter ceiling is honoured.",
         "might_contain_dag_callable": "List the files to leave out in .airflowignore.",
         "task_success_overtime": "Callbacks are given the time that they need.",
-        "rerun_with_latest_version": "Ask for the latest version when you clear.",
         "asset_manager_class": "Verdag keeps asset events itself.",
         "multi_team": "Serve each team's DAGs from a server of its own.",
     },
