@@ -28,7 +28,7 @@ with DAG("parts", schedule=None, tags=["graph_revision:v1"], is_paused_upon_crea
 """
 
 
-def test_the_campaign_an_audit_a_mark_and_a_deletion(cli, tmp_path, monkeypatch):
+def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, monkeypatch):
     dags = shutil.copytree(LAB, tmp_path / "dags")
     (dags / "parts.py").write_text(PARTS)
     with Server(dags) as server, httpx.Client(base_url=server.url, timeout=120, trust_env=False) as api:
@@ -66,3 +66,8 @@ def test_the_campaign_an_audit_a_mark_and_a_deletion(cli, tmp_path, monkeypatch)
         api.delete("/api/v2/dags/parts/dagRuns/r/taskInstances/divide?map_index=2").raise_for_status()
         held = ("HOLD", "The mapped task `divide` has 2 instances, and its length in `map_lengths` is 3.")
         assert decided(cli(*gate, *source)) == decided(cli(*gate)) == held
+
+        (dags / "parts.py").write_text(PARTS.replace("[2, 1, 0]", "[3, 2, 1]"))
+        wait_for(lambda: api.get("/api/v2/dags/parts/dagVersions").json()["total_entries"] == 2, "the mended version")
+        api.post("/api/v2/dags/parts/dagRuns/r/clear", json={"dry_run": False}).raise_for_status()
+        assert decided(cli(*gate, *source))[0] == decided(cli(*gate))[0] == "ACCEPT"

@@ -21,3 +21,12 @@ def engine(any_store):
 @pytest.fixture
 def client(any_store):
     return client_for(any_store)
+
+
+@pytest.fixture
+def you(logged_in, request):
+    """The module's person at the UI. A test fails if anything went wrong in their browser."""
+    yield logged_in
+    logged_in.shoots(request.node.name)
+    problems, logged_in.problems = logged_in.problems, []
+    assert not problems, "\n".join(problems)
