@@ -13,25 +13,20 @@ from pathspec import PathSpec
 from verdag.model.errors import InvalidInput
 
 IGNORE_FILE = ".airflowignore"
-# Names the folder that holds `dags/`, for a process that is given only a copy of `dags/`.
-PROJECT_VARIABLE = "_VERDAG_PROJECT"
 _COMMENT = re.compile(r"\s*#.*")
 
 
-class _Rule(NamedTuple):
+class IgnoreRule(NamedTuple):
     matches: Callable[[Path, bool], bool]  # given the path, and whether it is a folder
     ignores: bool = True  # False for a glob that begins with "!"
 
 
 def dag_files(root: Path) -> list[str]:
     """The files that may define DAGs, relative to `root` and sorted."""
-    syntax = (airflow_setting("dag_ignore_file_syntax") or "glob").lower()
-    if syntax not in ("glob", "regexp"):
-        raise InvalidInput(f"[core] dag_ignore_file_syntax cannot be {syntax!r}.", "Use glob or regexp.")
     safe_mode = (airflow_setting("dag_discovery_safe_mode") or "").lower() not in ("false", "f", "0")
     return sorted(
         path.relative_to(root).as_posix()
-        for path in _walk(root, syntax)
+        for path in _walk(root)
         if path.suffix.lower() in (".py", ".zip") and path.is_file() and _may_define_dags(path, safe_mode)
     )
 
@@ -42,25 +37,30 @@ def mentions_dags(source: bytes) -> bool:
     return b"airflow" in source and (b"dag" in source or b"asset" in source)
 
 
-def airflow_setting(key: str) -> str | None:
-    """An option of `[core]` from the environment or from airflow.cfg, looked for where Airflow looks."""
-    if (value := os.environ.get(f"AIRFLOW__CORE__{key.upper()}")) is not None:
+def airflow_setting(key: str, section: str = "core") -> str | None:
+    """An option from the environment or from airflow.cfg, looked for where Airflow looks."""
+    if (value := os.environ.get(f"AIRFLOW__{section}__{key}".upper())) is not None:
         return value.strip()
-    home = os.environ.get("AIRFLOW_HOME")
-    if not (path := os.environ.get("AIRFLOW_CONFIG") or (home and f"{home}/airflow.cfg")):
+    if not (path := airflow_config_file()):
         return None
     parser = configparser.ConfigParser(interpolation=None)
     try:
-        parser.read(Path(path).expanduser(), encoding="utf-8-sig")
+        parser.read(path, encoding="utf-8-sig")
     except (configparser.Error, UnicodeError) as error:
         raise InvalidInput(f"Cannot read {path}: {error}.", "Correct the file.") from None
-    return parser.get("core", key, fallback=None)
+    return parser.get(section, key, fallback=None)
 
 
-def _walk(root: Path, syntax: str) -> Iterator[Path]:
+def airflow_config_file() -> Path | None:
+    home = os.environ.get("AIRFLOW_HOME")
+    path = os.environ.get("AIRFLOW_CONFIG") or (home and f"{home}/airflow.cfg")
+    return Path(path).expanduser() if path else None
+
+
+def _walk(root: Path) -> Iterator[Path]:
     """Follows links to folders, entering each folder once and by its real name if it has one here."""
-    waiting: list[tuple[Path, list[_Rule]]] = [(root, [])]
-    linked: list[tuple[Path, list[_Rule]]] = []
+    waiting: list[tuple[Path, list[IgnoreRule]]] = [(root, [])]
+    linked: list[tuple[Path, list[IgnoreRule]]] = []
     seen = set()
     while waiting or linked:
         folder, rules = (waiting or linked).pop()
@@ -69,10 +69,10 @@ def _walk(root: Path, syntax: str) -> Iterator[Path]:
         seen.add(real)
         entries = _entries(folder)
         if any(entry.name == IGNORE_FILE and entry.is_file() for entry in entries):
-            rules = rules + _read_rules(folder / IGNORE_FILE, root, syntax)
+            rules = rules + read_ignore_rules(folder / IGNORE_FILE, root)
         for entry in entries:
             path, is_folder = folder / entry.name, os.path.isdir(entry)  # noqa: PTH112 (never raises)
-            if _ignored(path, is_folder, rules):
+            if is_ignored(path, is_folder, rules):
                 continue
             if not is_folder:
                 yield path
@@ -98,11 +98,14 @@ def _holds_no_dags(folder: Path) -> bool:
     return folder.name in (".git", "__pycache__") or os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110
 
 
-def _ignored(path: Path, is_folder: bool, rules: list[_Rule]) -> bool:
+def is_ignored(path: Path, is_folder: bool, rules: list[IgnoreRule]) -> bool:
     return next((rule.ignores for rule in reversed(rules) if rule.matches(path, is_folder)), False)
 
 
-def _read_rules(file: Path, root: Path, syntax: str) -> list[_Rule]:
+def read_ignore_rules(file: Path, root: Path) -> list[IgnoreRule]:
+    syntax = (airflow_setting("dag_ignore_file_syntax") or "glob").lower()
+    if syntax not in ("glob", "regexp"):
+        raise InvalidInput(f"[core] dag_ignore_file_syntax cannot be {syntax!r}.", "Use glob or regexp.")
     try:
         lines = file.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
@@ -121,12 +124,12 @@ def _read_rules(file: Path, root: Path, syntax: str) -> list[_Rule]:
     return rules
 
 
-def _regexp_rule(pattern: str, root: Path) -> _Rule:
+def _regexp_rule(pattern: str, root: Path) -> IgnoreRule:
     expression = re.compile(pattern)
-    return _Rule(lambda path, _: bool(expression.search(path.relative_to(root).as_posix())))
+    return IgnoreRule(lambda path, _: bool(expression.search(path.relative_to(root).as_posix())))
 
 
-def _glob_rule(pattern: str, folder: Path) -> _Rule:
+def _glob_rule(pattern: str, folder: Path) -> IgnoreRule:
     glob = pattern.removeprefix("!")
     spec = PathSpec.from_lines("gitignore", [glob])
     anchored = "/" in glob.rstrip("/")
@@ -135,7 +138,7 @@ def _glob_rule(pattern: str, folder: Path) -> _Rule:
         name = path.relative_to(folder).as_posix() if anchored else path.name
         return spec.match_file(f"{name}/") if is_folder else not glob.endswith("/") and spec.match_file(name)
 
-    return _Rule(matches, ignores=glob == pattern)
+    return IgnoreRule(matches, ignores=glob == pattern)
 
 
 def _may_define_dags(path: Path, safe_mode: bool) -> bool:

@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from verdag import discovery
 from verdag.model.compiled import CompiledFile, Problem
@@ -118,9 +118,12 @@ def survey_now(path: Path, settings: Settings | None = None) -> Survey:
 
 
 def survey_to_run(path: Path, settings: Settings | None = None) -> Survey:
-    """As `survey_now`, but the entrypoints of a dag.json are imported too, as they would be for a run."""
+    """As `survey_now`, but the entrypoints of a dag.json are imported too, as they would be for a run.
+
+    It also finds out which imports are repeatable, and warns of each DAG that two imports do not agree on.
+    """
     codes = codes_under(path)
-    return _with_runtime(lambda runtime: _survey(path, codes, runtime, import_specs=True), settings)
+    return _with_runtime(lambda runtime: _survey(path, codes, runtime, thorough=True), settings)
 
 
 def load_dag_now(path: Path, dag_id: str | None = None, settings: Settings | None = None) -> LoadedDag:
@@ -165,20 +168,42 @@ def _with_runtime(job: "Callable[[Runtime], Awaitable[T]]", settings: Settings |
 
 
 async def _survey(
-    path: Path, codes: Sequence[Code], runtime: "Runtime", keep_warm: bool = False, *, import_specs: bool = False
+    path: Path, codes: Sequence[Code], runtime: "Runtime", keep_warm: bool = False, *, thorough: bool = False
 ) -> Survey:
     # More imports at once than there are cores would only bring each closer to its time limit.
     cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
 
     async def compiled(code: Code) -> tuple[Code, CompiledFile]:
-        if _is_spec(code) and not import_specs:
+        if _is_spec(code) and not thorough:
             written = _read_spec(code)  # a wrong spec is told of at once, before Airflow is imported
             if not keep_warm:
                 return code, written
         async with cores:
-            return code, await runtime.compile(code, keep_warm=keep_warm)
+            first = await runtime.compile(code, keep_warm=keep_warm, check=thorough)
+        if not (thorough and first.unrepeatable and first.specs):
+            return code, first
+        await asyncio.sleep(1)  # a time in whole seconds must have changed too
+        async with cores:
+            changing = _changing_dags(first, await runtime.compile(code))
+        return code, replace(first, warnings=(*first.warnings, *changing))
 
     return _collected(path, await asyncio.gather(*map(compiled, codes)))
+
+
+def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Problem]:
+    again = {spec.dag_id: spec for spec in second.specs}
+    for spec in first.specs:
+        if first.unrepeatable and (other := again.get(spec.dag_id)) != spec:
+            differing = [name for name, value in asdict(spec).items() if other and getattr(other, name) != value]
+            parts = ", ".join(differing).replace("about", "descriptions or parameters") or "dag_id"
+            yield Problem(
+                construct="changing_graph",
+                message=f"This DAG changes at every import: two imports gave it different {parts}.",
+                remedy="Use fixed dates and ids, and read the clock or draw random values inside a task or a template.",
+                file=first.unrepeatable.file,
+                line=first.unrepeatable.line,
+                dag_id=spec.dag_id,
+            )
 
 
 def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> Survey:

@@ -2,14 +2,19 @@
 
 import asyncio
 import logging
+import os
+import shutil
 import signal
+import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag import timetables
@@ -26,11 +31,13 @@ from verdag.model.spec import DagSpec
 from verdag.model.spec_format import spec_hash
 from verdag.model.states import RUN_ENDED, RunState
 from verdag.model.versions import Version
+from verdag.project import is_settings, is_source
 from verdag.reports.progress import Progress
 from verdag.scheduler.dispatch import limit_on
 from verdag.scheduler.hooks import Hooks
 from verdag.scheduler.lease import is_living
 from verdag.scheduler.service import Service, utc_now
+from verdag.snapshots import stored_name
 from verdag.store import runs, versions
 from verdag.store.database import Store
 from verdag.store.instances import read_instances
@@ -72,7 +79,24 @@ async def run_dag(
     store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewRun | Resume, progress: Progress | None = None
 ) -> Run:
     """Returns the run when it has ended or, not ended, when a signal has stopped it."""
-    watcher = _Watcher(dag.code, progress or Progress())
+    with _code_as_imported(dag) as code:
+        return await _run(store, runtime, dag, wanted, _Watcher(code, progress or Progress()))
+
+
+@contextmanager
+def _code_as_imported(dag: LoadedDag) -> Iterator[Code]:
+    """With a copy of what the import read, so that an edit does not reach the rest of the run."""
+    code = [name for name, sha256 in dag.compiled.inputs.items() if sha256 and (is_source(name) or is_settings(name))]
+    with tempfile.TemporaryDirectory(prefix="verdag-") as folder:
+        copy = Path(folder, "code")
+        for name in code:
+            with suppress(OSError):  # it is gone already
+                (copy / stored_name(name)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(os.path.normpath(Path(dag.code.root, name)), copy / stored_name(name))
+        yield replace(dag.code, copy=str(copy)) if (copy / dag.code.file).is_file() else dag.code
+
+
+async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewRun | Resume, watcher: _Watcher) -> Run:
     service = Service(store, watcher, serves=False)
     try:
         with store.write() as tx:

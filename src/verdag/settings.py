@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
@@ -38,6 +39,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     warm_parents: Positive = 8
     warm_memory_mb: Positive = 2_048
     warm_idle: Seconds = 300.0
+    warm_age: Seconds = 60.0
     xcom_redis_url: str | None = None
 
     # Serving.
@@ -76,6 +78,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def logs(self) -> Path:
         return self.home / "logs"
+
+    @property
+    def airflow_home(self) -> Path:
+        return Path(os.environ.get("AIRFLOW_HOME") or self.home / "airflow").expanduser()
+
+    @property
+    def base_url(self) -> str:
+        """Where people reach the UI, as far as these settings tell."""
+        host = socket.gethostname() if self.host in ("", "0.0.0.0", "::") else self.host
+        return self.server_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
 
 
 def variable_for(name: str) -> str:

@@ -1,15 +1,18 @@
-"""Copies of a DAG folder, named by the hash of their content.
+"""Copies of a project's files, named by the hash of their content.
 
 A manifest lists each file with its own hash, and the manifest's hash is the snapshot's digest. An
 archive is the manifest with the deflated content of its files, and nothing in it is trusted.
 """
 
 import hashlib
+import os
 import re
 import shutil
 import tempfile
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -17,8 +20,10 @@ from msgspec import Struct
 
 from verdag.model.errors import InvalidInput, Unsupported, VerdagError
 from verdag.model.limits import check_size
+from verdag.model.runs import Code, Layout
 
 FORMAT = 1
+_UP = ".up"  # stands for `..` in a manifest, whose paths stay inside its copy
 
 
 class File(Struct, frozen=True, array_like=True, gc=False):
@@ -28,7 +33,7 @@ class File(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Manifest(Struct, frozen=True):
-    files: dict[str, File]  # by the path in the folder, with forward slashes
+    files: dict[str, File]  # by `stored_name`
     format: int = FORMAT
 
     def encoded(self) -> bytes:
@@ -46,6 +51,15 @@ class Archive(Struct, frozen=True):
 class Damaged(VerdagError):
     def __init__(self, what: str) -> None:
         super().__init__(f"The DAG's code is damaged: {what}.", "Fetch it again, or restore the database.")
+
+
+def stored_name(name: str) -> str:
+    """Of a file whose normal path from the DAG folder is `name`, such as `../include/rates.py`."""
+    return "/".join(_UP if part == ".." else part for part in name.split("/"))
+
+
+def project_name(stored: str) -> str:
+    return "/".join(".." if part == _UP else part for part in stored.split("/"))
 
 
 def folder_for(cache: Path, digest: str) -> Path:
@@ -79,25 +93,63 @@ def read_manifest(data: bytes, digest: str) -> Manifest:
 
 
 def unpack(manifest: Manifest, deflated: Callable[[str], bytes | None], target: Path) -> Path:
-    """Safe beside another process that unpacks the same snapshot."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = Path(tempfile.mkdtemp(prefix="partial-", dir=target.parent))
-    try:
+    earlier = _a_minute_ago()
+    with _making(target) as partial:
         for name, file in manifest.files.items():
             if "\0" in name or {"", ".", ".."} & set(name.split("/")):
                 raise Damaged(f"{name!r} is not a path inside the folder")
             path = partial / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(_inflated(name, file, deflated(file.sha256) or b""))
-            if file.executable:
-                path.chmod(0o755)
+            path.chmod(0o555 if file.executable else 0o444)
+            os.utime(path, earlier)
+    return target
+
+
+def with_scratch_folder(code: Code, copy: Path) -> Code:
+    """For a machine without the project: a folder to work in, with each file at the path that it has on the server."""
+    scratch = copy.with_name(f"work-{hashlib.sha256(os.fsencode(code.root + copy.name)).hexdigest()[:16]}")
+
+    def moved(path: str, base: Path = scratch) -> str:
+        return str(base / os.path.normpath(Path("/", path)).lstrip("/"))
+
+    try:
+        os.utime(scratch)  # marks it as lately used
+    except FileNotFoundError:
+        with _making(scratch) as partial:
+            for stored in (path for path in copy.rglob("*") if path.is_file()):
+                path = Path(moved(f"{code.root}/{project_name(stored.relative_to(copy).as_posix())}", partial))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(stored, path)
+                path.chmod(stored.stat().st_mode | 0o200)
+            for folder, _, _ in os.walk(partial):
+                os.utime(folder, _a_minute_ago())
+    layout = code.layout and Layout(
+        tuple(map(moved, code.layout.pythonpath)),
+        code.layout.plugins and moved(code.layout.plugins),
+        code.layout.config and moved(code.layout.config),
+    )
+    return Code(moved(code.root), code.file, code.digest, str(copy), layout, str(scratch))
+
+
+def _a_minute_ago() -> tuple[float, float]:
+    """The time of all that is unpacked, so that what a task writes stands out."""
+    return (time.time() - 60,) * 2
+
+
+@contextmanager
+def _making(target: Path) -> Iterator[Path]:
+    """Gives a folder to fill, which then becomes `target`. Safe beside another process that makes the same."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = Path(tempfile.mkdtemp(prefix="partial-", dir=target.parent))
+    try:
+        yield partial
         partial.rename(target)
     except OSError:
         if not target.is_dir():
             raise
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-    return target
 
 
 class _Header(Struct):

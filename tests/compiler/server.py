@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from verdag.runtime.compiler import compile_file
+from verdag.runtime.compiler import compile_file, project_of
 
 
 def serve(request):
     os.environ.update(request["environ"])
-    compiled, loaded = compile_file(Path(request["root"]), request["file"])
+    compiled, loaded = compile_file(project_of(Path(request["root"]), request["file"]), request["file"])
     scope = {"loaded": loaded, "answer": None}
     exec(request["then"], scope)
     return {"compiled": compiled, "answer": scope["answer"]}

@@ -1,10 +1,11 @@
+import hashlib
 import json
 import zipfile
 
 import pytest
 
 from tests.support.cli import ROOT
-from verdag.discovery import PROJECT_VARIABLE
+from verdag.model.compiled import ALL_VARIABLES
 
 ONE_DAG = 'from airflow.sdk import DAG\nwith DAG("d"):\n    pass\n'
 
@@ -101,24 +102,24 @@ def test_helpers_plugins_and_config_can_be_imported_and_are_its_inputs(compiler)
         then="answer = loaded.dags['d'].get_task('t').bash_command",
     )
     assert compiler.answer == "echo from a file"
-    assert compiled.inputs == ("common/names.py", "tables.json", "team/beside.py", "team/pipeline.py", "team/run.sh")
-    assert not compiled.reads_outside
+    assert sorted(compiled.inputs) == [
+        *("../config/site_values.py", "../plugins/hooks.py"),
+        *("common/names.py", "tables.json", "team/beside.py", "team/pipeline.py", "team/run.sh"),
+    ]
+    assert compiled.inputs["tables.json"] == hashlib.sha256(b"[]").hexdigest()
 
 
-def test_a_copy_of_the_dag_folder_is_told_where_the_plugins_are(compiler):
-    compiler.write("project/plugins/hooks.py", "")
-    copy = compiler.write("snapshot/d.py", f"import hooks\n{ONE_DAG}")
-    assert compiler.file(copy).problems
-    assert compiler.file(copy, **{PROJECT_VARIABLE: str(compiler.folder / "project")}).specs
+def test_the_environment_variables_that_an_import_reads_are_known_whatever_their_spelling(compiler):
+    compiled = compiler("import os; os.getenv('_'.join(['SALES', 'REGION']))")
+    assert "SALES_REGION" in compiled.variables and ALL_VARIABLES not in compiled.variables
+    assert ALL_VARIABLES in compiler("import os; [name for name in os.environ if 'SALES' in name]").variables
 
 
-@pytest.mark.parametrize(
-    "read", ["open(here.parent / 'outside.txt').close()", "list(here.glob('*.yaml'))", "subprocess.run('true')"]
-)
-def test_an_import_that_reads_what_no_input_shows_says_so(compiler, read):
-    compiler.write("outside.txt", "")
-    compiled = compiler(f"import pathlib, subprocess\nhere = pathlib.Path(__file__).parent\n{read}")
-    assert compiled.reads_outside and not compiled.problems
+def test_the_dags_folder_setting_names_the_folder(compiler):
+    then = "import airflow.configuration as core, airflow.sdk.configuration as sdk, airflow.settings as settings\n"
+    then += "answer = [core.conf.get('core', 'dags_folder'), sdk.conf.get('core', 'dags_folder'), settings.DAGS_FOLDER]"
+    compiler("", then=then)
+    assert compiler.answer == [str(compiler.folder / "dags")] * 3
 
 
 def test_a_file_with_a_bom_and_crlf_compiles_to_the_same_spec(compiler):

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.runtime.world import Forgetful, assignment_for, is_gone, until, write_dag
-from verdag.agent import processes, runtime
+from verdag.agent import processes, repeatable
 from verdag.model.runs import Code
 
 COUNTS_IMPORTS = """
@@ -70,44 +70,36 @@ def test_reuse_renders_nested_templates_for_each_attempt(world):
 
 def test_forked_processes_draw_different_numbers(world):
     # This stands in for NumPy, which is no dependency: all that the runtime knows of it is `seed()`.
-    ended = world.run(
-        """
+    body = """
         @task
         def draws():
             return [random.random(), numpy.random.state]
         draws.override(task_id="a")(), draws.override(task_id="b")()
-        """,
-        "import random, numpy.random",
-        numpy__random="import os\nstate = 0\ndef seed():\n    global state\n    state = os.urandom(8).hex()",
-    )
+    """
+    numpy = "import os\nstate = 0\ndef seed():\n    global state\n    state = os.urandom(8).hex()"
+    with world.isolation("fork"):
+        ended = world.run(body, "import random, numpy.random", numpy__random=numpy)
     assert all(one != other for one, other in zip(ended.result("a"), ended.result("b"), strict=True))
 
 
-@pytest.mark.parametrize(
-    ("above", "reason"),
-    [
-        ("Variable.get('region')", "the Variable `region`"),
-        ("Variable.get('absent', None)", "the Variable `absent`"),
-        ("Connection.get('warehouse')", "the Connection `warehouse`"),
-        ("import threading; threading.Thread(target=time.sleep, args=[60], name='poller').start()", "`poller`"),
-        ("import socket; kept = socket.socketpair()", "socket"),
-    ],
-)
-def test_an_import_that_cannot_be_shared_is_done_for_each_attempt(world, above, reason):
-    dag = world.load("task(task_id='a')(lambda: 1)()", COUNTS_IMPORTS + above)
-    assert reason in dag.compiled.needs_fresh
-    assert world.run_loaded(dag).wrote("imports") == "xx"
+@pytest.mark.parametrize("isolation", ["fork", "reuse"])
+def test_a_warm_parent_is_not_used_past_its_age(world, monkeypatch, isolation):
+    monkeypatch.setattr(processes, "LIFETIME_IN_STARTS", 0)
+    with world.isolation(isolation, warm_age=1e-9):
+        dag = world.load(COUNTS_ATTEMPTS, COUNTS_IMPORTS)
+        for _ in range(2):
+            attempt(world, dag, "counts")
+    assert (world.folder / dag.spec.dag_id / "imports").read_text() == "xxx"
 
 
 def test_an_import_is_answered_from_the_store(world):
     world.store_variable("shards", "2")
     dag = world.load("[EmptyOperator(task_id=f't{n}') for n in range(int(Variable.get('shards')))]")
-    assert (len(dag.spec.tasks), dag.compiled.reads_outside) == (2, True)
+    assert len(dag.spec.tasks) == 2
 
 
 def test_where_forking_is_unsafe_an_attempt_gets_a_new_interpreter(world, monkeypatch):
-    for module in (processes, runtime):
-        monkeypatch.setattr(module, "FORK_IS_SAFE", False)
+    monkeypatch.setattr(repeatable, "FORK_IS_SAFE", False)
     ended = world.run("task(task_id='a')(lambda: hash('differs by interpreter'))()")
     monkeypatch.undo()
     assert ended.result("a") != world.run("task(task_id='a')(lambda: hash('differs by interpreter'))()").result("a")
@@ -145,7 +137,7 @@ PARENT = "task(task_id='a')(lambda: (HERE / 'parent').write_text(str(os.getppid(
 def test_a_warm_parent_and_its_spares_are_replaced_when_they_die(world):
     dag = world.load(PARENT)
     first = int(world.run_loaded(dag).wrote("parent"))
-    for spare in world.runtime._processes._parents[dag.code]._ready:
+    for spare in world.runtime._processes._parents[processes.key_of(dag.code)]._ready:
         os.kill(spare.pid, signal.SIGKILL)
     assert attempt(world, dag, "a").outcome == "success"
     os.kill(first, signal.SIGKILL)

@@ -5,7 +5,7 @@ from sqlalchemy import create_engine, inspect, select, update
 
 from verdag.model.errors import InvalidInput, StoreUnavailable, Unsupported
 from verdag.settings import load_settings
-from verdag.store import schema
+from verdag.store import dag_files, schema
 from verdag.store.database import Store
 from verdag.store.tables import metadata
 from verdag.store.tables.configuration import pool
@@ -35,6 +35,25 @@ def test_the_migrations_give_the_schema_of_a_new_database(any_store):
         schema.stamp.drop(tx)
         schema.migrate(tx)
         assert described(tx) == fresh
+
+
+def test_a_database_of_the_first_schema_is_migrated_with_its_rows(any_store):
+    from alembic import command, config
+
+    with any_store.write() as tx:
+        metadata.drop_all(tx)
+        schema.stamp.drop(tx)
+        options = config.Config(attributes={"connection": tx})
+        options.set_main_option("script_location", str(Path(schema.__file__).parent / "migrations"))
+        command.upgrade(options, "0001")
+        tx.exec_driver_sql(
+            """INSERT INTO dag_file VALUES ('a.py', '["a.py"]', '["a"]', false, false, 'x', 'y',
+            '{"file": "a.py", "inputs": ["a.py"]}')"""
+        )
+    with Store.open(any_store.settings) as store, store.read() as tx:
+        assert schema.stored_revision(tx) == schema.REVISIONS[-1]
+        assert dag_files.known_files(tx)["a.py"].dag_ids == ("a",)
+        assert dag_files.read_compiled(tx, "a.py") is None  # so it is imported again
 
 
 def test_every_migration_is_listed():

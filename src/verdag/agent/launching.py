@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from verdag.agent.output import Tail
 from verdag.agent.process import Process
+from verdag.discovery import airflow_setting
 from verdag.model import wire
 from verdag.model.errors import VerdagError
 from verdag.settings import Settings
@@ -29,7 +30,9 @@ class CannotStart(VerdagError):
 
 
 def environment(settings: Settings) -> dict[str, str]:
-    defaults = {"AIRFLOW_HOME": str(settings.home / "airflow"), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+    defaults = {"AIRFLOW_HOME": str(settings.airflow_home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+    if not airflow_setting("base_url", "api"):  # for `ti.log_url`
+        defaults["AIRFLOW__API__BASE_URL"] = settings.base_url
     inherited = {
         name: value
         for name, value in os.environ.items()

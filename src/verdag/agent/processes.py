@@ -1,18 +1,17 @@
 """Keeps the long-lived processes: starts each on demand, and retires it when it is idle, dead or one too many.
 
 root ─┬─ warm parent, for each DAG file ── task processes
-      ├─ trigger process, for each DAG folder
+      ├─ trigger process, for each DAG folder, and for each version that has triggers of its own
       └─ processes that import for themselves: to compile, or for a `fresh` attempt
 """
 
 import asyncio
 import logging
-import sys
 import time
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, TypeVar
 
-from verdag.agent import descendants, importing, launching
+from verdag.agent import descendants, importing, launching, repeatable
 from verdag.agent.launching import Breeder, CannotStart
 from verdag.agent.output import Tail
 from verdag.agent.process import Process
@@ -20,18 +19,23 @@ from verdag.agent.triggers import TriggerProcess
 from verdag.agent.warm import WarmParent
 from verdag.model import limits, wire
 from verdag.model.attempts import Isolation
+from verdag.model.instances import Deferral
 from verdag.model.ports import ControlPlane
 from verdag.model.runs import Code
 from verdag.settings import Settings
 
-# On macOS, system libraries can crash in a child that was forked and did not start a new program.
-FORK_IS_SAFE = sys.platform != "darwin"
 SWEEP_SECONDS = 10.0
 EXIT_SECONDS = 5.0
 REMEMBERED_FILES = 10_000
+LIFETIME_IN_STARTS = 20  # a parent that is slow to start lives at least this many times as long
 
 T = TypeVar("T")
+Key = tuple[str, str | None, str | None]
 logger = logging.getLogger(__name__)
+
+
+def key_of(code: Code) -> Key:
+    return code.root, code.file, code.digest
 
 
 class Processes:
@@ -43,10 +47,10 @@ class Processes:
         self._family: launching.Family = {}
         self._interpreter: Process | None = None
         self._root: Breeder | None = None
-        self._parents: dict[Code, WarmParent] = {}
+        self._parents: dict[Key, WarmParent] = {}
         self._superseded: list[WarmParent] = []
-        self._triggers: dict[str, TriggerProcess] = {}
-        self._needs_fresh: dict[Code, str] = {}
+        self._triggers: dict[Key, TriggerProcess] = {}
+        self._unrepeatable: dict[Key, None] = {}
         self._starting: dict[Hashable, asyncio.Task[Any]] = {}
         self._sweeper: asyncio.TimerHandle | None = None
 
@@ -77,6 +81,10 @@ class Processes:
                 raise
         return process
 
+    async def for_user_code(self) -> Process:
+        """A blank process in which any library works."""
+        return await self.blank(new_interpreter=not repeatable.FORK_IS_SAFE)
+
     async def _ready_root(self) -> Breeder:
         if self._root and self._root.process.open:
             return self._root
@@ -106,59 +114,80 @@ class Processes:
 
     async def parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
         """None if each attempt of this file imports it again."""
-        if (parent := self._parents.get(code)) and parent.alive:
+        if (parent := self._parents.get(key_of(code))) and parent.usable:
             return parent
         if self._is_fresh(code):
             return None
-        return await self._once(code, lambda: self._start_parent(code, plane))
+        return await self._once(key_of(code), lambda: self._start_parent(code, plane))
+
+    @property
+    def chooses_isolation(self) -> bool:
+        return repeatable.FORK_IS_SAFE and not self.settings.isolation
 
     def _is_fresh(self, code: Code) -> bool:
-        if self.settings.isolation:
-            return self.settings.isolation is Isolation.FRESH
-        return not FORK_IS_SAFE or code in self._needs_fresh
+        repeats = key_of(code) not in self._unrepeatable
+        return repeatable.isolation_of(self.settings.isolation, repeats=repeats) is Isolation.FRESH
 
-    async def _start_parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
+    async def trace(self, code: Code) -> wire.Loaded:
         process = await self.blank()
         try:
-            loaded = await importing.load(process, wire.Load(code, self.settings.import_timeout), plane)
-            if loaded.problem:
-                raise importing.ImportFailed(loaded.problem)
-        except BaseException:
+            return await importing.load(process, repeatable.trace_order(code, self.settings.import_timeout), None)
+        finally:
             process.close()
-            raise
-        if not (parent := self.keep(code, process, loaded.needs_fresh)):
-            logger.info("Each attempt imports %s again, because %s.", code.file, loaded.needs_fresh)
-        return parent
 
-    def keep(self, code: Code, process: Process, needs_fresh: str | None) -> WarmParent | None:
-        """Make a warm parent of a process that has just imported this file, if the file allows one."""
-        if earlier := self._parents.pop(code, None):
+    async def _start_parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
+        await self._ready_root()
+        began = time.monotonic()
+        traced = await self.trace(code) if self.chooses_isolation else None
+        process, cause = None, traced and traced.unrepeatable
+        if not cause:
+            process = await self.blank()
+            try:
+                order = wire.Load(code, self.settings.import_timeout, describe=bool(traced))
+                if (loaded := await importing.load(process, order, plane)).problem:
+                    raise importing.ImportFailed(loaded.problem)
+            except BaseException:
+                process.close()
+                raise
+            cause = traced and repeatable.compare(code, loaded, traced)
+        if cause:
+            logger.info("Each attempt imports %s for itself, because %s.", code.file, cause)
+        return self.keep(code, process, repeats=not cause, seconds=time.monotonic() - began)
+
+    def keep(self, code: Code, process: Process | None, *, repeats: bool, seconds: float) -> WarmParent | None:
+        """Make a warm parent of a process that took `seconds` to import this file, if the file allows one."""
+        key = key_of(code)
+        if earlier := self._parents.pop(key, None):
             self._superseded.append(earlier)
-        self._needs_fresh.pop(code, None)
-        if needs_fresh:
-            self._needs_fresh[code] = needs_fresh
-            if len(self._needs_fresh) > REMEMBERED_FILES:
-                del self._needs_fresh[next(iter(self._needs_fresh))]
-        if self._is_fresh(code):
-            process.kill()  # with whatever its import started
-            process.close()
+        self._unrepeatable.pop(key, None)
+        if not repeats:
+            self._unrepeatable[key] = None
+            if len(self._unrepeatable) > REMEMBERED_FILES:
+                del self._unrepeatable[next(iter(self._unrepeatable))]
+        if not process or self._is_fresh(code):
+            if process:
+                process.close()
             return None
         self._retire_parents(room_for=1)
-        parent = WarmParent(Breeder(process, self._family), reuse=self.settings.isolation is Isolation.REUSE)
-        self._parents[code] = parent
+        parent = self._parents[key] = WarmParent(
+            Breeder(process, self._family),
+            reuse=self.settings.isolation is Isolation.REUSE,
+            lifetime=max(self.settings.warm_age, LIFETIME_IN_STARTS * seconds),
+        )
         parent.replenish()
         return parent
 
-    async def triggers(self, code: Code) -> TriggerProcess:
-        if (running := self._triggers.get(code.root)) and running.alive:
+    async def triggers(self, code: Code, deferral: Deferral) -> TriggerProcess:
+        key = code.root, None, None if deferral.is_airflows else code.copy
+        if (running := self._triggers.get(key)) and running.alive:
             return running
-        return await self._once(("triggers", code.root), lambda: self._start_triggers(code.root))
+        return await self._once(key, lambda: self._start_triggers(key))
 
-    async def _start_triggers(self, folder: str) -> TriggerProcess:
-        if dead := self._triggers.pop(folder, None):
+    async def _start_triggers(self, key: Key) -> TriggerProcess:
+        if dead := self._triggers.pop(key, None):
             dead.close()
-        process = await self.blank(new_interpreter=not FORK_IS_SAFE)
-        started = self._triggers[folder] = TriggerProcess(process, self.settings.kill_grace)
+        process = await self.for_user_code()
+        started = self._triggers[key] = TriggerProcess(process, self.settings.kill_grace)
         return started
 
     def _sweep_later(self) -> None:
@@ -177,9 +206,9 @@ class Processes:
                 parent.drop_spares()
         for pid in [pid for pid, process in self._family.items() if process.closed]:
             del self._family[pid]  # a parent that is retired tells of no more deaths
-        for folder, triggers in list(self._triggers.items()):
+        for key, triggers in list(self._triggers.items()):
             if not triggers.busy and self._is_idle(triggers.last_used):
-                self._triggers.pop(folder).close()
+                self._triggers.pop(key).close()
         self._sweep_later()
 
     def _is_idle(self, last_used: float) -> bool:
@@ -190,12 +219,12 @@ class Processes:
         for parent in [parent for parent in self._superseded if not parent.busy]:
             self._superseded.remove(parent)
             parent.close()
-        sizes = {code: descendants.memory_of(parent.breeder.process.pid) for code, parent in self._parents.items()}
-        for code, parent in sorted(self._parents.items(), key=lambda item: item[1].last_used):
+        sizes = {key: descendants.memory_of(parent.breeder.process.pid) for key, parent in self._parents.items()}
+        for key, parent in sorted(self._parents.items(), key=lambda item: item[1].last_used):
             too_many = len(sizes) + room_for > self.settings.warm_parents
             too_large = sum(sizes.values()) > self.settings.warm_memory_mb * limits.MIB
-            if not parent.busy and (too_many or too_large or not parent.alive or self._is_idle(parent.last_used)):
-                del self._parents[code], sizes[code]
+            if not parent.busy and (too_many or too_large or not parent.usable or self._is_idle(parent.last_used)):
+                del self._parents[key], sizes[key]
                 parent.close()
 
     def _retire_root(self) -> None:

@@ -7,18 +7,21 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Self
 
-from verdag.agent import descendants, importing
+from msgspec.structs import replace
+
+from verdag.agent import descendants, importing, repeatable
 from verdag.agent.importing import ImportFailed
 from verdag.agent.launching import CannotStart
 from verdag.agent.output import AttemptLog, LogSink, Secrets
 from verdag.agent.process import Process
-from verdag.agent.processes import FORK_IS_SAFE, Processes
+from verdag.agent.processes import Processes
+from verdag.agent.server_secrets import SecretsProcesses
 from verdag.agent.supervision import NeverBegan, Supervision
 from verdag.model import limits, wire
 from verdag.model.attempts import Assignment, Callback, Fired, Isolation, Outcome, Report, instance_uuid
 from verdag.model.compiled import CompiledFile
 from verdag.model.instances import Deferral, Resumption
-from verdag.model.ports import ControlPlane, Emit
+from verdag.model.ports import ControlPlane, Emit, Message
 from verdag.model.reasons import Why
 from verdag.model.runs import Code
 from verdag.settings import Settings
@@ -38,6 +41,7 @@ class Runtime:
         self._eager = eager
         self._processes = Processes(settings)
         self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
+        self._secrets = SecretsProcesses(self._processes)
 
     async def __aenter__(self) -> Self:
         if self._eager:
@@ -47,30 +51,55 @@ class Runtime:
     async def __aexit__(self, *_: object) -> None:
         await self._processes.close()
 
-    async def compile(self, code: Code, keep_warm: bool = False) -> CompiledFile:
-        """With `keep_warm`, the process that imported the file stays as the parent of its attempts."""
+    async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
+        """With `check`, find out whether the import is repeatable.
+
+        With `keep_warm`, the process that imported the file stays as the parent of its attempts, if it may.
+        """
+        check = check or (keep_warm and self._processes.chooses_isolation)
         with self._in_use():
             async with self._compiling:
-                process, loaded = await self._compile(code, new_interpreter=False)
-                if not loaded.compiled and not FORK_IS_SAFE and process.status.done() and process.status.result() < 0:
-                    process.close()
-                    process, loaded = await self._compile(code, new_interpreter=True)
+                tracing = asyncio.create_task(self._processes.trace(code)) if check else None
+                process = None
+                try:
+                    process, loaded = await self._compile(code, describe=check)
+                    traced = tracing and await tracing
+                except BaseException:
+                    if tracing:
+                        tracing.cancel()
+                        await asyncio.gather(tracing, return_exceptions=True)
+                    if process:
+                        process.close()
+                    raise
+            cause = traced and repeatable.compare(code, loaded, traced)
+            seconds = loaded.cpu_seconds + (traced.cpu_seconds if traced else 0)
             if keep_warm and not loaded.problem:
-                self._processes.keep(code, process, loaded.needs_fresh)
+                self._processes.keep(code, process, repeats=not cause, seconds=seconds)
             else:
                 process.close()
-        return loaded.compiled or CompiledFile(
-            file=code.file, problems=(loaded.problem,) if loaded.problem else (), inputs=(code.file,)
-        )
+        compiled = loaded.compiled or CompiledFile(file=code.file, problems=(loaded.problem,) if loaded.problem else ())
+        return replace(compiled, unrepeatable=cause, cpu_seconds=seconds)
 
-    async def _compile(self, code: Code, *, new_interpreter: bool) -> tuple[Process, wire.Loaded]:
+    async def _compile(
+        self, code: Code, *, describe: bool, new_interpreter: bool = False
+    ) -> tuple[Process, wire.Loaded]:
         process = await self._processes.blank(new_interpreter=new_interpreter)
-        order = wire.Load(code, self.settings.import_timeout, compile=True)
+        order = wire.Load(code, self.settings.import_timeout, compile=True, describe=describe)
         try:
-            return process, await importing.load(process, order, self.plane)
+            loaded = await importing.load(process, order, self.plane)
         except BaseException:
             process.close()
             raise
+        crashed = not loaded.compiled and process.status.done() and process.status.result() < 0
+        if crashed and not repeatable.FORK_IS_SAFE and not new_interpreter:
+            process.close()
+            return await self._compile(code, describe=describe, new_interpreter=True)
+        return process, loaded
+
+    async def look_up(self, request: Message) -> Message | None:
+        """A Variable or a Connection from this machine's secrets backend or environment. None if neither has it."""
+        with self._in_use():
+            return await self._secrets.look_up(request, self.plane)
 
     async def run(self, assignment: Assignment, plane: ControlPlane, log: LogSink, emit: Emit) -> Report:
         """Emits `Started` and then one `Report`, and returns that report once the task's callbacks have ended."""
@@ -123,7 +152,7 @@ class Runtime:
         with self._in_use():
             try:
                 for _ in range(STARTS):
-                    triggers = await self._processes.triggers(assignment.code)
+                    triggers = await self._processes.triggers(assignment.code, deferral)
                     if outcome := await triggers.watch(assignment, deferral, plane, log):
                         return outcome
                     ending = "lost the trigger" if triggers.alive else await triggers.process.ending()
@@ -154,7 +183,7 @@ class Runtime:
         with self._in_use():
             parent = await self._processes.parent(assignment.code, plane)
             try:
-                process = await (parent.take() if parent else self._processes.blank(new_interpreter=not FORK_IS_SAFE))
+                process = await (parent.take() if parent else self._processes.for_user_code())
             except CannotStart:
                 if not parent or parent.alive:
                     raise

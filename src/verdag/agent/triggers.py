@@ -1,4 +1,4 @@
-"""The agent's end of a process that runs the triggers of one DAG folder."""
+"""The agent's end of a process that runs the triggers of one DAG folder, or of one version of a DAG."""
 
 import asyncio
 import time

@@ -16,8 +16,9 @@ _CORES = os.cpu_count() or 1
 
 
 class WarmParent:
-    def __init__(self, breeder: Breeder, *, reuse: bool) -> None:
+    def __init__(self, breeder: Breeder, *, reuse: bool, lifetime: float) -> None:
         self.breeder = breeder
+        self._expires = time.time() + lifetime  # by the wall clock, which goes on while a laptop sleeps
         self.last_used = time.monotonic()
         self._reuse = reuse
         self._loop = asyncio.get_running_loop()
@@ -31,6 +32,11 @@ class WarmParent:
     @property
     def alive(self) -> bool:
         return self.breeder.process.open
+
+    @property
+    def usable(self) -> bool:
+        """Its age is bounded, in case its import depended on something that no check could see."""
+        return self.alive and time.time() < self._expires
 
     @property
     def busy(self) -> bool:

@@ -18,6 +18,7 @@ _VIEWS = [
     {"name": "Verdict", "url_route": "verdict", "destination": "dag_run", "href": f"{_RUN}/verdict"},
     {"name": "Why", "url_route": "why", "destination": "task_instance", "href": _WHY},
     {"name": "Proof", "url_route": "proof", "destination": "dag", "href": f"{_DAG}/proof"},
+    {"name": "Isolation", "url_route": "isolation", "destination": "dag", "href": f"{_DAG}/isolation"},
     {"name": "False greens", "url_route": "false-greens", "destination": "nav", "category": "browse", "href": _LIST},
 ]
 _UNUSED = (

@@ -5,32 +5,38 @@ from typing import Any
 
 import typer
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from rich.text import Text
 
+from verdag.agent.repeatable import explain, isolation_of
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
 from verdag.loading import Survey, shown_path, survey_to_run
-from verdag.model.compiled import Problem
+from verdag.model.attempts import Isolation
+from verdag.model.compiled import Problem, Unrepeatable
 from verdag.model.wording import counted
+from verdag.settings import load_settings
 
 
 class CheckedDag(Struct):
     dag_id: str
     file: str
     can_run: bool
+    isolation: Isolation | None = None
+    isolation_cause: Unrepeatable | None = None  # why its file's import cannot safely be shared
     problems: list[Problem] = []
     warnings: list[Problem] = []
 
 
 def check(path: PathArgument, as_json: JsonOption = False) -> None:
-    """Say for each DAG in a file or folder whether Verdag can run it.
+    """Say for each DAG in a file or folder whether Verdag can run it, and which isolation its tasks get.
 
     Exits with 0 when all can run, with 2 when a DAG is refused or a file cannot be imported, and with 1 when there
     was nothing to check.
     """
-    found = survey_to_run(path)
+    settings = load_settings()
+    found = survey_to_run(path, settings)
     found.require_any()
-    dags = _by_dag(found)
+    dags = _by_dag(found, settings.isolation)
     broken = found.broken_files
     general = [warning for warning in found.warnings if warning.dag_id not in dags]
     if as_json:
@@ -38,20 +44,26 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
             {
                 "ok": not found.problems,
                 "files": found.files,
-                "dags": [asdict(dag) | _lists(dag.problems, dag.warnings) for dag in dags.values()],
+                "dags": [_as_json(dag) for dag in dags.values()],
                 **_lists(broken, general),
             }
         )
     else:
-        _show(list(dags.values()), broken, general, len(found.warnings))
+        _show(list(dags.values()), broken, general, len(found.warnings), settings.isolation)
     raise typer.Exit(NOT_ACCEPTED if found.problems else ACCEPTED)
 
 
-def _by_dag(found: Survey) -> dict[str, CheckedDag]:
-    dags = {
-        dag.spec.dag_id: CheckedDag(dag.spec.dag_id, shown_path(dag.code.root, dag.code.file), can_run=True)
-        for dag in found.dags
-    }
+def _by_dag(found: Survey, chosen: Isolation | None) -> dict[str, CheckedDag]:
+    dags = {}
+    for each in found.dags:
+        root, cause = each.code.root, each.compiled.unrepeatable
+        dags[each.spec.dag_id] = CheckedDag(
+            each.spec.dag_id,
+            shown_path(root, each.code.file),
+            can_run=True,
+            isolation=isolation_of(chosen, repeats=not cause),
+            isolation_cause=cause and replace(cause, file=shown_path(root, cause.file)),
+        )
     for problem in found.problems:
         if problem.dag_id:
             dag = dags.setdefault(problem.dag_id, CheckedDag(problem.dag_id, problem.file, can_run=False))
@@ -62,16 +74,26 @@ def _by_dag(found: Survey) -> dict[str, CheckedDag]:
     return dict(sorted(dags.items(), key=lambda item: (not item[1].can_run, item[0])))
 
 
+def _as_json(dag: CheckedDag) -> dict[str, Any]:
+    cause = dag.isolation_cause
+    return asdict(dag) | _lists(dag.problems, dag.warnings) | {"isolation_cause": cause and asdict(cause)}
+
+
 def _lists(problems: list[Problem], warnings: list[Problem]) -> dict[str, Any]:
     """With every key present, so that a script need not guess."""
     return {"problems": list(map(asdict, problems)), "warnings": list(map(asdict, warnings))}
 
 
-def _show(dags: list[CheckedDag], broken: list[Problem], general: list[Problem], warnings: int) -> None:
+def _show(
+    dags: list[CheckedDag], broken: list[Problem], general: list[Problem], warnings: int, chosen: Isolation | None
+) -> None:
     out = console()
     for dag in dags:
         label = ("ok      ", "green") if dag.can_run else ("refused ", "bold red")
-        out.print(Text.assemble(label, (dag.dag_id, "bold"), (f"  {dag.file}", "dim")), soft_wrap=True)
+        about = f"  {dag.file}" + (f"  isolation: {dag.isolation}" if dag.isolation else "")
+        out.print(Text.assemble(label, (dag.dag_id, "bold"), (about, "dim")), soft_wrap=True)
+        if dag.isolation_cause:
+            out.print(Text(f"        {explain(chosen, dag.isolation_cause)}", "dim"), soft_wrap=True)
         for problem in dag.problems:
             out.print(_described(problem, "        ", "red"), soft_wrap=True)
         for warning in dag.warnings:

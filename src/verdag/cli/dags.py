@@ -1,6 +1,7 @@
 """`verdag dags`, with Airflow's verbs, flags and keys."""
 
 import json
+import os
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -20,9 +21,11 @@ from verdag.model.errors import InvalidInput
 from verdag.model.runs import RunType
 from verdag.model.states import RunState
 from verdag.model.wording import counted
-from verdag.store import dags, operating, runs
+from verdag.settings import load_settings
+from verdag.store import dag_files, dags, operating, runs
+from verdag.store.dag_files import WHOLE_FOLDER
 
-app = typer.Typer(help="List, trigger, pause and register DAGs.", no_args_is_help=True)
+app = typer.Typer(help="List, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
 
 BUNDLE = "dags-folder"
 RegexOption = Annotated[bool, typer.Option("--treat-dag-id-as-regex", help="Take every DAG whose id it matches.")]
@@ -184,6 +187,26 @@ def register(path: Annotated[Path, typer.Argument(help="A hand-written dag.json.
     say(f"Registered `{done.dag_id}`." if done.is_new else f"`{done.dag_id}` is unchanged.")
     if done.is_paused:
         say(f"It is paused. Start it with: verdag dags unpause {done.dag_id}")
+
+
+@app.command()
+def reserialize(
+    folder: Annotated[
+        Path | None, typer.Option("--dags", help="The DAG folder, if no server runs. By default the last one served.")
+    ] = None,
+) -> int:
+    """Import every DAG file again now, and wait for it. Exits with 1 if a file has an import error."""
+    from verdag.server import reserializing
+
+    settings = load_settings()
+    reserializing.reserialize(settings, folder or (settings.dags if os.environ.get("VERDAG_DAGS") else None))
+    with opened_store() as store, store.read() as tx:
+        files, broken = len(dag_files.known_files(tx)), operating.import_errors(tx)
+    for file, error in broken:
+        say(f"Import error in {file}:\n{error}")
+    if WHOLE_FOLDER not in dict(broken):
+        say(f"Imported {counted(files, 'file')} again.")
+    return COULD_NOT if broken else 0
 
 
 def _described(dag: operating.ListedDag) -> dict[str, Any]:

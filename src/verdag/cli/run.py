@@ -115,8 +115,11 @@ async def _run(
             dag = await load_dag(path, dag_id, runtime, keep_warm=True)
             for warning in dag.warnings:
                 print(f"warning: {warning.headline} {warning.remedy}", file=sys.stderr)
-            if dag.compiled.needs_fresh and settings.isolation is None:
-                print(f"Each try imports {dag.code.file} again, as {dag.compiled.needs_fresh}.", file=sys.stderr)
+            if dag.compiled.unrepeatable and settings.isolation is None:
+                print(
+                    f"Each try imports {dag.code.file} for itself, because {dag.compiled.unrepeatable}.",
+                    file=sys.stderr,
+                )
             stream = sys.stderr if as_json else sys.stdout
             view = progress.LiveView(console(stderr=as_json)) if stream.isatty() else progress.Lines(stream)
             gc.freeze()  # what has been imported need not be walked by each collection

@@ -32,7 +32,7 @@ class Trigger(Struct, frozen=True, kw_only=True):
 
 def trigger(act: Act, dag_id: str, wanted: Trigger) -> Run:
     """Queues a run of the latest version. Raises `Conflict` if its id or logical date is taken."""
-    dag = dags.get_dag(act.tx, dag_id)
+    dag = dags.get_dag(act.tx, dag_id, lock=True)  # so that its latest version is not dropped meanwhile
     if dag.is_stale:
         raise NotFound(f"The file of `{dag_id}` is gone or broken.", "See `verdag dags list-import-errors`.")
     spec = act.store.version(act.tx, dag.version_key).spec

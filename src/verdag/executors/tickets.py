@@ -22,9 +22,10 @@ class ForAttempt(Struct, frozen=True, tag="attempt"):
     map_index: int
     try_number: int
     expires: int = msgspec.field(default_factory=lambda: int(time.time()) + _AFTER_ATTEMPT_SECONDS)
+    project: str | None = None  # the digest of the project's snapshot when the attempt was granted
 
     def renewed(self) -> "ForAttempt":
-        return ForAttempt(self.token, self.run_key, self.task_id, self.map_index, self.try_number)
+        return ForAttempt(self.token, self.run_key, self.task_id, self.map_index, self.try_number, project=self.project)
 
 
 class ForPod(Struct, frozen=True, tag="pod"):

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from verdag.model.spec import DagSpec
 
+ALL_VARIABLES = "="  # no variable can have this name
+
 
 class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Why a file or a DAG cannot run or, as a warning, where it will behave differently."""
@@ -28,15 +30,26 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ": ".join(filter(None, [self.place, ", ".join(named), self.message]))
 
 
+class Unrepeatable(Struct, frozen=True):
+    """Why an import is not shown to give the same result each time and to leave nothing that forks would share."""
+
+    what: str  # follows "its import", as in "reads the Variable `region`"
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"its import {self.what} ({self.file}{f':{self.line}' if self.line else ''})"
+
+
 class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file: str
     specs: tuple[DagSpec, ...] = ()  # the DAGs that can run
     problems: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
-    # Why each attempt must import the file again, such as "its import read the Variable `region`".
-    needs_fresh: str | None = None
-    # Whether the import read Variables, Connections or other data from outside the DAG folder.
-    reads_outside: bool = False
-    # The files of the DAG folder that the import read, relative to it. A change to one may change the specs.
-    inputs: tuple[str, ...] = ()
+    unrepeatable: Unrepeatable | None = None
+    # The files outside the installed packages that the import read, relative to the DAG folder. Each has the hash
+    # of what was read, which is empty for a file that is missing, is too large to be code, or was also written.
+    inputs: dict[str, str] = {}
+    variables: tuple[str, ...] = ()  # the environment variables that it read, or `ALL_VARIABLES`
     import_seconds: float = 0.0
+    cpu_seconds: float = 0.0  # of all the processes that it took

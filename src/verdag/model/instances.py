@@ -23,6 +23,11 @@ class Deferral(Struct, frozen=True, omit_defaults=True):
     next_kwargs: Any = None
     timeout: float | None = None
 
+    @property
+    def is_airflows(self) -> bool:
+        """Whether the trigger comes with Airflow or a provider, and so is the same for every version of every DAG."""
+        return self.classpath.startswith("airflow.")
+
 
 class Resumption(Struct, frozen=True, omit_defaults=True):
     """How a deferred task goes on, ready for the SDK. `__fail__` with an `error` argument fails it."""

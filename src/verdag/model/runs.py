@@ -22,15 +22,26 @@ class RunType(StrEnum):
     OPERATOR_TRIGGERED = "operator_triggered"
 
 
-class Code(Struct, frozen=True, omit_defaults=True):
-    """Where a DAG's source is: `file` is relative to the folder `root`.
+class Layout(Struct, frozen=True, omit_defaults=True):
+    """The folders of code that a server's environment names, as absolute paths."""
 
-    With a `digest` it is a stored snapshot of that folder, and each machine has its own `root` for it.
+    pythonpath: tuple[str, ...] = ()
+    plugins: str | None = None
+    config: str | None = None
+
+
+class Code(Struct, frozen=True, omit_defaults=True):
+    """Where a DAG's source is: `file` is relative to the DAG folder `root`.
+
+    With a `digest`, its code is that of a stored snapshot. The other fields are for one machine, and are never stored.
     """
 
     root: str
     file: str
     digest: str | None = None
+    copy: str | None = None  # the unpacked snapshot, which is read in place of the code in `root`
+    layout: Layout | None = None  # the server's, on a machine that has another environment
+    scratch: str | None = None  # a folder around `root` that only stands in for the real project
 
 
 class Run(Struct, kw_only=True):

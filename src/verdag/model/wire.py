@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from verdag.model.attempts import Assignment, Callback, Fired, Report
-from verdag.model.compiled import CompiledFile, Problem
+from verdag.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.model.instances import Deferral
 from verdag.model.runs import Code
 
@@ -41,6 +41,15 @@ class Load(_Message, frozen=True):
     timeout: float | None
     compile: bool = False
     assignment: Assignment | None = None
+    trace: bool = False  # stop before the first step that is not known to be harmless
+    describe: bool = False  # say what the import leaves behind
+
+
+class LookUp(_Message, frozen=True):
+    """Answer a request for a Variable or a Connection from the secrets backend and the environment."""
+
+    root: str
+    request: dict[str, Any]
 
 
 class Run(_Message, frozen=True):
@@ -67,7 +76,7 @@ class Answer(_Message, frozen=True):
     body: dict[str, Any] | None = None
 
 
-Order = Breed | Restart | Load | Run | CallBack | Watch | Unwatch | Answer
+Order = Breed | Restart | Load | LookUp | Run | CallBack | Watch | Unwatch | Answer
 
 
 # Notices, from a process.
@@ -88,10 +97,26 @@ class CannotFork(_Message, frozen=True):
     reason: str
 
 
+class Held(Struct, frozen=True, array_like=True):
+    """A value that an import left behind."""
+
+    digest: str
+    file: str
+    line: int | None
+
+
 class Loaded(_Message, frozen=True):
     problem: Problem | None = None
-    needs_fresh: str | None = None
     compiled: CompiledFile | None = None
+    unrepeatable: Unrepeatable | None = None
+    state: dict[str, Held] = {}  # by the name of the global variable or the DAG
+    cpu_seconds: float = 0.0
+
+
+class Found(_Message, frozen=True):
+    """The reply to a `LookUp`, or None if nothing has that name."""
+
+    body: dict[str, Any] | None
 
 
 class Ask(_Message, frozen=True):
@@ -129,7 +154,7 @@ class Done(_Message, frozen=True):
     token: str | None = None
 
 
-Notice = Hello | Exited | CannotFork | Loaded | Ask | Mask | Deadline | Logged | Done | Report | Fired
+Notice = Hello | Exited | CannotFork | Loaded | Found | Ask | Mask | Deadline | Logged | Done | Report | Fired
 
 _encoder = msgspec.msgpack.Encoder()
 decode_order = msgspec.msgpack.Decoder(Order).decode

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
@@ -18,7 +19,18 @@ from verdag.model.attempts import Assignment, Outcome, Report
 from verdag.model.errors import VerdagError
 from verdag.model.instances import Deferral
 from verdag.model.reasons import Why
-from verdag.runtime import breeding, failures, instances, messages, relay, skipping, termination, triggers
+from verdag.runtime import (
+    breeding,
+    failures,
+    instances,
+    messages,
+    relay,
+    scratch,
+    skipping,
+    stored_code,
+    termination,
+    triggers,
+)
 from verdag.runtime.comms import Comms
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.patching import around
@@ -50,6 +62,9 @@ class Attempt:
         """Whether the process is fit for another attempt."""
         Attempt.current = self
         self.comms.listener = self._hear
+        began = time.time()
+        if stored_code.current:
+            stored_code.current.begin(self.assignment.run)
         try:
             self._ti = ti = instances.task_instance(
                 self.assignment, instances.operator_of(self.assignment, self._loaded)
@@ -66,7 +81,10 @@ class Attempt:
             log.exception("A listener failed")
 
         state, _, error = task_runner.run(ti, context, log)
+        if stored_code.current and os.getpid() == self._pid:
+            stored_code.current.end()
         self._leave_if_stopped()
+        scratch.warn_of_writes(self.assignment.code, began)
         report = self._outcome(error)
         self._report(report)
         context["exception"] = error

@@ -1,6 +1,5 @@
 """What must be so before Airflow is imported, and right after."""
 
-import atexit
 import faulthandler
 import gc
 import importlib
@@ -11,6 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
+
+from verdag.project import LOCAL_SETTINGS
+from verdag.runtime import exit_handlers
 
 _DURING_IMPORT = {
     "_AIRFLOW__AS_LIBRARY": "1",  # `_import_lean` initialises it
@@ -43,8 +45,10 @@ def _import_lean() -> None:
     finally:
         for module in stand_ins:
             del sys.modules[module]
-    # Only now, as this runs the user's `airflow_local_settings`, which must meet no stand-in.
+    # Each process that enters a project imports these settings for itself, and so gets them as they are then.
+    sys.modules[LOCAL_SETTINGS] = None  # type: ignore[assignment]
     importlib.import_module("airflow.settings").initialize()
+    del sys.modules[LOCAL_SETTINGS]
 
 
 @contextmanager
@@ -61,6 +65,10 @@ def importing_airflow() -> Iterator[None]:
     for name in _DURING_IMPORT:
         del os.environ[name]
     os.environ.update(before)
-    atexit._clear()
+    from verdag.runtime.compiler.sources import users_modules
+
+    for name in users_modules():  # such as a secrets backend, which would otherwise never be read again
+        del sys.modules[name]
+    exit_handlers.forget_all()
     gc.freeze()
     gc.enable()

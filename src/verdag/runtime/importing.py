@@ -1,73 +1,70 @@
-"""Imports a DAG file within a time limit, and notices what would make forking after it unfaithful."""
+"""Imports a DAG file within a time limit, and tells the agent what came of it."""
 
-import gc
 import os
 import signal
-import stat
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import NoReturn
 
 import msgspec
 import structlog
 from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.definitions._internal.dag_parsing_context import _airflow_parsing_context_manager
-from airflow.sdk.execution_time import context, task_runner, xcom
+from airflow.sdk.execution_time import task_runner, xcom
 
 from verdag.model import wire
-from verdag.model.compiled import CompiledFile, Problem
-from verdag.runtime import breeding, failures
+from verdag.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.runtime import breeding, failures, stored_code
 from verdag.runtime.channel import Channel
-from verdag.runtime.compiler import LoadedFile, compile_file, load_file
+from verdag.runtime.compiler import LoadedFile, load_file, sources
+from verdag.runtime.compiler.compile import import_file, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
-from verdag.runtime.patching import replaced
-
-_LOOKUPS = {
-    "_get_variable": "the Variable `{}`",
-    "_get_variable_keys": "the names of the Variables",
-    "_get_connection": "the Connection `{}`",
-    "_async_get_connection": "the Connection `{}`",
-}
+from verdag.runtime.compiler.project import Project, project_of
+from verdag.runtime.repeatable import state
+from verdag.runtime.repeatable.trace import Trace
 
 
 def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
-    pid, threads, sockets = os.getpid(), set(threading.enumerate()), _sockets()
+    def stop(cause: Unrepeatable) -> NoReturn:
+        channel.send(wire.Loaded(unrepeatable=cause, cpu_seconds=_cpu_seconds()))
+        breeding.end_with_descendants()
+
+    code, pid = order.code, os.getpid()
+    project = project_of(Path(code.root), code.file, code.layout)
+    resources = state.Resources.now() if order.describe else None
     with ExitStack() as stack:
-        asked = stack.enter_context(_noting_lookups())
         stack.enter_context(_time_limit(order, channel))
         if task := order.assignment:
             stack.enter_context(_airflow_parsing_context_manager(dag_id=task.run.dag_id, task_id=task.task_id))
-        compiled, loaded, problem = _import(order)
-    if os.getpid() != pid:  # the file forked, and this is the copy
-        os._exit(0)
-    needs_fresh = f"its import read {asked[0]}" if asked else _left_open(threads, sockets)
+        with Trace(project.names(), code.file, stop) if order.trace else nullcontext():
+            compiled, loaded, problem = _import(order, project)
+        if os.getpid() != pid:  # the file forked, and this is the copy
+            os._exit(0)
+        # Before the specs are made, which fills caches that the traced import lacks.
+        left = _left_behind(loaded, resources) if loaded and resources else {}
+        compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
     if compiled:
-        compiled = msgspec.structs.replace(
-            compiled,
-            needs_fresh=needs_fresh,
-            reads_outside=compiled.reads_outside or bool(asked),
-            problems=tuple(map(_masked, compiled.problems)),
-        )
+        compiled = msgspec.structs.replace(compiled, problems=tuple(map(_masked, compiled.problems)))
     breeding.flush_output()
-    channel.send(wire.Loaded(problem and _masked(problem), needs_fresh, compiled))
+    cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
+    channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
     return loaded
 
 
-def _import(order: wire.Load) -> tuple[CompiledFile | None, LoadedFile | None, Problem | None]:
-    root, file = Path(order.code.root), order.code.file
-    compiled = None
+def _import(order: wire.Load, project: Project) -> tuple[CompiledFile | None, LoadedFile | None, Problem | None]:
+    file, compiled = order.code.file, None
     try:
+        stored_code.use(order.code, project.names(), order.assignment)
         if order.compile:
-            compiled, loaded = compile_file(root, file)
+            compiled, loaded = import_file(project, file)
             if not loaded:
                 return compiled, None, compiled.problems[0]
         else:
-            loaded = load_file(root, file)
+            loaded = load_file(project, file)
     except LoadFailed as failure:
         return None, None, failure.problem
     try:
@@ -79,6 +76,22 @@ def _import(order: wire.Load) -> tuple[CompiledFile | None, LoadedFile | None, P
     for dag in loaded.dags.values():
         task_runner._register_deserialization_allowed_classes(dag, structlog.get_logger("task"))
     return compiled, loaded, None
+
+
+def _left_behind(loaded: LoadedFile, before: state.Resources) -> dict[str, wire.Held] | Unrepeatable:
+    if added := before.added():
+        return Unrepeatable(added, loaded.places.file)
+    modules = (str(module.__file__) for module in sources.users_modules().values())
+    if name := stored_code.current and stored_code.current.first_missing(modules):
+        return Unrepeatable("loads a module that the run's version does not hold", name)
+    try:
+        return state.describe(loaded)
+    except Exception as error:  # the user's classes can raise anywhere
+        return Unrepeatable(f"leaves a value that cannot be examined ({type(error).__name__})", loaded.places.file)
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
 
 
 def use_xcom_backend() -> None:
@@ -97,23 +110,6 @@ def _masked(problem: Problem) -> Problem:
 
 
 @contextmanager
-def _noting_lookups() -> Iterator[list[str]]:
-    """Wherever the value then comes from: the environment, a secrets backend or the store."""
-    asked: list[str] = []
-
-    def noting(look_up: Callable[..., Any], what: str) -> Callable[..., Any]:
-        def noted(*args: Any, **kwargs: Any) -> Any:
-            if not asked:
-                asked.append(what.format(*args, *kwargs.values()))
-            return look_up(*args, **kwargs)
-
-        return noted
-
-    with replaced(context, **{name: noting(getattr(context, name), what) for name, what in _LOOKUPS.items()}):
-        yield asked
-
-
-@contextmanager
 def _time_limit(order: wire.Load, channel: Channel) -> Iterator[None]:
     """It ends the process: an exception could be caught by the very loop that hangs."""
 
@@ -122,7 +118,7 @@ def _time_limit(order: wire.Load, channel: Channel) -> Iterator[None]:
         while frame and Path(frame.f_code.co_filename) != path:
             frame = frame.f_back
         problem = wire.import_timed_out(order.code.file, order.timeout or 0, frame.f_lineno if frame else None)
-        channel.send(wire.Loaded(problem))
+        channel.send(wire.Loaded(problem, cpu_seconds=_cpu_seconds()))
         breeding.end_with_descendants()
 
     signal.signal(signal.SIGALRM, expire)
@@ -132,20 +128,3 @@ def _time_limit(order: wire.Load, channel: Channel) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-
-
-def _left_open(threads: set[threading.Thread], sockets: set[int]) -> str | None:
-    if started := [thread for thread in threading.enumerate() if thread not in threads]:
-        return f"its import left the thread `{started[0].name}` running"
-    if _sockets() - sockets:
-        gc.collect()
-    return "its import left a socket open" if _sockets() - sockets else None
-
-
-def _sockets() -> set[int]:
-    inodes = set()
-    for name in os.listdir("/dev/fd"):  # noqa: PTH208
-        with suppress(OSError):  # the listing's own descriptor
-            if stat.S_ISSOCK((status := os.fstat(int(name))).st_mode):
-                inodes.add(status.st_ino)
-    return inodes

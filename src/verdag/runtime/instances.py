@@ -1,5 +1,6 @@
 """Makes the SDK's view of a task instance from an assignment."""
 
+import os
 import socket
 import uuid
 from datetime import UTC, datetime
@@ -36,6 +37,8 @@ def operator_of(assignment: Assignment, loaded: LoadedFile) -> Any:
 
 def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
     run, resumption = assignment.run, assignment.resumption
+    if assignment.base_url:
+        os.environ["AIRFLOW__API__BASE_URL"] = assignment.base_url
     from_server = api.TIRunContext(
         dag_run=_dag_run(assignment),
         task_reschedule_count=assignment.reschedules,

@@ -24,7 +24,7 @@ from verdag.model.decisions import Proceed
 from verdag.model.instances import Deferral, Resumption
 from verdag.model.ports import Message
 from verdag.model.reasons import Why
-from verdag.runtime import breeding, failures, importing, instances, logs
+from verdag.runtime import breeding, failures, importing, instances, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.comms import Comms, as_request
 from verdag.runtime.compiler import load_file, project
@@ -156,14 +156,17 @@ def _failure(assignment: Assignment, error: BaseException) -> Fired:
 
 
 def _build(assignment: Assignment, deferral: Deferral) -> Any:
-    root, file = Path(assignment.code.root), assignment.code.file
-    if file not in _entered:
-        project.enter(project.project_of(root, file))
+    code = assignment.code
+    around = project.project_of(Path(code.root), code.file, code.layout)
+    if not deferral.is_airflows:
+        stored_code.use(code, around.names(), assignment)
+    project.enter(around)
+    if code.file not in _entered:
         importing.use_xcom_backend()
-        _entered.add(file)
+        _entered.add(code.file)
     module, _, name = deferral.classpath.rpartition(".")
     if module.startswith("unusual_prefix_") and module not in sys.modules:  # the class is in the DAG file
-        load_file(root, file)
+        load_file(around, code.file)
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)

@@ -1,6 +1,5 @@
 """Every runtime process is one of these, and differs from the others only in the orders that it gets."""
 
-import atexit
 import os
 import signal
 import sys
@@ -15,11 +14,13 @@ from verdag.model import wire
 from verdag.runtime import (
     breeding,
     callbacks,
+    exit_handlers,
     expanding,
     importing,
     logs,
     paging,
     rehearsal,
+    server_secrets,
     shortcuts,
     skipping,
     triggers,
@@ -35,6 +36,7 @@ class Worker:
         self._channel = channel
         self._comms = Comms(channel)
         self._loaded: LoadedFile | None = None
+        self._has_worked = False  # a fork that never got a task has nothing to tidy up
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
         _mask_configured_secrets()
         logs.configure(readable=foreground)
@@ -52,6 +54,8 @@ class Worker:
             while self._obey(self._channel.receive()):
                 pass
         except AgentGone:
+            if self._has_worked:
+                exit_handlers.run_briefly()
             breeding.end_with_descendants()
         except KeyboardInterrupt:
             os._exit(128 + signal.SIGINT)
@@ -72,6 +76,7 @@ class Worker:
         match order:
             case wire.Run(assignment, reuse):
                 assert self._loaded
+                self._has_worked = True
                 attempt = Attempt(assignment, self._comms, self._loaded)
                 if not self._finish(reusable=attempt.run() and reuse):
                     return False
@@ -80,7 +85,10 @@ class Worker:
                 assert self._loaded
                 callbacks.call(callback, self._loaded)
                 return self._finish(reusable=False)
+            case wire.LookUp():
+                self._channel.send(server_secrets.look_up(order))
             case wire.Load():
+                self._has_worked = True
                 self._loaded = importing.load(order, self._channel)
             case wire.Breed():
                 self._breed()
@@ -96,14 +104,15 @@ class Worker:
         if self._loaded:
             shortcuts.prepare(self._loaded)
             pages.scout(rehearsal.rehearse)
+        exit_handlers.keep_shared_objects()
         self._channel = breeding.breed(self._channel)
-        atexit._clear()  # what the parent registered is the parent's
+        self._has_worked = False
         pages.copy()
         self._greet()
 
     def _finish(self, *, reusable: bool) -> bool:
         if not reusable:
-            atexit._run_exitfuncs()
+            exit_handlers.run()
         breeding.flush_output()
         self._channel.send(wire.Done(reusable))
         return reusable

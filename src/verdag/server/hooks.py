@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from verdag.model.runs import Code, Run
 from verdag.model.states import RUN_ENDED, RunState
 from verdag.model.versions import Version
 from verdag.scheduler.hooks import Hooks
+from verdag.snapshots import with_scratch_folder
 from verdag.store import asset_events, dags
 from verdag.store import backfills as stored_backfills
 from verdag.store.dags import Dag
@@ -79,13 +81,14 @@ class ServerHooks(Hooks):
     def locate(self, tx: Connection, version: Version) -> Code:
         if not (digest := version.code.digest):
             return version.code
-        home = self._store.settings.home
+        settings = self._store.settings
+        code = replace(version.code, root=str(settings.dags)) if folders.is_served(tx, version) else version.code
         try:
-            root = folders.local_copy(tx, home, digest)
+            copy = folders.local_copy(tx, settings.home, digest)
         except VerdagError as error:  # they must not fall back on whatever the folder holds now
             log.error("The tasks of %s will fail. %s", version.spec.dag_id, error)
-            root = home / "code" / digest
-        return replace(version.code, root=str(root))
+            return replace(code, copy=str(folders.copies_in(settings.home) / digest))
+        return replace(code, copy=str(copy)) if Path(code.root).is_dir() else with_scratch_folder(code, copy)
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
         if run.state in RUN_ENDED:

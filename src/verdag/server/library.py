@@ -1,4 +1,4 @@
-"""Keeps the stored DAGs in step with their folder, importing only the files that a change touches."""
+"""Keeps the stored DAGs in step with their project, importing only the files that a change touches."""
 
 import asyncio
 import contextlib
@@ -7,6 +7,9 @@ import os
 from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from verdag.control import folders
 from verdag.control.folders import Folder, FolderChanged
@@ -14,23 +17,25 @@ from verdag.model.compiled import CompiledFile
 from verdag.model.errors import StoreUnavailable, VerdagError
 from verdag.model.runs import Code
 from verdag.server import publishing
+from verdag.server.project_scan import Scan, Scanner
+from verdag.server.reimports import Lane, Reimports
 from verdag.server.survey import Survey, surroundings
+from verdag.server.worker_snapshot import WorkerSnapshot
 from verdag.store import code, dag_files
-from verdag.store.dag_files import KnownFile
+from verdag.store.dag_files import WHOLE_FOLDER, KnownFile
 from verdag.store.database import Store
 
 log = logging.getLogger(__name__)
 
 Compile = Callable[[Code], Awaitable[CompiledFile]]
 
-WHOLE_FOLDER = "."  # the file of an import error that concerns them all
 RETRY_SECONDS = 2.0
 SURVEY_LIFE = timedelta(minutes=15)  # after this, whatever another server changed is put right
 
 
 class Need(Enum):
     COMPILE = auto()
-    REREAD = auto()  # compile again, for what it reads from outside
+    REIMPORT = auto()  # compile again, though its code is the same
     PUBLISH = auto()
 
 
@@ -39,23 +44,35 @@ class Library:
 
     def __init__(self, store: Store, compile_file: Compile, clock: Callable[[], datetime]) -> None:
         self._store = store
-        self._settings = store.settings
-        self._folder = Folder(store.settings.dags, store.settings)
+        self._settings = settings = store.settings
+        self._folder = Folder(settings.dags, settings)
+        self._scanner = Scanner(self._folder, settings.airflow_home)
+        self._publisher = publishing.Publisher(store, self._folder)
+        self._for_workers = WorkerSnapshot(store, self._scanner)
         self._compile = compile_file
         self._clock = clock
+        width = min(max(os.cpu_count() or 2, 2), 8)
+        self._reimports = Reimports(settings.recompile_interval, width, self._folder.status, clock())
         self._survey: Survey | None = None
         self._surveyed_at = clock()
         self._tidied: Survey | None = None  # the last whose missing files have been withdrawn
-        self._compiled_at: dict[str, datetime] = {}  # by this process
+        self._inputs: set[str] = set()  # of all files
         self._unreadable: dict[str, str] = {}
         self._trouble: str | None = None
         self._working: dict[str, asyncio.Task[None]] = {}
-        self._lanes = {need: asyncio.Semaphore(min(max(os.cpu_count() or 2, 2), 8)) for need in Need}
+        self._room = {need: asyncio.Semaphore(width + (need is Need.REIMPORT)) for need in Need}
+        self._pause: asyncio.TimerHandle | None = None
         self._writing = asyncio.Lock()
         self._wanted = asyncio.Event()
 
     def wake(self) -> None:
         self._wanted.set()
+
+    def watched(self) -> frozenset[Path]:
+        """The folders of the project, and the files that imports read elsewhere in it."""
+        scan = self._survey and self._survey.scan
+        names = ["", *scan.folders, *(name for name in self._inputs if name not in scan.listed)] if scan else [""]
+        return frozenset(Path(self._folder.path(name)) for name in names)
 
     async def run(self) -> None:
         """Until cancelled. It also looks on an interval, since some file systems tell of no changes."""
@@ -65,94 +82,103 @@ class Library:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._wanted.wait(), self._settings.recompile_interval)
         finally:
+            self._reimports.on_interval.due.clear()
+            self._reimports.on_rota.due.clear()
             for task in self._working.values():
                 task.cancel()
 
     async def refresh(self) -> None:
-        """Starts the work that the folder needs now."""
+        """Starts the work that the project needs now."""
         self._wanted.clear()
         before, busy = self._survey, set(self._working)
         try:
             async with self._writing:
-                survey, needs = await asyncio.to_thread(self._look)
+                needs, in_step = await asyncio.to_thread(self._look)
         except (VerdagError, OSError) as error:
             self._try_again(error)
             return
         self._trouble = None
-        if survey is not before and busy.difference(self._working):  # these ended too soon to see the new survey
+        if self._survey is not before and busy.difference(self._working):  # these ended too soon to see the new survey
             self.wake()
         for file, need in needs.items():
-            if survey and file not in busy:
-                self._working[file] = asyncio.create_task(self._work(survey, file, need))
+            if file not in busy:
+                self._start(file, need)
+        reimports = self._reimports
+        reimports.on_interval.due, reimports.on_rota.due = reimports.find_due(in_step, self._clock())
+        self._start_reimports()
 
     async def settle(self) -> None:
-        """Refreshes until nothing is left to do."""
+        """Refreshes until nothing is left to do that the budgets allow."""
         self.wake()
         while self._wanted.is_set():
             await self.refresh()
-            await asyncio.gather(*self._working.values())
+            while self._working:
+                await asyncio.gather(*self._working.values())
 
-    def _look(self) -> tuple[Survey | None, dict[str, Need]]:
+    def _start(self, file: str, need: Need, lane: Lane | None = None) -> None:
+        if self._survey and file not in self._working:
+            self._working[file] = asyncio.create_task(self._work(self._survey, file, need, lane))
+            if lane:
+                lane.running += 1
+
+    def _start_reimports(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+        waits = []
+        for lane in (self._reimports.on_interval, self._reimports.on_rota):
+            while lane.due and lane.running < lane.width:
+                if wait := lane.budget.seconds_to_wait(self._clock()):
+                    waits.append(wait)
+                    break
+                self._start(lane.due.popleft(), Need.REIMPORT, lane)
+        self._pause = asyncio.get_running_loop().call_later(min(waits), self._start_reimports) if waits else None
+
+    def _look(self) -> tuple[dict[str, Need], list[KnownFile]]:
+        """What each file needs, and the files whose code needs nothing."""
         now = self._clock()
+        with self._store.read() as tx:
+            known = dag_files.known_files(tx)
+        self._inputs = {name for each in known.values() for name in each.inputs}
         try:
-            survey = self._current_survey(now)
+            scan = self._scanner.scan(self._inputs)
+            survey = self._current_survey(scan, now)
         except (StoreUnavailable, FolderChanged):
             raise
         except VerdagError as error:
-            self._set_folder_error(str(error), now)
-            return None, {}
-        self._set_folder_error(None, now)
-        with self._store.read() as tx:
-            known = dag_files.known_files(tx)
+            self._set_folder_error(f"{error} The DAGs stay as they were.", now)
+            return {}, []
+        self._set_folder_error(self._for_workers.update(scan, self._inputs, now), now)
         if survey is not self._tidied and (gone := known.keys() - survey.dag_files.keys()):
             with self._store.write() as tx:
                 for file in sorted(gone):
                     publishing.withdraw(tx, file)
         self._tidied = survey
-        needs = {file: self._need(survey, known.get(file), now) for file in survey.dag_files}
-        return survey, {file: need for file, need in needs.items() if need}
+        needs = {file: need for file in survey.dag_files if (need := _need(survey, known.get(file)))}
+        # A file that waits for a DAG id is published again at every look, and must still be imported in its turn.
+        return needs, [known[file] for file in survey.dag_files if needs.get(file) is not Need.COMPILE]
 
-    def _current_survey(self, now: datetime) -> Survey:
-        manifest = self._folder.scan()
+    def _current_survey(self, scan: Scan, now: datetime) -> Survey:
         for name in self._folder.unreadable.keys() - self._unreadable.keys():
-            log.warning("Leaving out %s: %s.", self._folder.root / name, self._folder.unreadable[name])
+            log.warning("Leaving out %s: %s.", self._folder.path(name), self._folder.unreadable[name])
         self._unreadable = self._folder.unreadable
         survey = self._survey if now - self._surveyed_at < SURVEY_LIFE else None
-        if survey and (survey.manifest, survey.surroundings) == (manifest, surroundings()) and survey.copy.is_dir():
+        if survey and (survey.scan.files, survey.surroundings) == (scan.files, surroundings(scan)):
+            survey.scan.listed, survey.scan.folders = scan.listed, scan.folders
             return survey
-        self._folder.save(self._store, manifest, now)
         with self._store.read() as tx:
-            copy = folders.local_copy(tx, self._settings.home, manifest.digest())
             folders.drop_old_copies(self._settings.home, code.digests_in_use(tx))
-        folders.link_neighbours(self._settings.home, self._folder.root)
-        try:
-            self._survey, self._surveyed_at = Survey(manifest, copy), now
-        except VerdagError as error:
-            raise VerdagError(str(error).replace(str(copy), str(self._folder.root))) from None
+        self._survey, self._surveyed_at = Survey(self._scanner, scan), now
         return self._survey
 
-    def _need(self, survey: Survey, known: KnownFile | None, now: datetime) -> Need | None:
-        if known is None or not survey.is_compiled(known):
-            return Need.COMPILE
-        if last := self._compiled_at.get(known.file):
-            # Its last import ended some time after the last look, so a whole interval would skip every other.
-            if known.reads_outside and (now - last).total_seconds() >= self._settings.recompile_interval / 2:
-                return Need.REREAD
-        elif known.reads_outside or known.failed:  # a restart may come with the package that it lacked
-            return Need.REREAD
-        return None if survey.is_published(known) else Need.PUBLISH
-
-    async def _work(self, survey: Survey, file: str, need: Need) -> None:
+    async def _work(self, survey: Survey, file: str, need: Need, lane: Lane | None) -> None:
         try:
-            async with self._lanes[need]:
-                if survey is not self._survey:  # overtaken while it waited
+            async with self._room[need]:
+                if survey is not self._survey or file not in survey.dag_files:  # overtaken while it waited
                     return
-                compiled = await asyncio.to_thread(self._stored, file) if need is Need.PUBLISH else None
-                if compiled is None:
-                    compiled = await self._compile(survey.code(file))
-                    self._compiled_at[file] = self._clock()
+                stored = await asyncio.to_thread(self._stored, file) if need is Need.PUBLISH else None
+                compiled, compiled_at = stored or (await self._import(survey, file, lane), self._clock())
                 async with self._writing:
-                    if await asyncio.to_thread(self._publish, survey, compiled):
+                    if await asyncio.to_thread(self._publish, compiled, compiled_at, need):
                         self.wake()
         except (VerdagError, OSError) as error:
             self._try_again(error)
@@ -162,29 +188,49 @@ class Library:
             del self._working[file]
             if survey is not self._survey:  # the folder has changed meanwhile
                 self.wake()
+            if lane:
+                lane.running -= 1
+                self._start_reimports()
 
-    def _stored(self, file: str) -> CompiledFile | None:
+    async def _import(self, survey: Survey, file: str, lane: Lane | None) -> CompiledFile:
+        compiled = await self._compile(Code(str(self._folder.root), file))
+        # An import that was cut off has not said what it read.
+        compiled = replace(compiled, inputs={file: survey.scan.files[file].sha256} | compiled.inputs)
+        self._reimports.note(compiled, lane, self._clock())
+        return compiled
+
+    def _stored(self, file: str) -> tuple[CompiledFile, datetime] | None:
         with self._store.read() as tx:
             return dag_files.read_compiled(tx, file)
 
-    def _publish(self, survey: Survey, compiled: CompiledFile) -> bool:
-        if self._survey and survey is not self._survey:
-            self._survey.settled.discard(compiled.file)
-            if compiled.file not in self._survey.dag_files:
-                return False
-        known = survey.describe(compiled)
-        with self._store.write(wake=True) as tx:
-            freed_an_id = publishing.publish(tx, self._folder.root, survey, known, compiled, self._clock())
+    def _publish(self, compiled: CompiledFile, compiled_at: datetime, need: Need) -> bool:
+        """Whether to look again. It goes by the latest survey, which may be newer than the import."""
+        if not (survey := self._survey) or compiled.file not in survey.dag_files:
+            return False
+        known, now = survey.describe(compiled, compiled_at), self._clock()
+        has_new_inputs = not self._inputs.issuperset(known.inputs)
+        self._inputs = self._inputs.union(known.inputs) if has_new_inputs else self._inputs
+        if self._for_workers.lacks(known.inputs):
+            self._for_workers.update(survey.scan, self._inputs, now)
+        freed_an_id = self._publisher.publish(
+            survey.manifest(known), known, compiled, now, same_code=need is Need.REIMPORT
+        )
         survey.settled.add(compiled.file)
-        return freed_an_id
+        return freed_an_id or (has_new_inputs and not survey.scan.listed.keys() >= set(known.inputs))
 
     def _set_folder_error(self, message: str | None, now: datetime) -> None:
         with self._store.write() as tx:
             if dag_files.set_import_error(tx, WHOLE_FOLDER, message, now) and message:
-                log.error("%s The DAGs stay as they were.", message)
+                log.error("%s", message)
 
     def _try_again(self, error: Exception) -> None:
         if not isinstance(error, FolderChanged) and str(error) != self._trouble:
             log.error("Cannot take in changes to the DAG folder, and will keep trying: %s", error)
         self._trouble = str(error)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self.wake)
+
+
+def _need(survey: Survey, known: KnownFile | None) -> Need | None:
+    if known is None or not survey.is_compiled(known):
+        return Need.COMPILE
+    return None if survey.is_published(known) else Need.PUBLISH

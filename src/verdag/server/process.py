@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+import functools
 import gc
 import logging
 import os
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from verdag import __version__
 from verdag.agent import Runtime
-from verdag.discovery import PROJECT_VARIABLE
 from verdag.scheduler.service import Service, utc_now
 from verdag.server import api_process
 from verdag.server.executors import open_executor
@@ -35,7 +36,9 @@ async def serve(settings: Settings) -> None:
     """Until a signal has it drain."""
     async with contextlib.AsyncExitStack() as parts:
         listener = parts.enter_context(api_process.listen(settings.host, settings.port))
-        settings = replace(settings, port=listener.getsockname()[1], dags=settings.dags.absolute())
+        settings = replace(
+            settings, port=listener.getsockname()[1], dags=Path(os.path.normpath(settings.dags.absolute()))
+        )
         store = parts.enter_context(Store.open(settings))
         hooks = ServerHooks(store)
         jobs: list[Job] = [lambda: api_process.keep_running(listener, settings)]
@@ -47,15 +50,14 @@ async def serve(settings: Settings) -> None:
         service = Service(store, hooks, serves=True)
         parts.callback(service.close)  # last of all: others take our runs once nothing of them runs here
         _drain_on_signal(service, settings)
-        if settings.dags.name == "dags":
-            os.environ[PROJECT_VARIABLE] = str(settings.dags.parent)
+        os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
         runtime = await parts.enter_async_context(Runtime(settings))
         runtime.plane = TaskApi(store)
         executor = await parts.enter_async_context(open_executor(store, runtime, service.emit))
 
-        library = Library(store, runtime.compile, utc_now)
+        library = Library(store, functools.partial(runtime.compile, check=True), utc_now)
         hooks.on_compile_request = library.wake
-        jobs += [library.run, lambda: watch(settings.dags, library.wake, but=settings.home)]
+        jobs += [library.run, lambda: watch(library.watched, library.wake, but=settings.home)]
         await parts.enter_async_context(_in_background(jobs))
 
         log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)

@@ -2,61 +2,94 @@
 
 import logging
 from datetime import datetime
-from pathlib import Path
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from verdag.control.folders import Folder
 from verdag.control.registration import register
 from verdag.model.compiled import CompiledFile, Problem
 from verdag.model.contract import contract_beside
 from verdag.model.documents import read_source
-from verdag.model.errors import Conflict, InvalidInput, Unsupported
+from verdag.model.errors import Conflict, InvalidInput, LimitExceeded, Unsupported
 from verdag.model.runs import Code
-from verdag.server.survey import Survey
-from verdag.store import dag_files, dags, dialects
+from verdag.model.spec import DagSpec
+from verdag.snapshots import Manifest, project_name
+from verdag.store import dag_files, dags, dialects, versions
 from verdag.store.dag_files import KnownFile
+from verdag.store.database import Store
 
 log = logging.getLogger(__name__)
 
 
-def publish(
-    tx: Connection, root: Path, survey: Survey, known: KnownFile, compiled: CompiledFile, now: datetime
-) -> bool:
-    """Whether the file gave up a DAG id, which another file may be waiting for. `root` is the served folder."""
-    file = compiled.file
-    dialects.take_turn(tx, "publishing")
-    errors = list(map(_described, compiled.problems))
-    source, identity = read_source(survey.copy / file), survey.code_identity(known)
-    given = []
-    for spec in compiled.specs:
+class Publisher:
+    def __init__(self, store: Store, folder: Folder) -> None:
+        self._store, self._folder = store, folder
+        # For each DAG, the version that the last change without an edit made, and whether the last import made it.
+        self._provisional: dict[str, tuple[int, bool]] = {}
+
+    def publish(
+        self, manifest: Manifest, known: KnownFile, compiled: CompiledFile, now: datetime, *, same_code: bool
+    ) -> bool:
+        """Whether the file gave up a DAG id, which another file may be waiting for."""
+        file, specs = compiled.file, compiled.specs
+        errors = list(map(_described, compiled.problems))
         try:
-            registered = register(
-                tx,
-                spec,
-                Code(str(root), file, survey.digest),
-                now,
-                file=file,
-                source=source,
-                contract=contract_beside(survey.copy / file, spec.dag_id),
-                code_identity=identity,
-                parse_seconds=compiled.import_seconds,
+            sizes = {project_name(name): each.size for name, each in manifest.files.items()}
+            self._folder.check_size(sizes, "Its code")
+            if specs:
+                self._folder.save(self._store, manifest, now)
+        except LimitExceeded as error:
+            errors, specs = [*errors, f"{file}: {error}"], ()
+        code = Code(str(self._folder.root), file, manifest.digest())
+        given = []
+        with self._store.write(wake=True) as tx:
+            dialects.take_turn(tx, "publishing")
+            for spec in specs:
+                try:
+                    self._register(tx, spec, code, compiled, now, same_code=same_code)
+                    given.append(spec.dag_id)
+                except (Conflict, InvalidInput, Unsupported) as error:
+                    errors.append(f"{file}: {error}")
+                    if isinstance(error, Conflict):
+                        known = replace(known, published_from=None)
+            message = "\n\n".join(errors).replace("\0", "")
+            if dag_files.set_import_error(tx, file, message or None, now) and message:
+                log.error("Import error in %s:\n%s", file, message)
+            if same_code and dag_files.is_asked(tx, file):  # since this import began
+                known = replace(known, compiled_from="")
+            dag_files.put_file(tx, known, compiled)
+            return _retire(tx, file, given)
+
+    def _register(
+        self, tx: Connection, spec: DagSpec, code: Code, compiled: CompiledFile, now: datetime, *, same_code: bool
+    ) -> None:
+        """A graph that keeps changing by itself leaves behind only the versions that runs have used."""
+        path = self._folder.root / code.file
+        registered = register(
+            tx,
+            spec,
+            code,
+            now,
+            file=code.file,
+            source=read_source(path),
+            contract=contract_beside(path, spec.dag_id),
+            code_identity=code.digest,
+            parse_seconds=compiled.import_seconds,
+        )
+        earlier, keeps_changing = self._provisional.get(spec.dag_id, (None, False))
+        if same_code and registered.is_new:
+            self._provisional[spec.dag_id] = registered.version_key, True
+            if earlier:
+                versions.drop_if_unused(tx, earlier, number_goes_to=registered.version_key if keeps_changing else None)
+        elif earlier:
+            self._provisional[spec.dag_id] = earlier, False
+        if registered.is_new and not (same_code and keeps_changing):
+            log.info(
+                "%s has a new version, from %s.%s", spec.dag_id, code.file, " It is paused." * registered.is_paused
             )
-        except (Conflict, InvalidInput, Unsupported) as error:
-            errors.append(f"{file}: {error}")
-            if isinstance(error, Conflict):
-                known = replace(known, published_from=None)
-            continue
-        given.append(spec.dag_id)
-        if registered.is_new:
-            log.info("%s has a new version, from %s.%s", spec.dag_id, file, " It is paused." * registered.is_paused)
             for warning in (each for each in compiled.warnings if each.dag_id in (None, spec.dag_id)):
                 log.warning("%s: %s %s", warning.place, warning.message, warning.remedy)
-    message = "\n\n".join(errors).replace(str(survey.copy), str(root)).replace("\0", "")
-    if dag_files.set_import_error(tx, file, message or None, now) and message:
-        log.error("Import error in %s:\n%s", file, message)
-    dag_files.put_file(tx, known, compiled)
-    return _retire(tx, file, given)
 
 
 def withdraw(tx: Connection, file: str) -> None:

@@ -1,96 +1,76 @@
-"""Which files of a folder count as a DAG file's code, so that a change to one is a new version of its DAGs.
+"""Which files a DAG file's versions hold, and which data remote workers are sent.
 
-What an import reads is known. What a task will read or import once it runs is not, so this goes by
-names and errs on the side of too many: code reaches each file whose name, extension or folder it
-mentions, and all of them if it lists folders or imports by a computed name. Another DAG file is
-reached only by importing or running it.
+What an import reads is known. What a task will load once it runs is not, so that goes by the names in the code. A
+file that this misses is in no version, and a task sees it as it is now, which is what Airflow does with every file.
 """
 
-import os
-import re
+import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
 
-from verdag.discovery import IGNORE_FILE
-from verdag.model import contract
-from verdag.model.limits import MIB
-from verdag.snapshots import Manifest
+from verdag.project import is_settings, suffix_of
+from verdag.server.mentions import Mentions
+from verdag.server.project_scan import Scan, Scanner, is_code_file
 
-_WORD = re.compile(r"\w+")
-_IMPORT_OR_SCRIPT = re.compile(r"\bfrom +airflow\b.*|\b((?:from +[\w.]+ +)?_*import\w* *(?:\([^)]*|.*)|\w+\.py\b)")
-_SEARCHING = {"glob", "iglob", "rglob", "iterdir", "listdir", "scandir", "walk"}
-_IMPORTING = {"__import__", "import_module", "import_string", "pkgutil", "runpy", "spec_from_file_location"}
-_MAY_NAME_FILES = {
-    "",
-    ".py",
-    ".sh",
-    ".bash",
-    ".sql",
-    ".j2",
-    ".jinja",
-    ".yaml",
-    ".yml",
-    ".json",
-    ".toml",
-    ".ini",
-    ".cfg",
-}
-
-
-class _Mentions(NamedTuple):
-    files: set[str]
-    variables: set[str]
+_PRIVATE = ("airflow.cfg", ".env")  # these hold credentials, and go only where an import reads them
 
 
 class Reach:
-    def __init__(self, root: Path, manifest: Manifest, dag_files: Collection[str]) -> None:
-        self._root = root
-        self._manifest = manifest
-        self._mentions: dict[str, _Mentions] = {}
-        self._environment = dict(os.environ)
-        self._helpers: defaultdict[str, list[str]] = defaultdict(list)
-        self._dag_files: defaultdict[str, list[str]] = defaultdict(list)
-        for name in manifest.files:
-            path = PurePosixPath(name)
-            if name in dag_files:
-                self._dag_files[_key(path.parent.name if path.stem == "__init__" else path.stem)].append(name)
-            elif path.name != IGNORE_FILE and not name.endswith(contract.SUFFIX):
-                keys = map(_key, [path.stem, path.suffix, *path.parent.parts])
-                for word in {*keys, *_SEARCHING, *(_IMPORTING if path.suffix == ".py" else ())}:
-                    self._helpers[word].append(name)
+    def __init__(self, scanner: Scanner, scan: Scan, dag_files: Collection[str]) -> None:
+        self._scanner, self._scan = scanner, scan
+        self._leads_to: dict[str, set[str]] = {}
+        self._by_import: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_string: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_suffix: defaultdict[str, list[str]] = defaultdict(list)
+        for name in scan.files:
+            if is_settings(name) or not is_code_file(name):
+                continue
+            folder, base = posixpath.split(name)
+            stem = posixpath.basename(folder) if base == "__init__.py" else posixpath.splitext(base)[0]
+            self._by_string[base].append(name)
+            if suffix_of(name) == ".py":
+                self._by_import[stem].append(name)
+            if name not in dag_files:  # its stem is likely to be a DAG id, which other files mention
+                self._by_string[stem].append(name)
+                self._by_suffix[suffix_of(name)].append(name)
+        self._of_settings = {name for word in scan.in_settings for name in self._by_import.get(word, ())}
+        self._of_settings.difference_update(dag_files)
 
-    def of(self, files: Iterable[str]) -> set[str]:
-        """These files and all that they lead to."""
-        reached = set(files)
+    def of(self, inputs: Iterable[str]) -> set[str]:
+        """The code among these files, and all that it leads to."""
+        reached = {name for name in inputs if name in self._scan.files and is_code_file(name)} | self._of_settings
         edge = set(reached)
-        while edge := {name for file in edge for name in self._mentioned_in(file).files} - reached:
+        while edge := {name for file in edge for name in self._named_in(file)} - reached:
             reached |= edge
         return reached
 
-    def variables(self, files: Iterable[str]) -> list[tuple[str, str]]:
-        """The environment variables that these files mention, with their values."""
-        names = {name for file in files for name in self._mentioned_in(file).variables}
-        return [(name, ascii(self._environment[name])) for name in sorted(names)]
-
-    def _mentioned_in(self, file: str) -> _Mentions:
-        if file not in self._mentions:
-            text = self._text(file)
-            words, imported = set(_WORD.findall(text)), _WORD.findall(" ".join(_IMPORT_OR_SCRIPT.findall(text)))
-            files = {
-                *(name for word in words for name in self._helpers.get(word, ())),
-                *(name for word in imported for name in self._dag_files.get(word, ())),
-            }
-            self._mentions[file] = _Mentions(files, (words - {"_"}) & self._environment.keys())
-        return self._mentions[file]
-
-    def _text(self, file: str) -> str:
-        listed = self._manifest.files.get(file)
-        if not listed or listed.size > 4 * MIB or PurePosixPath(file).suffix not in _MAY_NAME_FILES:
-            return ""
-        return (self._root / file).read_text(encoding="utf-8", errors="replace")
+    def _named_in(self, file: str) -> set[str]:
+        if file not in self._leads_to:
+            mentions = self._scanner.mentions(file, self._scan.files[file])
+            found = zip((self._by_import, self._by_string, self._by_suffix), mentions, strict=False)
+            self._leads_to[file] = {name for index, words in found for word in words for name in index.get(word, ())}  # type: ignore[attr-defined]
+        return self._leads_to[file]
 
 
-def _key(name: str) -> str:
-    return max(_WORD.findall(name), key=len, default="")
+def needed_by_workers(scanner: Scanner, scan: Scan) -> Iterator[str]:
+    """All code, and the data that code names, or may find by its folder, by its extension or by a listing."""
+    every = [scanner.mentions(name, file) for name, file in scan.files.items()]
+    code = Mentions(
+        frozenset().union(*(each.imported for each in every)),
+        frozenset().union(*(each.quoted for each in every)),
+        frozenset().union(*(each.suffixes for each in every)),
+        any(each.lists_folders for each in every),
+    )
+    yield from filter(is_code_file, scan.files)
+    for name, top in scan.listed.items():
+        *folders, base = name.removeprefix("../include/").split("/")
+        if name in scan.files or base in _PRIVATE:
+            continue
+        may_be_found = (
+            code.lists_folders
+            or posixpath.splitext(base)[0] in code.quoted
+            or suffix_of(base) in code.suffixes
+            or any(folder in code.quoted or folder in code.imported for folder in folders if folder != "..")
+        )
+        if base in code.quoted or (may_be_found and name not in scan.ignored and top not in scan.beside):
+            yield name

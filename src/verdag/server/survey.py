@@ -1,63 +1,73 @@
-"""The DAG folder at one moment: what must be imported again, and what must only be published again."""
+"""The project at one moment: what must be imported again, and what must only be published again."""
 
 import hashlib
 import os
 import site
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from verdag import __version__
-from verdag.discovery import dag_files
+from verdag import __version__, discovery, project
+from verdag.control.folders import FolderChanged
 from verdag.model import contract
-from verdag.model.compiled import CompiledFile
-from verdag.model.runs import Code
+from verdag.model.compiled import ALL_VARIABLES, CompiledFile
+from verdag.server.project_scan import Scan, Scanner
 from verdag.server.reach import Reach
-from verdag.snapshots import Manifest
+from verdag.snapshots import Manifest, stored_name
 from verdag.store.dag_files import KnownFile
 
 
-def surroundings() -> str:
-    """A hash of what else decides an import's result: the installed packages, and Airflow's settings."""
+def surroundings(scan: Scan) -> str:
+    """A hash of what decides every import: the installed packages, Airflow's settings, and which plugins there are."""
     packages = [path.name for folder in site.getsitepackages() for path in Path(folder).glob("*.dist-info")]
     settings = [item for item in os.environ.items() if item[0].startswith("AIRFLOW")]
-    return _hash(ascii([__version__, sorted(packages), sorted(settings)]))
+    config = discovery.airflow_config_file()
+    configured = config.read_bytes() if config and config.is_file() else None
+    plugins = ("/plugins/", f"/{Path(scan.layout.plugins or 'plugins').name}/", f"/{project.LOCAL_SETTINGS}.py")
+    loaded = [name for name in scan.files if name.endswith(".py") and any(each in f"/{name}" for each in plugins)]
+    return _hash(ascii([__version__, sorted(packages), sorted(settings), configured, scan.layout, sorted(loaded)]))
 
 
 class Survey:
-    """Everything is read from `copy`, the unpacked snapshot, which no edit can change halfway."""
-
-    def __init__(self, manifest: Manifest, copy: Path) -> None:
-        self.manifest = manifest
-        self.digest = manifest.digest()
-        self.copy = copy
-        self.dag_files = dict.fromkeys(file for file in dag_files(copy) if file in manifest.files)
-        self.surroundings = surroundings()
-        self._reach = Reach(copy, manifest, self.dag_files)
-        self._names = _hash(sorted(manifest.files))
+    def __init__(self, scanner: Scanner, scan: Scan) -> None:
+        self.scan = scan
+        self._scanner = scanner
+        self.dag_files = dict.fromkeys(name for name in discovery.dag_files(scanner.folder.root) if name in scan.files)
+        self.surroundings = surroundings(scan)
+        self._reach = Reach(scanner, scan, self.dag_files)
+        self._names = _hash(sorted(filter(project.is_source, scan.listed)))
         # Files that have been published from this survey, or found to be. If another server with another
         # folder changes one afterwards, the two do not take turns at changing it back.
         self.settled: set[str] = set()
 
-    def code(self, file: str) -> Code:
-        return Code(str(self.copy), file, self.digest)
-
-    def describe(self, compiled: CompiledFile) -> KnownFile:
-        """The file as it is remembered once this snapshot's has been published."""
+    def describe(self, compiled: CompiledFile, compiled_at: datetime) -> KnownFile:
+        """The file as it is remembered once it has been published."""
         known = KnownFile(
             file=compiled.file,
-            inputs=tuple(sorted({compiled.file, *compiled.inputs})),
+            inputs=tuple(sorted(name for name, sha256 in compiled.inputs.items() if self._is_input(name, sha256))),
+            variables=compiled.variables,
             dag_ids=tuple(spec.dag_id for spec in compiled.specs),
-            # An import that never came to its end, as on a busy machine, is tried again too.
-            reads_outside=compiled.reads_outside or bool(compiled.problems and not compiled.import_seconds),
+            reads_outside=compiled.unrepeatable is not None,
             failed=bool(compiled.problems),
+            compiled_at=compiled_at,
             compiled_from="",
             published_from=None,
         )
         return msgspec.structs.replace(
             known, compiled_from=self._compiled_from(known), published_from=self._published_from(known)
         )
+
+    def _is_input(self, name: str, sha256: str) -> bool:
+        """A spec is never published with other modules than it came from. Another file in change counts as data."""
+        if not sha256 or not self._scanner.belongs(self.scan, name):
+            return False
+        self._scanner.add(self.scan, name, is_input=True)
+        file = self.scan.files.get(name)
+        if project.suffix_of(name) in project.MODULES and not (file and file.sha256 == sha256):
+            raise FolderChanged(self._scanner.folder.path(name))
+        return not file or file.sha256 == sha256
 
     def is_compiled(self, known: KnownFile) -> bool:
         if known.file in self.settled:
@@ -70,20 +80,25 @@ class Survey:
             self.settled.add(known.file)
         return known.file in self.settled and known.published_from is not None
 
+    def manifest(self, known: KnownFile) -> Manifest:
+        """The code of the file's versions."""
+        names = self._reach.of([known.file, *known.inputs])
+        return Manifest({stored_name(name): self.scan.files[name] for name in names})
+
     def _compiled_from(self, known: KnownFile) -> str:
-        """An import that failed may have wanted a file that was not there."""
-        read = self._contents(known.inputs), self._reach.variables(known.inputs)
+        """An import may have looked for a module that was not there, and one that failed for any file."""
+        variables = known.variables or ()
+        values = [(name, os.environ.get(name)) for name in (os.environ if ALL_VARIABLES in variables else variables)]
+        modules = sorted(name for name in self._reach.of(known.inputs) if name.endswith(".py"))
+        read = self._contents(known.inputs), ascii(sorted(values)), modules
         return _hash([self.surroundings, read, known.failed and self._names])
 
     def _published_from(self, known: KnownFile) -> str:
         contracts = (str(PurePosixPath(known.file).with_name(dag_id + contract.SUFFIX)) for dag_id in known.dag_ids)
-        return _hash([self.code_identity(known), self._contents(contracts)])
-
-    def code_identity(self, known: KnownFile) -> str:
-        return _hash(self._contents(self._reach.of(known.inputs)))
+        return _hash([self.manifest(known).digest(), self._contents(contracts)])
 
     def _contents(self, names: Iterable[str]) -> object:
-        return [(name, self.manifest.files.get(name)) for name in sorted(names)]
+        return [(name, self.scan.files.get(name)) for name in sorted(names)]
 
 
 def _hash(value: object) -> str:

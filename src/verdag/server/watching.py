@@ -1,29 +1,30 @@
-"""Notices changes to the DAG folder."""
+"""Notices changes to the project."""
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from watchfiles import awatch
 
-from verdag.control.folders import LITTER
+from verdag.project import LITTER
 
 
-async def watch(root: Path, changed: Callable[[], None], but: Path) -> None:
-    """Until cancelled, tells of changes under `root`, leaving out those under `but`."""
+async def watch(paths: Callable[[], Collection[Path]], changed: Callable[[], None], but: Path) -> None:
+    """Until cancelled, tells of changes under `paths`, leaving out those under `but`."""
 
-    def matters(_: object, path: str) -> bool:
-        inside = Path(path).relative_to(real).parts if Path(path).is_relative_to(real) else ()
-        return not Path(path).is_relative_to(but.resolve()) and not any(map(_is_litter, inside))
+    def matters(_: object, name: str) -> bool:
+        path = Path(name)
+        top = next((each for each in watched if path.is_relative_to(each)), path)
+        is_ours = path.is_relative_to(but.resolve()) and not top.is_relative_to(but.resolve())
+        return not is_ours and not any(map(_is_litter, path.relative_to(top).parts))
 
     while True:
-        real = root.resolve()
-        # The folder may be missing for a while, or be a link that is pointed at each new checkout.
+        watched = _identities(paths())
+        # A folder may be missing for a while, or be a link that is pointed at each new checkout.
         with contextlib.suppress(OSError, RuntimeError):
-            inode = real.stat().st_ino
             events = awatch(
-                real,
+                *watched,
                 watch_filter=matters,
                 step=150,
                 rust_timeout=2_000,
@@ -36,9 +37,18 @@ async def watch(root: Path, changed: Callable[[], None], but: Path) -> None:
                     if changes or not begun:
                         changed()
                     begun = True
-                    if root.stat().st_ino != inode:
+                    if _identities(paths()) != watched:
                         break
+                continue
         await asyncio.sleep(1)
+
+
+def _identities(paths: Collection[Path]) -> dict[Path, int]:
+    found = {}
+    for path in paths:
+        with contextlib.suppress(OSError, RuntimeError):
+            found[path.resolve()] = path.stat().st_ino
+    return found
 
 
 def _is_litter(name: str) -> bool:

@@ -1,7 +1,7 @@
-"""Snapshots of DAG folders."""
+"""Snapshots of the files of projects."""
 
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 
 import msgspec
@@ -11,7 +11,7 @@ from verdag.model.errors import NotFound
 from verdag.model.states import RunState
 from verdag.snapshots import Archive, Manifest, read_manifest
 from verdag.store import dialects
-from verdag.store.tables.dags import code_blob, code_snapshot, dag_version
+from verdag.store.tables.dags import code_blob, code_snapshot, dag_version, project_snapshot
 from verdag.store.tables.runs import dag_run
 
 _AT_ONCE = 5_000  # well under either database's limit on a statement's parameters
@@ -61,9 +61,35 @@ def find_blob(tx: Connection, sha256: str) -> bytes | None:
     return deflated
 
 
-def archive_of(tx: Connection, digest: str) -> bytes:
+def set_project(tx: Connection, digest: str) -> None:
+    row = dialects.insert_into(tx, project_snapshot).values(key=1, digest=digest)
+    tx.execute(row.on_conflict_do_update(index_elements=[project_snapshot.c.key], set_={"digest": digest}))
+
+
+def project_digest(tx: Connection) -> str | None:
+    digest: str | None = tx.scalar(select(project_snapshot.c.digest))
+    return digest
+
+
+def manifest_for_worker(tx: Connection, digest: str, project: str | None) -> Manifest:
+    """A version's code, in the midst of the project's other files."""
+    own = get_manifest(tx, digest).files
+    # What has since become a package, or a folder, must not hide or block a file of the version.
+    in_the_way = {f"{name.removesuffix('.py')}/__init__.py" for name in own} | _folders_of(own)
+    others = get_manifest(tx, project).files.items() if project else ()
+    kept = {
+        name: file for name, file in others if name not in in_the_way and own.keys().isdisjoint(_folders_of([name]))
+    }
+    return Manifest(kept | own)
+
+
+def _folders_of(names: Iterable[str]) -> set[str]:
+    return {name[:at] for name in names for at, character in enumerate(name) if character == "/"}
+
+
+def archive_of(tx: Connection, digest: str, project: str | None = None) -> bytes:
     """For `verdag.snapshots.unpack_archive`, on another machine."""
-    manifest = get_manifest(tx, digest)
+    manifest = manifest_for_worker(tx, digest, project)
     blobs = {sha256: find_blob(tx, sha256) or b"" for sha256 in {file.sha256 for file in manifest.files.values()}}
     return msgspec.msgpack.encode(Archive(manifest.encoded(), blobs))
 
@@ -77,7 +103,7 @@ def digests_in_use(tx: Connection) -> set[str | None]:
 def prune_code(tx: Connection, now: datetime) -> int:
     """Deletes the snapshots that no version has, with the content that only they held. Gives their number."""
     dialects.take_turn(tx, "code")
-    pinned = {code.digest for code in tx.scalars(select(dag_version.c.code).distinct())}
+    pinned = {code.digest for code in tx.scalars(select(dag_version.c.code).distinct())} | {project_digest(tx)}
     stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).all())
     unused = {digest for digest, when in stored.items() if digest not in pinned and when < now - _AWAITING_VERSIONS}
     orphans = set(tx.scalars(select(code_blob.c.sha256)))

@@ -1,22 +1,27 @@
 """What a server remembers of each file in the DAG folder."""
 
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from verdag.model.compiled import CompiledFile
 from verdag.store import dialects
-from verdag.store.tables.dags import dag_file, import_error
+from verdag.store.tables.dags import dag, dag_file, dag_version, import_error
+
+WHOLE_FOLDER = "."  # the file of an import error that concerns them all
 
 
 class KnownFile(Struct, frozen=True, gc=False):
     file: str
     inputs: tuple[str, ...]
+    variables: tuple[str, ...] | None
     dag_ids: tuple[str, ...]
     reads_outside: bool
     failed: bool
+    compiled_at: datetime | None
     compiled_from: str
     published_from: str | None
 
@@ -26,12 +31,11 @@ def known_files(tx: Connection) -> dict[str, KnownFile]:
     return {row.file: KnownFile(*row) for row in rows}
 
 
-def read_compiled(tx: Connection, file: str) -> CompiledFile | None:
-    """None also if another release wrote it in a form that this one cannot read."""
+def read_compiled(tx: Connection, file: str) -> tuple[CompiledFile, datetime] | None:
+    """With the time of its import. None also if another release wrote it in a form that this one cannot read."""
+    row = tx.execute(select(dag_file.c.compiled, dag_file.c.compiled_at).where(dag_file.c.file == file)).first()
     try:
-        return msgspec.json.decode(
-            tx.scalar(select(dag_file.c.compiled).where(dag_file.c.file == file)) or "", type=CompiledFile
-        )
+        return (msgspec.json.decode(row[0], type=CompiledFile), row[1]) if row and row[1] else None
     except msgspec.DecodeError:
         return None
 
@@ -50,6 +54,25 @@ def forget_file(tx: Connection, file: str) -> None:
 def ask_to_compile(tx: Connection, file: str) -> bool:
     """Whether the file is known. A server imports it again once it is woken."""
     return tx.execute(update(dag_file).where(dag_file.c.file == file).values(compiled_from="")).rowcount == 1
+
+
+def ask_to_compile_all(tx: Connection) -> None:
+    tx.execute(update(dag_file).values(compiled_from=""))
+
+
+def is_asked(tx: Connection, file: str) -> bool:
+    return tx.scalar(select(dag_file.c.file).where(dag_file.c.file == file, dag_file.c.compiled_from == "")) is not None
+
+
+def last_served_folder(tx: Connection) -> Path | None:
+    served = select(dag_version.c.code).join(dag, dag.c.version_key == dag_version.c.key).where(dag.c.file.is_not(None))
+    code = tx.scalar(served.order_by(dag_version.c.key.desc()).limit(1))
+    return Path(code.root) if code else None
+
+
+def count_asked(tx: Connection) -> int:
+    """The files that wait for the import that was asked for."""
+    return tx.scalar(select(func.count()).where(dag_file.c.compiled_from == "")) or 0
 
 
 def set_import_error(tx: Connection, file: str, message: str | None, now: datetime) -> bool:

@@ -10,7 +10,7 @@ from verdag.store import dialects
 from verdag.store.tables import metadata
 from verdag.store.tables.configuration import pool
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 DEFAULT_POOL_SLOTS = 128
 
 # Alembic's own table, under a name that Airflow's database does not have.

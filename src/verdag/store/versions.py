@@ -5,7 +5,7 @@ import uuid
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from verdag.model.contract import Contract, parse_contract
 from verdag.model.errors import NotFound
@@ -14,7 +14,8 @@ from verdag.model.spec import DagSpec
 from verdag.model.spec_format import graph_revision, parse_spec, spec_hash
 from verdag.model.versions import Version
 from verdag.store import dialects
-from verdag.store.tables.dags import dag_version
+from verdag.store.tables.dags import dag, dag_version
+from verdag.store.tables.runs import dag_run, task_try
 
 
 def add_version(
@@ -59,6 +60,19 @@ def add_version(
         **stored,
     )
     return int(tx.execute(row.returning(dag_version.c.key)).scalar_one())
+
+
+def drop_if_unused(tx: Connection, key: int, *, number_goes_to: int | None = None) -> None:
+    """Deletes a superseded version that no run has or had. Its successor may take over its number."""
+    this = dag_version.c.key == key
+    unused = [~exists().where(table.c.version_key == key) for table in (dag, dag_run)]
+    # A try can have had it only if its run has since moved on, and a clear is what moves a run.
+    cleared = select(dag_run.c.key).where(dag_run.c.dag_id == dag_version.c.dag_id, dag_run.c.clear_number > 0)
+    tried = exists().where(task_try.c.run_key.in_(cleared.correlate(dag_version)), task_try.c.version_key == key)
+    number = tx.scalar(delete(dag_version).where(this, *unused, ~tried).returning(dag_version.c.number))
+    if number and number_goes_to:
+        successor = (dag_version.c.key == number_goes_to) & (dag_version.c.number == number + 1)
+        tx.execute(update(dag_version).where(successor).values(number=number))
 
 
 def read_version(tx: Connection, key: int) -> Version:

@@ -1,4 +1,4 @@
-"""Variables and Connections. The SDK has already looked in the environment and its secrets backends."""
+"""Variables and Connections. The environment and the secrets backends have been asked already."""
 
 from msgspec.structs import asdict
 

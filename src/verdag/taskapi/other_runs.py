@@ -108,7 +108,7 @@ def get_dag(call: Call, request: Message) -> Message:
         "dag_id": request["dag_id"],
         "is_paused": served.is_paused if served else False,
         "bundle_name": "dags-folder",
-        "bundle_version": None,
+        "bundle_version": version.uid,
         "relative_fileloc": version.code.file,
         "owners": ", ".join(version.spec.about.owners),
         "tags": sorted(version.spec.about.tags),

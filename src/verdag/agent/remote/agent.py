@@ -110,7 +110,7 @@ class RemoteAgent:
                 if not folder.is_dir():
                     await asyncio.to_thread(self._unpack, await line.fetch_code(), folder)
             self._fetching.pop(folder.name, None)
-        return replace(code, root=str(folder))
+        return await asyncio.to_thread(snapshots.with_scratch_folder, code, folder)
 
     def _unpack(self, archive: bytes, folder: Path) -> None:
         snapshots.unpack_archive(archive, folder.name, self._cache, self.runtime.settings.max_code_bytes)

@@ -10,10 +10,12 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from verdag.agent.remote.agent import RemoteAgent
 from verdag.agent.remote.client import Client, NotAllowed
 from verdag.agent.runtime import Runtime
-from verdag.model.attempts import Report
+from verdag.model.attempts import Isolation, Report
 from verdag.model.remote import RECORD_BYTES, write_record
 from verdag.settings import Settings
 
@@ -31,7 +33,8 @@ async def run_one(settings: Settings, token: str, termination_log: Path | None) 
         else:
             log.info("The attempt is over, or another agent has it.")
 
-    return await _until_signal(settings, work)
+    # One attempt has nobody to share an import with.
+    return await _until_signal(replace(settings, isolation=settings.isolation or Isolation.FRESH), work)
 
 
 async def run_warm(settings: Settings) -> int:

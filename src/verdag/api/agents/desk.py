@@ -7,14 +7,18 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from verdag.control import folders
 from verdag.control.assets import triggering_events
+from verdag.discovery import airflow_setting
 from verdag.executors.tickets import ForAttempt, ForPod, ForWarmPod, Tickets
 from verdag.model.attempts import Assignment, Lost, Report, Started
-from verdag.model.errors import InvalidInput, NotFound, Unsupported
+from verdag.model.errors import InvalidInput, NotFound, Unsupported, VerdagError
 from verdag.model.instances import Instance
 from verdag.model.reasons import Why
 from verdag.model.remote import Claim, Gone, Grant, News, Standing, Wait, check_report
+from verdag.model.runs import Code
 from verdag.model.states import TaskState
+from verdag.project import layout_of
 from verdag.scheduler.assignments import assignment_for
 from verdag.store import attempts, code, logs, runs
 from verdag.store.database import Store
@@ -35,6 +39,7 @@ class Desk:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._assignment = functools.lru_cache(REMEMBERED)(self._read_assignment)
+        self._digests: dict[tuple[str, str | None], str] = {}
 
     @functools.cached_property
     def tickets(self) -> Tickets:
@@ -74,8 +79,28 @@ class Desk:
             attempts.add_busy_agent(tx, run_key, instance, now)
         if not attempts.claim(tx, claim.token, f"{pod.pod if pod else claim.hostname}/{claim.nonce}", now):
             raise _Taken
-        ticket = ForAttempt(claim.token, run_key, instance.task_id, instance.map_index, instance.try_number)
-        return refusal or Grant(assignment, self.tickets.sign(ticket), min(timeout / 6, LONGEST_HEARTBEAT))
+        if refusal:
+            return refusal
+        assignment, project = self._for_another_machine(tx, assignment)
+        ticket = ForAttempt(claim.token, run_key, *instance.key, instance.try_number, project=project)
+        return Grant(assignment, self.tickets.sign(ticket), min(timeout / 6, LONGEST_HEARTBEAT))
+
+    def _for_another_machine(self, tx: Connection, assignment: Assignment) -> tuple[Assignment, str | None]:
+        """Its code then stands for the version amid the project as it is now, whose digest is given too."""
+        settings, own = self.store.settings, assignment.code
+        assignment = replace(assignment, base_url=airflow_setting("base_url", "api") or settings.base_url)
+        if not (own.digest and folders.is_served(tx, self.store.version(tx, assignment.run.version_key))):
+            return assignment, None
+        key = own.digest, code.project_digest(tx)
+        if not (digest := self._digests.get(key)):
+            if len(self._digests) >= REMEMBERED:
+                self._digests.clear()
+            try:
+                digest = self._digests[key] = code.manifest_for_worker(tx, *key).digest()
+            except VerdagError:  # the agent is told why when it asks for the code
+                return assignment, None
+        sent = Code(str(settings.dags), own.file, digest, layout=layout_of(settings.airflow_home))
+        return replace(assignment, code=sent), key[1]
 
     def _refusal(self, claim: Claim, assignment: Assignment) -> Unsupported | None:
         if lacking := sorted(set(assignment.requires) - claim.features):
@@ -114,7 +139,7 @@ class Desk:
             return attempts.find_attempt(tx, token) is not None
 
     def assignment(self, ticket: ForAttempt) -> Assignment:
-        return self._assignment(replace(ticket, expires=0))
+        return self._assignment(replace(ticket, expires=0, project=None))
 
     def _read_assignment(self, ticket: ForAttempt) -> Assignment:
         ended = Instance(
@@ -134,7 +159,7 @@ class Desk:
     def code(self, ticket: ForAttempt) -> bytes:
         digest = self.assignment(ticket).code.digest
         with self.store.read() as tx:
-            return code.archive_of(tx, digest or "")
+            return code.archive_of(tx, digest or "", ticket.project)
 
     def unclaimed(self, version_key: int) -> list[str]:
         """The tokens that a warm pod of this version may claim."""

@@ -15,6 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 
 from verdag.api.agents.desk import Desk
+from verdag.api.agents.server_secrets import ServerSecrets
 from verdag.api.auth.guard import bearer_token
 from verdag.api.errors import handle_errors
 from verdag.executors.tickets import ForAttempt, ForPod, ForWarmPod, Ticket
@@ -55,6 +56,7 @@ class _Routes:
         self._store = store
         self._desk = Desk(store)
         self._task_api = TaskApi(store)
+        self._secrets = ServerSecrets(store.settings, self._task_api)
         self._listener: asyncio.Task[None] | None = None
         self._written = asyncio.Event()
 
@@ -94,10 +96,12 @@ class _Routes:
         ticket = await self._attempt(request)
         body = await request.body()
 
+        message = await run_in_threadpool(_decoded, msgspec.msgpack.decode, body, Message)
+        found = await self._secrets.look_up(message)
+
         def answer() -> bytes:
-            message = _decoded(msgspec.msgpack.decode, body, Message)
             assignment = None if "importing" in request.query_params else self._desk.assignment(ticket)
-            return msgspec.msgpack.encode(self._task_api.answer(assignment, message))
+            return msgspec.msgpack.encode(found or self._task_api.answer(assignment, message))
 
         return Response(await run_in_threadpool(answer), media_type=MSGPACK)
 

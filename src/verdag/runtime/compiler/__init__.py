@@ -2,5 +2,6 @@
 
 from verdag.runtime.compiler.compile import compile_file
 from verdag.runtime.compiler.load import LoadedFile, load_file
+from verdag.runtime.compiler.project import project_of
 
-__all__ = ["LoadedFile", "compile_file", "load_file"]
+__all__ = ["LoadedFile", "compile_file", "load_file", "project_of"]

@@ -58,14 +58,14 @@ DAG_ARGUMENTS = {
         Fate.SCHEDULED,
         """dag_id schedule start_date end_date catchup allowed_run_types is_paused_upon_creation max_active_runs
         max_active_tasks max_consecutive_failed_dag_runs dagrun_timeout fail_fast on_success_callback
-        on_failure_callback""",
+        on_failure_callback rerun_with_latest_version""",
     ),
     **_each(
         Fate.IN_TASK,
         """default_args params task_group auto_register template_searchpath template_undefined user_defined_macros
         user_defined_filters jinja_environment_kwargs render_template_as_native_obj""",
     ),
-    **_each(Fate.SHOWN, "dag_display_name description doc_md tags owner_links rerun_with_latest_version"),
+    **_each(Fate.SHOWN, "dag_display_name description doc_md tags owner_links"),
     **_each(Fate.NO_EFFECT, "sla_miss_callback"),  # nor has it any in Airflow 3
     **{name: unserved.fate for name, unserved in UNSERVED_OF_DAG.items()},
 }

@@ -2,7 +2,6 @@
 
 import re
 import time
-from pathlib import Path
 
 import msgspec
 from airflow.sdk import DAG
@@ -15,36 +14,37 @@ from verdag.runtime.compiler.about import dag_about
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.load import LoadedFile, load_file
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
+from verdag.runtime.compiler.project import Project
 from verdag.runtime.compiler.translate import dag_spec
 
 _CHECK_TYPES = "Give that argument a value of the type that Airflow documents for it."
 
 
-def compile_file(root: Path, file: str) -> tuple[CompiledFile, LoadedFile | None]:
+def compile_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
     """Never raises: what goes wrong comes back as problems, and one DAG's do not hide another DAG."""
+    imported, loaded = import_file(project, file)
+    return with_specs(imported, loaded) if loaded else imported, loaded
+
+
+def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
+    """The first half of `compile_file`."""
     began = time.perf_counter()
-    specs: list[DagSpec] = []
-    problems: list[Problem] = []
-    warnings: list[Problem] = []
-    with reads.recording(root) as read:
+    problems: tuple[Problem, ...] = ()
+    with reads.recording(project.names()) as read:
         try:
-            loaded = load_file(root, file)
+            loaded = load_file(project, file)
         except LoadFailed as failure:
-            loaded, problems = None, [failure.problem]
-    import_seconds = time.perf_counter() - began
-    if loaded:
-        specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
-        problems, warnings = loaded.problems, [*loaded.warnings, *_of_environment(loaded)]
-    compiled = CompiledFile(
-        file=file,
-        specs=tuple(specs),
-        problems=tuple(problems),
-        warnings=tuple(warnings),
-        reads_outside=read.outside,
-        inputs=tuple(sorted({file, *read.inputs})),
-        import_seconds=import_seconds,
-    )
-    return compiled, loaded
+            loaded, problems = None, (failure.problem,)
+    seconds, variables = time.perf_counter() - began, tuple(sorted(read.variables))
+    return CompiledFile(
+        file=file, problems=problems, inputs=read.inputs, variables=variables, import_seconds=seconds
+    ), loaded
+
+
+def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
+    specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
+    warnings = (*loaded.warnings, *_of_environment(loaded))
+    return msgspec.structs.replace(imported, specs=tuple(specs), problems=tuple(loaded.problems), warnings=warnings)
 
 
 def _specs(loaded: LoadedFile) -> list[DagSpec]:

@@ -9,8 +9,9 @@ from airflow.configuration import AIRFLOW_CONFIG, conf
 from airflow.sdk import plugins_manager
 
 from verdag.model.compiled import Problem
+from verdag.project import LOCAL_SETTINGS
 from verdag.runtime.compiler.places import Places
-from verdag.runtime.compiler.project import LOCAL_SETTINGS, Project
+from verdag.runtime.compiler.project import Project
 
 # Read by the Task SDK, by the compiler or when files are discovered.
 HONOURED = {

@@ -1,14 +1,14 @@
 """Imports a DAG file, and does to its DAGs what Airflow does before it runs them."""
 
 import importlib
-import importlib.machinery
 import importlib.util
 import sys
 import zipfile
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from airflow import settings
 from airflow.exceptions import AirflowClusterPolicySkipDag
@@ -21,12 +21,13 @@ from verdag.model.compiled import Problem
 from verdag.model.contract import source_hash
 from verdag.model.spec import DagSpec
 from verdag.model.spec_format import load_spec
-from verdag.runtime.compiler import handwritten, project, shortcuts
+from verdag.runtime.compiler import handwritten, project, shortcuts, sources
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
 from verdag.runtime.compiler.watching import watching
 
 shortcuts.install()
+sources.install()
 
 
 @dataclass
@@ -40,10 +41,9 @@ class LoadedFile:
     warnings: list[Problem] = field(default_factory=list)
 
 
-def load_file(root: Path, file: str) -> LoadedFile:
+def load_file(around: project.Project, file: str) -> LoadedFile:
     """Raises `LoadFailed` if the file cannot be imported. A DAG that is not valid is only left out."""
-    root = root.absolute()
-    around = project.project_of(root, file)
+    root = around.root
     loaded = LoadedFile(Places(root, file, around.importable), around)
     try:
         project.enter(around)
@@ -72,17 +72,10 @@ def _define(path: Path, loaded: LoadedFile) -> list[DAG]:
     return dags
 
 
-class _SourceLoader(importlib.machinery.SourceFileLoader):
-    """Keeps no bytecode, which misses an edit of the same length within a second."""
-
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-
 def _import_source(path: Path) -> ModuleType:
     # Airflow's name for the module: the virtualenv operators rebuild it when they unpickle a callable.
     name = get_unique_dag_module_name(str(path))
-    loader = _SourceLoader(name, str(path))
+    loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -6,10 +6,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from types import CodeType, FrameType
+from typing import ClassVar
 
 
 class Places:
+    latest: ClassVar["Places | None"] = None  # of the file that this process imports
+
     def __init__(self, root: Path, file: str, folders: Sequence[Path]) -> None:
+        Places.latest = self
         self.root = root
         self.file = file
         self._prefixes = tuple(os.path.join(folder, "") for folder in folders)  # noqa: PTH118

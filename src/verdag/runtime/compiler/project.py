@@ -6,41 +6,60 @@ from pathlib import Path
 from typing import NamedTuple
 
 from airflow import settings
+from airflow.configuration import AIRFLOW_HOME, conf
 from airflow.sdk import listener, plugins_manager
 
-from verdag.discovery import PROJECT_VARIABLE
+from verdag.model.runs import Layout
+from verdag.project import LOCAL_SETTINGS, Names, layout_of
+from verdag.runtime.compiler import sources
 
-LOCAL_SETTINGS = "airflow_local_settings"
+_entered: set["Project"] = set()
 
 
 class Project(NamedTuple):
+    root: Path  # the DAG folder
     home: Path  # the folder that holds `dags/`, or the DAG folder itself
-    config: Path | None
+    layout: Layout
     plugins: Path | None
     importable: tuple[Path, ...]  # in the order in which they are searched
 
+    def names(self) -> Names:
+        return Names(self.root, self.layout)
 
-def project_of(root: Path, file: str) -> Project:
+
+def project_of(root: Path, file: str, layout: Layout | None = None) -> Project:
+    """What AIRFLOW_HOME provides wins over what lies beside the DAGs."""
+    root = root.absolute()
+    layout = layout or layout_of(Path(AIRFLOW_HOME))
     beside = (root / file).parent
     dag_folders = [folder for folder in (beside, *beside.parents) if folder.name == "dags"]
     dag_folders = [folder for folder in dag_folders if folder.is_relative_to(root)]
-    original = [Path(named)] if (named := os.environ.get(PROJECT_VARIABLE)) else []
-    homes = [*(folder.parent for folder in dag_folders), *original, root]
+    homes = [*(folder.parent for folder in dag_folders), root]
     plugins = next((home / "plugins" for home in homes if (home / "plugins").is_dir()), None)
     # Among the DAGs, `config` is more often a helper package, whose modules must not hide others.
     configs = [home / "config" for home in homes[:-1] if (home / "config").is_dir()]
-    config = next(iter(configs), root / "config" if _has_policies(root / "config") else None)
-    importable = dict.fromkeys(filter(None, [config, plugins, *dag_folders, root, beside]))
-    return Project(homes[0], config, plugins, tuple(importable))
+    config = next(iter(configs), root / "config" if (root / "config" / f"{LOCAL_SETTINGS}.py").is_file() else None)
+    folders = [layout.config, layout.plugins, config, plugins, *dag_folders, root, beside]
+    importable = dict.fromkeys(map(Path, filter(None, folders)))
+    return Project(root, homes[0], layout, Path(layout.plugins) if layout.plugins else plugins, tuple(importable))
 
 
 def enter(project: Project) -> None:
-    """As in Airflow, installed packages come first. What AIRFLOW_HOME provides wins over the project's."""
-    sys.path.extend(str(folder) for folder in project.importable if str(folder) not in sys.path)
-    if project.config and _has_policies(project.config) and LOCAL_SETTINGS not in sys.modules:
+    """As in Airflow, PYTHONPATH comes first, then the installed packages, and then the project's folders."""
+    if project in _entered:
+        return
+    _entered.add(project)
+    _name_dags_folder(project.root)
+    # A worker's own AIRFLOW_HOME must not hide the code that came from the server.
+    last = [each for each in sys.path if each in (str(Path(AIRFLOW_HOME, "config")), settings.PLUGINS_FOLDER)]
+    first = [each for each in project.layout.pythonpath if each not in sys.path]
+    middle = [each for each in sys.path if each not in last]
+    sys.path[:] = dict.fromkeys([*first, *middle, *map(str, project.importable), *last])
+    sources.forget_listings()
+    if LOCAL_SETTINGS not in sys.modules:
         settings.import_local_settings()  # type: ignore[no-untyped-call]
-    if project.plugins and not any(Path(str(settings.PLUGINS_FOLDER)).glob("*")):
-        settings.PLUGINS_FOLDER = str(project.plugins)
+    if project.plugins and str(project.plugins) != settings.PLUGINS_FOLDER:
+        settings.PLUGINS_FOLDER = os.environ["AIRFLOW__CORE__PLUGINS_FOLDER"] = str(project.plugins)
         for loader in (
             plugins_manager._get_plugins,
             plugins_manager.integrate_macros_plugins,
@@ -50,5 +69,8 @@ def enter(project: Project) -> None:
     plugins_manager.integrate_macros_plugins()
 
 
-def _has_policies(config: Path) -> bool:
-    return (config / f"{LOCAL_SETTINGS}.py").is_file()
+def _name_dags_folder(root: Path) -> None:
+    """A setting that names a folder around `root` is right as it is: a command was given a part of it."""
+    configured = Path(conf.get("core", "dags_folder")).expanduser()
+    if not root.is_relative_to(configured):
+        settings.DAGS_FOLDER = os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(root)

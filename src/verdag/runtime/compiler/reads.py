@@ -1,74 +1,82 @@
-"""What an import reads, so that a server knows when to compile the file again."""
+"""The files and environment variables that an import reads, so that a server knows when to compile it again."""
 
 import functools
-import importlib.util
+import hashlib
 import os
+import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from types import FrameType
 from typing import Any
 
-_REACHING_OUT = frozenset({"socket.connect", "subprocess.Popen", "os.system", "sqlite3.connect"})
-_LISTING = frozenset({"os.listdir", "os.scandir"})
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/usr/", "/etc/localtime", "/etc/timezone")
+from verdag.model.compiled import ALL_VARIABLES
+from verdag.project import Names, fits_code
+from verdag.runtime.compiler.sources import is_users
+
+_SYSTEM = ("/proc/", "/sys/", "/dev/")
 
 
 @dataclass
 class Reads:
-    root: str  # ends with a separator
-    inputs: set[str] = field(default_factory=set)
-    outside: bool = False
+    names: Names
+    inputs: dict[str, str] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
 
 
 _current: list[Reads] = []
 
 
 @contextmanager
-def recording(root: Path) -> Iterator[Reads]:
+def recording(names: Names) -> Iterator[Reads]:
     _listen()
-    _current.append(Reads(os.path.join(root.absolute(), "")))  # noqa: PTH118
+    _current.append(reads := Reads(names))
+    environ: Any = type(os.environ)
+    get, iterate = environ.__getitem__, environ.__iter__
+    environ.__getitem__ = lambda self, name: reads.variables.add(str(name)) or get(self, name)  # type: ignore[func-returns-value]
+    environ.__iter__ = lambda self: reads.variables.add(ALL_VARIABLES) or iterate(self)  # type: ignore[func-returns-value]
     try:
-        yield _current[-1]
+        yield reads
     finally:
+        environ.__getitem__, environ.__iter__ = get, iterate
         _current.pop()
+        reads.inputs |= dict.fromkeys(reads.written & reads.inputs.keys(), "")
+
+
+def on_file_access(note: Callable[[str, bool], None]) -> None:
+    """From now on, `note` hears of each file that Python opens or renames to, and whether it is written."""
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            path, writes = arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        elif event == "os.rename":
+            path, writes = arguments[1], True
+        else:
+            return
+        if isinstance(path, str | bytes | os.PathLike):
+            note(os.fsdecode(path), writes)
+
+    sys.addaudithook(hook)
 
 
 @functools.cache
 def _listen() -> None:
     """An audit hook cannot be removed, so there is one, and it does nothing outside `recording`."""
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _current and (event == "open" or event in _LISTING or event in _REACHING_OUT):
-            _note(_current[-1], event, arguments[0])
-
-    sys.addaudithook(hook)
+    on_file_access(_note)
 
 
-def _note(reads: Reads, event: str, target: object) -> None:
-    if event not in _REACHING_OUT:
-        if not isinstance(target, str | bytes | os.PathLike):
-            return
-        path = os.path.abspath(os.fsdecode(target))  # noqa: PTH100 (links must stay as they were named)
-        is_inside = f"{path}/".startswith(reads.root) and "site-packages" not in path[len(reads.root) :]
-        if is_inside and event == "open":
-            with suppress(ValueError):  # bytecode that is being written has another name
-                source = importlib.util.source_from_cache(path) if "__pycache__" in path else path
-                reads.inputs.add(source[len(reads.root) :])
-            return
-        if not is_inside and (path.startswith((sys.prefix, sys.base_prefix, *_SYSTEM)) or path in sys.path):
-            return
-    # A folder's listing counts as outside: a new file in it changes none of the inputs.
-    reads.outside = reads.outside or _asked_by_the_user(reads.root)
-
-
-def _asked_by_the_user(root: str) -> bool:
-    """False for Python's search for a module, and for what a library does while it is being imported."""
-    frame: FrameType | None = sys._getframe()
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
-        if frame.f_code.co_filename.startswith(root) and "site-packages" not in frame.f_code.co_filename:
-            return True
-        frame = frame.f_back
-    return False
+def _note(path: str, writes: bool) -> None:
+    if not _current or path.startswith(_SYSTEM) or not is_users(path):
+        return
+    reads = _current[-1]
+    name = reads.names.of(path)
+    if writes:
+        reads.written.add(name)
+    elif name not in reads.inputs and name.isprintable():
+        reads.inputs[name] = ""  # first, since hashing opens it again
+        with suppress(OSError, ValueError):
+            status = os.stat(path)  # noqa: PTH116
+            if stat.S_ISREG(status.st_mode) and fits_code(name, status.st_size):
+                with open(path, "rb") as file:  # noqa: PTH123
+                    reads.inputs[name] = hashlib.file_digest(file, "sha256").hexdigest()

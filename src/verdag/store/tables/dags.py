@@ -81,20 +81,30 @@ dag_file = Table(
     Column("file", Text, primary_key=True),
     Column("inputs", Json(tuple[str, ...]), nullable=False),
     Column("dag_ids", Json(tuple[str, ...]), nullable=False),
-    Column("reads_outside", Boolean, nullable=False),
+    Column("reads_outside", Boolean, nullable=False),  # its import is not shown to be repeatable
     Column("failed", Boolean, nullable=False),
     Column("compiled_from", Text, nullable=False, index=True),  # a hash of what its import read; empty on request
     Column("published_from", Text),  # a hash of its code and contracts; NULL while another file has one of its ids
     Column("compiled", Text, nullable=False),
+    Column("variables", Json(tuple[str, ...])),  # of the environment, that its import read
+    Column("compiled_at", Moment),
 )
 
-# Copies of the DAG folder. A file's content is stored once, however many of them hold it.
+# Copies of a project's files. A file's content is stored once, however many of them hold it.
 code_snapshot = Table(
     "code_snapshot",
     metadata,
     Column("digest", Text, primary_key=True),
     Column("stored_at", Moment, nullable=False),
     Column("manifest", LargeBinary, nullable=False),
+)
+
+# One row at most: the snapshot of the project as it is now, for remote workers.
+project_snapshot = Table(
+    "project_snapshot",
+    metadata,
+    Column("key", Integer, primary_key=True, autoincrement=False),
+    Column("digest", Text, nullable=False),
 )
 
 code_blob = Table(

@@ -1,0 +1,148 @@
+"""Finds the files of a project, and hashes those that are code. Data is only listed.
+
+The DAG folder, `include/`, `plugins/` and `config/` are always read. Any other folder is read only if the code names
+it: one that `.airflowignore` hides, one beside the DAG folder, or a package on PYTHONPATH.
+"""
+
+import itertools
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verdag import discovery, project
+from verdag.control.folders import Folder
+from verdag.model import contract
+from verdag.model.limits import CODE_FILES
+from verdag.model.runs import Layout
+from verdag.server.mentions import Mentions, mentions_in_file, names_in
+from verdag.snapshots import File
+
+_BESIDE_THE_DAGS = ("../include", "../plugins", "../config")
+
+
+@dataclass
+class Scan:
+    layout: Layout
+    in_settings: frozenset[str]  # what Airflow's own settings name, such as the module of an XCom backend
+    files: dict[str, File] = field(default_factory=dict)  # code, contracts and ignore files
+    listed: dict[str, str] = field(default_factory=dict)  # every file, with the folder that it was found under
+    ignored: set[str] = field(default_factory=set)  # files, and the folders that were read because code names them
+    beside: set[str] = field(default_factory=set)  # other folders of the project's home that were read for that reason
+    folders: list[str] = field(default_factory=list)  # all that were read
+
+
+class Scanner:
+    def __init__(self, folder: Folder, airflow_home: Path) -> None:
+        self.folder = folder
+        self._airflow_home = airflow_home
+        self._mentions: dict[str, tuple[File, Mentions]] = {}
+        home = folder.root.parent
+        self._has_home = folder.root.name == "dags" and home not in (Path("/"), Path.home())
+
+    def scan(self, inputs: Collection[str]) -> Scan:
+        """`inputs` are the files that imports are known to read."""
+        self.folder.begin()
+        settings = " ".join(value for name, value in os.environ.items() if name.startswith("AIRFLOW__"))
+        backends = (("backend", "secrets"), ("secrets_backend", "workers"), ("xcom_backend", "core"))
+        settings += " ".join(f" {discovery.airflow_setting(*each) or ''}" for each in backends)
+        scan = Scan(project.layout_of(self._airflow_home), names_in(settings))
+        optional = self._read_dag_folder(scan)
+        named = map(self._name_of, filter(None, [scan.layout.plugins, scan.layout.config]))
+        for top in (*named, *(_BESIDE_THE_DAGS if self.folder.root.name == "dags" else ())):
+            self._read(scan, top)
+        importable = {each for entry in scan.layout.pythonpath for each in self._entries(self._name_of(entry))}
+        beside = set(self._entries("..")) if self._has_home else set()
+        optional |= importable | beside
+        for name in inputs:
+            self.add(scan, name, is_input=True)
+        imported, quoted, read = set(scan.in_settings), set[str](), set[str]()
+        while unread := scan.files.keys() - read:
+            read |= unread
+            for mentions in (self.mentions(name, scan.files[name]) for name in unread):
+                imported |= mentions.imported
+                quoted |= mentions.quoted
+            for top in sorted(optional):
+                word = Path(top).name.removesuffix(".py")
+                if word in imported or word in quoted:
+                    optional.remove(top)
+                    if self._read(scan, top) and not (top in importable and word in imported):
+                        (scan.beside if top.startswith("..") else scan.ignored).add(top)
+        self._mentions = {name: known for name, known in self._mentions.items() if name in scan.files}
+        return scan
+
+    def mentions(self, name: str, file: File) -> Mentions:
+        if not is_code_file(name):
+            return Mentions()
+        if not (known := self._mentions.get(name)) or known[0] != file:
+            known = self._mentions[name] = file, mentions_in_file(self.folder.path(name))
+        return known[1]
+
+    def belongs(self, scan: Scan, name: str) -> bool:
+        """Whether an input is the project's. A file such as ~/.netrc must never reach the database."""
+        in_home = self._has_home and not name.removeprefix("../").startswith(".")
+        return name in scan.listed or project.suffix_of(name) in project.MODULES or in_home or name[:3] != "../"
+
+    def add(self, scan: Scan, name: str, *, is_input: bool = False) -> None:
+        """Hashes the file if it is code. What a scan has once hashed stays as it is."""
+        if name in scan.files or (is_input and not self.belongs(scan, name)):
+            return
+        by_name = project.is_source(name) or not is_code_file(name) or (is_input and project.is_settings(name))
+        if not (by_name or not project.suffix_of(name)) or not (status := self.folder.status(name)):
+            return
+        fits = project.fits_code(name, status.st_size) or not is_code_file(name)
+        if fits and (by_name or project.is_script(name, status.st_mode)) and (file := self.folder.file(name, status)):
+            scan.files[name] = file
+
+    def _read_dag_folder(self, scan: Scan) -> set[str]:
+        """Gives the folders that are ignored."""
+        root, hidden = self.folder.root, set()
+        rules_in: dict[str, list[discovery.IgnoreRule]] = {}
+
+        def enter(folder: str, entries: Collection[str]) -> bool:
+            rules = rules_in[folder.rpartition("/")[0]] if folder else []
+            if rules and discovery.is_ignored(root / folder, True, rules):
+                hidden.add(folder)
+                return False
+            if discovery.IGNORE_FILE in entries and (file := root / folder / discovery.IGNORE_FILE).is_file():
+                rules = rules + discovery.read_ignore_rules(file, root)
+            rules_in[folder] = rules
+            return True
+
+        scan.folders.append("")
+        for name in self.folder.walk("", enter):
+            scan.listed[name] = ""
+            if (rules := rules_in[name.rpartition("/")[0]]) and discovery.is_ignored(root / name, False, rules):
+                scan.ignored.add(name)
+            self.add(scan, name)
+        return hidden
+
+    def _read(self, scan: Scan, top: str) -> bool:
+        """Whether it is news. Of a folder that is too large, only what imports read is known."""
+        if top in scan.folders or top in scan.listed or not Path(self.folder.path(top)).exists():
+            return False
+        if Path(self.folder.path(top)).is_dir():
+            walk = self.folder.walk(top, lambda folder, _: self._name_of(self.folder.path(folder)) != ".")
+            if len(names := list(itertools.islice(walk, CODE_FILES + 1))) > CODE_FILES:
+                self.folder.unreadable[top] = f"it holds over {CODE_FILES:,} files"
+                return False
+            scan.folders += [top] * bool(names)
+        else:
+            names = [top]
+        for name in names:
+            scan.listed.setdefault(name, top)
+            self.add(scan, name)
+        return True
+
+    def _entries(self, folder: str) -> Iterable[str]:
+        paths = itertools.islice(Path(self.folder.path(folder)).glob("[!.]*"), CODE_FILES)
+        names = (self._name_of(str(path)) for path in paths if path.suffix == ".py" or path.is_dir())
+        return (name for name in names if name.startswith("..") and not project.LITTER.fullmatch(Path(name).name))
+
+    def _name_of(self, path: str) -> str:
+        return os.path.relpath(path, self.folder.root)
+
+
+def is_code_file(name: str) -> bool:
+    """Of the files that a scan hashes, these two kinds are only about the code."""
+    return not name.endswith((discovery.IGNORE_FILE, contract.SUFFIX))
