@@ -14,12 +14,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
-from sqlalchemy import func, insert, select
+from sqlalchemy import func, insert, select, update
 
 from tests.support.server import Server
 from verdag import control
 from verdag.model.reasons import Reason, Why
-from verdag.store.tables.dags import dag
+from verdag.store.tables.dags import dag, dag_file
 from verdag.store.tables.runs import dag_run, task_instance
 
 TASKS = 10
@@ -104,7 +104,7 @@ def main():
     parser.add_argument("--dags", type=int, default=1_000)
     parser.add_argument("--instances", type=int, default=1_000_000)
     parser.add_argument("--triggers", type=int, default=40)
-    parser.add_argument("--idle", type=float, default=60, help="seconds")
+    parser.add_argument("--idle", type=float, default=240, help="seconds")
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -132,6 +132,8 @@ def main():
             print(f"Trigger to task, {name}: {medians[name]:.1f} ms ({low:.1f} to {high:.1f}); the first {cold:.0f} ms")
         print(f"Ratio: {medians['full'] / medians['empty']:.2f}")
 
+        with full_store.write() as tx:  # so that the rota of imports is under way, as it is after the first hour
+            tx.execute(update(dag_file).values(compiled_at=datetime(2020, 1, 1, tzinfo=UTC)))
         before = {name: cpu_seconds(server) for name, (server, _) in servers.items()}
         time.sleep(options.idle)
         for name, (server, _) in servers.items():

@@ -107,6 +107,16 @@ def test_the_workloads_are_shared(world, name):
     )
 
 
+def test_an_import_that_passed_is_checked_again_when_its_source_differs(world, monkeypatch):
+    monkeypatch.setattr("verdag.agent.processes.LIFETIME_IN_STARTS", 0)
+    with world.isolation(None, warm_age=1e-9):
+        dag = world.load(TWO_TASKS, "def seen(): return os.getppid()")
+        assert world.run_loaded(dag).result("b") != world.runtime._processes.root_pid
+        with Path(dag.code.root, "dag.py").open("a") as file:
+            file.write("\ntime.time()")
+        assert world.run_loaded(dag).result("b") == world.runtime._processes.root_pid
+
+
 def test_checking_an_import_does_not_repeat_what_it_does(world):
     dag = world.load(ONE_TASK, "with (HERE / 'imports').open('a') as imports: imports.write('x')")
     assert (world.folder / dag.spec.dag_id / "imports").read_text() == "x"

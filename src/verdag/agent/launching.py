@@ -18,6 +18,7 @@ from verdag.settings import Settings
 
 FORKS_IN_FLIGHT = 16
 _SHUTDOWN_SECONDS = 30.0  # an interpreter that could not start closes its channel, and then tidies up at length
+_DEATH_SECONDS = 1.0
 _CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
 _NO_DATABASE = "airflow-db-not-allowed:///"
 
@@ -125,6 +126,8 @@ class Breeder:
                 child.handed_over()
                 hello = await child.receive()
                 if not isinstance(hello, wire.Hello):
+                    # If the parent has died, the caller must be able to see that, and start another.
+                    await asyncio.wait([self.process.status], timeout=_DEATH_SECONDS)
                     raise CannotStart(f"No process could be forked: {self._refusal}.")
             except BaseException:
                 child.close()

@@ -44,6 +44,7 @@ class Processes:
         self.users = 0  # jobs in progress; the root stays while there is one
         self.last_used = time.monotonic()
         self.root_pid = 0
+        self.passed = repeatable.Passed()
         self._family: launching.Family = {}
         self._interpreter: Process | None = None
         self._root: Breeder | None = None
@@ -138,18 +139,22 @@ class Processes:
     async def _start_parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
         await self._ready_root()
         began = time.monotonic()
-        traced = await self.trace(code) if self.chooses_isolation else None
+        check = self.chooses_isolation
+        # Tracing first spares a file that is not repeatable a whole import, with all that it does.
+        traced = await self.trace(code) if check and not self.passed.has(code) else None
         process, cause = None, traced and traced.unrepeatable
         if not cause:
             process = await self.blank()
             try:
-                order = wire.Load(code, self.settings.import_timeout, describe=bool(traced))
+                order = wire.Load(code, self.settings.import_timeout, describe=check)
                 if (loaded := await importing.load(process, order, plane)).problem:
                     raise importing.ImportFailed(loaded.problem)
+                if check and not self.passed.matches(code, loaded):
+                    cause = repeatable.compare(code, loaded, traced or await self.trace(code))
+                    self.passed.note(code, loaded, repeats=not cause)
             except BaseException:
                 process.close()
                 raise
-            cause = traced and repeatable.compare(code, loaded, traced)
         if cause:
             logger.info("Each attempt imports %s for itself, because %s.", code.file, cause)
         return self.keep(code, process, repeats=not cause, seconds=time.monotonic() - began)

@@ -1,6 +1,9 @@
 """Decides whether tasks may share one import of a file, from two imports of it: one traced, and one not."""
 
+import hashlib
 import sys
+
+import msgspec
 
 from verdag.model import wire
 from verdag.model.attempts import Isolation
@@ -9,7 +12,8 @@ from verdag.model.runs import Code
 
 # On macOS, system libraries can crash in a child that was forked and did not start a new program.
 FORK_IS_SAFE = sys.platform != "darwin"
-_TRACING_SLOWS = 5
+_TRACING_SLOWS = 10
+_REMEMBERED = 10_000
 
 
 def isolation_of(chosen: Isolation | None, *, repeats: bool) -> Isolation:
@@ -27,6 +31,30 @@ def explain(chosen: Isolation | None, cause: Unrepeatable | None) -> str:
     if not FORK_IS_SAFE:
         return "Each task imports the file for itself, because a fork is not safe on macOS."
     return "Tasks share one import of the file, which was shown to be repeatable."
+
+
+class Passed:
+    """What the imports that passed both checks left behind. One that leaves the same needs no trace of its own."""
+
+    def __init__(self) -> None:
+        self._states: dict[tuple[str, str], bytes] = {}
+
+    def note(self, code: Code, loaded: wire.Loaded, *, repeats: bool) -> None:
+        self._states.pop((code.root, code.file), None)
+        if repeats and loaded.state:
+            self._states[code.root, code.file] = _hash(loaded)
+            if len(self._states) > _REMEMBERED:
+                del self._states[next(iter(self._states))]
+
+    def has(self, code: Code) -> bool:
+        return (code.root, code.file) in self._states
+
+    def matches(self, code: Code, loaded: wire.Loaded) -> bool:
+        return self._states.get((code.root, code.file)) == _hash(loaded)
+
+
+def _hash(loaded: wire.Loaded) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(loaded.state, order="sorted")).digest()
 
 
 def trace_order(code: Code, timeout: float) -> wire.Load:

@@ -72,6 +72,8 @@ class Runtime:
                         process.close()
                     raise
             cause = traced and repeatable.compare(code, loaded, traced)
+            if traced:
+                self._processes.passed.note(code, loaded, repeats=not cause)
             seconds = loaded.cpu_seconds + (traced.cpu_seconds if traced else 0)
             if keep_warm and not loaded.problem:
                 self._processes.keep(code, process, repeats=not cause, seconds=seconds)

@@ -1,6 +1,7 @@
 """Tells the user's modules from the installed ones, and loads them from their source."""
 
 import functools
+import hashlib
 import importlib.util
 import os
 import sys
@@ -13,6 +14,9 @@ from typing import Any
 
 from verdag.project import holds_packages, is_in_packages
 from verdag.runtime.patching import around
+
+hashes: dict[str, str] = {}
+"""Of the source of each of the user's modules, as it was loaded."""
 
 
 @functools.cache
@@ -59,5 +63,7 @@ def _get_code(original: Callable[..., CodeType], loader: Any, name: str) -> Code
     """Without bytecode, which misses an edit of the same length within a second, and knows no versions."""
     if not is_users(path := os.fspath(loader.path)):
         return original(loader, name)
-    code: CodeType = loader.source_to_code(loader.get_data(path), path)
+    source = loader.get_data(path)
+    hashes[path] = hashlib.sha256(source).hexdigest()
+    code: CodeType = loader.source_to_code(source, path)
     return code

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from verdag.model import wire
 from verdag.model.compiled import Unrepeatable
-from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.compiler import LoadedFile, sources
 from verdag.runtime.compiler.sources import is_users, users_modules
 from verdag.runtime.repeatable import harmless
 
@@ -60,7 +60,7 @@ class _Opaque(Exception):
 
 
 def describe(loaded: LoadedFile) -> dict[str, wire.Held] | Unrepeatable:
-    """A hash of each global variable of the user's modules, and of each DAG."""
+    """A hash of each of the user's modules, of each of their global variables, and of each DAG."""
     names, seen = loaded.project.names(), dict[int, tuple[int, object]]()
     held: list[tuple[str, object, str, int | None]] = []
     for module in users_modules().values():
@@ -69,7 +69,9 @@ def describe(loaded: LoadedFile) -> dict[str, wire.Held] | Unrepeatable:
         values = {name: value for name, value in vars(module).items() if not name.startswith("__")}
         held += ((f"`{name}`", value, names.of(path), lines.get(name)) for name, value in values.items())
     held += ((f"the DAG `{dag_id}`", dag, *loaded.places.of(dag)) for dag_id, dag in loaded.dags.items())
-    state = {}
+    sources_read = {names.of(path): sha256 for path, sha256 in sources.hashes.items()}
+    sources_read[loaded.places.file] = loaded.source_sha256
+    state = {f"{file}\0its source": wire.Held(sha256, file, None) for file, sha256 in sources_read.items()}
     for name, value, file, line in held:
         try:
             state[f"{file}\0{name}"] = wire.Held(_digest(value, seen), file, line)
