@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import Project, client_of
+from tests.support.project import HEADER, Project, client_of
 from tests.support.server import Server
 from tests.support.services import wait_for
 
@@ -64,6 +64,45 @@ def test_edits_to_a_helper_a_plugin_and_a_policy_reach_the_next_run_and_outlast_
     project.write("include/rates.py", "TABLES = ['stocks']")
     project.server.start()
     wait_for(lambda: project.tasks("helpers") == {"stocks"}, "the new task")
+
+
+def test_a_trigger_or_a_clear_right_after_an_edit_gets_that_edit(project):
+    deploy(project, "hasty", "task(task_id='a')(lambda: 0)()")
+    project.write_dag("hasty", "task(task_id='a')(lambda: 1)()")
+    run = project.trigger("hasty")
+    assert project.results(run) == {"a": 1}
+    project.write_dag("hasty", "task(task_id='a')(lambda: 2)()")
+    project.api.post(f"{run}/clear", json={"dry_run": False}).raise_for_status()
+    assert project.results(run) == {"a": 2}
+
+
+def test_a_run_that_falls_due_at_a_restart_gets_what_was_deployed_meanwhile(project):
+    def write(word):
+        opening = "with DAG('overdue', schedule='@once', start_date=datetime.datetime(2026, 1, 1)):\n"
+        project.write("dags/overdue.py", f"{HEADER}import datetime\n{opening}    task(task_id='a')(lambda: {word!r})()")
+
+    write("old")
+    project.wait_for_version("overdue")
+    project.server.kill()
+    project.server.cli("dags", "unpause", "overdue")
+    write("new")
+    project.server.start()
+    [run] = project.server.wait_for_runs("overdue")
+    assert project.results(f"/dags/overdue/dagRuns/{run.run_id}") == {"a": "new"}
+
+
+def test_settings_that_one_dag_writes_reach_a_run_of_another_that_has_begun(project):
+    project.write("dags/plan.yaml", "old")
+    deploy(project, "planner", "task(task_id='a')(lambda: (HERE / 'plan.yaml').write_text('new') and None)()")
+    deploy(
+        project,
+        "follower",
+        "gate() >> task(task_id='a')(lambda: PLAN)()",
+        f"{GATE}PLAN = (HERE / 'plan.yaml').read_text()",
+    )
+    run = held_at_the_gate(project, "follower")
+    project.run("planner")
+    assert let_through(project, run) == {"a": "new"}
 
 
 def test_a_watermark_beside_the_dag_counts_on_through_edits_and_data_is_seen_as_it_is(project):

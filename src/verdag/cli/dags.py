@@ -130,6 +130,8 @@ def trigger(
     if date and not microseconds:
         date = date.replace(microsecond=0)
     wanted = control.Trigger(run_id=run_id, conf=parse_conf(conf), logical_date=date, note=note)
+    with opened_store() as store:
+        control.wait_for_edits(store, [dag_id])
     with changing() as act:
         run = control.trigger(act, dag_id, wanted)
         say_what_it_waits_for(act.tx, run)

@@ -124,9 +124,8 @@ def clear(
         raise InvalidInput("--past and --future need --run-id.", "Give it, or use --start-date and --end-date.")
 
     def apply(act: control.Act) -> list[control.Cleared]:
-        known = (dag.dag_id for dag in operating.listed_dags(act.tx)) if dag_regex else ()
         done = []
-        for each in listing.matching(dag_id, known) if dag_regex else [dag_id]:
+        for each in chosen:
             if run_id is None:
                 runs = operating.runs_between(act.tx, each, *dates)
             else:
@@ -139,6 +138,12 @@ def clear(
             done += control.clear_runs(act, runs, wanted)
         return done
 
+    with opened_store() as store:
+        with store.read() as tx:
+            chosen = (
+                listing.matching(dag_id, (dag.dag_id for dag in operating.listed_dags(tx))) if dag_regex else [dag_id]
+            )
+        control.wait_for_edits(store, chosen)
     if dry_run or not yes:
         with changing(dry_run=True) as act:
             planned = apply(act)

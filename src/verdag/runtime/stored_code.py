@@ -118,6 +118,12 @@ class StoredCode:
         return f"{scope} {content is not None and hashlib.sha256(content).hexdigest()}"
 
     def note_access(self, path: str, writes: bool) -> None:
+        """Also of a file that only another DAG's version holds, such as the settings that this task makes for it."""
+        if writes and project.suffix_of(path) in _MAY_BE_CODE and (stamp := _stamp(path)):
+            name = self._names.of(path)
+            is_code = (project.is_source(name) or project.is_settings(name)) and project.fits_code(name, stamp[0])
+            if is_code and not name.startswith("../../"):
+                self._written.add(name)
         if writes and self._holds(path):
             self._written.add(self._names.of(path))
 

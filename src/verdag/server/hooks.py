@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from verdag.control import assets, backfills, folders, schedules
+from verdag.control import assets, backfills, edits, folders, schedules
 from verdag.control.consequences import act_on_verdict
 from verdag.model.assets import Source
 from verdag.model.attempts import Report
@@ -21,15 +21,17 @@ from verdag.model.states import RUN_ENDED, RunState
 from verdag.model.versions import Version
 from verdag.scheduler.hooks import Hooks
 from verdag.snapshots import with_scratch_folder
-from verdag.store import asset_events, dags
+from verdag.store import asset_events, dag_files, dags
 from verdag.store import backfills as stored_backfills
+from verdag.store.dag_files import WHOLE_FOLDER
 from verdag.store.dags import Dag
 from verdag.store.database import Store
 
 log = logging.getLogger(__name__)
 
 RUNS_AT_ONCE = 50  # for each look, so that a thousand DAGs at midnight hold up no report
-AFTER_OTHERS = timedelta(seconds=0.25)  # when another server was at work on the same thing
+AFTER_OTHERS = timedelta(seconds=0.25)  # when another server, or an import, was at work on the same thing
+LONGEST_WAIT_IN_TIMEOUTS = 10  # for an edit to be imported, which may have to wait for many other files
 
 Create = Callable[[Store, Connection, Dag, datetime], Run | None]
 
@@ -38,6 +40,7 @@ class ServerHooks(Hooks):
     def __init__(self, store: Store) -> None:
         self._store = store
         self._refused: set[int] = set()  # versions that this release cannot read
+        self._waiting_since: dict[str, datetime] = {}  # by DAG, for an edit
         self.on_notice: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
 
@@ -96,7 +99,7 @@ class ServerHooks(Hooks):
 
     def _create(self, tx: Connection, dag_id: str, create: Create, now: datetime) -> datetime:
         """Gives the time of the next look: at once, since this DAG or others may have more due."""
-        if not (dag := dags.try_to_lock(tx, dag_id)):
+        if not (dag := dags.try_to_lock(tx, dag_id)) or self._waits_for_edit(tx, dag, now):
             return now + AFTER_OTHERS
         try:
             if run := create(self._store, tx, dag, now):
@@ -106,8 +109,24 @@ class ServerHooks(Hooks):
             log.error("Not scheduling %s: %s", dag_id, error)
         return now
 
+    def _waits_for_edit(self, tx: Connection, dag: Dag, now: datetime) -> bool:
+        """So that a run which falls due during a deploy, or right after a restart, gets the new code."""
+        settings, file = self._store.settings, dag.file or ""
+        if since := self._waiting_since.get(dag.dag_id):
+            has_time = (now - since).total_seconds() < LONGEST_WAIT_IN_TIMEOUTS * settings.import_timeout
+            if not (waits := has_time and dag_files.is_asked(tx, file)):
+                del self._waiting_since[dag.dag_id]
+            return waits
+        if not edits.is_edited(self._store, tx, dag, settings.dags) or dag_files.has_import_error(tx, WHOLE_FOLDER):
+            return False
+        dag_files.ask_to_compile(tx, file)  # the next look passes this on
+        self._waiting_since[dag.dag_id] = now
+        return True
+
     def _advance(self, tx: Connection, key: int, now: datetime) -> datetime | None:
         if not (backfill := stored_backfills.try_to_lock(tx, key)):
+            return now + AFTER_OTHERS
+        if (dag := dags.find_dag(tx, backfill.dag_id)) and self._waits_for_edit(tx, dag, now):
             return now + AFTER_OTHERS
         try:
             return now if backfills.advance(self._store, tx, backfill, now) else None

@@ -35,11 +35,7 @@ def mentions_in_file(path: str) -> Mentions:
     suffixes = {each.lower() for each in _COMPUTED_SUFFIX.findall(strings)}
     return Mentions(
         frozenset(_WORD.findall(" ".join(_IMPORT.findall(text)))),
-        names_in(strings),
+        frozenset({*_WORD.findall(strings), *_FILE_NAME.findall(strings)}),
         frozenset(suffixes | ({".py"} if _IMPORTS_BY_NAME.search(text) else set())),
         bool(_LISTS.search(text)),
     )
-
-
-def names_in(text: str) -> frozenset[str]:
-    return frozenset({*_WORD.findall(text), *_FILE_NAME.findall(text)})

@@ -51,6 +51,7 @@ async def serve(settings: Settings) -> None:
         parts.callback(service.close)  # last of all: others take our runs once nothing of them runs here
         _drain_on_signal(service, settings)
         os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
+        os.environ["AIRFLOW_HOME"] = str(settings.airflow_home)  # so that every process reads the same airflow.cfg
         runtime = await parts.enter_async_context(Runtime(settings))
         runtime.plane = TaskApi(store)
         executor = await parts.enter_async_context(open_executor(store, runtime, service.emit))

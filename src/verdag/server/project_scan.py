@@ -6,6 +6,7 @@ it: one that `.airflowignore` hides, one beside the DAG folder, or a package on 
 
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,11 @@ from verdag.control.folders import Folder
 from verdag.model import contract
 from verdag.model.limits import CODE_FILES
 from verdag.model.runs import Layout
-from verdag.server.mentions import Mentions, mentions_in_file, names_in
+from verdag.server.mentions import Mentions, mentions_in_file
 from verdag.snapshots import File
 
 _BESIDE_THE_DAGS = ("../include", "../plugins", "../config")
+_DOTTED_PATH = re.compile(r"\w+(\.\w+)+")
 
 
 @dataclass
@@ -43,10 +45,7 @@ class Scanner:
     def scan(self, inputs: Collection[str]) -> Scan:
         """`inputs` are the files that imports are known to read."""
         self.folder.begin()
-        settings = " ".join(value for name, value in os.environ.items() if name.startswith("AIRFLOW__"))
-        backends = (("backend", "secrets"), ("secrets_backend", "workers"), ("xcom_backend", "core"))
-        settings += " ".join(f" {discovery.airflow_setting(*each) or ''}" for each in backends)
-        scan = Scan(project.layout_of(self._airflow_home), names_in(settings))
+        scan = Scan(project.layout_of(self._airflow_home), _modules_in_settings())
         optional = self._read_dag_folder(scan)
         named = map(self._name_of, filter(None, [scan.layout.plugins, scan.layout.config]))
         for top in (*named, *(_BESIDE_THE_DAGS if self.folder.root.name == "dags" else ())):
@@ -66,7 +65,9 @@ class Scanner:
                 word = Path(top).name.removesuffix(".py")
                 if word in imported or word in quoted:
                     optional.remove(top)
-                    if self._read(scan, top) and not (top in importable and word in imported):
+                    if self._read(scan, top) and not (
+                        top in importable and word in imported and _is_package(scan, top)
+                    ):
                         (scan.beside if top.startswith("..") else scan.ignored).add(top)
         self._mentions = {name: known for name, known in self._mentions.items() if name in scan.files}
         return scan
@@ -141,6 +142,17 @@ class Scanner:
 
     def _name_of(self, path: str) -> str:
         return os.path.relpath(path, self.folder.root)
+
+
+def _is_package(scan: Scan, top: str) -> bool:
+    return any(name.endswith(".py") and scan.listed.get(name) == top for name in scan.files)
+
+
+def _modules_in_settings() -> frozenset[str]:
+    backends = (("backend", "secrets"), ("secrets_backend", "workers"), ("xcom_backend", "core"))
+    values = [value for name, value in os.environ.items() if name.startswith("AIRFLOW__")]
+    values += (discovery.airflow_setting(*each) or "" for each in backends)
+    return frozenset(word for value in values if _DOTTED_PATH.fullmatch(value) for word in value.split(".")[:-1])
 
 
 def is_code_file(name: str) -> bool:

@@ -26,9 +26,16 @@ class KnownFile(Struct, frozen=True, gc=False):
     published_from: str | None
 
 
+_KNOWN = select(*(dag_file.c[name] for name in KnownFile.__struct_fields__))
+
+
 def known_files(tx: Connection) -> dict[str, KnownFile]:
-    rows = tx.execute(select(*(dag_file.c[name] for name in KnownFile.__struct_fields__)))
-    return {row.file: KnownFile(*row) for row in rows}
+    return {row.file: KnownFile(*row) for row in tx.execute(_KNOWN)}
+
+
+def find_file(tx: Connection, file: str) -> KnownFile | None:
+    row = tx.execute(_KNOWN.where(dag_file.c.file == file)).first()
+    return KnownFile(*row) if row else None
 
 
 def read_compiled(tx: Connection, file: str) -> tuple[CompiledFile, datetime] | None:
@@ -73,6 +80,10 @@ def last_served_folder(tx: Connection) -> Path | None:
 def count_asked(tx: Connection) -> int:
     """The files that wait for the import that was asked for."""
     return tx.scalar(select(func.count()).where(dag_file.c.compiled_from == "")) or 0
+
+
+def has_import_error(tx: Connection, file: str) -> bool:
+    return tx.scalar(select(import_error.c.key).where(import_error.c.file == file)) is not None
 
 
 def set_import_error(tx: Connection, file: str, message: str | None, now: datetime) -> bool:

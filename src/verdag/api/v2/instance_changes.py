@@ -123,6 +123,7 @@ class Instances(Things[NamedInstance]):
 
 @router.post(f"{DAG}/clearTaskInstances")
 def post_clear_task_instances(store: StoreDep, user: UserDep, dag_id: str, body: InstancesClear) -> Response:
+    control.wait_for_edits(store, [dag_id], store.settings.dags)
     wanted = control.Clear(
         tasks=body.tasks(body.task_ids) if body.task_ids else None,
         only_failed=body.only_failed and not body.only_running,

@@ -112,6 +112,7 @@ def within_path(field: str, of_entity: str | None, of_path: str) -> str:
 
 @router.post(f"{DAG}/dagRuns")
 def trigger_dag_run(store: StoreDep, user: UserDep, browser: FromBrowser, dag_id: str, body: TriggeredRun) -> Response:
+    control.wait_for_edits(store, [dag_id], store.settings.dags)
     with control.acting(store, user.name) as act:
         return _trigger(act, dag_id, body, RunType.MANUAL, browser)
 
@@ -154,6 +155,7 @@ def bulk_dag_runs(store: StoreDep, user: UserDep, dag_id: str, body: Bulk[NamedR
 
 @router.post(f"{RUN}/clear")
 def clear_dag_run(store: StoreDep, user: UserDep, dag_id: str, dag_run_id: str, body: RunClear) -> Response:
+    control.wait_for_edits(store, [dag_id], store.settings.dags)
     with control.acting(store, user.name, dry_run=body.dry_run) as act:
         run = shown_run(act.tx, dag_id, dag_run_id)
         return _clear(act, [run], body) or reply(_shown(act, run))
@@ -161,6 +163,7 @@ def clear_dag_run(store: StoreDep, user: UserDep, dag_id: str, dag_run_id: str, 
 
 @router.post(f"{DAG}/clearDagRuns")
 def clear_dag_runs(store: StoreDep, user: UserDep, dag_id: str, body: RunsClear) -> Response:
+    control.wait_for_edits(store, (run.dag_id or dag_id for run in body.dag_runs), store.settings.dags)
     with control.acting(store, user.name, dry_run=body.dry_run) as act:
         runs = [shown_run(act.tx, *ids) for ids in dict.fromkeys(map(Runs(dag_id).ids, body.dag_runs))]
         return _clear(act, runs, body) or collection("dag_runs", (_shown(act, run) for run in runs))
