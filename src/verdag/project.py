@@ -6,6 +6,7 @@ that it began with, and sees data as it is now.
 
 import os
 import re
+import zipfile
 from pathlib import Path
 
 from verdag.discovery import airflow_setting
@@ -43,6 +44,17 @@ def is_script(name: str, mode: int) -> bool:
     return suffix_of(name) in (".py", *SCRIPTS) or (not suffix_of(name) and bool(mode & 0o100))
 
 
+def is_data_archive(path: str) -> bool:
+    """A zip archive is code only if it holds modules."""
+    if suffix_of(path) != ".zip":
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return not any(name.endswith(".py") for name in archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return True
+
+
 def fits_code(name: str, size: int) -> bool:
     """A database's dump ends in .sql too."""
     return size <= SOURCE_BYTES or suffix_of(name) in MODULES
@@ -73,6 +85,13 @@ def _if_filled(folder: Path) -> str | None:
     return os.path.abspath(folder) if any(folder.glob("*")) else None  # noqa: PTH100
 
 
+def path_of(root: str, name: str) -> str:
+    """If the DAG folder is a link, what is not beside the link may be beside its target, as in a checkout."""
+    if name.startswith("../") and not os.path.lexists(os.path.normpath(f"{root}/../{name.split('/')[1]}")):
+        root = os.path.realpath(root)
+    return os.path.normpath(f"{root}/{name}")
+
+
 class Names:
     """Gives a path its name in the project, also when the user's code has resolved the links in it."""
 
@@ -80,13 +99,19 @@ class Names:
         self.root = str(root)
         folders = filter(None, [self.root, str(root.parent), layout.plugins, layout.config, *layout.pythonpath])
         self._links = [(f"{real}/", f"{each}/") for each in folders if (real := os.path.realpath(each)) != each]
+        self._beside_target = f"{root.resolve().parent}/" if root.is_symlink() else None
 
     def of(self, path: str) -> str:
-        path = f"{os.path.abspath(path)}/"  # noqa: PTH100
+        before, dots, after = f"{path}/".rpartition("/../")  # the system takes `..` from a link's target
+        path = f"{os.path.abspath(f'{os.path.realpath(before + dots)}/{after}' if dots else path)}/"  # noqa: PTH100
         for real, linked in self._links:
             if path.startswith(real) and not path.startswith(linked):
                 return os.path.relpath(linked + path[len(real) :], self.root)
+        if self._beside_target and path.startswith(self._beside_target):
+            name = f"../{path[len(self._beside_target) : -1]}"
+            if f"{self.path(name)}/" == path and not path.startswith(f"{self.root}/"):
+                return name
         return os.path.relpath(path, self.root)
 
     def path(self, name: str) -> str:
-        return os.path.normpath(f"{self.root}/{name}")
+        return path_of(self.root, name)

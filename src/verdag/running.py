@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import shutil
 import signal
 import tempfile
@@ -31,7 +30,7 @@ from verdag.model.spec import DagSpec
 from verdag.model.spec_format import spec_hash
 from verdag.model.states import RUN_ENDED, RunState
 from verdag.model.versions import Version
-from verdag.project import is_settings, is_source
+from verdag.project import is_data_archive, is_settings, is_source, path_of
 from verdag.reports.progress import Progress
 from verdag.scheduler.dispatch import limit_on
 from verdag.scheduler.hooks import Hooks
@@ -90,9 +89,11 @@ def _code_as_imported(dag: LoadedDag) -> Iterator[Code]:
     with tempfile.TemporaryDirectory(prefix="verdag-") as folder:
         copy = Path(folder, "code")
         for name in code:
+            if is_data_archive(path_of(dag.code.root, name)):
+                continue
             with suppress(OSError):  # it is gone already
                 (copy / stored_name(name)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(os.path.normpath(Path(dag.code.root, name)), copy / stored_name(name))
+                shutil.copy(path_of(dag.code.root, name), copy / stored_name(name))
         yield replace(dag.code, copy=str(copy)) if (copy / dag.code.file).is_file() else dag.code
 
 

@@ -23,6 +23,8 @@ from verdag.model.limits import check_size
 from verdag.model.runs import Code, Layout
 
 FORMAT = 1
+WRITE_MARKS = "written"  # a folder beside the unpacked snapshots, which says what tasks have written
+SCRATCH_PREFIX = "work-"
 _UP = ".up"  # stands for `..` in a manifest, whose paths stay inside its copy
 
 
@@ -108,7 +110,7 @@ def unpack(manifest: Manifest, deflated: Callable[[str], bytes | None], target: 
 
 def with_scratch_folder(code: Code, copy: Path) -> Code:
     """For a machine without the project: a folder to work in, with each file at the path that it has on the server."""
-    scratch = copy.with_name(f"work-{hashlib.sha256(os.fsencode(code.root + copy.name)).hexdigest()[:16]}")
+    scratch = copy.with_name(f"{SCRATCH_PREFIX}{hashlib.sha256(os.fsencode(code.root + copy.name)).hexdigest()[:16]}")
 
     def moved(path: str, base: Path = scratch) -> str:
         return str(base / os.path.normpath(Path("/", path)).lstrip("/"))

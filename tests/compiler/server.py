@@ -8,12 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from verdag.runtime.compiler import compile_file, project_of
+from verdag.runtime.compiler import import_file, project_of, with_specs
 
 
 def serve(request):
     os.environ.update(request["environ"])
-    compiled, loaded = compile_file(project_of(Path(request["root"]), request["file"]), request["file"])
+    compiled, loaded = import_file(project_of(Path(request["root"]), request["file"]), request["file"])
+    compiled = with_specs(compiled, loaded) if loaded else compiled
     scope = {"loaded": loaded, "answer": None}
     exec(request["then"], scope)
     return {"compiled": compiled, "answer": scope["answer"]}

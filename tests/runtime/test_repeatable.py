@@ -48,6 +48,9 @@ WORKLOADS = Path(__file__).parents[2] / "benchmarks/workloads"
         # Files.
         ("Path(__file__).read_text()", "opens `dag.py`"),
         ("import io; io.FileIO(__file__).close()", "opens `dag.py`"),
+        ("import linecache; linecache.getline(str(HERE.parent / 'home/verdag.db'), 1)", "opens `verdag.db`"),
+        ("__loader__.get_data(str(HERE.parent / 'home/verdag.db'))", "opens `verdag.db`"),
+        ("Path('/dev/fd').resolve()", "follows a link"),
         ("(HERE / 'flag').exists()", "calls `os.stat`"),
         ("list(HERE.glob('*.yaml'))", "through `Path.glob`"),
         ("import tempfile; WORK = tempfile.TemporaryDirectory()", "through `TemporaryDirectory.__init__`"),
@@ -91,6 +94,9 @@ def test_a_template_is_blamed_on_its_task(world):
         "import pendulum; START = pendulum.datetime(2026, 1, 1, tz='Europe/Berlin').add(days=1)",
         "import dataclasses, enum\n@dataclasses.dataclass\nclass Table: name: str\nT = Table(enum.Enum('E', 'a').a)",
         "from time import time as now\nREGION = os.environ.get('REGION', str(HERE.resolve()))\ndef late(): now()",
+        "import datetime; START = datetime.datetime.strptime('2026-01-01', '%Y-%m-%d')",
+        "import zoneinfo; ZONE = zoneinfo.ZoneInfo('Asia/Tokyo')",
+        "from airflow.sdk import CronTriggerTimetable as Cron; AT = Cron('0 6 * * *', timezone='UTC')",
         "from airflow.sdk import Param; SIZE = Param(1, type='integer'); SIZE.resolve()",
     ],
 )

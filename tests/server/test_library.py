@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import zipfile
 from datetime import timedelta
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from verdag.control import folders
 from verdag.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.model.schedule import CustomSchedule
 from verdag.server import reimports
-from verdag.server.library import Library
+from verdag.server.library import QUICK_RETRIES, Library
 from verdag.settings import load_settings
 from verdag.snapshots import project_name
 from verdag.store import code, dag_files
@@ -227,7 +228,7 @@ def test_every_other_file_is_imported_on_a_slow_rota_that_a_restart_does_not_res
     folder.restart()
     first = folder.later(minutes=2)
     assert (len(first), folder.later(seconds=1)) == (1, [])
-    assert sorted(first + folder.later(minutes=1)) == ["one.py", "two.py"]
+    assert sorted(first + folder.later(minutes=2)) == ["one.py", "two.py"]
     assert (folder.later(minutes=30), folder.numbers("one", "two")) == ([], [1, 1])
 
 
@@ -387,17 +388,25 @@ def test_data_and_ignored_files_that_no_code_needs_stay_out_and_block_nothing(fo
     folder.write(".airflowignore", "node_modules/\ncache.json")
     before = folder.blobs()
     for number in (1, 2):
-        for name in ("cache.json", "node_modules/left/index.js", "export.csv", "../include/dump.parquet"):
+        for name in (
+            "cache.json",
+            "node_modules/left/index.js",
+            "export.csv",
+            "inbox/drop.zip",
+            "../include/dump.parquet",
+        ):
             folder.write(name, str(number) * 1_000_001)
-        folder.dag_file("one", f"import json # edit {number}")
+        folder.dag_file("one", f"import json, os; os.listdir(HERE / 'other') # edit {number}, and no walk()")
         assert (folder.sync(), folder.errors(), folder.blobs()) == (["one.py"], {}, before + number)
 
 
 def test_with_the_local_executor_no_data_is_stored_even_if_code_names_it(folder):
-    folder.dag_file("one", "'watermark.txt', os.listdir()")
+    folder.dag_file("one", "'watermark.txt', os.listdir(), glob('*.zip')")
     folder.sync()
     before = folder.blobs()
     folder.write("watermark.txt", "1")
+    with zipfile.ZipFile(folder.root / "orders.zip", "w") as archive:
+        archive.writestr("orders.csv", "")
     assert (folder.sync(), folder.numbers("one"), folder.blobs()) == ([], [2], before)
 
 
@@ -405,6 +414,8 @@ def test_with_the_local_executor_no_data_is_stored_even_if_code_names_it(folder)
 def test_workers_are_sent_all_code_and_the_data_that_it_may_find_and_no_credentials(folder, tmp_path):
     sent = {"helper.py", "../plugins/macros.py", "rates.csv", "seeds/any.bin", "../include/x.parquet", "../own.json"}
     kept = {"export.csv", "../config/airflow.cfg", "../logs/seeds.txt", "../.netrc", f"../../{tmp_path.name}.yaml"}
+    sent |= {"hidden.parquet"}
+    folder.write(".airflowignore", "*.parquet")
     for name in sent | kept:
         folder.write(name, "")
     reads = f"NEEDS=../own.json NEEDS=../.netrc NEEDS=../../{tmp_path.name}.yaml"
@@ -415,3 +426,35 @@ def test_workers_are_sent_all_code_and_the_data_that_it_may_find_and_no_credenti
     folder.sync()
     assert re.search(r"over 1,000,000 bytes.* rates\.csv", folder.errors()["."])
     assert not folder.served.dag("one").is_stale
+
+
+@pytest.mark.parametrize("folder", ["celery"], indirect=True)
+def test_data_that_workers_need_and_that_keeps_changing_does_not_pile_up(folder, monkeypatch):
+    monkeypatch.setattr("verdag.server.worker_snapshot.PRUNE_BYTES", 1)
+    folder.dag_file("one", "'rates.csv'")
+    counts = []
+    for number in range(12):
+        folder.write("rates.csv", str(number))
+        folder.later(seconds=25)
+        counts.append(folder.blobs())
+    assert counts[-1] == counts[5] > counts[0]
+
+
+def test_a_folder_beside_the_dags_is_read_only_if_code_names_it_as_a_path(folder):
+    folder.write("../data/part.sql", "")
+    for mention, is_watched in [("'Loads the data.'", False), ("HOME / 'data'", True)]:
+        folder.dag_file("one", mention)
+        folder.sync()
+        assert (folder.root.parent / "data" in folder.library.watched()) == is_watched
+    assert [folder.library.cares_for(name) for name in ("part.sql", "part.csv")] == [True, False]
+
+
+def test_a_module_that_changes_under_every_import_becomes_an_import_error(folder):
+    folder.dag_file("one", "NEEDS=generated.py")
+    folder.write("generated.py", "")
+    for number in range(QUICK_RETRIES):
+        folder.meanwhile = lambda number=number: folder.write("generated.py", str(number))
+        folder.loop.run_until_complete(folder.library.refresh())
+        folder.loop.run_until_complete(asyncio.gather(*folder.library._working.values()))
+    assert "at every import" in folder.errors()["one.py"]
+    assert (folder.sync(), folder.errors()) == (["one.py"], {})

@@ -155,6 +155,7 @@ def test_a_run_keeps_every_kind_of_code_and_sees_new_data(project, change):
             return [late.WORD, rates.WORD, TABLES, inspect.getsource(late), late.__file__]
         gate() >> [
             imported(),
+            task(task_id="sized")(lambda: (HERE / "{change}_lib/query.sql").stat().st_size)(),
             task(task_id="opened")(lambda: (HERE / "{change}_lib/query.sql").read_text())(),
             BashOperator(task_id="rendered", bash_command="{change}_lib/template.sh"),
             BashOperator(task_id="started", bash_command=f"bash {{HERE}}/{change}_script.sh "),
@@ -164,7 +165,7 @@ def test_a_run_keeps_every_kind_of_code_and_sees_new_data(project, change):
     run, before = held_at_the_gate(project, change), project.version(change)
     project.write(f"dags/{change}.txt", "new")
     if change == "edited":
-        write_files("new")
+        write_files("newer")
         project.wait_for_version(change, before)
     else:
         shutil.rmtree(project.dags / "removed_lib")
@@ -173,6 +174,7 @@ def test_a_run_keeps_every_kind_of_code_and_sees_new_data(project, change):
     assert let_through(project, run) == {
         "imported": ["old", "old", "old", "WORD = 'old'\n", str(project.dags / f"{change}_lib/late.py")],
         "opened": "old",
+        "sized": len("old"),
         "rendered": "old",
         "started": "old new",
     }
@@ -265,3 +267,35 @@ def test_a_chosen_isolation_follows_changes_of_code(tmp_path, isolation):
         project.write("include/words.py", "WORD = 'new'")
         project.wait_for_version("chosen", 1)
         assert project.run("chosen") == {"a": "new"}
+
+
+def test_a_dag_folder_that_is_a_link_to_each_new_checkout(tmp_path):
+    above = """
+        import sys
+        sys.path.insert(0, os.path.join(HERE, "..", "lib"))
+        from words import WORD
+    """
+    for name in ("first", "second"):
+        checkout = Project(tmp_path / name)
+        checkout.write_dag("helper", "task(task_id=WORD)(lambda: WORD)()", above)
+        checkout.write_dag("data", "task(task_id='a')(lambda: (REAL / 'a.csv').read_text())()", "REAL = HERE.resolve()")
+        checkout.write("lib/words.py", f"WORD = {name!r}")
+        checkout.write("dags/a.csv", name)
+    link = tmp_path / "dags"
+    link.symlink_to(tmp_path / "first/dags")
+    with Server(link) as server, client_of(server) as checkout.api:
+        server.wait_for_dags("helper", "data")
+        for name in ("first", "second"):
+            (tmp_path / "next").symlink_to(tmp_path / name / "dags")
+            (tmp_path / "next").replace(link)
+            assert (checkout.run("helper"), checkout.run("data")) == ({name: name}, {"a": name})
+
+
+def test_a_task_waits_for_a_folder_that_a_deploy_has_taken_away(project):
+    project.write("dags/present.txt", "")
+    deploy(project, "away", "task(task_id='a')(lambda: (HERE / 'present.txt').exists())()")
+    away = project.dags.rename(project.home / "away")
+    run = project.trigger("away")
+    wait_for(lambda: project.get(f"{run}/taskInstances/a")["state"] == "queued", "the attempt")
+    away.rename(project.dags)
+    assert project.results(run) == {"a": True}

@@ -27,6 +27,7 @@ from verdag.model.runs import Code
 from verdag.settings import Settings
 
 STARTS = 3  # how often a job is handed to another process when one dies under it through no fault of the job
+FOLDER_SECONDS = 10.0
 
 
 class Runtime:
@@ -183,6 +184,7 @@ class Runtime:
     ) -> AsyncIterator[Supervision]:
         """A process that has the assignment's file imported, and whose output goes to the log."""
         with self._in_use():
+            await _wait_for_folder(assignment.code.root)
             parent = await self._processes.parent(assignment.code, plane)
             try:
                 process = await (parent.take() if parent else self._processes.for_user_code())
@@ -208,6 +210,15 @@ class Runtime:
                     parent.give_back(process, reusable=bool(supervision.done and supervision.done.reusable))
                 else:
                     process.close()
+
+
+async def _wait_for_folder(root: str) -> None:
+    """A deploy may take it away for a moment. Without it, a task would find no data and not know why."""
+    deadline = time.monotonic() + FOLDER_SECONDS
+    while not os.path.isdir(root):  # noqa: PTH112 (one quick call for each attempt)
+        if time.monotonic() > deadline:
+            raise CannotStart(f"The DAG folder {root} is missing.", "Put it back, and clear the task.")
+        await asyncio.sleep(0.1)
 
 
 def _id_of(assignment: Assignment) -> str:

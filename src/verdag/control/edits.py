@@ -5,6 +5,7 @@ A server needs a moment to notice a change and import the file, and after a rest
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -52,6 +53,9 @@ def is_edited(store: Store, tx: Connection, dag: dags.Dag, root: Path | None) ->
         return False
     folder = Folder(root or Path(version.root), store.settings)
     since = known.compiled_at.timestamp() - _CLOCK_SLACK if known.compiled_at else 0
+    with suppress(OSError):  # a deploy may put older files in place, by renaming the folder or through a link
+        if any(path.lstat().st_ctime > since for path in (folder.root, *filter(Path.is_symlink, folder.root.parents))):
+            since = 0
     for name, file in stored.items():
         status = folder.status(project_name(name))
         if status and status.st_ctime > since and folder.file(project_name(name), status) != file:

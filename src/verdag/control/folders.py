@@ -17,9 +17,9 @@ from sqlalchemy import Connection
 from verdag.model.errors import Conflict, InvalidInput, LimitExceeded
 from verdag.model.limits import CODE_FILES, MIB
 from verdag.model.versions import Version
-from verdag.project import LITTER
+from verdag.project import LITTER, path_of
 from verdag.settings import Settings
-from verdag.snapshots import File, Manifest, folder_for, project_name, stored_name, unpack
+from verdag.snapshots import SCRATCH_PREFIX, WRITE_MARKS, File, Manifest, folder_for, project_name, stored_name, unpack
 from verdag.store import code, dags
 from verdag.store.database import Store
 
@@ -52,7 +52,7 @@ class Folder:
         self._earlier, self._hashes, self._unsettled, self.unreadable = self._hashes, {}, {}, {}
 
     def path(self, name: str) -> str:
-        return os.path.normpath(f"{self.root}/{name}")
+        return path_of(str(self.root), name)
 
     def status(self, name: str) -> os.stat_result | None:
         """None unless it is a regular file. Links are followed."""
@@ -170,9 +170,7 @@ def local_copy(tx: Connection, home: Path, digest: str) -> Path:
 
 def drop_old_copies(home: Path, in_use: Collection[str | None]) -> None:
     """Any of them can be unpacked again."""
-    copies = [
-        path for path in copies_in(home).glob("*") if path.name != "written" and not path.name.startswith("work-")
-    ]
+    copies = [path for path in copies_in(home).glob("*") if not path.name.startswith((WRITE_MARKS, SCRATCH_PREFIX))]
     for path in sorted(copies, key=lambda path: path.stat().st_mtime, reverse=True)[KEPT_COPIES:]:
         if path.name not in in_use:
             shutil.rmtree(path.rename(path.with_name(f"old-{path.name[-64:]}")), ignore_errors=True)

@@ -50,6 +50,6 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The files outside the installed packages that the import read, relative to the DAG folder. Each has the hash
     # of what was read, which is empty for a file that is missing, is too large to be code, or was also written.
     inputs: dict[str, str] = {}
-    variables: tuple[str, ...] = ()  # the environment variables that it read, or `ALL_VARIABLES`
+    variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
     import_seconds: float = 0.0
     cpu_seconds: float = 0.0  # of all the processes that it took

@@ -23,6 +23,7 @@ IMPORT_BYTES = 64 * MIB  # a file of Variables, Connections or pools
 YAML_BYTES = 4 * MIB  # also once its aliases are written out
 CODE_BYTES = 256 * MIB  # the default of VERDAG_MAX_CODE_BYTES
 CODE_FILES = 100_000
+NAMED_FOLDER_FILES = 10_000  # in a folder that is read only because code names it
 SOURCE_BYTES = 4 * MIB  # a larger file is data, unless it is a Python module
 REQUEST_BYTES = 32 * MIB
 PAGE_SIZE = 100

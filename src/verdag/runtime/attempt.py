@@ -63,8 +63,7 @@ class Attempt:
         Attempt.current = self
         self.comms.listener = self._hear
         began = time.time()
-        if stored_code.current:
-            stored_code.current.begin(self.assignment.run)
+        stored_code.begin_attempt(self.assignment.run)
         try:
             self._ti = ti = instances.task_instance(
                 self.assignment, instances.operator_of(self.assignment, self._loaded)
@@ -81,8 +80,8 @@ class Attempt:
             log.exception("A listener failed")
 
         state, _, error = task_runner.run(ti, context, log)
-        if stored_code.current and os.getpid() == self._pid:
-            stored_code.current.end()
+        if os.getpid() == self._pid:
+            stored_code.end_attempt()
         self._leave_if_stopped()
         scratch.warn_of_writes(self.assignment.code, began)
         report = self._outcome(error)

@@ -20,8 +20,7 @@ from verdag.model import wire
 from verdag.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.runtime import breeding, failures, stored_code
 from verdag.runtime.channel import Channel
-from verdag.runtime.compiler import LoadedFile, load_file, sources
-from verdag.runtime.compiler.compile import import_file, with_specs
+from verdag.runtime.compiler import LoadedFile, import_file, load_file, sources, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
 from verdag.runtime.compiler.project import Project, project_of
 from verdag.runtime.repeatable import state
@@ -81,8 +80,7 @@ def _import(order: wire.Load, project: Project) -> tuple[CompiledFile | None, Lo
 def _left_behind(loaded: LoadedFile, before: state.Resources) -> dict[str, wire.Held] | Unrepeatable:
     if added := before.added():
         return Unrepeatable(added, loaded.places.file)
-    modules = (str(module.__file__) for module in sources.users_modules().values())
-    if name := stored_code.current and stored_code.current.first_missing(modules):
+    if name := stored_code.first_missing([str(module.__file__) for module in sources.users_modules().values()]):
         return Unrepeatable("loads a module that the run's version does not hold", name)
     try:
         return state.describe(loaded)

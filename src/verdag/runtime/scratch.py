@@ -9,6 +9,7 @@ import structlog
 
 from verdag.model.runs import Code
 from verdag.model.wording import first_of
+from verdag.snapshots import SCRATCH_PREFIX
 
 log = structlog.get_logger(logger_name="task")
 
@@ -37,5 +38,5 @@ def _changed(folder: str, since: float) -> Iterator[str]:
                 yield from [entry.path] * is_new
             elif entry.name != "__pycache__":
                 yield from _changed(entry.path, since)
-        if not explained and Path(folder).stat().st_mtime >= since and not Path(folder).name.startswith("work-"):
+        if not explained and Path(folder).stat().st_mtime >= since and not Path(folder).name.startswith(SCRATCH_PREFIX):
             yield folder

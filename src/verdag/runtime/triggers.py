@@ -27,7 +27,8 @@ from verdag.model.reasons import Why
 from verdag.runtime import breeding, failures, importing, instances, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.comms import Comms, as_request
-from verdag.runtime.compiler import load_file, project
+from verdag.runtime.compiler import load_file
+from verdag.runtime.compiler.project import enter, project_of
 
 CLEANUP_SECONDS = 30.0
 _FOR_GOOD = "for good"
@@ -157,16 +158,16 @@ def _failure(assignment: Assignment, error: BaseException) -> Fired:
 
 def _build(assignment: Assignment, deferral: Deferral) -> Any:
     code = assignment.code
-    around = project.project_of(Path(code.root), code.file, code.layout)
+    project = project_of(Path(code.root), code.file, code.layout)
     if not deferral.is_airflows:
-        stored_code.use(code, around.names(), assignment)
-    project.enter(around)
+        stored_code.use(code, project.names(), assignment)
+    enter(project)
     if code.file not in _entered:
         importing.use_xcom_backend()
         _entered.add(code.file)
     module, _, name = deferral.classpath.rpartition(".")
     if module.startswith("unusual_prefix_") and module not in sys.modules:  # the class is in the DAG file
-        load_file(around, code.file)
+        load_file(project, code.file)
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)

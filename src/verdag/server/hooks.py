@@ -85,13 +85,16 @@ class ServerHooks(Hooks):
         if not (digest := version.code.digest):
             return version.code
         settings = self._store.settings
-        code = replace(version.code, root=str(settings.dags)) if folders.is_served(tx, version) else version.code
+        is_served = folders.is_served(tx, version)
+        code = replace(version.code, root=str(settings.dags)) if is_served else version.code
         try:
             copy = folders.local_copy(tx, settings.home, digest)
         except VerdagError as error:  # they must not fall back on whatever the folder holds now
             log.error("The tasks of %s will fail. %s", version.spec.dag_id, error)
             return replace(code, copy=str(folders.copies_in(settings.home) / digest))
-        return replace(code, copy=str(copy)) if Path(code.root).is_dir() else with_scratch_folder(code, copy)
+        return (
+            replace(code, copy=str(copy)) if is_served or Path(code.root).is_dir() else with_scratch_folder(code, copy)
+        )
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
         if run.state in RUN_ENDED:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from enum import Enum, auto
@@ -11,13 +12,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from verdag import project
 from verdag.control import folders
 from verdag.control.folders import Folder, FolderChanged
 from verdag.model.compiled import CompiledFile
 from verdag.model.errors import StoreUnavailable, VerdagError
 from verdag.model.runs import Code
 from verdag.server import publishing
-from verdag.server.project_scan import Scan, Scanner
+from verdag.server.project_scan import Scan, Scanner, is_about_code
 from verdag.server.reimports import Lane, Reimports
 from verdag.server.survey import Survey, surroundings
 from verdag.server.worker_snapshot import WorkerSnapshot
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 Compile = Callable[[Code], Awaitable[CompiledFile]]
 
 RETRY_SECONDS = 2.0
+QUICK_RETRIES = 5
 SURVEY_LIFE = timedelta(minutes=15)  # after this, whatever another server changed is put right
 
 
@@ -58,6 +61,7 @@ class Library:
         self._tidied: Survey | None = None  # the last whose missing files have been withdrawn
         self._inputs: set[str] = set()  # of all files
         self._unreadable: dict[str, str] = {}
+        self._unsteady: Counter[str] = Counter()  # imports in a row whose code changed under them
         self._trouble: str | None = None
         self._working: dict[str, asyncio.Task[None]] = {}
         self._room = {need: asyncio.Semaphore(width + (need is Need.REIMPORT)) for need in Need}
@@ -73,6 +77,16 @@ class Library:
         scan = self._survey and self._survey.scan
         names = ["", *scan.folders, *(name for name in self._inputs if name not in scan.listed)] if scan else [""]
         return frozenset(Path(self._folder.path(name)) for name in names)
+
+    def cares_for(self, basename: str) -> bool:
+        """Whether a change to a file or folder of this name may matter. Data changes often, and seldom does."""
+        may_be_code = project.is_source(basename) or is_about_code(basename) or not project.suffix_of(basename)
+        return (
+            may_be_code
+            or self._reimports.has_read(basename)
+            or basename.startswith("..")
+            or self._for_workers.is_needed
+        )
 
     async def run(self) -> None:
         """Until cancelled. It also looks on an interval, since some file systems tell of no changes."""
@@ -145,9 +159,9 @@ class Library:
         except (StoreUnavailable, FolderChanged):
             raise
         except VerdagError as error:
-            self._set_folder_error(f"{error} The DAGs stay as they were.", now)
+            self._set_error(WHOLE_FOLDER, f"{error} The DAGs stay as they were.", now)
             return {}, []
-        self._set_folder_error(self._for_workers.update(scan, self._inputs, now), now)
+        self._set_error(WHOLE_FOLDER, self._for_workers.update(scan, self._inputs, now), now)
         if survey is not self._tidied and (gone := known.keys() - survey.dag_files.keys()):
             with self._store.write() as tx:
                 for file in sorted(gone):
@@ -180,6 +194,9 @@ class Library:
                 async with self._writing:
                     if await asyncio.to_thread(self._publish, compiled, compiled_at, need):
                         self.wake()
+            self._unsteady.pop(file, None)
+        except FolderChanged as error:
+            await self._note_unsteady(file, error)
         except (VerdagError, OSError) as error:
             self._try_again(error)
         except Exception:
@@ -218,9 +235,21 @@ class Library:
         survey.settled.add(compiled.file)
         return freed_an_id or (has_new_inputs and not survey.scan.listed.keys() >= set(known.inputs))
 
-    def _set_folder_error(self, message: str | None, now: datetime) -> None:
+    async def _note_unsteady(self, file: str, error: FolderChanged) -> None:
+        """After a few tries it is an import error, and is left to the next look."""
+        self._unsteady[file] += 1
+        if self._unsteady[file] < QUICK_RETRIES:
+            self._try_again(error)
+            return
+        message = (
+            f"{file}: {error.message} That has happened at every import. Do not rewrite or remove a module in use."
+        )
+        with contextlib.suppress(StoreUnavailable):
+            await asyncio.to_thread(self._set_error, file, message, self._clock())
+
+    def _set_error(self, file: str, message: str | None, now: datetime) -> None:
         with self._store.write() as tx:
-            if dag_files.set_import_error(tx, WHOLE_FOLDER, message, now) and message:
+            if dag_files.set_import_error(tx, file, message, now) and message:
                 log.error("%s", message)
 
     def _try_again(self, error: Exception) -> None:

@@ -58,7 +58,7 @@ async def serve(settings: Settings) -> None:
 
         library = Library(store, functools.partial(runtime.compile, check=True), utc_now)
         hooks.on_compile_request = library.wake
-        jobs += [library.run, lambda: watch(library.watched, library.wake, but=settings.home)]
+        jobs += [library.run, lambda: watch(library.watched, library.cares_for, library.wake, but=settings.home)]
         await parts.enter_async_context(_in_background(jobs))
 
         log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)

@@ -4,9 +4,11 @@ The DAG folder, `include/`, `plugins/` and `config/` are always read. Any other 
 it: one that `.airflowignore` hides, one beside the DAG folder, or a package on PYTHONPATH.
 """
 
+import functools
 import itertools
 import os
 import re
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,12 +16,13 @@ from pathlib import Path
 from verdag import discovery, project
 from verdag.control.folders import Folder
 from verdag.model import contract
-from verdag.model.limits import CODE_FILES
+from verdag.model.limits import CODE_FILES, NAMED_FOLDER_FILES
 from verdag.model.runs import Layout
 from verdag.server.mentions import Mentions, mentions_in_file
 from verdag.snapshots import File
 
 _BESIDE_THE_DAGS = ("../include", "../plugins", "../config")
+_RECOUNT_SECONDS = 15 * 60
 _DOTTED_PATH = re.compile(r"\w+(\.\w+)+")
 
 
@@ -29,8 +32,10 @@ class Scan:
     in_settings: frozenset[str]  # what Airflow's own settings name, such as the module of an XCom backend
     files: dict[str, File] = field(default_factory=dict)  # code, contracts and ignore files
     listed: dict[str, str] = field(default_factory=dict)  # every file, with the folder that it was found under
-    ignored: set[str] = field(default_factory=set)  # files, and the folders that were read because code names them
-    beside: set[str] = field(default_factory=set)  # other folders of the project's home that were read for that reason
+    ignored: set[str] = field(default_factory=set)  # data files that .airflowignore hides by their own name
+    beside: set[str] = field(
+        default_factory=set
+    )  # other folders of the project's home that were read because code names them
     folders: list[str] = field(default_factory=list)  # all that were read
 
 
@@ -39,6 +44,7 @@ class Scanner:
         self.folder = folder
         self._airflow_home = airflow_home
         self._mentions: dict[str, tuple[File, Mentions]] = {}
+        self._too_large: dict[str, float] = {}  # folders, and when to count their files again
         home = folder.root.parent
         self._has_home = folder.root.name == "dags" and home not in (Path("/"), Path.home())
 
@@ -49,31 +55,33 @@ class Scanner:
         optional = self._read_dag_folder(scan)
         named = map(self._name_of, filter(None, [scan.layout.plugins, scan.layout.config]))
         for top in (*named, *(_BESIDE_THE_DAGS if self.folder.root.name == "dags" else ())):
-            self._read(scan, top)
+            self._read(scan, top, CODE_FILES)
         importable = {each for entry in scan.layout.pythonpath for each in self._entries(self._name_of(entry))}
         beside = set(self._entries("..")) if self._has_home else set()
         optional |= importable | beside
         for name in inputs:
             self.add(scan, name, is_input=True)
-        imported, quoted, read = set(scan.in_settings), set[str](), set[str]()
+        imported, named_in_paths, read = set(scan.in_settings), set[str](), set[str]()
         while unread := scan.files.keys() - read:
             read |= unread
             for mentions in (self.mentions(name, scan.files[name]) for name in unread):
-                imported |= mentions.imported
-                quoted |= mentions.quoted
+                imported |= mentions.imported | (mentions.quoted if ".py" in mentions.suffixes else frozenset())
+                named_in_paths |= mentions.path_parts
             for top in sorted(optional):
-                word = Path(top).name.removesuffix(".py")
-                if word in imported or word in quoted:
+                base = top.rpartition("/")[2]
+                is_imported = base.removesuffix(".py") in imported or any(
+                    part.startswith(f"{base}.") for part in (named_in_paths if top in importable else ())
+                )
+                if is_imported or base in named_in_paths:
                     optional.remove(top)
-                    if self._read(scan, top) and not (
-                        top in importable and word in imported and _is_package(scan, top)
-                    ):
-                        (scan.beside if top.startswith("..") else scan.ignored).add(top)
+                    self._read(scan, top, NAMED_FOLDER_FILES)
+                    if top.startswith("..") and not (top in importable and is_imported and _is_package(scan, top)):
+                        scan.beside.add(top)
         self._mentions = {name: known for name, known in self._mentions.items() if name in scan.files}
         return scan
 
     def mentions(self, name: str, file: File) -> Mentions:
-        if not is_code_file(name):
+        if is_about_code(name):
             return Mentions()
         if not (known := self._mentions.get(name)) or known[0] != file:
             known = self._mentions[name] = file, mentions_in_file(self.folder.path(name))
@@ -88,10 +96,14 @@ class Scanner:
         """Hashes the file if it is code. What a scan has once hashed stays as it is."""
         if name in scan.files or (is_input and not self.belongs(scan, name)):
             return
-        by_name = project.is_source(name) or not is_code_file(name) or (is_input and project.is_settings(name))
+        by_name = project.is_source(name) or is_about_code(name) or (is_input and project.is_settings(name))
         if not (by_name or not project.suffix_of(name)) or not (status := self.folder.status(name)):
             return
-        fits = project.fits_code(name, status.st_size) or not is_code_file(name)
+        if name.lower().endswith(".zip") and _is_data_archive(
+            self.folder.path(name), status.st_size, status.st_ctime_ns
+        ):
+            return
+        fits = project.fits_code(name, status.st_size) or is_about_code(name)
         if fits and (by_name or project.is_script(name, status.st_mode)) and (file := self.folder.file(name, status)):
             scan.files[name] = file
 
@@ -113,27 +125,32 @@ class Scanner:
         scan.folders.append("")
         for name in self.folder.walk("", enter):
             scan.listed[name] = ""
-            if (rules := rules_in[name.rpartition("/")[0]]) and discovery.is_ignored(root / name, False, rules):
-                scan.ignored.add(name)
             self.add(scan, name)
+            rules = rules_in[name.rpartition("/")[0]]
+            if rules and name not in scan.files and discovery.is_ignored(root / name, False, rules):
+                scan.ignored.add(name)
         return hidden
 
-    def _read(self, scan: Scan, top: str) -> bool:
-        """Whether it is news. Of a folder that is too large, only what imports read is known."""
-        if top in scan.folders or top in scan.listed or not Path(self.folder.path(top)).exists():
-            return False
-        if Path(self.folder.path(top)).is_dir():
-            walk = self.folder.walk(top, lambda folder, _: self._name_of(self.folder.path(folder)) != ".")
-            if len(names := list(itertools.islice(walk, CODE_FILES + 1))) > CODE_FILES:
-                self.folder.unreadable[top] = f"it holds over {CODE_FILES:,} files"
-                return False
+    def _read(self, scan: Scan, top: str, limit: int) -> None:
+        """Of a folder with more files than `limit`, only what imports read is known."""
+        path = Path(self.folder.path(top))
+        if top in scan.folders or top in scan.listed or not path.exists():
+            return
+        names = [top]
+        if path.is_dir():
+            walk = self.folder.walk(top, lambda folder, _: self.folder.path(folder) != str(self.folder.root))
+            if (
+                time.monotonic() < self._too_large.get(top, 0)
+                or len(names := list(itertools.islice(walk, limit + 1))) > limit
+            ):
+                if time.monotonic() >= self._too_large.get(top, 0):
+                    self._too_large[top] = time.monotonic() + _RECOUNT_SECONDS
+                self.folder.unreadable[top] = f"it holds over {limit:,} files"
+                return
             scan.folders += [top] * bool(names)
-        else:
-            names = [top]
         for name in names:
             scan.listed.setdefault(name, top)
             self.add(scan, name)
-        return True
 
     def _entries(self, folder: str) -> Iterable[str]:
         paths = itertools.islice(Path(self.folder.path(folder)).glob("[!.]*"), CODE_FILES)
@@ -155,6 +172,11 @@ def _modules_in_settings() -> frozenset[str]:
     return frozenset(word for value in values if _DOTTED_PATH.fullmatch(value) for word in value.split(".")[:-1])
 
 
-def is_code_file(name: str) -> bool:
-    """Of the files that a scan hashes, these two kinds are only about the code."""
-    return not name.endswith((discovery.IGNORE_FILE, contract.SUFFIX))
+@functools.lru_cache(CODE_FILES)
+def _is_data_archive(path: str, *_stamp: int) -> bool:
+    return project.is_data_archive(path)
+
+
+def is_about_code(name: str) -> bool:
+    """A scan hashes these too, and no version holds them."""
+    return name.endswith((discovery.IGNORE_FILE, contract.SUFFIX))

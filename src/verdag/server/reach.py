@@ -9,8 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from verdag.project import is_settings, suffix_of
-from verdag.server.mentions import Mentions
-from verdag.server.project_scan import Scan, Scanner, is_code_file
+from verdag.server.project_scan import Scan, Scanner, is_about_code
 
 _PRIVATE = ("airflow.cfg", ".env")  # these hold credentials, and go only where an import reads them
 
@@ -23,7 +22,7 @@ class Reach:
         self._by_string: defaultdict[str, list[str]] = defaultdict(list)
         self._by_suffix: defaultdict[str, list[str]] = defaultdict(list)
         for name in scan.files:
-            if is_settings(name) or not is_code_file(name):
+            if is_settings(name) or is_about_code(name):
                 continue
             folder, base = posixpath.split(name)
             stem = posixpath.basename(folder) if base == "__init__.py" else posixpath.splitext(base)[0]
@@ -38,7 +37,7 @@ class Reach:
 
     def of(self, inputs: Iterable[str]) -> set[str]:
         """The code among these files, and all that it leads to."""
-        reached = {name for name in inputs if name in self._scan.files and is_code_file(name)} | self._of_settings
+        reached = {name for name in inputs if name in self._scan.files and not is_about_code(name)} | self._of_settings
         edge = set(reached)
         while edge := {name for file in edge for name in self._named_in(file)} - reached:
             reached |= edge
@@ -47,30 +46,35 @@ class Reach:
     def _named_in(self, file: str) -> set[str]:
         if file not in self._leads_to:
             mentions = self._scanner.mentions(file, self._scan.files[file])
-            found = zip((self._by_import, self._by_string, self._by_suffix), mentions, strict=False)
-            self._leads_to[file] = {name for index, words in found for word in words for name in index.get(word, ())}  # type: ignore[attr-defined]
+            self._leads_to[file] = {
+                *(name for word in mentions.imported for name in self._by_import.get(word, ())),
+                *(name for word in mentions.quoted for name in self._by_string.get(word, ())),
+                *(name for suffix in mentions.suffixes for name in self._by_suffix.get(suffix, ())),
+            }
         return self._leads_to[file]
 
 
 def needed_by_workers(scanner: Scanner, scan: Scan) -> Iterator[str]:
-    """All code, and the data that code names, or may find by its folder, by its extension or by a listing."""
-    every = [scanner.mentions(name, file) for name, file in scan.files.items()]
-    code = Mentions(
-        frozenset().union(*(each.imported for each in every)),
-        frozenset().union(*(each.quoted for each in every)),
-        frozenset().union(*(each.suffixes for each in every)),
-        any(each.lists_folders for each in every),
-    )
-    yield from filter(is_code_file, scan.files)
+    """All code, and the data that code names, or may find by its extension, by its folder or by a listing."""
+    every = {name: scanner.mentions(name, file) for name, file in scan.files.items()}
+    quoted = frozenset().union(*(each.quoted for each in every.values()))
+    parts = frozenset().union(*(each.path_parts | each.imported for each in every.values()))
+    suffixes = frozenset().union(*(each.suffixes for each in every.values()))
+    listed = {posixpath.dirname(name) for name, each in every.items() if each.lists_folder}
+    trees = tuple(f"/{posixpath.dirname(name)}/".replace("//", "/") for name, each in every.items() if each.lists_tree)
+    # A helper that lists a folder is often given the DAG folder.
+    listed |= {""} if listed else set()
+    yield from (name for name in scan.files if not is_about_code(name))
     for name, top in scan.listed.items():
-        *folders, base = name.removeprefix("../include/").split("/")
+        folder, base = posixpath.split(name)
         if name in scan.files or base in _PRIVATE:
             continue
-        may_be_found = (
-            code.lists_folders
-            or posixpath.splitext(base)[0] in code.quoted
-            or suffix_of(base) in code.suffixes
-            or any(folder in code.quoted or folder in code.imported for folder in folders if folder != "..")
+        folders = [each for each in folder.split("/") if each != ".."]
+        by_its_folder = (
+            not parts.isdisjoint(folders[1:] if top == "../include" and not listed else folders)
+            or folder in listed
+            or (not top and f"/{name}".startswith(trees))
         )
-        if base in code.quoted or (may_be_found and name not in scan.ignored and top not in scan.beside):
+        by_its_name = suffix_of(base) in suffixes or (posixpath.splitext(base)[0] in parts and name not in scan.ignored)
+        if base in quoted or (top not in scan.beside and (by_its_name or (by_its_folder and name not in scan.ignored))):
             yield name

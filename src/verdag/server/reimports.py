@@ -11,7 +11,7 @@ from verdag.store.dag_files import KnownFile
 
 INTERVAL_SHARE = 0.5  # of one core, for the files whose import is not repeatable
 INTERVAL_BURST = 15.0
-ROTA_SHARE = 0.003  # for all the others
+ROTA_SHARE = 0.002  # for all the others
 ROTA_INTERVALS = 120  # an hour, by default
 OVERHEAD_SECONDS = 0.03  # what the server itself spends on an import: forks, hashes and a transaction
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -34,12 +34,17 @@ class Reimports:
         self.on_rota = Lane(CpuBudget(ROTA_SHARE, 0, now), 1)
         self._imported_at: dict[str, datetime] = {}  # by this process
         self._data: dict[str, dict[str, object]] = {}  # what each import read, as it was afterwards
+        self._basenames: set[str] = set()  # of all that
 
     def note(self, compiled: CompiledFile, lane: Lane | None, now: datetime) -> None:
         self._imported_at[compiled.file] = now
         self._data[compiled.file] = self._stamps(compiled.inputs if compiled.unrepeatable else ())
+        self._basenames.update(name.rpartition("/")[2] for name in self._data[compiled.file])
         if lane:
             lane.budget.spend(compiled.cpu_seconds + OVERHEAD_SECONDS, now)
+
+    def has_read(self, basename: str) -> bool:
+        return basename in self._basenames
 
     def find_due(self, files: Iterable[KnownFile], now: datetime) -> tuple[deque[str], deque[str]]:
         """On the interval, and on the rota."""

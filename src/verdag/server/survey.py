@@ -37,7 +37,7 @@ class Survey:
         self.dag_files = dict.fromkeys(name for name in discovery.dag_files(scanner.folder.root) if name in scan.files)
         self.surroundings = surroundings(scan)
         self._reach = Reach(scanner, scan, self.dag_files)
-        self._names = _hash(sorted(filter(project.is_source, scan.listed)))
+        self._names = _hash(sorted(filter(project.is_source, scan.files)))
         # Files that have been published from this survey, or found to be. If another server with another
         # folder changes one afterwards, the two do not take turns at changing it back.
         self.settled: set[str] = set()
@@ -65,6 +65,8 @@ class Survey:
             return False
         self._scanner.add(self.scan, name, is_input=True)
         file = self.scan.files.get(name)
+        if not file and name.endswith(".zip"):  # it is data
+            return name in self.scan.listed
         if project.suffix_of(name) in project.MODULES and not (file and file.sha256 == sha256):
             raise FolderChanged(self._scanner.folder.path(name))
         return not file or file.sha256 == sha256

@@ -10,11 +10,14 @@ from watchfiles import awatch
 from verdag.project import LITTER
 
 
-async def watch(paths: Callable[[], Collection[Path]], changed: Callable[[], None], but: Path) -> None:
-    """Until cancelled, tells of changes under `paths`, leaving out those under `but`."""
+async def watch(
+    paths: Callable[[], Collection[Path]], cares: Callable[[str], bool], changed: Callable[[], None], but: Path
+) -> None:
+    """Until cancelled, tells of changes under `paths` to files whose name it `cares` for, except under `but`."""
 
     def matters(_: object, name: str) -> bool:
-        path = Path(name)
+        if not cares((path := Path(name)).name):
+            return False
         top = next((each for each in watched if path.is_relative_to(each)), path)
         is_ours = path.is_relative_to(but.resolve()) and not top.is_relative_to(but.resolve())
         return not is_ours and not any(map(_is_litter, path.relative_to(top).parts))

@@ -100,12 +100,15 @@ def digests_in_use(tx: Connection) -> set[str | None]:
     return {code.digest for code in tx.scalars(select(dag_version.c.code).where(dag_version.c.key.in_(running)))}
 
 
-def prune_code(tx: Connection, now: datetime) -> int:
-    """Deletes the snapshots that no version has, with the content that only they held. Gives their number."""
+def prune_code(tx: Connection, now: datetime, also: Collection[str] = ()) -> int:
+    """Deletes the snapshots that no version has, with the content that only they held. Gives their number.
+
+    A recent one may still be given a version, and stays unless it is in `also`.
+    """
     dialects.take_turn(tx, "code")
     pinned = {code.digest for code in tx.scalars(select(dag_version.c.code).distinct())} | {project_digest(tx)}
     stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).all())
-    unused = {digest for digest, when in stored.items() if digest not in pinned and when < now - _AWAITING_VERSIONS}
+    unused = {digest for digest, when in stored.items() if when < now - _AWAITING_VERSIONS or digest in also} - pinned
     orphans = set(tx.scalars(select(code_blob.c.sha256)))
     for digest in stored.keys() - unused:
         orphans.difference_update(file.sha256 for file in get_manifest(tx, digest).files.values())

@@ -19,7 +19,7 @@ class KnownFile(Struct, frozen=True, gc=False):
     inputs: tuple[str, ...]
     variables: tuple[str, ...] | None
     dag_ids: tuple[str, ...]
-    reads_outside: bool
+    reads_outside: bool  # or for another reason is not shown to be repeatable
     failed: bool
     compiled_at: datetime | None
     compiled_from: str

@@ -20,14 +20,8 @@ from verdag.runtime.compiler.translate import dag_spec
 _CHECK_TYPES = "Give that argument a value of the type that Airflow documents for it."
 
 
-def compile_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
-    """Never raises: what goes wrong comes back as problems, and one DAG's do not hide another DAG."""
-    imported, loaded = import_file(project, file)
-    return with_specs(imported, loaded) if loaded else imported, loaded
-
-
 def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
-    """The first half of `compile_file`."""
+    """Never raises: what goes wrong comes back as problems."""
     began = time.perf_counter()
     problems: tuple[Problem, ...] = ()
     with reads.recording(project.names()) as read:
@@ -42,6 +36,7 @@ def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile |
 
 
 def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
+    """One DAG's problems do not hide another DAG."""
     specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
     warnings = (*loaded.warnings, *_of_environment(loaded))
     return msgspec.structs.replace(imported, specs=tuple(specs), problems=tuple(loaded.problems), warnings=warnings)

@@ -21,9 +21,10 @@ from verdag.model.compiled import Problem
 from verdag.model.contract import source_hash
 from verdag.model.spec import DagSpec
 from verdag.model.spec_format import load_spec
-from verdag.runtime.compiler import handwritten, project, shortcuts, sources
+from verdag.runtime.compiler import handwritten, shortcuts, sources
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
+from verdag.runtime.compiler.project import Project, enter
 from verdag.runtime.compiler.watching import watching
 
 shortcuts.install()
@@ -33,7 +34,7 @@ sources.install()
 @dataclass
 class LoadedFile:
     places: Places
-    project: project.Project
+    project: Project
     dags: dict[str, DAG] = field(default_factory=dict)
     source_sha256: str = ""
     written: DagSpec | None = None  # when the file is a dag.json
@@ -41,12 +42,12 @@ class LoadedFile:
     warnings: list[Problem] = field(default_factory=list)
 
 
-def load_file(around: project.Project, file: str) -> LoadedFile:
+def load_file(project: Project, file: str) -> LoadedFile:
     """Raises `LoadFailed` if the file cannot be imported. A DAG that is not valid is only left out."""
-    root = around.root
-    loaded = LoadedFile(Places(root, file, around.importable), around)
+    root = project.root
+    loaded = LoadedFile(Places(root, file, project.importable), project)
     try:
-        project.enter(around)
+        enter(project)
         loaded.source_sha256 = source_hash((root / file).read_bytes())
         found = _define(root / file, loaded)
     except BaseException as error:  # a file may also exit, or raise KeyboardInterrupt

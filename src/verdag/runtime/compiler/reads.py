@@ -45,17 +45,18 @@ def recording(names: Names) -> Iterator[Reads]:
 
 
 def on_file_access(note: Callable[[str, bool], None]) -> None:
-    """From now on, `note` hears of each file that Python opens or renames to, and whether it is written."""
+    """From now on, `note` hears of each file that Python opens, renames or removes, and whether that changes it."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
-            path, writes = arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-        elif event == "os.rename":
-            path, writes = arguments[1], True
+            paths, writes = arguments[:1], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
+        elif event in ("os.rename", "os.remove"):
+            paths, writes = arguments[:2], True
         else:
             return
-        if isinstance(path, str | bytes | os.PathLike):
-            note(os.fsdecode(path), writes)
+        for path in paths:
+            if isinstance(path, str | bytes | os.PathLike):
+                note(os.fsdecode(path), writes)
 
     sys.addaudithook(hook)
 

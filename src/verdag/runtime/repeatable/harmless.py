@@ -71,11 +71,11 @@ _UNSEEN = {
     "pendulum.tz.local_timezone": {"get_local_timezone"},
     "zoneinfo._tzpath": None,
     "zoneinfo._common": None,
-    "verdag.runtime.stored_code": {"StoredCode.source_of"},
-    # `Path(__file__).resolve()`.
-    "pathlib": {"Path.resolve"},
-    "posixpath": {"realpath"},
+    "_strptime": None,
+    "verdag.runtime.stored_code.files": None,
 }
+# These are unseen too, as long as they meet no link: `Path(__file__).resolve()` is in many files.
+RESOLVING = {("pathlib", "Path.resolve"), ("pathlib._local", "Path.resolve"), ("posixpath", "realpath")}
 _TRUSTED_PACKAGES = (
     *("airflow", "verdag", "pendulum", "dateutil", "jinja2", "jsonschema", "yaml"),
     *("airflow.providers.standard", "airflow.providers.common", "airflow.providers.common.compat"),
@@ -84,6 +84,10 @@ _TRUSTED_PACKAGES = (
 
 def is_unseen(module: str, function: str) -> bool:
     return module in _UNSEEN and ((functions := _UNSEEN[module]) is None or function in functions)
+
+
+def is_time_zone(path: str) -> bool:
+    return "/zoneinfo/" in path or path in ("/etc/localtime", "/etc/timezone")
 
 
 def is_trusted_import(module: str) -> bool:

@@ -7,6 +7,7 @@ functions that it hands on without calling them.
 
 import dis
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from enum import Enum, auto
@@ -15,7 +16,7 @@ from types import BuiltinFunctionType, ClassMethodDescriptorType, CodeType, Fram
 from typing import Any, NoReturn
 
 from verdag.model.compiled import Unrepeatable
-from verdag.project import Names
+from verdag.project import MODULES, Names
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.sources import is_users
 from verdag.runtime.patching import around
@@ -38,6 +39,7 @@ class _Kind(Enum):
     UNSEEN = auto()
     AS_ITS_CALLER = auto()
     LOOKUP = auto()
+    RESOLVING = auto()
 
 
 class Trace:
@@ -81,6 +83,8 @@ class Trace:
             kind = self._kinds.get(id(frame.f_code)) or self._classify(frame)
             if kind is _Kind.LOOKUP:
                 self._found(_LOOKUPS[frame.f_code.co_name].format_map(frame.f_locals), frame, through=False)
+            if kind is _Kind.RESOLVING and self._judging:
+                self._check_for_links(frame.f_locals[frame.f_code.co_varnames[0]], frame)
             if kind is not _Kind.AS_ITS_CALLER and self._judging != (kind is _Kind.JUDGED):
                 self._before.append((self._judging, self._frame))
                 self._judging, self._frame = not self._judging, frame
@@ -95,6 +99,8 @@ class Trace:
             kind = _Kind.JUDGED
         elif module == __name__ or harmless.is_unseen(module, code.co_qualname):
             kind = _Kind.UNSEEN
+        elif (module, code.co_qualname) in harmless.RESOLVING:
+            kind = _Kind.RESOLVING
         elif module.startswith("airflow.") and code.co_name in _LOOKUPS:
             kind = _Kind.LOOKUP
         elif module.startswith("airflow.") and code.co_name in _STEPS:
@@ -105,10 +111,17 @@ class Trace:
         self._kept.append(code)
         return kind
 
+    def _check_for_links(self, path: Any, frame: FrameType) -> None:
+        """A link may be pointed elsewhere at any time, as at each new checkout."""
+        if os.path.realpath(path) != os.path.abspath(path):  # noqa: PTH100
+            self._found(f"follows a link to `{os.fsdecode(os.path.realpath(path))}`", frame, through=False)
+
     def _import(self, original: Callable[..., None], loader: Any, module: ModuleType) -> None:
         """A trusted import runs at full speed, until it reaches code of the user's."""
-        outer = sys.getprofile()
-        followed = is_users(str(loader.path)) or (outer and not harmless.is_trusted_import(module.__name__))
+        outer, path = sys.getprofile(), str(loader.path)
+        if "/../" in path and self._names.of(path) != os.path.relpath(path, self._names.root):
+            self._check_for_links(path, sys._getframe())
+        followed = is_users(path) or (outer and not harmless.is_trusted_import(module.__name__))
         sys.setprofile(self._profile if followed else None)
         try:
             original(loader, module)
@@ -118,10 +131,14 @@ class Trace:
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "import":  # with a path only for a module of native code
             if arguments[1] and sys.getprofile() and not harmless.is_trusted_import(arguments[0]):
-                self._found(f"loads the native module `{arguments[0]}`", sys._getframe(1), through=False)
+                self._found(f"loads the native module `{arguments[0]}`", sys._getframe(1))
+        elif event == "open":
+            # Unseen code may read modules, which a version holds. It must not read the user's data on their behalf.
+            path, is_under_judged = str(arguments[0]), self._before and sys.getprofile()
+            is_data = is_under_judged and is_users(path) and not path.endswith(MODULES)
+            if (self._judging or is_data) and not harmless.is_time_zone(path):
+                self._found(f"opens `{path.rpartition('/')[2]}`", sys._getframe(1), through=False)
         elif self._judging and event not in harmless.AUDIT_EVENTS:
-            if event == "open":
-                self._found(f"opens `{str(arguments[0]).rpartition('/')[2]}`", sys._getframe(1), through=False)
             self._found(f"calls `{event}`", sys._getframe(1))
 
     def _found(self, what: str, innermost: FrameType, *, through: bool = True) -> NoReturn:

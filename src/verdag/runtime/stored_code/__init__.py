@@ -1,0 +1,50 @@
+"""Lets a task work in the real project folder, and still gives it the code that its run began with.
+
+Paths stay real, so data is read and written in place. Where a file of the run's version has since been edited or
+removed, whoever imports, renders, opens or starts it gets the stored content.
+"""
+
+from pathlib import Path
+
+from verdag.model.attempts import Assignment
+from verdag.model.compiled import Problem
+from verdag.model.runs import Code, Run
+from verdag.project import Names
+from verdag.runtime.compiler.problems import LoadFailed
+from verdag.runtime.stored_code import redirects
+from verdag.runtime.stored_code.files import StoredFiles
+from verdag.runtime.stored_code.programs import Programs
+from verdag.snapshots import stored_name
+
+_in_use: list[tuple[StoredFiles, Programs]] = []  # one at most
+
+
+def use(code: Code, names: Names, assignment: Assignment | None) -> None:
+    """For the rest of this process's life."""
+    if _in_use or not code.copy:
+        return
+    if not Path(code.copy, stored_name(code.file)).is_file():  # it must not fall back on what the folder holds now
+        remedy = "The server's log says why. Clear the run onto the latest version."
+        raise LoadFailed(Problem(construct="import", message="The run's code is gone.", remedy=remedy, file=code.file))
+    files = StoredFiles(Path(code.copy), names, is_scratch=bool(code.scratch))
+    files.run = assignment.run if assignment else None
+    redirects.install(files)
+    _in_use.append((files, Programs(files)))
+
+
+def begin_attempt(run: Run) -> None:
+    for files, _ in _in_use:
+        files.run = run
+
+
+def end_attempt() -> None:
+    """Before its report, so that the next task sees what this one wrote."""
+    for files, programs in _in_use:
+        programs.end_attempt()
+        files.end_attempt()
+
+
+def first_missing(modules: list[str]) -> str | None:
+    """The name of one of these files that the version does not hold, if there is a version."""
+    paths = [f"{path.partition('.zip/')[0]}.zip" if ".zip/" in path else path for path in modules]
+    return next((files.names.of(path) for files, _ in _in_use for path in paths if not files.holds(path)), None)
