@@ -33,9 +33,7 @@ class Scan:
     files: dict[str, File] = field(default_factory=dict)  # code, contracts and ignore files
     listed: dict[str, str] = field(default_factory=dict)  # every file, with the folder that it was found under
     ignored: set[str] = field(default_factory=set)  # data files that .airflowignore hides by their own name
-    beside: set[str] = field(
-        default_factory=set
-    )  # other folders of the project's home that were read because code names them
+    beside: set[str] = field(default_factory=set)  # folders beside the DAG folder that code names, bar packages
     folders: list[str] = field(default_factory=list)  # all that were read
 
 
@@ -52,15 +50,20 @@ class Scanner:
         """`inputs` are the files that imports are known to read."""
         self.folder.begin()
         scan = Scan(project.layout_of(self._airflow_home), _modules_in_settings())
-        optional = self._read_dag_folder(scan)
+        ignored = self._read_dag_folder(scan)
         named = map(self._name_of, filter(None, [scan.layout.plugins, scan.layout.config]))
         for top in (*named, *(_BESIDE_THE_DAGS if self.folder.root.name == "dags" else ())):
             self._read(scan, top, CODE_FILES)
-        importable = {each for entry in scan.layout.pythonpath for each in self._entries(self._name_of(entry))}
-        beside = set(self._entries("..")) if self._has_home else set()
-        optional |= importable | beside
         for name in inputs:
             self.add(scan, name, is_input=True)
+        self._read_what_code_names(scan, ignored)
+        self._mentions = {name: known for name, known in self._mentions.items() if name in scan.files}
+        return scan
+
+    def _read_what_code_names(self, scan: Scan, ignored: set[str]) -> None:
+        """The code of a folder that is read may name a further one."""
+        importable = {each for entry in scan.layout.pythonpath for each in self._entries(self._name_of(entry))}
+        optional = ignored | importable | set(self._entries("..") if self._has_home else ())
         imported, named_in_paths, read = set(scan.in_settings), set[str](), set[str]()
         while unread := scan.files.keys() - read:
             read |= unread
@@ -77,8 +80,6 @@ class Scanner:
                     self._read(scan, top, NAMED_FOLDER_FILES)
                     if top.startswith("..") and not (top in importable and is_imported and _is_package(scan, top)):
                         scan.beside.add(top)
-        self._mentions = {name: known for name, known in self._mentions.items() if name in scan.files}
-        return scan
 
     def mentions(self, name: str, file: File) -> Mentions:
         if is_about_code(name):
@@ -99,9 +100,8 @@ class Scanner:
         by_name = project.is_source(name) or is_about_code(name) or (is_input and project.is_settings(name))
         if not (by_name or not project.suffix_of(name)) or not (status := self.folder.status(name)):
             return
-        if name.lower().endswith(".zip") and _is_data_archive(
-            self.folder.path(name), status.st_size, status.st_ctime_ns
-        ):
+        stamp = status.st_size, status.st_ctime_ns
+        if name.lower().endswith(".zip") and _is_data_archive(self.folder.path(name), *stamp):
             return
         fits = project.fits_code(name, status.st_size) or is_about_code(name)
         if fits and (by_name or project.is_script(name, status.st_mode)) and (file := self.folder.file(name, status)):
@@ -136,21 +136,21 @@ class Scanner:
         path = Path(self.folder.path(top))
         if top in scan.folders or top in scan.listed or not path.exists():
             return
-        names = [top]
-        if path.is_dir():
-            walk = self.folder.walk(top, lambda folder, _: self.folder.path(folder) != str(self.folder.root))
-            if (
-                time.monotonic() < self._too_large.get(top, 0)
-                or len(names := list(itertools.islice(walk, limit + 1))) > limit
-            ):
-                if time.monotonic() >= self._too_large.get(top, 0):
-                    self._too_large[top] = time.monotonic() + _RECOUNT_SECONDS
-                self.folder.unreadable[top] = f"it holds over {limit:,} files"
-                return
-            scan.folders += [top] * bool(names)
+        names = self._list(top, limit) if path.is_dir() else [top]
+        if names and path.is_dir():
+            scan.folders.append(top)
         for name in names:
             scan.listed.setdefault(name, top)
             self.add(scan, name)
+
+    def _list(self, top: str, limit: int) -> list[str]:
+        if time.monotonic() >= self._too_large.get(top, 0):
+            walk = self.folder.walk(top, lambda folder, _: self.folder.path(folder) != str(self.folder.root))
+            if len(names := list(itertools.islice(walk, limit + 1))) <= limit:
+                return names
+            self._too_large[top] = time.monotonic() + _RECOUNT_SECONDS
+        self.folder.unreadable[top] = f"it holds over {limit:,} files"
+        return []
 
     def _entries(self, folder: str) -> Iterable[str]:
         paths = itertools.islice(Path(self.folder.path(folder)).glob("[!.]*"), CODE_FILES)

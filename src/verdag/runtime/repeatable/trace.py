@@ -47,8 +47,8 @@ class Trace:
 
     def __init__(self, names: Names, file: str, stop: Callable[[Unrepeatable], NoReturn]) -> None:
         self._names, self._file, self._stop = names, file, stop
-        self._kinds: dict[int, _Kind] = {}  # by the id of the code, which is kept so that no other gets it
-        self._kept: list[CodeType] = []
+        self._kinds: dict[int, _Kind] = {}  # by the id of the code
+        self._kept: list[object] = []  # what is known by its id stays alive, so that nothing else gets that id
         self._users: list[tuple[CodeType, dict[str, Any]]] = []
         self._harmless: set[object] = set()
         self._judging = False
@@ -78,7 +78,8 @@ class Trace:
                 if key not in self._harmless:
                     if name := harmless.name_if_unknown(argument):
                         self._found(f"calls `{name}`", frame)
-                    self._harmless.update([key, _Keeper(owner)])
+                    self._harmless.add(key)
+                    self._kept.append(owner)
         elif event == "call":
             kind = self._kinds.get(id(frame.f_code)) or self._classify(frame)
             if kind is _Kind.LOOKUP:
@@ -157,19 +158,11 @@ class Trace:
         self._stop(Unrepeatable(what, *next((place for place in made if place[1]), (self._file, None))))
 
 
-class _Keeper:
-    """Keeps an object alive, and so its id its own, without asking it for a hash."""
-
-    def __init__(self, kept: object) -> None:
-        self.kept = kept
-
-
 def _through(frames: list[FrameType]) -> str:
     """The library's code that a person would look at: a module's top level, a constructor, or what was called."""
-    if modules := [
-        frame for frame in frames if frame.f_code.co_name == "<module>" and frame.f_globals["__name__"] != "__main__"
-    ]:
-        return f"while it imports `{modules[-1].f_globals.get('__name__')}`"
+    top_levels = (frame.f_globals.get("__name__") for frame in frames if frame.f_code.co_name == "<module>")
+    if modules := [name for name in top_levels if name != "__main__"]:
+        return f"while it imports `{modules[-1]}`"
     if templates := [frame for frame in frames if frame.f_code.co_name == "resolve_template_files"]:
         return f"to read a template of `{getattr(templates[0].f_locals.get('self'), 'task_id', '?')}`"
     constructors = [frame for frame in frames if frame.f_code.co_name == "__init__"]
