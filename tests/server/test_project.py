@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.support.cli import verdag
 from tests.support.project import HEADER, Project, client_of
 from tests.support.server import Server
 from tests.support.services import wait_for
@@ -253,6 +254,10 @@ def test_reserialize_imports_every_file_now_with_or_without_a_server(tmp_path):
             server.cli("dags", "reserialize")
             assert name in server.cli("tasks", "list", "tenants")
             server.kill()
+        project.write_dag("tenants", "raise KeyError('WH_DSN')")
+        broken = verdag("dags", "reserialize", env=server.env)
+        assert broken.returncode == 1
+        assert {"Import error in tenants.py:", "KeyError: 'WH_DSN'"} <= set(broken.stderr.splitlines())
 
 
 @pytest.mark.parametrize("isolation", ["fork", "reuse"])

@@ -205,7 +205,8 @@ def reserialize(
     with opened_store() as store, store.read() as tx:
         files, broken = len(dag_files.known_files(tx)), operating.import_errors(tx)
     for file, error in broken:
-        say(f"Import error in {file}:\n{error}")
+        for line in (f"Import error in {file}:", *error.splitlines()):
+            say(line)
     if WHOLE_FOLDER not in dict(broken):
         say(f"Imported {counted(files, 'file')} again.")
     return COULD_NOT if broken else 0
