@@ -38,12 +38,12 @@ SERVERS_ALONE = {
 def project(postgres, tmp_path_factory):
     require(shutil.which("redis-server"), "Redis")
     project = Project(tmp_path_factory.mktemp("deployed") / "project")
-    project.write("../shared/vault.py", BACKEND)
-    project.write("../shared/company/tax.py", "RATE = 19")
+    project.write("../common/vault.py", BACKEND)
+    project.write("../common/company/tax.py", "RATE = 19")
     project.write("plugins/team_macros.py", MACROS)
     project.write("config/airflow_local_settings.py", "def task_policy(task): task.doc = 'staging'")
     env = {"VERDAG_DATABASE_URL": postgres.new_database(), "VERDAG_SECRET_KEY": "the secret of a test"}
-    env |= SERVERS_ALONE | {"PYTHONPATH": str(project.home.parent / "shared")}
+    env |= SERVERS_ALONE | {"PYTHONPATH": str(project.home.parent / "common")}
     with celery_server(project.dags, home=tmp_path_factory.mktemp("server"), env=env, workers=0) as server:
         worker = Worker(server)
         for name in (*SERVERS_ALONE, "PYTHONPATH"):

@@ -118,7 +118,7 @@ def _remedy(error: BaseException) -> str:
         case ModuleNotFoundError(name=str(name)) if name.startswith("airflow.providers."):
             return "Install that provider's package, apache-airflow-providers-…, where Verdag is installed."
         case ModuleNotFoundError():
-            return "Install the package where Verdag is installed, or put the module in the DAG folder or on PYTHONPATH."
+            return "Install the package where Verdag is installed, or put it in the DAG folder or on PYTHONPATH."
         case OSError(filename=str()):
             return "Check the path. One that is built from `__file__` works from any working directory."
     return "Correct the file: it must import without an error, as it must for Airflow."
