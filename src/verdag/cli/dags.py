@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +22,7 @@ from verdag.model.errors import InvalidInput
 from verdag.model.runs import RunType
 from verdag.model.states import RunState
 from verdag.model.wording import counted
+from verdag.reports.terminal import printable
 from verdag.settings import load_settings
 from verdag.store import dag_files, dags, operating, runs
 from verdag.store.dag_files import WHOLE_FOLDER
@@ -205,8 +207,7 @@ def reserialize(
     with opened_store() as store, store.read() as tx:
         files, broken = len(dag_files.known_files(tx)), operating.import_errors(tx)
     for file, error in broken:
-        for line in (f"Import error in {file}:", *error.splitlines()):
-            say(line)
+        print(printable(f"Import error in {file}:\n{error}"), file=sys.stderr)
     if WHOLE_FOLDER not in dict(broken):
         say(f"Imported {counted(files, 'file')} again.")
     return COULD_NOT if broken else 0

@@ -136,8 +136,9 @@ class Scanner:
         path = Path(self.folder.path(top))
         if top in scan.folders or top in scan.listed or not path.exists():
             return
-        names = self._list(top, limit) if path.is_dir() else [top]
-        if names and path.is_dir():
+        if not path.is_dir():
+            names = [top]
+        elif names := self._list(top, limit):
             scan.folders.append(top)
         for name in names:
             scan.listed.setdefault(name, top)
