@@ -16,9 +16,9 @@ from tests.support.api import client_for
 from tests.support.engine import Engine
 from tests.support.postgres import Postgres
 from tests.support.specs import dag, task
+from verdag.engine.store.database import Store
+from verdag.engine.store.tables.runs import task_instance
 from verdag.settings import load_settings
-from verdag.store.database import Store
-from verdag.store.tables.runs import task_instance
 
 RUN = "/dags/filler_0/dagRuns/scheduled__2020-01-01T00:00:00+00:00"
 EVERY = "/dags/~/dagRuns/~/taskInstances"

@@ -21,10 +21,10 @@ from benchmarks.driving import family, logged_in
 from tests.support.celery import celery_server
 from tests.support.postgres import Postgres
 from tests.support.server import Server
-from verdag.model.errors import StoreUnavailable
-from verdag.model.reasons import Why
-from verdag.scheduler.outcomes import MOST_PLACEMENTS
-from verdag.store import instances, runs
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.reasons import Why
+from verdag.engine.scheduler.outcomes import MOST_PLACEMENTS
+from verdag.engine.store import instances, runs
 
 DAGS = Path(__file__).parent / "dags"
 RUNS_AT_ONCE = 6

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from verdag.model.wire import RUNTIME_MODULE
+from verdag.core.model.wire import RUNTIME_MODULE
 
 WORKLOADS = Path(__file__).parent / "workloads"
 DEADLINE = 1_800

@@ -17,10 +17,10 @@ import psutil
 from sqlalchemy import func, insert, select, update
 
 from tests.support.server import Server
-from verdag import control
-from verdag.model.reasons import Reason, Why
-from verdag.store.tables.dags import dag, dag_file
-from verdag.store.tables.runs import dag_run, task_instance
+from verdag.core.model.reasons import Reason, Why
+from verdag.engine import operations
+from verdag.engine.store.tables.dags import dag, dag_file
+from verdag.engine.store.tables.runs import dag_run, task_instance
 
 TASKS = 10
 PROBE = """
@@ -79,8 +79,8 @@ def add_history(store, runs_each):
 
 def trigger_to_task(server, store, path):
     asked = time.time()
-    with control.acting(store, "benchmark") as act:
-        control.trigger(act, "probe", control.Trigger(conf={"path": str(path)}))
+    with operations.begin(store, "benchmark") as op:
+        operations.trigger(op, "probe", operations.RunRequest(conf={"path": str(path)}))
     began = float(server.wait_for(lambda: path.exists() and path.read_text()))
     server.wait_for_runs("probe")
     return began - asked

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.driving import family, logged_in, megabytes, timed_run
 from tests.support.cli import CONFORMANCE
 from tests.support.server import Server
-from verdag.agent.processes import SWEEP_SECONDS
+from verdag.engine.agent.process_manager import SWEEP_SECONDS
 
 # Between them: branches, retries, a process that dies, mapping, deferral, XComs and Variables.
 DAGS = {

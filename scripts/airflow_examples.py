@@ -24,7 +24,7 @@ from pathlib import Path
 from benchmarks.driving import instances, logged_in
 from tests.support.airflow import Airflow
 from tests.support.server import Server
-from verdag.model.states import TERMINAL
+from verdag.core.model.states import TERMINAL
 
 RECORDING = Path(__file__).parents[1] / "tests/conformance/airflow_examples.json"
 PACKAGE = Path(find_spec("airflow").origin).parent

@@ -21,5 +21,5 @@ expect() {
 expect 0 run orders.py --html run.html
 expect 2 run orders.py --conf '{"feed": "corrupt"}'
 expect 2 prove orders.py --html proof.html
-venv/bin/python -c 'import verdag.api.app, verdag.server'
+venv/bin/python -c 'import verdag.engine.api.app, verdag.engine.server'
 echo "The wheel works outside the checkout."

@@ -1,20 +1,20 @@
 """Prints the table of trigger rules in docs/rules.md from the planner's own."""
 
-from verdag.planner.rules import ACTIVE, BROKEN, RULES, Clause, Kind
+from verdag.core.planner.rules import ACTIVE, BROKEN, RULES, Clause, StateKind
 
 WORDS = {
-    Kind.SUCCESS: "`success`",
-    Kind.FAILED: "`failed`",
-    Kind.UPSTREAM_FAILED: "`upstream_failed`",
-    Kind.SKIPPED: "`skipped`",
-    Kind.REMOVED: "`removed`",
-    Kind.SETUP: "a setup",
-    Kind.SETUP_SUCCESS: "a setup that succeeded",
-    Kind.SETUP_BROKEN: "a setup that broke",
+    StateKind.SUCCESS: "`success`",
+    StateKind.FAILED: "`failed`",
+    StateKind.UPSTREAM_FAILED: "`upstream_failed`",
+    StateKind.SKIPPED: "`skipped`",
+    StateKind.REMOVED: "`removed`",
+    StateKind.SETUP: "a setup",
+    StateKind.SETUP_SUCCESS: "a setup that succeeded",
+    StateKind.SETUP_BROKEN: "a setup that broke",
 }
 
 
-def kinds(mask: Kind) -> str:
+def kinds(mask: StateKind) -> str:
     words = ["broken"] if BROKEN in mask else []
     rest = mask & ~BROKEN if words else mask
     return " or ".join(words + [WORDS[kind] for kind in rest])

@@ -56,7 +56,7 @@ def own_postgres(home, monkeypatch):
 @pytest.fixture
 def store(home):
     """On SQLite."""
-    from verdag.store.database import Store
+    from verdag.engine.store.database import Store
 
     with Store.open(load_settings()) as opened:
         yield opened

@@ -8,7 +8,7 @@ import pytest
 
 from scripts.rule_table import table
 from tests.support.cli import ROOT, verdag
-from verdag.model import limits
+from verdag.core.model import limits
 from verdag.settings import Settings, variable_for
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -12,10 +12,10 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct, field
 
-from verdag.model import limits
-from verdag.model.attempts import Isolation
-from verdag.model.errors import InvalidInput
-from verdag.model.states import RunStatePolicy
+from verdag.core.model import limits
+from verdag.core.model.attempts import Isolation
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.states import RunStatePolicy
 
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=1e9)]

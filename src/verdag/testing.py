@@ -10,13 +10,14 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from verdag.loading import load_dag_now
-from verdag.planner import Graph
-from verdag.prover import Kind
-from verdag.prover.proving import TIME_LIMIT
-from verdag.prover.replay import Replay
-from verdag.prover.scenario import parse_scenario
-from verdag.proving import Proofs, prove_path
+from verdag.core.planner import Graph
+from verdag.dagfiles.load import load_dag_now
+from verdag.engine.compiler import open_compiler
+from verdag.prover import FindingKind
+from verdag.prover.proof import TIME_LIMIT
+from verdag.prover.prove_path import Proofs, prove_path
+from verdag.prover.simulation.replay import Replay
+from verdag.prover.simulation.scenario import parse_scenario
 from verdag.reports.explain import Explanation
 from verdag.reports.proof_view import proof_lines
 
@@ -32,7 +33,10 @@ def assert_proved(
 ) -> None:
     """Passes when `verdag prove` would exit with 0 on this file or folder."""
     __tracebackhide__ = True
-    _assert_without(set(Kind), prove_path(Path(path), dag_id, Path(contract) if contract else None, time_limit))
+    _assert_without(
+        set(FindingKind),
+        prove_path(Path(path), open_compiler, dag_id, Path(contract) if contract else None, time_limit),
+    )
 
 
 def assert_no_hidden_failure(
@@ -44,8 +48,8 @@ def assert_no_hidden_failure(
 ) -> None:
     """Passes when it is proved that no run ends green over a failed task. Other findings are let through."""
     __tracebackhide__ = True
-    proofs = prove_path(Path(path), dag_id, Path(contract) if contract else None, time_limit)
-    _assert_without({Kind.HIDDEN_FAILURE}, proofs)
+    proofs = prove_path(Path(path), open_compiler, dag_id, Path(contract) if contract else None, time_limit)
+    _assert_without({FindingKind.HIDDEN_FAILURE}, proofs)
 
 
 def assert_ends(
@@ -61,7 +65,7 @@ def assert_ends(
 ) -> None:
     """Passes when the scenario, as for `verdag simulate`, ends in `run_state`, with tasks in the given `states`."""
     __tracebackhide__ = True
-    graph = Graph(load_dag_now(Path(path), dag_id).spec)
+    graph = Graph(load_dag_now(Path(path), dag_id, open_compiler).spec)
     chosen = {name: _as_flag(choice) for name, choice in (choose or {}).items()}
     flags = ([f"{name}={value}" for name, value in (each or {}).items()] for each in (outcomes, chosen, expand))
     replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order]))
@@ -80,7 +84,7 @@ def _as_flag(choice: str | bool | Sequence[str] | None) -> str:
     return str(choice) if isinstance(choice, str | bool) else ",".join(choice or ())
 
 
-def _assert_without(kinds: set[Kind], proofs: Proofs) -> None:
+def _assert_without(kinds: set[FindingKind], proofs: Proofs) -> None:
     __tracebackhide__ = True
     lines = [f"{problem.headline} {problem.remedy}" for problem in proofs.problems]
     for proved in proofs.proved:

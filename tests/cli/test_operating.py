@@ -6,29 +6,29 @@ from datetime import timedelta
 import pytest
 
 from tests.support.engine import EPOCH
-from tests.support.operating import Desk
+from tests.support.operating import Ops
 from tests.support.specs import dag, task
-from verdag.collect.airflow_cli import CliSource
-from verdag.collect.replies import Reply
-from verdag.model.about import DagAbout
-from verdag.model.schedule import CronTrigger
-from verdag.model.spec import Fixed, Mapping
-from verdag.store import backfills, dag_files
+from verdag.core.model.about import DagAbout
+from verdag.core.model.schedule import CronTrigger
+from verdag.core.model.spec import Fixed, Mapping
+from verdag.engine.store import backfills, dag_files
+from verdag.gate.sources.airflow_cli import CliSource
+from verdag.gate.sources.replies import Reply
 
 SPEC = dag(task("extract"), task("shard", "extract", mapping=Mapping(Fixed(2))), task("load", "shard"))
 
 
 @pytest.fixture
-def desk(store):
-    desk = Desk(store)
-    yield desk
-    desk.lease.close()
+def ops(store):
+    ops = Ops(store)
+    yield ops
+    ops.lease.close()
 
 
 @pytest.fixture
-def failed(desk):
-    run = desk.trigger(SPEC, "first", logical_date=EPOCH, conf={"n": 1})
-    desk.finish(**{"shard[1]": "failed"})
+def failed(ops):
+    run = ops.trigger(SPEC, "first", logical_date=EPOCH, conf={"n": 1})
+    ops.finish(**{"shard[1]": "failed"})
     return run
 
 
@@ -97,20 +97,20 @@ def test_the_gate_reads_our_commands_as_it_reads_airflows(failed, cli, monkeypat
     assert source.green_runs(None, None) == []
 
 
-def test_clear_asks_first(desk, failed, cli, monkeypatch):
+def test_clear_asks_first(ops, failed, cli, monkeypatch):
     arguments = "tasks", "clear", "dag", "-t", "^sh", "-d", "-f", "-s", "2026-01-01", "-o", "json"
     assert rows(cli(*arguments, "--dry-run"), "task_id", "map_index") == [("load", ""), ("shard", "1")]
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     assert "pass --yes" in cli(*arguments).stderr
-    assert desk.read(failed).state == "failed"
+    assert ops.read(failed).state == "failed"
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     assert "2 task instances cleared" in cli(*arguments).stderr
-    desk.settle()
-    assert list(desk.live()) == ["shard[1]"]
+    ops.settle()
+    assert list(ops.live()) == ["shard[1]"]
 
 
-def test_clear_says_when_it_moves_a_run_to_the_latest_version(desk, failed, cli):
-    desk.register(dag(*SPEC.tasks[:2], task("store", "shard")))
+def test_clear_says_when_it_moves_a_run_to_the_latest_version(ops, failed, cli):
+    ops.register(dag(*SPEC.tasks[:2], task("store", "shard")))
     arguments = "tasks", "clear", "dag", "--only-failed", "-o", "json"
     same = cli(*arguments, "--same-version", "--dry-run")
     assert (rows(same, "task_id"), "latest version" in same.stderr) == ([("load",), ("shard",)], False)
@@ -129,24 +129,24 @@ def test_clear_says_when_it_moves_a_run_to_the_latest_version(desk, failed, cli)
         (False, ["--run-on-latest-version"], True),
     ],
 )
-def test_a_backfill_chooses_its_version_as_a_clear_does(desk, cli, of_dag, flags, latest):
+def test_a_backfill_chooses_its_version_as_a_clear_does(ops, cli, of_dag, flags, latest):
     about = DagAbout(rerun_with_latest_version=of_dag)
-    desk.register(dag(task("a"), schedule=CronTrigger(("0 0 * * *",)), start_date=EPOCH - timedelta(9), about=about))
+    ops.register(dag(task("a"), schedule=CronTrigger(("0 0 * * *",)), start_date=EPOCH - timedelta(9), about=about))
     done = cli("backfill", "create", "--dag-id", "dag", "--from-date", "2025-12-30", "--to-date", "2025-12-31", *flags)
     assert done.returncode == 0, done.stderr
-    with desk.store.read() as tx:
+    with ops.store.read() as tx:
         assert [each.on_latest_version for each in backfills.list_backfills(tx, "dag")] == [latest]
 
 
-def test_mark_one_index(desk, failed, cli):
+def test_mark_one_index(ops, failed, cli):
     done = cli("tasks", "mark", "dag", "shard[1]", "first", "success", "--note", "loaded by hand", "-o", "json")
     assert rows(done, "task_id", "map_index", "state") == [("shard", "1", "success")]
-    desk.settle()
-    assert list(desk.live()) == ["load"]
+    ops.settle()
+    assert list(ops.live()) == ["load"]
 
 
-def test_a_standalone_run_is_cleared_only_by_name_and_waits_to_be_resumed(desk, cli):
-    desk.mark_run(desk.trigger(SPEC, "alone", standalone=True), "failed")
+def test_a_standalone_run_is_cleared_only_by_name_and_waits_to_be_resumed(ops, cli):
+    ops.mark_run(ops.trigger(SPEC, "alone", standalone=True), "failed")
     assert "only with --run-id" in cli("tasks", "clear", "dag", "-y").stderr
     assert "--resume alone" in cli("tasks", "clear", "dag", "--run-id", "alone", "-y").stderr
 
@@ -166,17 +166,17 @@ def test_a_standalone_run_is_cleared_only_by_name_and_waits_to_be_resumed(desk, 
         ("dags list --columns colour", "no column 'colour'"),
     ],
 )
-def test_mistakes_are_named_and_change_nothing(desk, failed, cli, arguments, message):
-    before = desk.read(failed)
+def test_mistakes_are_named_and_change_nothing(ops, failed, cli, arguments, message):
+    before = ops.read(failed)
     done = cli(*arguments.split())
-    assert (done.returncode, desk.read(failed)) == (1, before)
+    assert (done.returncode, ops.read(failed)) == (1, before)
     assert message in done.stderr
 
 
-def test_clean_keeps_a_run_that_was_not_accepted_unless_forced(desk, failed, cli):
+def test_clean_keeps_a_run_that_was_not_accepted_unless_forced(ops, failed, cli):
     assert "Kept, since not accepted: 1 run" in cli("db", "clean", "--before", "2026-06-01").stdout
     assert "Would delete 1 run" in cli("db", "clean", "--before", "2026-06-01", "--force", "--dry-run").stdout
-    assert desk.read(failed)
+    assert ops.read(failed)
     assert "runs: 1" in cli("db", "clean", "--before", "2026-06-01", "--force").stdout
-    assert desk.read(failed) is None
+    assert ops.read(failed) is None
     assert "the newest" in cli("db", "migrate").stdout

@@ -2,7 +2,7 @@ import json
 
 from sqlalchemy import select
 
-from verdag.store.tables import metadata
+from verdag.engine.store.tables import metadata
 
 
 def everything_stored(store):

@@ -6,13 +6,13 @@ import json
 import pytest
 
 from tests.support.cli import CONFORMANCE
-from verdag.agent import Runtime
-from verdag.loading import load_dag
-from verdag.running import NewRun, run_dag
+from verdag.dagfiles.load import load_dag
+from verdag.engine.agent import Runtime
+from verdag.engine.local_run import NewLocalRun, run_dag
+from verdag.engine.store.database import Store
+from verdag.engine.store.instances import read_instances
+from verdag.engine.taskapi import TaskApi
 from verdag.settings import load_settings
-from verdag.store.database import Store
-from verdag.store.instances import read_instances
-from verdag.taskapi import TaskApi
 
 AT_ONCE = 6
 
@@ -38,7 +38,7 @@ async def run_all(settings):
     async def outcome(case):
         async with room:
             dag = await load_dag(CONFORMANCE / case["file"], case["dag_id"], runtime, keep_warm=True)
-            run = await run_dag(store, runtime, dag, NewRun(conf=case["conf"]))
+            run = await run_dag(store, runtime, dag, NewLocalRun(conf=case["conf"]))
         with store.read() as tx:
             return run, read_instances(tx, run.key)
 

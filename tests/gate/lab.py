@@ -3,8 +3,8 @@
 import json
 
 from tests.support.cli import ROOT
-from verdag.model.contract import parse_contract
-from verdag.model.evidence import parse_evidence
+from verdag.core.model.contract import parse_contract
+from verdag.core.model.evidence import parse_evidence
 
 LAB = ROOT / "examples" / "lab"
 FLAWED, REPAIRED = LAB / "lab_flawed.contract.json", LAB / "lab_repaired.contract.json"

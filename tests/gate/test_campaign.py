@@ -9,7 +9,7 @@ import pytest
 
 from tests.gate.lab import FLAWED, LAB, REPAIRED, decided, saved
 from tests.support.cli import verdag
-from verdag.campaign.ledger import load_ledger
+from verdag.gate.campaigns.ledger import load_ledger
 
 LEDGER = LAB / "ledger.json"
 

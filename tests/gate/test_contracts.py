@@ -5,21 +5,21 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from tests.core.planner.play import NOW, begin, settle
 from tests.gate.lab import STEPS, contract, contract_document, evidence, saved
-from tests.planner.play import NOW, begin, settle
 from tests.support.random_dags import random_dag, random_success
 from tests.support.specs import dag, task
+from verdag.core.model.about import DagAbout, TaskAbout
+from verdag.core.model.contract import contract_beside, source_hash
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.runs import Run
+from verdag.core.model.skip_decisions import Follow
+from verdag.core.model.spec import Branch, Fixed, Mapping, ShortCircuit
+from verdag.core.model.spec_format import to_json
+from verdag.core.planner import Graph
 from verdag.gate import judge, verdict_of
-from verdag.gate.comparing import compare_contracts
-from verdag.gate.drafting import draft_contract
-from verdag.model.about import DagAbout, TaskAbout
-from verdag.model.contract import contract_beside, source_hash
-from verdag.model.decisions import Follow
-from verdag.model.errors import InvalidInput
-from verdag.model.runs import Run
-from verdag.model.spec import Branch, Fixed, Mapping, ShortCircuit
-from verdag.model.spec_format import to_json
-from verdag.planner import Graph
+from verdag.gate.diff import compare_contracts
+from verdag.prover.contract_draft import draft_contract
 
 JOIN = "none_failed_min_one_success"
 
@@ -163,8 +163,8 @@ def healthy_run(rng, spec):
         instance = rng.choice(scheduled)
         report = random_success(rng, graph, instance.task_id) | {"has_result": True}
         children = list(graph.children[instance.task_id])
-        if report["decision"] == Follow(()) and len(children) > 1:
-            report["decision"] = Follow((rng.choice(children),))
+        if report["skip_decision"] == Follow(()) and len(children) > 1:
+            report["skip_decision"] = Follow((rng.choice(children),))
         settle(planner, instance, "success", **report | {"map_length": rng.randint(1, 2)})
         planner.plan(NOW)
     run = Run(dag_id=spec.dag_id, run_id="r", version_key=1, run_after=NOW, state=planner.run_state())

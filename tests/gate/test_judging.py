@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.gate.lab import STEPS, as_contract, as_evidence, contract, contract_document, evidence, evidence_document
+from verdag.core.model.states import TaskState
+from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate import judge, judge_without_contract
-from verdag.model.states import TaskState
-from verdag.model.topology import TaskShape, Topology
 
 HEALTHY = dict.fromkeys(STEPS, "success")
 FALSE_GREEN = HEALTHY | {"transform": "failed", "publish": "upstream_failed"}

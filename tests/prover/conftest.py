@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.cli import CONFORMANCE
-from verdag.loading import survey_now
-from verdag.model.spec_format import to_json
-from verdag.settings import load_settings
+from verdag.core.model.spec_format import to_json
+from verdag.dagfiles.load import find_dags
+from verdag.engine.compiler import open_compiler
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def compiled(tmp_path_factory):
     def specs(path):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("VERDAG_HOME", str(tmp_path_factory.mktemp("home")))
-            found = survey_now(path, load_settings())
+            found = find_dags(path, open_compiler)
         assert not found.problems
         return {dag.spec.dag_id: dag.spec for dag in found.dags}
 

@@ -7,11 +7,11 @@ import itertools
 from collections import defaultdict
 from copy import copy
 
-from tests.planner.play import NOW
-from verdag.model.decisions import Follow, Proceed, Skip, Stop
-from verdag.model.spec import Branch, ShortCircuit
-from verdag.model.states import TaskState
-from verdag.planner import Graph, Planner
+from tests.core.planner.play import NOW
+from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
+from verdag.core.model.spec import Branch, ShortCircuit
+from verdag.core.model.states import TaskState
+from verdag.core.planner import Graph, Planner
 
 LENGTHS = (0, 1, 2, 3)
 
@@ -76,7 +76,7 @@ def finished_runs(spec, required, most_states):
 def ended(row, ending):
     row = copy(row)
     if ending:
-        row.state, row.decision, row.map_length = ending
+        row.state, row.skip_decision, row.map_length = ending
         row.has_result = row.state == TaskState.SUCCESS
     return row
 

@@ -5,9 +5,9 @@ import random
 from msgspec.structs import replace
 
 from tests.support.specs import dag, task
-from verdag.model.about import DagAbout, TaskAbout
-from verdag.model.contract import Contract
-from verdag.model.spec import Branch, Combined, Fixed, Mapping, Output, ShortCircuit, Skipper, TriggerRule
+from verdag.core.model.about import DagAbout, TaskAbout
+from verdag.core.model.contract import Contract
+from verdag.core.model.spec import Branch, Combined, Fixed, Mapping, Output, ShortCircuit, Skipper, TriggerRule
 
 RULES = [rule for rule in TriggerRule if rule != TriggerRule.ALL_DONE_SETUP_SUCCESS]
 KINDS = [Branch()] * 4 + [ShortCircuit(), ShortCircuit(ignore_downstream_trigger_rules=False)]

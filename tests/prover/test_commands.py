@@ -6,8 +6,8 @@ import pytest
 from tests.prover.graphs import contract_for, random_case
 from tests.support.specs import dag, task
 from verdag import testing
-from verdag.model.about import DagAbout, TaskAbout
-from verdag.model.spec import Branch, Mapping, Output
+from verdag.core.model.about import DagAbout, TaskAbout
+from verdag.core.model.spec import Branch, Mapping, Output
 from verdag.prover import prove
 
 CLEANUP = dag(task("work"), task("cleanup", "work", rule="all_done"))

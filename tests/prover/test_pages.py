@@ -6,10 +6,10 @@ import pytest
 from tests.prover.graphs import random_case
 from tests.support.services import require
 from tests.support.specs import dag, task
+from verdag.core.planner import Graph
 from verdag.gate import verdict_of
-from verdag.planner import Graph
-from verdag.prover.replay import Replay
-from verdag.prover.scenario import Scenario
+from verdag.prover.simulation.replay import Replay
+from verdag.prover.simulation.scenario import Scenario
 from verdag.reports.html import run_page
 from verdag.reports.html.page import drawing_of
 

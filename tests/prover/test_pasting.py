@@ -4,7 +4,7 @@ import textwrap
 
 from msgspec.structs import replace
 
-from verdag.model.spec_format import spec_hash
+from verdag.core.model.spec_format import spec_hash
 from verdag.prover import prove
 
 HEAD = """

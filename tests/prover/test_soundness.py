@@ -6,12 +6,12 @@ import pytest
 
 from tests.prover import exhaustive
 from tests.prover.graphs import random_case
-from verdag.planner import Graph
+from verdag.core.planner import Graph
 from verdag.prover import prove
-from verdag.prover.deadline import Deadline
-from verdag.prover.lockstep import Lockstep
-from verdag.prover.replay import Replay
-from verdag.prover.scenario import Scenario, known_choices
+from verdag.prover.simulation.lockstep import Lockstep
+from verdag.prover.simulation.replay import Replay
+from verdag.prover.simulation.scenario import Scenario, known_choices
+from verdag.prover.time_limit import TimeLimit
 
 FAMILIES = ["branches", "roles", "fail_fast", "mapping"]
 
@@ -48,7 +48,7 @@ def test_lockstep_ends_each_run_as_a_full_replay_does(family):
             )
             for _ in range(6)
         ]
-        together = Lockstep(graph, scenarios, Deadline(600))
+        together = Lockstep(graph, scenarios, TimeLimit(600))
         for number, scenario in enumerate(scenarios):
             if together.known >> number & 1:
                 alone = Replay(graph, scenario)

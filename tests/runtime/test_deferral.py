@@ -6,8 +6,8 @@ import os
 import pytest
 
 from tests.runtime.world import Forgetful, assignment_for, until
-from verdag.agent import SHUTTING_DOWN
-from verdag.model.instances import Deferral
+from verdag.core.model.instances import Deferral
+from verdag.engine.agent import SHUTTING_DOWN
 
 TRIGGERS = """
 import asyncio, os

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from tests.runtime.world import is_gone
-from verdag.model import limits
+from verdag.core.model import limits
 
 FAULTS = """
 def note(context):

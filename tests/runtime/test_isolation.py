@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from tests.runtime.world import Forgetful, assignment_for, is_gone, until, write_dag
-from verdag.agent import processes, repeatable
-from verdag.model.runs import Code
+from verdag.core.model.runs import Code
+from verdag.engine.agent import process_manager, repeatable
 
 COUNTS_IMPORTS = """
 SEEN = []
@@ -84,7 +84,7 @@ def test_forked_processes_draw_different_numbers(world):
 
 @pytest.mark.parametrize("isolation", ["fork", "reuse"])
 def test_a_warm_parent_is_not_used_past_its_age(world, monkeypatch, isolation):
-    monkeypatch.setattr(processes, "LIFETIME_IN_STARTS", 0)
+    monkeypatch.setattr(process_manager, "LIFETIME_IN_STARTS", 0)
     with world.isolation(isolation, warm_age=1e-9):
         dag = world.load(COUNTS_ATTEMPTS, COUNTS_IMPORTS)
         for _ in range(2):
@@ -114,7 +114,7 @@ def test_where_forking_is_unsafe_an_attempt_gets_a_new_interpreter(world, monkey
     ],
 )
 def test_an_import_that_hangs_or_dies_is_a_problem(world, tmp_path, monkeypatch, above, message, has_line):
-    monkeypatch.setattr("verdag.agent.importing.BACKSTOP_SECONDS", 1.0 if not has_line else 60.0)
+    monkeypatch.setattr("verdag.engine.agent.importing.BACKSTOP_SECONDS", 1.0 if not has_line else 60.0)
     path = write_dag(tmp_path, "pass", above)
     with world.isolation(None, import_timeout=0.5):
         [problem] = world.wait(world.runtime.compile(Code(str(tmp_path), path.name))).problems
@@ -137,7 +137,7 @@ PARENT = "task(task_id='a')(lambda: (HERE / 'parent').write_text(str(os.getppid(
 def test_a_warm_parent_and_its_spares_are_replaced_when_they_die(world):
     dag = world.load(PARENT)
     first = int(world.run_loaded(dag).wrote("parent"))
-    for spare in world.runtime._processes._parents[processes.key_of(dag.code)]._ready:
+    for spare in world.runtime._processes._parents[process_manager.key_of(dag.code)]._ready:
         os.kill(spare.pid, signal.SIGKILL)
     assert attempt(world, dag, "a").outcome == "success"
     os.kill(first, signal.SIGKILL)

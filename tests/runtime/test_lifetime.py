@@ -11,11 +11,11 @@ import pytest
 
 from tests.runtime.world import Forgetful, assignment_for, is_gone, until, write_dag
 from tests.support.cli import VERDAG
-from verdag.agent import Runtime
-from verdag.agent.descendants import kill_orphans
-from verdag.loading import load_dag
-from verdag.model.errors import VerdagError
-from verdag.model.runs import Code
+from verdag.core.model.errors import VerdagError
+from verdag.core.model.runs import Code
+from verdag.dagfiles.load import load_dag
+from verdag.engine.agent import Runtime
+from verdag.engine.agent.descendants import kill_orphans
 from verdag.settings import load_settings
 
 STUBBORN = """

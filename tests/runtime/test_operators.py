@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from verdag.model.decisions import Follow
-from verdag.runtime import messages
-from verdag.taskapi import ANSWERED
+from verdag.core.model.skip_decisions import Follow
+from verdag.engine.taskapi import ANSWERED
+from verdag.runtime.sdk import messages
 
 
 def test_every_message_of_the_sdk_is_on_one_list(world):
@@ -183,7 +183,7 @@ def test_the_sql_provider(world, tmp_path):
         """,
     )
     assert ended.result("count")
-    assert (ended["any_rows"].decision, ended["no"].state) == (Follow(("yes",)), "skipped")
+    assert (ended["any_rows"].skip_decision, ended["no"].state) == (Follow(("yes",)), "skipped")
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("SELECT day FROM sales").fetchall() == [(f"{ended.run.logical_date:%F}",)]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.runtime.world import HEADER
-from verdag.loading import load_dag
+from verdag.dagfiles.load import load_dag
 
 ONE_TASK = "task(task_id='a')(lambda: 1)()"
 TWO_TASKS = "task(task_id='a')(lambda: seen())() >> task(task_id='b')(lambda: seen())()"
@@ -114,7 +114,7 @@ def test_the_workloads_are_shared(world, name):
 
 
 def test_an_import_that_passed_is_checked_again_when_its_source_differs(world, monkeypatch):
-    monkeypatch.setattr("verdag.agent.processes.LIFETIME_IN_STARTS", 0)
+    monkeypatch.setattr("verdag.engine.agent.process_manager.LIFETIME_IN_STARTS", 0)
     with world.isolation(None, warm_age=1e-9):
         dag = world.load(TWO_TASKS, "def seen(): return os.getppid()")
         assert world.run_loaded(dag).result("b") != world.runtime._processes.root_pid

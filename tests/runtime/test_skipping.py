@@ -2,7 +2,7 @@
 
 import pytest
 
-from verdag.model.decisions import Follow, Proceed, Skip, Stop
+from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 
 ABOVE = """
 from airflow.providers.standard.utils.skipmixin import SkipMixin as ProviderMixin
@@ -79,7 +79,7 @@ def ended(world):
 )
 def test_the_decision_and_what_is_shown(ended, task_id, decision, result, shown):
     assert ended.result(task_id) == result
-    assert ended[task_id].decision == decision
+    assert ended[task_id].skip_decision == decision
     assert ended.xcom(task_id, "skipmixin_key") == shown
 
 
@@ -88,14 +88,14 @@ def test_any_iterable_will_do(ended):
 
 
 def test_a_false_short_circuit_keeps_its_result(ended):
-    assert (ended["stops"].decision, ended.result("stops"), ended["stops_below"].state) == (Stop(), 0, "skipped")
+    assert (ended["stops"].skip_decision, ended.result("stops"), ended["stops_below"].state) == (Stop(), 0, "skipped")
 
 
 @pytest.mark.parametrize(
     ("task_id", "named"), [("unknown", "no_such_task"), ("number", "7"), ("falsy", "False"), ("nested", "nested_a")]
 )
 def test_anything_else_fails_the_try(ended, task_id, named):
-    assert (ended[task_id].state, ended[task_id].decision) == ("failed", None)
+    assert (ended[task_id].state, ended[task_id].skip_decision) == ("failed", None)
     assert named in ended[task_id].reason.detail
 
 

@@ -11,18 +11,18 @@ from unittest import mock
 
 import psutil
 
-from verdag.agent import Runtime
-from verdag.loading import load_dag
-from verdag.model.attempts import Assignment
-from verdag.model.runs import Run
-from verdag.running import NewRun, run_dag
-from verdag.scheduler.service import utc_now
+from verdag.core.model.attempts import Assignment
+from verdag.core.model.runs import Run
+from verdag.dagfiles.load import load_dag
+from verdag.engine.agent import Runtime
+from verdag.engine.local_run import NewLocalRun, run_dag
+from verdag.engine.scheduler.service import utc_now
+from verdag.engine.store import task_data, xcoms
+from verdag.engine.store.database import Store
+from verdag.engine.store.instances import read_instances
+from verdag.engine.store.logs import log_lines
+from verdag.engine.taskapi import TaskApi
 from verdag.settings import load_settings
-from verdag.store import task_data, xcoms
-from verdag.store.database import Store
-from verdag.store.instances import read_instances
-from verdag.store.logs import log_lines
-from verdag.taskapi import TaskApi
 
 HEADER = """\
 import os, signal, subprocess, sys, time
@@ -98,7 +98,7 @@ class World:
         return self.run_loaded(self.load(body, above, options, **files), conf)
 
     def run_loaded(self, dag, conf=None):
-        run = self.wait(run_dag(self.store, self.runtime, dag, NewRun(conf=conf or {})))
+        run = self.wait(run_dag(self.store, self.runtime, dag, NewLocalRun(conf=conf or {})))
         return Ended(self.store, run, self.folder / dag.spec.dag_id)
 
     def store_variable(self, key, value):

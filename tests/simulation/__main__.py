@@ -8,8 +8,8 @@ import traceback
 from pathlib import Path
 
 from tests.simulation.world import World
+from verdag.engine.store.database import Store
 from verdag.settings import load_settings
-from verdag.store.database import Store
 
 
 def main(first, count=1):

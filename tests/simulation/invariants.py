@@ -1,14 +1,14 @@
 """What must hold of the stored rows after every transaction. Written apart from the planner.
 
-The rules come from the table recorded from Airflow, not from `verdag.planner.rules`.
+The rules come from the table recorded from Airflow, not from `verdag.core.planner.rules`.
 """
 
 import csv
 from collections import Counter
 
 from tests.support.cli import CONFORMANCE
-from verdag.model.decisions import Follow, Skip, Stop
-from verdag.model.states import BROKEN, RUN_ENDED, TERMINAL, TRANSITIONS, Actor
+from verdag.core.model.skip_decisions import Follow, Skip, Stop
+from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, TRANSITIONS, Actor
 
 _COLUMNS = ("success", "failed", "upstream_failed", "skipped", "active")
 _NOT_RUN = ("none", "skipped", "upstream_failed", "removed")
@@ -57,7 +57,7 @@ class Invariants:
             why = row.reason and row.reason.why
             require(row.state == "none" or why, "a state has its reason", row)
             if self.tasks[row.task_id].branch and row.state == "success" and why != "marked":
-                require(row.decision is not None, "a branch's success has its decision", row)
+                require(row.skip_decision is not None, "a branch's success has its decision", row)
         if run.decision == "ACCEPT":
             broken = [row for row in rows.values() if row.state in BROKEN and not self.tasks[row.task_id].may_fail]
             ended = all(row.state in TERMINAL for row in rows.values())
@@ -96,8 +96,8 @@ class Invariants:
     def _as_reported(self, old, row, report):
         if row.state == "success":
             require(report.outcome == "success", "only a reported success is stored as one", row, report)
-            expected = report.decision if self.tasks[row.task_id].branch else None
-            require(row.decision == expected, "the decision is the one reported", row, report)
+            expected = report.skip_decision if self.tasks[row.task_id].branch else None
+            require(row.skip_decision == expected, "the decision is the one reported", row, report)
         if report.outcome == "failed" and report.retryable and old.try_number <= old.max_tries:
             stopped = row.reason.why in ("fail_fast", "shorter_map")
             require(row.state not in TERMINAL or stopped, "a failure that will be retried is not terminal", row)
@@ -128,7 +128,7 @@ class Invariants:
             if other.map_index >= 0 and not (self._grouped(row, other) and other.map_index == row.map_index):
                 continue
             is_child = other.task_id in task.depends_on
-            match other.decision:
+            match other.skip_decision:
                 case Follow(chosen) if is_child:
                     if not any(row.task_id == each or row.task_id in self.below[each] for each in chosen):
                         return True

@@ -6,10 +6,10 @@ from sqlalchemy import update
 
 from tests.simulation.invariants import Broken
 from tests.simulation.world import World
-from verdag.scheduler.active import ActiveRun
-from verdag.scheduler.handover import Handover
-from verdag.scheduler.scheduler import Scheduler
-from verdag.store.tables.runs import task_instance
+from verdag.engine.scheduler.active_run import ActiveRun
+from verdag.engine.scheduler.handover import Handover
+from verdag.engine.scheduler.scheduler import Scheduler
+from verdag.engine.store.tables.runs import task_instance
 
 SEEDS = [*range(300), 2138]  # the last has a trigger fire that was watched both before and after a restart
 
@@ -54,8 +54,8 @@ def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypat
 
     def without_decisions(self, tx, now):
         for change in self.planner.changes.changed.values():
-            if "decision" in change.fields:
-                change.fields.remove("decision")
+            if "skip_decision" in change.fields:
+                change.fields.remove("skip_decision")
                 postponed.append(change.instance)
         return save(self, tx, now)
 
@@ -65,7 +65,7 @@ def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypat
         for each in postponed:  # only a crash between the two commits shows the fault
             row = (task_instance.c.task_id == each.task_id) & (task_instance.c.map_index == each.map_index)
             with self.store.write() as tx:
-                tx.execute(update(task_instance).where(row).values(decision=each.decision))
+                tx.execute(update(task_instance).where(row).values(skip_decision=each.skip_decision))
 
     monkeypatch.setattr(ActiveRun, "save", without_decisions)
     monkeypatch.setattr(Scheduler, "step", then_the_decisions)

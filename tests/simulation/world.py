@@ -10,19 +10,19 @@ from sqlalchemy import bindparam, select
 from tests.simulation.invariants import Invariants, require
 from tests.support.engine import Engine
 from tests.support.random_dags import random_dag, random_success
-from verdag.control import clearing, marking
-from verdag.control.acts import acting
-from verdag.control.selection import Tasks
-from verdag.model.attempts import Fired, Lost, Outcome, Report, Started
-from verdag.model.decisions import Follow
-from verdag.model.errors import StoreUnavailable
-from verdag.model.instances import Deferral, Resumption
-from verdag.model.runs import Run
-from verdag.model.states import RUN_ENDED, RunState, TaskState
-from verdag.planner import Graph
-from verdag.store import attempts, instances, runs
-from verdag.store.tables import metadata
-from verdag.store.tables.runs import dag_run, task_instance
+from verdag.core.model.attempts import Fired, Lost, Outcome, Report, Started
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.instances import Deferral, Resumption
+from verdag.core.model.runs import Run
+from verdag.core.model.skip_decisions import Follow
+from verdag.core.model.states import RUN_ENDED, RunState, TaskState
+from verdag.core.planner import Graph
+from verdag.engine.operations import clearing, marking
+from verdag.engine.operations.operation import begin
+from verdag.engine.operations.selection import TaskSelection
+from verdag.engine.store import attempts, instances, runs
+from verdag.engine.store.tables import metadata
+from verdag.engine.store.tables.runs import dag_run, task_instance
 
 STORMY_MOVES = 60  # after these there are no more faults, and the run has to end
 CALM_MOVES = 2_000
@@ -185,7 +185,7 @@ class World(Engine):
             "deferred": {"deferral": Deferral("Wait", "resume", timeout=self.rng.choice([None, 4]))},
         }.get(outcome, {})
         if outcome == "success" and self.rng.random() < 0.05:  # an old or confused worker
-            fields["decision"] = self.rng.choice([None, Follow(("no such task",))])
+            fields["skip_decision"] = self.rng.choice([None, Follow(("no such task",))])
         return Report(token=assignment.token, outcome=Outcome(outcome), rendered_map_index=assignment.token, **fields)
 
     def deliver(self, calm=False):
@@ -206,14 +206,16 @@ class World(Engine):
 
     def meddle(self):
         row = self.rng.choice([self.rows[key] for key in sorted(self.rows)])
-        tasks = Tasks([self.rng.choice([row.task_id, row.key])], self.rng.random() < 0.2, self.rng.random() < 0.5)
-        with acting(self.store, "someone", self.clock()) as act:
+        tasks = TaskSelection(
+            [self.rng.choice([row.task_id, row.key])], self.rng.random() < 0.2, self.rng.random() < 0.5
+        )
+        with begin(self.store, "someone", self.clock()) as op:
             if (chance := self.rng.random()) < 0.6:
-                clearing.clear(act, [self.run], clearing.Clear(tasks=tasks, only_failed=chance < 0.1))
+                clearing.clear(op, [self.run], clearing.Clear(tasks=tasks, only_failed=chance < 0.1))
             elif chance < 0.93:
-                marking.mark_tasks(act, [self.run], tasks, TaskState(self.rng.choice(["success", "failed", "skipped"])))
+                marking.mark_tasks(op, [self.run], tasks, TaskState(self.rng.choice(["success", "failed", "skipped"])))
             else:
-                marking.mark_run(act, self.run, self.rng.choice([RunState.SUCCESS, RunState.FAILED]))
+                marking.mark_run(op, self.run, self.rng.choice([RunState.SUCCESS, RunState.FAILED]))
         self.rows = self.observe()
         if self.rng.random() < 0.7:  # or else the scheduler learns of it only when it next touches the run
             self.scheduler.wake()

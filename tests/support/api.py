@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from fastapi.testclient import TestClient
 
-from verdag.api.app import create_app
-from verdag.model.users import Role, User
-from verdag.store import users
+from verdag.core.model.users import Role, User
+from verdag.engine.api.app import create_app
+from verdag.engine.store import users
 
 
 def client_for(store, role="admin", **options):

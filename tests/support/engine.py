@@ -4,14 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
-from verdag.model.attempts import Lost, Outcome, Report, Started
-from verdag.model.reasons import Why, label
-from verdag.model.runs import Code, Run
-from verdag.scheduler.hooks import Hooks
-from verdag.scheduler.lease import Lease
-from verdag.scheduler.scheduler import Scheduler
-from verdag.store import dialects, instances, runs, versions
-from verdag.store.tables.dags import dag as dag_table
+from verdag.core.model.attempts import Lost, Outcome, Report, Started
+from verdag.core.model.reasons import Why, label
+from verdag.core.model.runs import Code, Run
+from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.lease import Lease
+from verdag.engine.scheduler.scheduler import Scheduler
+from verdag.engine.store import dialects, instances, runs, versions
+from verdag.engine.store.tables.dags import dag as dag_table
 
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -59,15 +59,15 @@ class HandExecutor:
 class Engine:
     """A server without its processes. After changing the store yourself, call `settle`."""
 
-    def __init__(self, store, *, hooks=None, clock=None, parallelism=32, remote=False):
-        self.store, self.hooks, self.clock = store, hooks or Hooks(), clock or Clock()
+    def __init__(self, store, *, extension=None, clock=None, parallelism=32, remote=False):
+        self.store, self.extension, self.clock = store, extension or SchedulerExtension(), clock or Clock()
         self.options = parallelism, remote
         self.start()
 
     def start(self):
         self.executor = HandExecutor(*self.options)
         self.lease = Lease(self.store.settings, serves=True)
-        self.scheduler = Scheduler(self.store, self.executor, self.lease, self.hooks, self.clock)
+        self.scheduler = Scheduler(self.store, self.executor, self.lease, self.extension, self.clock)
         self.executor.emit = self.scheduler.notice
 
     def restart(self):

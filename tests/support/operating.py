@@ -8,33 +8,33 @@ import sys
 import pytest
 
 from tests.support.engine import Engine
-from verdag import control
-from verdag.model.states import RunState, TaskState
-from verdag.store import instances, runs
-from verdag.taskapi import TaskApi
+from verdag.core.model.states import RunState, TaskState
+from verdag.engine import operations
+from verdag.engine.store import instances, runs
+from verdag.engine.taskapi import TaskApi
 
 
-class Desk(Engine):
+class Ops(Engine):
     def __init__(self, store, **options):
         super().__init__(store, **options)
         self.api = TaskApi(store, self.clock)
 
     def do(self, action, *arguments, dry_run=False):
-        with control.acting(self.store, "ada", self.clock(), dry_run=dry_run) as act:
-            result = action(act, *arguments)
+        with operations.begin(self.store, "ada", self.clock(), dry_run=dry_run) as op:
+            result = action(op, *arguments)
         self.settle()
         return result
 
     def clear(self, run, *named, upstream=False, downstream=False, dry_run=False, **options):
-        tasks = control.Tasks(named, upstream, downstream) if named else None
-        return _labels(self.do(control.clear, [run], control.Clear(tasks=tasks, **options), dry_run=dry_run))
+        tasks = operations.TaskSelection(named, upstream, downstream) if named else None
+        return _labels(self.do(operations.clear, [run], operations.Clear(tasks=tasks, **options), dry_run=dry_run))
 
     def mark(self, run, name, state, dry_run=False, **options):
-        tasks = control.Tasks([name], **options)
-        return _labels(self.do(control.mark_tasks, [run], tasks, TaskState(state), dry_run=dry_run))
+        tasks = operations.TaskSelection([name], **options)
+        return _labels(self.do(operations.mark_tasks, [run], tasks, TaskState(state), dry_run=dry_run))
 
     def mark_run(self, run, state):
-        return _labels(self.do(control.mark_run, run, RunState(state)))
+        return _labels(self.do(operations.mark_run, run, RunState(state)))
 
     def tries(self, run, task_id, map_index=-1):
         with self.store.read() as tx:
@@ -56,10 +56,10 @@ class Desk(Engine):
 
 
 @pytest.fixture
-def desk(any_store):
-    desk = Desk(any_store)
-    yield desk
-    desk.lease.close()
+def ops(any_store):
+    ops = Ops(any_store)
+    yield ops
+    ops.lease.close()
 
 
 def in_airflow(script, data, home):

@@ -1,8 +1,8 @@
 """Seeded random graphs with every feature that the planner knows, and what their tasks might report."""
 
 from tests.support.specs import dag, task
-from verdag.model.decisions import Follow, Proceed, Skip, Stop
-from verdag.model.spec import Branch, Fixed, Mapping, Output, ShortCircuit, Skipper, TriggerRule
+from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
+from verdag.core.model.spec import Branch, Fixed, Mapping, Output, ShortCircuit, Skipper, TriggerRule
 
 RULES = [TriggerRule.ALL_SUCCESS] * 8 + list(TriggerRule)
 BRANCHES = [None] * 10 + [Branch(), Branch(), ShortCircuit(), ShortCircuit(False), Skipper()]
@@ -29,7 +29,7 @@ def random_success(rng, graph, task_id):
     decisions = {Branch: [Follow(some)], ShortCircuit: [Stop(), Proceed()], Skipper: [Skip(some)]}
     decision = rng.choice(decisions.get(type(graph.tasks[task_id].branch), [None]))
     length = rng.choice([0, 1, 2, 3]) if graph.consumers[task_id] else None
-    return {"decision": decision, "map_length": length, "has_result": rng.random() < 0.9}
+    return {"skip_decision": decision, "map_length": length, "has_result": rng.random() < 0.9}
 
 
 def _mapping(rng, tasks, parents):

@@ -3,12 +3,12 @@
 from sqlalchemy import select
 
 from tests.support.engine import Engine
-from verdag import control
-from verdag.control import registration
-from verdag.model.runs import Code
-from verdag.server.hooks import ServerHooks
-from verdag.store import dags, runs
-from verdag.store.tables.runs import dag_run
+from verdag.core.model.runs import Code
+from verdag.engine import operations
+from verdag.engine.code import registration
+from verdag.engine.server.scheduler_extension import ServerExtension
+from verdag.engine.store import dags, runs
+from verdag.engine.store.tables.runs import dag_run
 
 
 def runs_of(store, dag_id):
@@ -20,7 +20,7 @@ def runs_of(store, dag_id):
 
 class Served(Engine):
     def __init__(self, store, **options):
-        super().__init__(store, hooks=ServerHooks(store), **options)
+        super().__init__(store, extension=ServerExtension(store), **options)
 
     def register(self, spec, contract=None, *, paused=False):
         with self.store.write() as tx:
@@ -31,12 +31,12 @@ class Served(Engine):
         return registered.version_key
 
     def pause(self, dag_id, paused=True):
-        with self.acting() as act:
-            control.set_paused(act, dag_id, paused)
+        with self.acting() as op:
+            operations.set_paused(op, dag_id, paused)
         self.settle()
 
     def acting(self):
-        return control.acting(self.store, "someone", self.clock())
+        return operations.begin(self.store, "someone", self.clock())
 
     def dag(self, dag_id="dag"):
         with self.store.read() as tx:

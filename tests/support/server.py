@@ -99,13 +99,13 @@ class Server:
 
     def store(self):
         """Its database, to use in a `with` block."""
+        from verdag.engine.store.database import Store
         from verdag.settings import load_settings
-        from verdag.store.database import Store
 
         return Store.open(load_settings(self.env))
 
     def wait_for_dags(self, *dag_ids):
-        from verdag.store.dags import find_dag
+        from verdag.engine.store.dags import find_dag
 
         def all_found():
             with store.read() as tx:

@@ -1,7 +1,7 @@
 """Specs in few words."""
 
-from verdag.model.spec import DagSpec, TaskSpec, TriggerRule
-from verdag.model.spec_format import checked
+from verdag.core.model.spec import DagSpec, TaskSpec, TriggerRule
+from verdag.core.model.spec_format import checked
 
 
 def task(task_id, *parents, rule="all_success", **fields):

@@ -14,22 +14,22 @@ from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
-from verdag.cli import gating
+from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, console, print_json
-from verdag.collect.replies import Replies
-from verdag.collect.source import Source, observe
-from verdag.gate.auditing import Finding, audit_run
-from verdag.model.contract import Contract, load_contract
-from verdag.model.dates import parse_moment
-from verdag.model.errors import InvalidInput
-from verdag.model.evidence import Decision, timestamp
+from verdag.core.model.contract import Contract, load_contract
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.evidence import Decision, timestamp
+from verdag.gate.audit import AuditFinding, audit_run
+from verdag.gate.sources.replies import Replies
+from verdag.gate.sources.source import Source, observe
 from verdag.reports.terminal import DECISION_STYLES, one_line
 
 READERS = 4
-_COLUMNS = [name for name in Finding.__struct_fields__ if name != "reasons"]
+_COLUMNS = [name for name in AuditFinding.__struct_fields__ if name != "reasons"]
 
 
-class Format(StrEnum):
+class AuditFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -41,10 +41,10 @@ def audit(
     manifest: Annotated[
         list[Path] | None, typer.Option(metavar="CONTRACT", help="Judge its DAG's runs by it. May be repeated.")
     ] = None,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
-    airflow_url: gating.UrlOption = None,
-    airflow_cli: gating.CliOption = None,
-    timeout: gating.TimeoutOption = None,
+    form: Annotated[AuditFormat, typer.Option("--format", case_sensitive=False)] = AuditFormat.TABLE,
+    airflow_url: gate_options.UrlOption = None,
+    airflow_cli: gate_options.CliOption = None,
+    timeout: gate_options.TimeoutOption = None,
     json: JsonOption = False,
 ) -> int:
     """List the green runs that hid failed or skipped work. It changes nothing.
@@ -55,20 +55,22 @@ def audit(
     contracts = {contract.dag_id: contract for contract in map(load_contract, manifest or ())}
     if len(contracts) < len(manifest or ()):
         raise InvalidInput("Two contracts are for the same DAG.", "Give one for each DAG.")
-    with gating.live_source(airflow_url, airflow_cli, timeout) as source:
+    with gate_options.live_source(airflow_url, airflow_cli, timeout) as source:
         runs = source.green_runs(dag, start)
         findings = list(filter(None, _with_progress(_audited(source, runs, contracts), len(runs))))
-    if json or form == Format.JSON:
+    if json or form == AuditFormat.JSON:
         print_json({"green_runs": len(runs), "findings": findings})
-    elif form == Format.CSV:
+    elif form == AuditFormat.CSV:
         _write_csv(findings)
     else:
         _show(findings, len(runs))
     return NOT_ACCEPTED if findings else ACCEPTED
 
 
-def _audited(source: Source, runs: list[tuple[str, str]], contracts: dict[str, Contract]) -> Iterator[Finding | None]:
-    def one(run: tuple[str, str]) -> Finding | None:
+def _audited(
+    source: Source, runs: list[tuple[str, str]], contracts: dict[str, Contract]
+) -> Iterator[AuditFinding | None]:
+    def one(run: tuple[str, str]) -> AuditFinding | None:
         seen = observe(type(source), Replies(source.fetch_for_audit), *run)
         return audit_run(contracts.get(run[0]) or source.contract(*run), seen, *run)
 
@@ -79,7 +81,7 @@ def _audited(source: Source, runs: list[tuple[str, str]], contracts: dict[str, C
         readers.shutdown(cancel_futures=True)
 
 
-def _with_progress(results: Iterator[Finding | None], total: int) -> Iterator[Finding | None]:
+def _with_progress(results: Iterator[AuditFinding | None], total: int) -> Iterator[AuditFinding | None]:
     if sys.stderr.isatty():
         yield from track(results, f"Reading {total:,} green runs", total, console=console(stderr=True), transient=True)
         return
@@ -89,7 +91,7 @@ def _with_progress(results: Iterator[Finding | None], total: int) -> Iterator[Fi
         yield result
 
 
-def _write_csv(findings: list[Finding]) -> None:
+def _write_csv(findings: list[AuditFinding]) -> None:
     writer = csv.writer(sys.stdout)
     writer.writerow(_COLUMNS)
     writer.writerows([_cell(getattr(finding, name)) for name in _COLUMNS] for finding in findings)
@@ -101,11 +103,11 @@ def _cell(value: str | datetime | None) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _show(findings: list[Finding], green: int) -> None:
+def _show(findings: list[AuditFinding], green: int) -> None:
     table = Table(box=None, pad_edge=False)
     for heading in ("Decision", "DAG", "Run", "Revision", "Window (UTC)", "First cause"):
         table.add_column(heading, overflow="fold")
-    hidden: dict[str, list[Finding]] = {}
+    hidden: dict[str, list[AuditFinding]] = {}
     for each in findings:
         cells = (each.dag_id, each.run_id, _revision(each), _window([each]), each.first_cause)
         table.add_row(Text(each.decision, DECISION_STYLES[each.decision]), *map(one_line, cells))
@@ -119,13 +121,13 @@ def _show(findings: list[Finding], green: int) -> None:
         print(one_line(f"Affected in {dag_id}: {_window(own)}"))
 
 
-def _revision(finding: Finding) -> str:
+def _revision(finding: AuditFinding) -> str:
     revision = finding.graph_revision or (
         f"source {finding.source_sha256[:12]}" if finding.source_sha256 else "unknown"
     )
     return revision[:12] if len(revision) == 64 else revision  # a spec's hash
 
 
-def _window(findings: list[Finding]) -> str:
+def _window(findings: list[AuditFinding]) -> str:
     moments = [moment.astimezone(UTC) for each in findings for moment in (each.window_start, each.window_end) if moment]
     return f"{min(moments):%Y-%m-%d %H:%M:%S} to {max(moments):%Y-%m-%d %H:%M:%S}" if moments else "unknown"

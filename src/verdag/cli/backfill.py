@@ -8,15 +8,15 @@ import typer
 from msgspec.structs import replace
 
 from verdag.cli.common import current_user, opened_store
-from verdag.cli.listing import DryRunOption, Output, OutputOption, iso, print_rows, say
-from verdag.cli.operating import changing
-from verdag.control import backfills, reruns_on_latest
-from verdag.model.backfills import Backfill, Reprocess
-from verdag.model.dates import parse_moment
-from verdag.model.documents import parse_conf
-from verdag.model.wording import counted
-from verdag.store import dags
-from verdag.store.backfills import list_backfills
+from verdag.cli.listing import DryRunOption, OutputFormat, OutputOption, iso, print_rows, say
+from verdag.cli.operation_options import changing
+from verdag.core.model.backfills import Backfill, Reprocess
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.documents import parse_conf
+from verdag.core.model.wording import counted
+from verdag.engine.operations import backfills, reruns_on_latest
+from verdag.engine.store import dags
+from verdag.engine.store.backfills import list_backfills
 
 app = typer.Typer(help="Run a DAG for past dates. `verdag serve` does the running.", no_args_is_help=True)
 
@@ -38,7 +38,7 @@ def create(
     run_backwards: Annotated[bool, typer.Option("--run-backwards", help="Begin with the last date.")] = False,
     max_active_runs: Annotated[int, typer.Option(help="How many of its runs go at once.")] = 10,
     dry_run: DryRunOption = False,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """Queue a run for each date of the DAG's schedule in a range."""
     request = Backfill(
@@ -73,7 +73,7 @@ def create(
 @app.command("list")
 def list_all(
     dag_id: Annotated[str | None, typer.Option(metavar="ID", help="Only this DAG's.")] = None,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """List the backfills."""
     with opened_store() as store, store.read() as tx:
@@ -81,30 +81,30 @@ def list_all(
 
 
 @app.command()
-def pause(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+def pause(key: IdArgument, output: OutputOption = OutputFormat.TABLE) -> None:
     """Start no more of a backfill's runs for now."""
-    with changing() as act:
-        backfill = backfills.pause_backfill(act.tx, key, True, act.now, act.user)
+    with changing() as op:
+        backfill = backfills.pause_backfill(op.tx, key, True, op.now, op.user)
     _show([backfill], output)
 
 
 @app.command()
-def unpause(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+def unpause(key: IdArgument, output: OutputOption = OutputFormat.TABLE) -> None:
     """Let a paused backfill go on."""
-    with changing() as act:
-        backfill = backfills.pause_backfill(act.tx, key, False, act.now, act.user)
+    with changing() as op:
+        backfill = backfills.pause_backfill(op.tx, key, False, op.now, op.user)
     _show([backfill], output)
 
 
 @app.command()
-def cancel(key: IdArgument, output: OutputOption = Output.TABLE) -> None:
+def cancel(key: IdArgument, output: OutputOption = OutputFormat.TABLE) -> None:
     """End a backfill. Its queued runs fail, and those that have started go on."""
-    with changing() as act:
-        backfill = backfills.cancel_backfill(act.store, act.tx, key, act.now, act.user)
+    with changing() as op:
+        backfill = backfills.cancel_backfill(op.store, op.tx, key, op.now, op.user)
     _show([backfill], output)
 
 
-def _show(shown: Iterable[Backfill], output: Output) -> None:
+def _show(shown: Iterable[Backfill], output: OutputFormat) -> None:
     rows = (
         {
             "id": each.key,

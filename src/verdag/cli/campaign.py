@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 import typer
 
-from verdag.campaign.junit import junit_xml
-from verdag.campaign.ledger import load_ledger
-from verdag.campaign.running import Campaign, Result, Start, Subject, starting_on, subjects_of
-from verdag.cli import gating
+from verdag.cli import gate_options
 from verdag.cli.collect import BUNDLES, BundlesOption
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, current_user, opened_store, print_json
-from verdag.collect.stored import StoreSource
-from verdag.model.errors import InvalidInput, VerdagError
-from verdag.model.states import RUN_ENDED
+from verdag.core.model.errors import InvalidInput, VerdagError
+from verdag.core.model.states import RUN_ENDED
+from verdag.engine.evidence_source import StoreSource
+from verdag.gate.campaigns.junit import junit_xml
+from verdag.gate.campaigns.ledger import load_ledger
+from verdag.gate.campaigns.runner import Campaign, CaseResult, Start, Subject, starting_on, subjects_of
 from verdag.settings import load_settings
 
 
@@ -25,11 +25,12 @@ def test(
     out: BundlesOption = BUNDLES,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")] = None,
     wait: Annotated[
-        float, typer.Option(metavar="SECONDS", callback=gating.seconds, help="How long to wait for a run on Airflow.")
+        float,
+        typer.Option(metavar="SECONDS", callback=gate_options.seconds, help="How long to wait for a run on Airflow."),
     ] = 600,
-    airflow_url: gating.UrlOption = None,
-    airflow_cli: gating.CliOption = None,
-    timeout: gating.TimeoutOption = None,
+    airflow_url: gate_options.UrlOption = None,
+    airflow_cli: gate_options.CliOption = None,
+    timeout: gate_options.TimeoutOption = None,
     json: JsonOption = False,
 ) -> int:
     """Run each case of a ledger, on Verdag's engine or on Airflow, and keep a bundle of each run.
@@ -38,8 +39,8 @@ def test(
     """
     subjects = subjects_of(load_ledger(ledger), ledger.parent)
     contracts = [ledger.parent / each.dag.contract for each in subjects if each.dag.contract]
-    gating.check_output(junit, "--junit", [ledger, *contracts, *(each.file for each in subjects)])
-    airflow = gating.airflow_source(airflow_url, airflow_cli, timeout)
+    gate_options.check_output(junit, "--junit", [ledger, *contracts, *(each.file for each in subjects)])
+    airflow = gate_options.airflow_source(airflow_url, airflow_cli, timeout)
     starting = nullcontext(starting_on(airflow)) if airflow else _starting_here(subjects, ledger)
     results = []
     with airflow or StoreSource(load_settings()) as source, starting as start:
@@ -48,9 +49,9 @@ def test(
             if not json:
                 _show(result)
     if junit:
-        gating.write_atomically(junit, junit_xml(ledger.name, results))
+        gate_options.write_atomically(junit, junit_xml(ledger.name, results))
     if any(result.bundle and not result.topology_checked for result in results):
-        gating.warn(["The source did not show the topology, so that was not checked."])
+        gate_options.warn(["The source did not show the topology, so that was not checked."])
     matching = sum(not result.mismatches for result in results)
     if json:
         print_json({"matches": matching == len(results), "cases": results})
@@ -62,10 +63,10 @@ def test(
 @contextmanager
 def _starting_here(subjects: list[Subject], ledger: Path) -> Iterator[Start]:
     """One runtime serves all the cases, and every DAG is compiled before the first of them runs."""
-    from verdag.agent import Runtime
-    from verdag.loading import LoadedDag, load_dag
-    from verdag.running import NewRun, run_dag
-    from verdag.taskapi import TaskApi
+    from verdag.dagfiles.load import LoadedDag, load_dag
+    from verdag.engine.agent import Runtime
+    from verdag.engine.local_run import NewLocalRun, run_dag
+    from verdag.engine.taskapi import TaskApi
 
     if any(subject.file is None for subject in subjects):
         raise InvalidInput(f"{ledger} has a DAG without a `file`.", "Add one, or run the ledger on Airflow.")
@@ -81,7 +82,7 @@ def _starting_here(subjects: list[Subject], ledger: Path) -> Iterator[Start]:
             }
 
             def start(subject: Subject, run_id: str, conf: dict[str, Any]) -> None:
-                wanted = NewRun(run_id=run_id, conf=conf, contract=subject.contract, user=current_user())
+                wanted = NewLocalRun(run_id=run_id, conf=conf, contract=subject.contract, user=current_user())
                 dag = dags[subject.file, subject.dag.dag_id]
                 if loop.run(run_dag(store, runtime, dag, wanted)).state not in RUN_ENDED:
                     raise VerdagError(f"The campaign was stopped during `{run_id}`.", "Run it again.")
@@ -91,7 +92,9 @@ def _starting_here(subjects: list[Subject], ledger: Path) -> Iterator[Start]:
             loop.run(stack.aclose())
 
 
-def _show(result: Result) -> None:
+def _show(result: CaseResult) -> None:
     word, style = ("mismatch", "bold red") if result.mismatches else ("match", "green")
     subject = f"{result.decision:<6}  {result.dag_id}: {result.case}"
-    gating.show(f"{word:<8}", style, subject, [*result.mismatches, *(result.reasons if result.mismatches else ())])
+    gate_options.show(
+        f"{word:<8}", style, subject, [*result.mismatches, *(result.reasons if result.mismatches else ())]
+    )

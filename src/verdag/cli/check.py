@@ -8,12 +8,13 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 from rich.text import Text
 
-from verdag.agent.repeatable import explain, isolation_of
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
-from verdag.loading import Survey, shown_path, survey_to_run
-from verdag.model.attempts import Isolation
-from verdag.model.compiled import Problem, Unrepeatable
-from verdag.model.wording import counted
+from verdag.core.model.attempts import Isolation
+from verdag.core.model.compiled import Problem, Unrepeatable
+from verdag.core.model.wording import counted
+from verdag.dagfiles.load import FoundDags, find_dags_to_run, shown_path
+from verdag.engine.agent.repeatable import explain, isolation_of
+from verdag.engine.compiler import open_compiler
 from verdag.settings import load_settings
 
 
@@ -34,7 +35,7 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     was nothing to check.
     """
     settings = load_settings()
-    found = survey_to_run(path, settings)
+    found = find_dags_to_run(path, lambda: open_compiler(settings))
     found.require_any()
     dags = _by_dag(found, settings.isolation)
     broken = found.broken_files
@@ -53,7 +54,7 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     raise typer.Exit(NOT_ACCEPTED if found.problems else ACCEPTED)
 
 
-def _by_dag(found: Survey, chosen: Isolation | None) -> dict[str, CheckedDag]:
+def _by_dag(found: FoundDags, chosen: Isolation | None) -> dict[str, CheckedDag]:
     dags = {}
     for each in found.dags:
         root, cause = each.code.root, each.compiled.unrepeatable

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from verdag.cli import gating
+from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED
-from verdag.collect.bundle import free_place, write_bundle
-from verdag.collect.files import FileSource, bundle_at
-from verdag.collect.replies import Unreadable
-from verdag.collect.source import read
-from verdag.model.contract import load_contract
-from verdag.model.errors import InvalidInput
+from verdag.core.model.contract import load_contract
+from verdag.core.model.errors import InvalidInput
+from verdag.gate.bundle import free_place, write_bundle
+from verdag.gate.sources.files import FileSource, bundle_at
+from verdag.gate.sources.replies import Unreadable
+from verdag.gate.sources.source import read
 from verdag.reports.terminal import one_line
 
 BundlesOption = Annotated[Path, typer.Option("--out", metavar="FOLDER", help="The folder that holds bundles.")]
@@ -20,21 +20,21 @@ BUNDLES = Path("evidence")
 
 
 def collect(
-    run_id: gating.RunIdOption,
+    run_id: gate_options.RunIdOption,
     dag: Annotated[str | None, typer.Option(metavar="ID", help="The DAG, if no contract names it.")] = None,
     manifest: Annotated[Path | None, typer.Option(metavar="CONTRACT", help="The contract, for its hash.")] = None,
     out: BundlesOption = BUNDLES,
-    evidence: gating.EvidenceOption = None,
-    airflow_url: gating.UrlOption = None,
-    airflow_cli: gating.CliOption = None,
-    timeout: gating.TimeoutOption = None,
-    wait: gating.WaitOption = 0,
+    evidence: gate_options.EvidenceOption = None,
+    airflow_url: gate_options.UrlOption = None,
+    airflow_cli: gate_options.CliOption = None,
+    timeout: gate_options.TimeoutOption = None,
+    wait: gate_options.WaitOption = 0,
 ) -> int:
     """Write a run's evidence as a read-only bundle, and print its path.
 
     Exits with 2 if the evidence is not complete, and with 1, writing nothing, if the run cannot be read.
     """
-    gating.one_source_at_most(evidence, airflow_url, airflow_cli)
+    gate_options.one_source_at_most(evidence, airflow_url, airflow_cli)
     contract = load_contract(manifest) if manifest else None
     if (dag_id := dag or (contract.dag_id if contract else None)) is None:
         raise InvalidInput("No DAG was named.", "Give --dag or --manifest.")
@@ -43,7 +43,11 @@ def collect(
     if evidence and bundle_at(evidence):
         raise InvalidInput(f"{evidence} is a bundle already.", "Copy it as it is.")
 
-    with FileSource(evidence) if evidence else gating.live_source(airflow_url, airflow_cli, timeout, wait) as source:
+    with (
+        FileSource(evidence)
+        if evidence
+        else gate_options.live_source(airflow_url, airflow_cli, timeout, wait) as source
+    ):
         run_id = source.resolved(dag_id, run_id)
         free_place(out, dag_id, run_id)
         reading = read(source, dag_id, run_id, wait)
@@ -53,8 +57,8 @@ def collect(
         if (seen.evidence.dag_id, seen.evidence.run_id) != (dag_id, run_id):
             raise InvalidInput(f"{source.address} is not of `{run_id}` of `{dag_id}`.", "Check both ids.")
         print(write_bundle(out, source, reading, contract or source.contract(dag_id, run_id)))
-    gating.warn([*seen.warnings, *seen.problems])
+    gate_options.warn([*seen.warnings, *seen.problems])
     if seen.evidence.complete is not True:
-        gating.warn([f"The evidence is not complete. The run's state is `{seen.evidence.run_state}`."])
+        gate_options.warn([f"The evidence is not complete. The run's state is `{seen.evidence.run_state}`."])
         return NOT_ACCEPTED
     return ACCEPTED

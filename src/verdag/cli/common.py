@@ -11,11 +11,11 @@ import msgspec
 import typer
 from rich.console import Console
 
-from verdag.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from verdag.store.database import Store
+    from verdag.engine.store.database import Store
 
 ACCEPTED, COULD_NOT, NOT_ACCEPTED = 0, 1, 2
 
@@ -53,7 +53,7 @@ def current_user() -> str:
 
 @contextmanager
 def opened_store(settings: Settings | None = None) -> "Iterator[Store]":
-    from verdag.store.database import Store
+    from verdag.engine.store.database import Store
 
     with Store.open(settings or load_settings()) as store:
         yield store

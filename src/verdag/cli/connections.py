@@ -9,16 +9,16 @@ import typer
 from msgspec.structs import asdict, replace
 
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, print_rows, say
-from verdag.cli.operating import changing
-from verdag.exchange.connections import format_connections, parse_connection, read_connections, to_uri
-from verdag.exchange.files import format_of, write_private
-from verdag.keys import Cipher
-from verdag.model import reasons
-from verdag.model.configuration import SavedConnection
-from verdag.model.errors import Conflict, InvalidInput
-from verdag.model.wording import counted
-from verdag.store import connections
+from verdag.cli.listing import HIDDEN, HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
+from verdag.cli.operation_options import changing
+from verdag.core.model import reasons
+from verdag.core.model.configuration import SavedConnection
+from verdag.core.model.errors import Conflict, InvalidInput
+from verdag.core.model.wording import counted
+from verdag.engine.import_export.connections import format_connections, parse_connection, read_connections, to_uri
+from verdag.engine.import_export.files import format_of, write_private
+from verdag.engine.secret_key import Cipher
+from verdag.engine.store import connections
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)
 
@@ -36,7 +36,7 @@ class LineFormat(StrEnum):
 
 @app.command("list")
 def list_connections(
-    output: OutputOption = Output.TABLE, show_values: ShowValues = False, hide_sensitive: HideSensitive = False
+    output: OutputOption = OutputFormat.TABLE, show_values: ShowValues = False, hide_sensitive: HideSensitive = False
 ) -> None:
     """List the ids and types."""
     with opened_store() as store, store.read() as tx:
@@ -49,7 +49,7 @@ def list_connections(
 
 
 @app.command()
-def get(conn_id: str, output: OutputOption = Output.TABLE) -> None:
+def get(conn_id: str, output: OutputOption = OutputFormat.TABLE) -> None:
     """Print a stored Connection, its password included."""
     with opened_store() as store, store.read() as tx:
         found = connections.find_connection(tx, Cipher(store.settings), conn_id)
@@ -88,10 +88,10 @@ def add(
 @app.command()
 def delete(conn_id: str) -> None:
     """Delete a Connection."""
-    with changing() as act:
-        if not connections.delete_connection(act.tx, conn_id):
+    with changing() as op:
+        if not connections.delete_connection(op.tx, conn_id):
             raise connections.missing(conn_id)
-        act.record("delete_connection", conn_id=conn_id)
+        op.record("delete_connection", conn_id=conn_id)
     say(f"Connection {conn_id} deleted.")
 
 
@@ -130,13 +130,13 @@ def export(
 
 def _save(new: list[SavedConnection], *, overwrite: bool) -> list[str]:
     """The ids that were skipped."""
-    with changing() as act:
-        cipher = Cipher(act.store.settings)
-        taken = {} if overwrite else connections.connection_types(act.tx)
+    with changing() as op:
+        cipher = Cipher(op.store.settings)
+        taken = {} if overwrite else connections.connection_types(op.tx)
         for each in new:
             if each.conn_id not in taken:
-                connections.save_connection(act.tx, cipher, each)
-                act.record("set_connection", conn_id=each.conn_id)
+                connections.save_connection(op.tx, cipher, each)
+                op.record("set_connection", conn_id=each.conn_id)
     return [each.conn_id for each in new if each.conn_id in taken]
 
 

@@ -8,14 +8,15 @@ from typing import Annotated
 import msgspec
 import typer
 
-from verdag.cli import gating
+from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, DagOption, JsonOption, PathArgument, print_json
-from verdag.collect.bundle import readable_json
-from verdag.gate.comparing import compare_contracts
-from verdag.gate.drafting import draft_contract
-from verdag.gate.rows import named
-from verdag.model.contract import Contract, load_contract
-from verdag.model.errors import Conflict
+from verdag.core.model.contract import Contract, load_contract
+from verdag.core.model.errors import Conflict
+from verdag.engine.compiler import open_compiler
+from verdag.gate.bundle import readable_json
+from verdag.gate.diff import compare_contracts
+from verdag.gate.evidence_by_task import named
+from verdag.prover.contract_draft import draft_contract
 
 app = typer.Typer(help="Draft and compare contracts.", no_args_is_help=True, add_completion=False)
 
@@ -27,14 +28,14 @@ def init(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here, unless that exists.")] = None,
 ) -> None:
     """Draft a contract from a DAG and its branches, and print it."""
-    from verdag.loading import load_dag_now
+    from verdag.dagfiles.load import load_dag_now
 
     if out and os.path.lexists(out):
         raise Conflict(f"{out} exists.", "Draft into another file, and compare the two with `verdag contract diff`.")
-    spec = load_dag_now(path, dag).spec
+    spec = load_dag_now(path, dag, open_compiler).spec
     contract = draft_contract(spec)
     if out:
-        gating.write_atomically(out, readable_json(_spelled_out(contract)))
+        gate_options.write_atomically(out, readable_json(_spelled_out(contract)))
     else:
         print_json(_spelled_out(contract))
     if skippers := [task_id for task_id in contract.required_success if spec.about_task(task_id).can_skip]:
@@ -58,7 +59,7 @@ def diff(
     else:
         for word, style, sentences in [*kinds, ("changed", "bold", changes.other)]:
             for sentence in sentences:
-                gating.show(f"{word:<8}", style, sentence, ())
+                gate_options.show(f"{word:<8}", style, sentence, ())
     return NOT_ACCEPTED if changes.weaker else ACCEPTED
 
 

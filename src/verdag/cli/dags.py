@@ -10,22 +10,23 @@ from typing import Annotated, Any
 
 import typer
 
-from verdag import control
 from verdag.cli import listing
 from verdag.cli.common import COULD_NOT, opened_store
-from verdag.cli.listing import Output, OutputOption, RunArgument, YesOption, iso, print_rows, say
-from verdag.cli.operating import changing, find_named_run, latest_version_key, named_run, say_what_it_waits_for
-from verdag.model import reasons
-from verdag.model.dates import parse_moment
-from verdag.model.documents import parse_conf
-from verdag.model.errors import InvalidInput
-from verdag.model.runs import RunType
-from verdag.model.states import RunState
-from verdag.model.wording import counted
+from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
+from verdag.cli.operation_options import changing, find_named_run, latest_version_key, named_run, say_what_it_waits_for
+from verdag.core.model import reasons
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.documents import parse_conf
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.runs import RunType
+from verdag.core.model.states import RunState
+from verdag.core.model.wording import counted
+from verdag.engine import operations
+from verdag.engine.code.recent_edits import wait_for_edits
+from verdag.engine.store import admin, dag_files, dags, runs
+from verdag.engine.store.dag_files import WHOLE_FOLDER
 from verdag.reports.terminal import printable
 from verdag.settings import load_settings
-from verdag.store import dag_files, dags, operating, runs
-from verdag.store.dag_files import WHOLE_FOLDER
 
 app = typer.Typer(help="List, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
 
@@ -57,7 +58,7 @@ class RunMark(StrEnum):
 
 @app.command("list")
 def list_dags(
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
     columns: Annotated[str, typer.Option(help="Separated by commas.")] = (
         "dag_id,fileloc,owners,is_paused,bundle_name,bundle_version"
     ),
@@ -67,17 +68,17 @@ def list_dags(
     if unknown := [name for name in names if name not in _COLUMNS | _CONSTANTS]:
         raise InvalidInput(f"There is no column {unknown[0]!r}.", f"Choose from: {', '.join(_COLUMNS | _CONSTANTS)}.")
     with opened_store() as store, store.read() as tx:
-        found, broken = operating.listed_dags(tx), operating.import_errors(tx)
+        found, broken = admin.listed_dags(tx), admin.import_errors(tx)
     print_rows(({name: row[name] for name in names} for row in map(_described, found)), output)
     if broken:
         say(f"{counted(len(broken), 'file')} could not be imported. See: verdag dags list-import-errors")
 
 
 @app.command()
-def list_import_errors(output: OutputOption = Output.TABLE) -> int:
+def list_import_errors(output: OutputOption = OutputFormat.TABLE) -> int:
     """List the files that a server could not import. Exits with 1 if there are any, as Airflow does."""
     with opened_store() as store, store.read() as tx:
-        broken = operating.import_errors(tx)
+        broken = admin.import_errors(tx)
     print_rows(({"bundle_name": BUNDLE, "filepath": file, "error": error} for file, error in broken), output)
     return COULD_NOT if broken else 0
 
@@ -89,12 +90,12 @@ def list_runs(
     no_backfill: Annotated[bool, typer.Option("--no-backfill", help="Leave out the runs of backfills.")] = False,
     start_date: listing.StartOption = None,
     end_date: listing.EndOption = None,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """List a DAG's runs with their verdicts, newest first. Those of `verdag run` are among them."""
     with opened_store() as store, store.read() as tx:
         latest_version_key(tx, dag_id)
-        found = operating.runs_between(tx, dag_id, *listing.date_range(start_date, end_date), standalone_too=True)
+        found = admin.runs_between(tx, dag_id, *listing.date_range(start_date, end_date), standalone_too=True)
     dates = ("run_after", "logical_date", "start_date", "end_date")
     rows = (
         {"dag_id": dag_id, "run_id": run.run_id, "state": run.state}
@@ -125,32 +126,34 @@ def trigger(
         bool, typer.Option("--no-replace-microseconds", help="Keep the logical date's fraction of a second.")
     ] = False,
     note: Annotated[str | None, typer.Option(help="Shown beside the run.")] = None,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """Queue a run for a server to start."""
     date = None if logical_date is None else parse_moment(logical_date, "--logical-date")
     if date and not microseconds:
         date = date.replace(microsecond=0)
-    wanted = control.Trigger(run_id=run_id, conf=parse_conf(conf), logical_date=date, note=note)
+    wanted = operations.RunRequest(run_id=run_id, conf=parse_conf(conf), logical_date=date, note=note)
     with opened_store() as store:
-        control.wait_for_edits(store, [dag_id])
-    with changing() as act:
-        run = control.trigger(act, dag_id, wanted)
-        say_what_it_waits_for(act.tx, run)
+        wait_for_edits(store, [dag_id])
+    with changing() as op:
+        run = operations.trigger(op, dag_id, wanted)
+        say_what_it_waits_for(op.tx, run)
     same = ("data_interval_start", "data_interval_end", "end_date", "logical_date", "run_type", "start_date", "state")
     row = {"conf": run.conf, "dag_id": dag_id, "dag_run_id": run.run_id} | {name: getattr(run, name) for name in same}
     print_rows([row | {"last_scheduling_decision": None, "triggering_user_name": run.triggering_user}], output)
 
 
 @app.command()
-def pause(dag_id: str, regex: RegexOption = False, yes: YesOption = False, output: OutputOption = Output.TABLE) -> None:
+def pause(
+    dag_id: str, regex: RegexOption = False, yes: YesOption = False, output: OutputOption = OutputFormat.TABLE
+) -> None:
     """Start no more runs or tasks of a DAG. As in Airflow, `is_paused` shows what it was before."""
     _set_paused(dag_id, True, regex, yes, output)
 
 
 @app.command()
 def unpause(
-    dag_id: str, regex: RegexOption = False, yes: YesOption = False, output: OutputOption = Output.TABLE
+    dag_id: str, regex: RegexOption = False, yes: YesOption = False, output: OutputOption = OutputFormat.TABLE
 ) -> None:
     """Let a DAG run. As in Airflow, `is_paused` shows what it was before."""
     _set_paused(dag_id, False, regex, yes, output)
@@ -159,11 +162,11 @@ def unpause(
 @app.command()
 def mark(dag_id: str, name: RunArgument, state: Annotated[RunMark, typer.Argument(case_sensitive=False)]) -> None:
     """Set a run's state. Success and failed stop its tasks, teardowns aside."""
-    with changing() as act:
-        named = named_run(act.tx, dag_id, name)
-        marked = control.mark_run(act, named, RunState(state))
-        run = runs.get_run(act.tx, dag_id, named.run_id)
-        say_what_it_waits_for(act.tx, run)
+    with changing() as op:
+        named = named_run(op.tx, dag_id, name)
+        marked = operations.mark_run(op, named, RunState(state))
+        run = runs.get_run(op.tx, dag_id, named.run_id)
+        say_what_it_waits_for(op.tx, run)
     outcome = f"is {run.state}" + (f", with the verdict {run.decision}" if run.decision else "")
     teardowns = " It ends when its teardowns have." if state != RunMark.QUEUED and run.decision is None else ""
     say(f"`{run.run_id}` {outcome}; {counted(len(marked), 'task instance')} marked.{teardowns}")
@@ -176,15 +179,15 @@ def delete(dag_id: str, yes: YesOption = False) -> None:
         with opened_store() as store, store.read() as tx:
             dags.get_dag(tx, dag_id)
         listing.confirm(f"Delete `{dag_id}` and all its runs?")
-    with changing() as act:
-        count = control.delete_dag(act, dag_id)
+    with changing() as op:
+        count = operations.delete_dag(op, dag_id)
     say(f"Deleted `{dag_id}` and {counted(count, 'run')}.")
 
 
 @app.command()
 def register(path: Annotated[Path, typer.Argument(help="A hand-written dag.json.")]) -> None:
     """Add a spec that has no Python DAG file, or a new version of it."""
-    from verdag.control.registration import register_file
+    from verdag.engine.code.registration import register_file
 
     with opened_store() as store:
         done = register_file(store, path, datetime.now(UTC))
@@ -200,12 +203,12 @@ def reserialize(
     ] = None,
 ) -> int:
     """Import every DAG file again now, and wait for it. Exits with 1 if a file has an import error."""
-    from verdag.server import reserializing
+    from verdag.engine.code import reserialize
 
     settings = load_settings()
-    reserializing.reserialize(settings, folder or (settings.dags if os.environ.get("VERDAG_DAGS") else None))
+    reserialize.reserialize(settings, folder or (settings.dags if os.environ.get("VERDAG_DAGS") else None))
     with opened_store() as store, store.read() as tx:
-        files, broken = len(dag_files.known_files(tx)), operating.import_errors(tx)
+        files, broken = len(dag_files.known_files(tx)), admin.import_errors(tx)
     for file, error in broken:
         print(printable(f"Import error in {file}:\n{error}"), file=sys.stderr)
     if WHOLE_FOLDER not in dict(broken):
@@ -213,21 +216,21 @@ def reserialize(
     return COULD_NOT if broken else 0
 
 
-def _described(dag: operating.ListedDag) -> dict[str, Any]:
+def _described(dag: admin.ListedDag) -> dict[str, Any]:
     row = {column: getattr(dag, field) for column, field in _COLUMNS.items()}
     return row | _CONSTANTS | {"owners": dag.owners.split(", ") if dag.owners else []}
 
 
-def _set_paused(dag_id: str, paused: bool, regex: bool, yes: bool, output: Output) -> None:
+def _set_paused(dag_id: str, paused: bool, regex: bool, yes: bool, output: OutputFormat) -> None:
     word, dag_ids = "paused" if paused else "unpaused", [dag_id]
     if regex:
         with opened_store() as store, store.read() as tx:
-            others = [dag.dag_id for dag in operating.listed_dags(tx) if dag.is_paused != paused]
+            others = [dag.dag_id for dag in admin.listed_dags(tx) if dag.is_paused != paused]
         dag_ids = listing.matching(dag_id, others)
         if dag_ids and not yes:
             listing.confirm(f"Have {reasons.listing(dag_ids, most=20)} {word}?")
-    with changing() as act:
-        changed = [each for each in dag_ids if control.set_paused(act, each, paused)]
-    if changed or output in (Output.JSON, Output.YAML):
+    with changing() as op:
+        changed = [each for each in dag_ids if operations.set_paused(op, each, paused)]
+    if changed or output in (OutputFormat.JSON, OutputFormat.YAML):
         print_rows(({"dag_id": each, "is_paused": not paused} for each in changed), output)
     say(f"{reasons.listing(changed)} {word}." if changed else f"There was no DAG to be {word}.")

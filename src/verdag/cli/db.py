@@ -8,10 +8,10 @@ import typer
 
 from verdag.cli.common import current_user, opened_store
 from verdag.cli.listing import DryRunOption, YesOption, confirm
-from verdag.control import pruning
-from verdag.model.dates import parse_moment
-from verdag.model.wording import counted
-from verdag.store import schema
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.wording import counted
+from verdag.engine.operations import pruning
+from verdag.engine.store import schema
 
 app = typer.Typer(help="Migrate and prune the database.", no_args_is_help=True)
 

@@ -7,10 +7,10 @@ import typer
 from rich.table import Table
 
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, console, print_json
-from verdag.collect.files import read_evidence
-from verdag.gate.comparing import RunChanges, compare_runs
-from verdag.model.errors import InvalidInput
-from verdag.model.observation import Observation
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.observation import Observation
+from verdag.gate.diff import RunChanges, compare_runs
+from verdag.gate.sources.files import read_evidence
 from verdag.reports.terminal import one_line
 
 

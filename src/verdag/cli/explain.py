@@ -9,17 +9,17 @@ from typing import Annotated
 import typer
 
 from verdag.cli.common import HtmlOption, JsonOption, console, opened_store, print_json, write_page
-from verdag.model.errors import InvalidInput, NotFound
-from verdag.model.instances import Instance, InstanceKey
-from verdag.model.reasons import describe, listing
-from verdag.model.states import TaskState
-from verdag.model.wording import did_you_mean
+from verdag.core.model.errors import InvalidInput, NotFound
+from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.reasons import describe, listing
+from verdag.core.model.states import TaskState
+from verdag.core.model.wording import did_you_mean
+from verdag.engine.store import runs
+from verdag.engine.store.instances import read_instances
+from verdag.engine.store.logs import log_lines
+from verdag.engine.stored_run import StoredRun, read_stored_run
 from verdag.reports import run_view
 from verdag.reports.log_view import readable
-from verdag.reports.stored_run import StoredRun, read_stored_run
-from verdag.store import runs
-from verdag.store.instances import read_instances
-from verdag.store.logs import log_lines
 
 DagArgument = Annotated[str, typer.Argument(metavar="DAG", help="The DAG's id.")]
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or `latest`.")]

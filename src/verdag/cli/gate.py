@@ -12,18 +12,18 @@ import msgspec
 import typer
 
 from verdag import __version__
-from verdag.cli import gating
+from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, print_json
-from verdag.collect.bundle import readable_json
-from verdag.collect.files import FileSource, bundle_at, read_evidence
-from verdag.collect.source import read
+from verdag.core.model.contract import Contract, contract_hash, load_contract
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.evidence import Verdict
+from verdag.core.model.observation import Observation
+from verdag.core.model.release import load_release
 from verdag.gate import judge_observation
+from verdag.gate.bundle import readable_json
 from verdag.gate.revert import with_release
-from verdag.model.contract import Contract, contract_hash, load_contract
-from verdag.model.errors import InvalidInput
-from verdag.model.evidence import Verdict
-from verdag.model.observation import Observation
-from verdag.model.release import load_release
+from verdag.gate.sources.files import FileSource, bundle_at, read_evidence
+from verdag.gate.sources.source import read
 from verdag.reports.terminal import DECISION_STYLES
 
 COMMAND_FAILED = 3
@@ -55,15 +55,15 @@ def _withdraw_record(ctx: typer.Context, out: Path | None) -> Path | None:
 def gate(
     ctx: typer.Context,
     manifest: Annotated[Path, typer.Option(metavar="CONTRACT", help="The contract.")],
-    run_id: gating.RunIdOption,
+    run_id: gate_options.RunIdOption,
     command: Annotated[
         list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Run only after ACCEPT.")
     ] = None,
-    evidence: gating.EvidenceOption = None,
-    airflow_url: gating.UrlOption = None,
-    airflow_cli: gating.CliOption = None,
-    timeout: gating.TimeoutOption = None,
-    wait: gating.WaitOption = 0,
+    evidence: gate_options.EvidenceOption = None,
+    airflow_url: gate_options.UrlOption = None,
+    airflow_cli: gate_options.CliOption = None,
+    timeout: gate_options.TimeoutOption = None,
+    wait: gate_options.WaitOption = 0,
     release: Annotated[Path | None, typer.Option(metavar="FILE", help="A release record, for REVERT.")] = None,
     out: Annotated[
         Path | None,
@@ -79,8 +79,8 @@ def gate(
         raise InvalidInput(
             f"`{command[0]}` belongs to no flag.", "A command to run after ACCEPT goes last, after `--`."
         )
-    gating.one_source_at_most(evidence, airflow_url, airflow_cli)
-    gating.check_output(out, "--out", [manifest, release, evidence and (bundle_at(evidence) or evidence)])
+    gate_options.one_source_at_most(evidence, airflow_url, airflow_cli)
+    gate_options.check_output(out, "--out", [manifest, release, evidence and (bundle_at(evidence) or evidence)])
     contract = load_contract(manifest)
     way_back = load_release(release) if release else None
     if evidence is not None:
@@ -88,20 +88,22 @@ def gate(
             read(FileSource(evidence), contract.dag_id, run_id, wait)
         seen, address = read_evidence(evidence), str(evidence)
     else:
-        with gating.live_source(airflow_url, airflow_cli, timeout, wait) as source:
+        with gate_options.live_source(airflow_url, airflow_cli, timeout, wait) as source:
             run_id = source.resolved(contract.dag_id, run_id)
             seen, address = read(source, contract.dag_id, run_id, wait).seen, source.address
 
     verdict = judge_observation(contract, seen, run_id)
     verdict = with_release(verdict, contract, way_back) if way_back else verdict
-    verdict = Verdict(verdict.decision, [gating.as_utf8(reason) for reason in verdict.reasons])
+    verdict = Verdict(verdict.decision, [gate_options.as_utf8(reason) for reason in verdict.reasons])
     if out:
-        gating.write_atomically(out, readable_json(_record(verdict, contract, seen, run_id, address)))
-    gating.warn(seen.warnings)
+        gate_options.write_atomically(out, readable_json(_record(verdict, contract, seen, run_id, address)))
+    gate_options.warn(seen.warnings)
     if json or not sys.stdout.isatty():
         print_json(verdict)
     else:
-        gating.show(verdict.decision, DECISION_STYLES[verdict.decision], f"{contract.dag_id} {run_id}", verdict.reasons)
+        gate_options.show(
+            verdict.decision, DECISION_STYLES[verdict.decision], f"{contract.dag_id} {run_id}", verdict.reasons
+        )
     if not verdict.accepted:
         return NOT_ACCEPTED
     return _run(command, only_json=json) if command else ACCEPTED
@@ -119,7 +121,7 @@ def _record(verdict: Verdict, contract: Contract, seen: Observation, run_id: str
         "owners": contract.owners,
         "contract_sha256": contract_hash(contract),
         "evidence_sha256": hashlib.sha256(msgspec.json.encode(seen.evidence)).hexdigest(),
-        "source": gating.as_utf8(address),
+        "source": gate_options.as_utf8(address),
         "decided_at": datetime.now(UTC),
         "decided_by": f"verdag {__version__}",
     }

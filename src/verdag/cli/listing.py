@@ -12,19 +12,19 @@ import typer
 from rich.cells import cell_len
 
 from verdag.cli.common import console
-from verdag.model.dates import parse_moment
-from verdag.model.errors import InvalidInput
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.errors import InvalidInput
 from verdag.reports.terminal import one_line
 
 
-class Output(StrEnum):
+class OutputFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
     YAML = "yaml"
     PLAIN = "plain"
 
 
-OutputOption = Annotated[Output, typer.Option("--output", "-o", case_sensitive=False, help="How to print it.")]
+OutputOption = Annotated[OutputFormat, typer.Option("--output", "-o", case_sensitive=False, help="How to print it.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
 ShowValues = Annotated[bool, typer.Option("--show-values", help="Print the values too, secrets included.")]
@@ -37,17 +37,17 @@ TAKES_NEGATIVES = {"ignore_unknown_options": True}
 HIDDEN = "***"
 
 
-def print_rows(rows: Iterable[Mapping[str, Any]], output: Output) -> None:
+def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat) -> None:
     """As in Airflow, JSON is one line, and every single value in it is a string or null."""
     data = [_as_strings(row) for row in rows]
-    if output == Output.JSON:
+    if output == OutputFormat.JSON:
         print(json.dumps(data))
-    elif output == Output.YAML:
+    elif output == OutputFormat.YAML:
         import yaml
 
         print(yaml.safe_dump(data, sort_keys=False), end="")
     elif data:
-        _print_columns(data, ruled=output == Output.TABLE)
+        _print_columns(data, ruled=output == OutputFormat.TABLE)
     else:
         print("No data found")
 

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from verdag import __version__
-from verdag.model.errors import InvalidInput, VerdagError
+from verdag.core.model.errors import InvalidInput, VerdagError
 
 
 class Entry(NamedTuple):

@@ -7,26 +7,26 @@ from typing import Annotated
 import typer
 
 from verdag.cli.common import opened_store
-from verdag.cli.listing import TAKES_NEGATIVES, Output, OutputOption, print_rows, say
-from verdag.cli.operating import changing
-from verdag.exchange.files import write_private
-from verdag.exchange.pools import format_pools, read_pools
-from verdag.model.configuration import Pool
-from verdag.model.wording import counted
-from verdag.store import pools
+from verdag.cli.listing import TAKES_NEGATIVES, OutputFormat, OutputOption, print_rows, say
+from verdag.cli.operation_options import changing
+from verdag.core.model.configuration import Pool
+from verdag.core.model.wording import counted
+from verdag.engine.import_export.files import write_private
+from verdag.engine.import_export.pools import format_pools, read_pools
+from verdag.engine.store import pools
 
 app = typer.Typer(help="Manage pools, which limit how many tasks run at once across all runs.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_pools(output: OutputOption = Output.TABLE) -> None:
+def list_pools(output: OutputOption = OutputFormat.TABLE) -> None:
     """List the pools."""
     with opened_store() as store, store.read() as tx:
         _show(pools.all_pools(tx), output)
 
 
 @app.command()
-def get(pool: str, output: OutputOption = Output.TABLE) -> None:
+def get(pool: str, output: OutputOption = OutputFormat.TABLE) -> None:
     """Show one pool."""
     with opened_store() as store, store.read() as tx:
         if (found := pools.find_pool(tx, pool)) is None:
@@ -40,7 +40,7 @@ def set_pool(
     slots: Annotated[int, typer.Argument(help="-1 for no limit.")],
     description: Annotated[str, typer.Argument()] = "",
     include_deferred: Annotated[bool, typer.Option("--include-deferred", help="Deferred tasks keep slots.")] = False,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """Add a pool, or replace it. A server acts on it at once."""
     new = Pool(pool, slots, description, include_deferred)
@@ -49,13 +49,13 @@ def set_pool(
 
 
 @app.command()
-def delete(pool: str, output: OutputOption = Output.TABLE) -> None:
+def delete(pool: str, output: OutputOption = OutputFormat.TABLE) -> None:
     """Delete a pool. Tasks that name it wait until it is there again."""
-    with changing() as act:
-        if (found := pools.find_pool(act.tx, pool)) is None:
+    with changing() as op:
+        if (found := pools.find_pool(op.tx, pool)) is None:
             raise pools.missing(pool)
-        pools.delete_pool(act.tx, pool)
-        act.record("delete_pool", pool=pool)
+        pools.delete_pool(op.tx, pool)
+        op.record("delete_pool", pool=pool)
     _show([found], output)
 
 
@@ -77,12 +77,12 @@ def export(file: Annotated[Path, typer.Argument(help="A JSON file, or - for stan
 
 
 def _save(new: Iterable[Pool]) -> None:
-    with changing() as act:
+    with changing() as op:
         for pool in new:
-            pools.save_pool(act.tx, pool)
-            act.record("set_pool", pool=pool.name, slots=pool.slots)
+            pools.save_pool(op.tx, pool)
+            op.record("set_pool", pool=pool.name, slots=pool.slots)
 
 
-def _show(found: Iterable[Pool], output: Output) -> None:
+def _show(found: Iterable[Pool], output: OutputFormat) -> None:
     keys = ("slots", "description", "include_deferred")
     print_rows(({"pool": pool.name, **{key: getattr(pool, key) for key in keys}} for pool in found), output)

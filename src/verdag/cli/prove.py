@@ -18,14 +18,15 @@ from verdag.cli.common import (
     print_json,
     write_page,
 )
-from verdag.model.errors import InvalidInput
-from verdag.prover.proving import TIME_LIMIT
-from verdag.proving import prove_path
+from verdag.core.model.errors import InvalidInput
+from verdag.engine.compiler import open_compiler
+from verdag.prover.proof import TIME_LIMIT
+from verdag.prover.prove_path import prove_path
 from verdag.reports import proof_view, proofs
 from verdag.reports.terminal import one_line
 
 
-class Format(StrEnum):
+class ProofFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     GITHUB = "github"
@@ -38,8 +39,9 @@ def prove(
         Path | None, typer.Option(metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file.")
     ] = None,
     form: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="`github` adds annotations for a pull request.")
-    ] = Format.TEXT,
+        ProofFormat,
+        typer.Option("--format", case_sensitive=False, help="`github` adds annotations for a pull request."),
+    ] = ProofFormat.TEXT,
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each DAG.")] = TIME_LIMIT,
     html: HtmlOption = None,
     as_json: JsonOption = False,
@@ -50,13 +52,13 @@ def prove(
     """
     if not time_limit >= 0:
         raise InvalidInput(f"--time-limit cannot be {time_limit}.", "Give a number of seconds.")
-    if as_json and form == Format.GITHUB:
+    if as_json and form == ProofFormat.GITHUB:
         raise InvalidInput("--json and --format github would both use standard output.", "Give one of them.")
-    proved, problems, unused = prove_path(path, dag_id, contract, time_limit)
-    if as_json or form == Format.JSON:
+    proved, problems, unused = prove_path(path, open_compiler, dag_id, contract, time_limit)
+    if as_json or form == ProofFormat.JSON:
         print_json({"dags": list(map(proofs.as_json, proved)), "problems": problems})
     else:
-        if form == Format.GITHUB:
+        if form == ProofFormat.GITHUB:
             sys.stdout.writelines(f"{line}\n" for line in proof_view.annotations(proved, problems))
         proof_view.print_proofs(console(), proved, problems)
     for each in unused:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from verdag.agent import Runtime
 from verdag.cli.common import (
     ACCEPTED,
     NOT_ACCEPTED,
@@ -22,15 +21,16 @@ from verdag.cli.common import (
     current_user,
     opened_store,
 )
-from verdag.loading import codes_under, load_dag
-from verdag.model.documents import parse_conf
-from verdag.model.errors import InvalidInput
-from verdag.model.runs import check_run_id
-from verdag.model.states import RUN_ENDED
+from verdag.core.model.documents import parse_conf
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.runs import check_run_id
+from verdag.core.model.states import RUN_ENDED
+from verdag.dagfiles.load import codes_under, load_dag
+from verdag.engine.agent import Runtime
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
-    from verdag.reports.stored_run import StoredRun
+    from verdag.engine.stored_run import StoredRun
 
 INTERRUPTED = 130
 
@@ -75,11 +75,11 @@ def run(
         "user": current_user(),
     }
     if logical_date is not None:
-        from verdag.model.dates import parse_moment
+        from verdag.core.model.dates import parse_moment
 
         fields["logical_date"] = parse_moment(logical_date, "--logical-date")
     if contract:
-        from verdag.model.contract import load_contract
+        from verdag.core.model.contract import load_contract
 
         fields["contract"] = load_contract(contract)
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
@@ -100,11 +100,11 @@ async def _run(
 ) -> "StoredRun":
     async with Runtime(settings) as runtime:
         # Imported here, on one core, while the runtime imports Airflow on another.
-        from verdag import running
+        from verdag.engine import local_run
+        from verdag.engine.store import runs
+        from verdag.engine.stored_run import read_stored_run
+        from verdag.engine.taskapi import TaskApi
         from verdag.reports import progress
-        from verdag.reports.stored_run import read_stored_run
-        from verdag.store import runs
-        from verdag.taskapi import TaskApi
 
         with opened_store(settings) as store:
             runtime.plane = TaskApi(store)
@@ -123,7 +123,7 @@ async def _run(
             stream = sys.stderr if as_json else sys.stdout
             view = progress.LiveView(console(stderr=as_json)) if stream.isatty() else progress.Lines(stream)
             gc.freeze()  # what has been imported need not be walked by each collection
-            wanted = running.NewRun(**fields) if resume is None else running.Resume(resume)
-            ended = await running.run_dag(store, runtime, dag, wanted, view)
+            wanted = local_run.NewLocalRun(**fields) if resume is None else local_run.Resume(resume)
+            ended = await local_run.run_dag(store, runtime, dag, wanted, view)
             with store.read() as tx:
                 return read_stored_run(store, tx, ended)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from verdag.model.errors import InvalidInput
-from verdag.server import logs, process
+from verdag.core.model.errors import InvalidInput
+from verdag.engine.server import logs, startup
 from verdag.settings import Settings, load_settings
 
 
@@ -33,4 +33,4 @@ def serve(
     if not settings.dags.is_dir() and settings.dags != Settings().dags:  # the default one may be made later
         raise InvalidInput(f"{settings.dags} is not a folder.", "Give --dags the folder that holds your DAG files.")
     logs.to_stderr(settings.log_level)
-    asyncio.run(process.serve(settings))
+    asyncio.run(startup.serve(settings))

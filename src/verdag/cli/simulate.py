@@ -7,13 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from verdag.cli.common import DagOption, HtmlOption, JsonOption, PathArgument, console, print_json, write_page
+from verdag.core.model.contract import load_contract
+from verdag.core.planner import Graph
+from verdag.dagfiles.load import load_dag_now
+from verdag.engine.compiler import open_compiler
 from verdag.gate import judged_evidence, verdict_of
-from verdag.loading import load_dag_now
-from verdag.model.contract import load_contract
-from verdag.planner import Graph
-from verdag.prover.replay import Replay
-from verdag.prover.scenario import parse_scenario
-from verdag.proving import contract_of
+from verdag.prover.prove_path import contract_of
+from verdag.prover.simulation.replay import Replay
+from verdag.prover.simulation.scenario import parse_scenario
 from verdag.reports.explain import Explanation
 from verdag.reports.run_view import print_run
 
@@ -51,7 +52,7 @@ def simulate(
     Unless told otherwise a task succeeds, and tasks end one at a time from the top, with failures last.
     """
     given = load_contract(contract_file) if contract_file else None
-    dag = load_dag_now(path, dag_id or (given.dag_id if given else None))
+    dag = load_dag_now(path, dag_id or (given.dag_id if given else None), open_compiler)
     spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
     scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or ())
     replay = Replay(graph, scenario)

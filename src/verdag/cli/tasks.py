@@ -7,20 +7,21 @@ from typing import Annotated
 
 import typer
 
-from verdag import control
 from verdag.cli import listing
 from verdag.cli.common import opened_store
-from verdag.cli.listing import DryRunOption, Output, OutputOption, RunArgument, YesOption, iso, print_rows, say
-from verdag.cli.operating import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
-from verdag.cli.try_task import try_task
-from verdag.model import reasons
-from verdag.model.errors import InvalidInput, NotFound
-from verdag.model.instances import InstanceKey
-from verdag.model.reasons import label
-from verdag.model.runs import Run
-from verdag.model.states import TaskState
-from verdag.model.wording import counted
-from verdag.store import instances, operating
+from verdag.cli.listing import DryRunOption, OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
+from verdag.cli.operation_options import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
+from verdag.cli.task_test import try_task
+from verdag.core.model import reasons
+from verdag.core.model.errors import InvalidInput, NotFound
+from verdag.core.model.instances import InstanceKey
+from verdag.core.model.reasons import label
+from verdag.core.model.runs import Run
+from verdag.core.model.states import TaskState
+from verdag.core.model.wording import counted
+from verdag.engine import operations
+from verdag.engine.code.recent_edits import wait_for_edits
+from verdag.engine.store import admin, instances
 
 app = typer.Typer(help="List, clear, mark and try tasks.", no_args_is_help=True)
 app.command("test")(try_task)
@@ -41,7 +42,9 @@ class Mark(StrEnum):
 @app.command("list")
 def list_tasks(
     dag_id: str,
-    output: Annotated[Output | None, typer.Option("--output", "-o", case_sensitive=False, help="With more.")] = None,
+    output: Annotated[
+        OutputFormat | None, typer.Option("--output", "-o", case_sensitive=False, help="With more.")
+    ] = None,
 ) -> None:
     """List the ids of a DAG's tasks."""
     with opened_store() as store, store.read() as tx:
@@ -69,7 +72,7 @@ def state(
 
 
 @app.command()
-def states_for_dag_run(dag_id: str, name: RunArgument, output: OutputOption = Output.TABLE) -> None:
+def states_for_dag_run(dag_id: str, name: RunArgument, output: OutputOption = OutputFormat.TABLE) -> None:
     """List the state of each task instance in a run."""
     with opened_store() as store, store.read() as tx:
         run = named_run(tx, dag_id, name)
@@ -114,7 +117,7 @@ def clear(
     ] = None,
     dry_run: DryRunOption = False,
     yes: YesOption = False,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """Have tasks decided and run again. Each try is kept, with its log."""
     dates = listing.date_range(start_date, end_date)
@@ -123,30 +126,28 @@ def clear(
     if run_id is None and (past or future):
         raise InvalidInput("--past and --future need --run-id.", "Give it, or use --start-date and --end-date.")
 
-    def apply(act: control.Act) -> list[control.Cleared]:
+    def apply(op: operations.Operation) -> list[operations.Cleared]:
         done = []
         for each in chosen:
             if run_id is None:
-                runs = operating.runs_between(act.tx, each, *dates)
+                runs = admin.runs_between(op.tx, each, *dates)
             else:
-                runs = _runs_around(act, each, run_id, past, future)
-            named = _named_tasks(act, each, runs, task or (), task_regex)
-            tasks = control.Tasks(named, upstream, downstream) if task or task_regex is not None else None
-            wanted = control.Clear(
+                runs = _runs_around(op, each, run_id, past, future)
+            named = _named_tasks(op, each, runs, task or (), task_regex)
+            tasks = operations.TaskSelection(named, upstream, downstream) if task or task_regex is not None else None
+            wanted = operations.Clear(
                 tasks=tasks, only_failed=only_failed, only_running=only_running, latest_version=latest
             )
-            done += control.clear_runs(act, runs, wanted)
+            done += operations.clear_runs(op, runs, wanted)
         return done
 
     with opened_store() as store:
         with store.read() as tx:
-            chosen = (
-                listing.matching(dag_id, (dag.dag_id for dag in operating.listed_dags(tx))) if dag_regex else [dag_id]
-            )
-        control.wait_for_edits(store, chosen)
+            chosen = listing.matching(dag_id, (dag.dag_id for dag in admin.listed_dags(tx))) if dag_regex else [dag_id]
+        wait_for_edits(store, chosen)
     if dry_run or not yes:
-        with changing(dry_run=True) as act:
-            planned = apply(act)
+        with changing(dry_run=True) as op:
+            planned = apply(op)
         to_clear = [each for cleared in planned for each in cleared.touched]
         print_touched(to_clear, output)
         _say_which_move(planned)
@@ -154,9 +155,9 @@ def clear(
             say(f"{counted(len(to_clear), 'task instance')} to clear." if planned else _nothing_to_clear(run_id))
             return
         listing.confirm(f"Clear {counted(len(to_clear), 'task instance')}?")
-    with changing() as act:
-        done = apply(act)
-        _say_what_they_wait_for(act, (cleared.run for cleared in done))
+    with changing() as op:
+        done = apply(op)
+        _say_what_they_wait_for(op, (cleared.run for cleared in done))
     touched = [each for cleared in done for each in cleared.touched]
     if yes:
         print_touched(touched, output)
@@ -176,33 +177,33 @@ def mark(
     future: Future = False,
     note: Annotated[str | None, typer.Option(help="Why, for whoever looks later.")] = None,
     dry_run: DryRunOption = False,
-    output: OutputOption = Output.TABLE,
+    output: OutputOption = OutputFormat.TABLE,
 ) -> None:
     """Set a task's state, under your name. What had failed below it is decided again."""
-    with changing(dry_run=dry_run) as act:
-        runs = _runs_around(act, dag_id, name, past, future)
-        tasks = control.Tasks(_named_tasks(act, dag_id, runs, [task], None), upstream, downstream)
-        marked = control.mark_tasks(act, runs, tasks, TaskState(state))
+    with changing(dry_run=dry_run) as op:
+        runs = _runs_around(op, dag_id, name, past, future)
+        tasks = operations.TaskSelection(_named_tasks(op, dag_id, runs, [task], None), upstream, downstream)
+        marked = operations.mark_tasks(op, runs, tasks, TaskState(state))
         if not dry_run:
             if note is not None:
-                control.note_instances(act, marked, note)
-            _say_what_they_wait_for(act, (each.run for each in marked))
+                operations.note_instances(op, marked, note)
+            _say_what_they_wait_for(op, (each.run for each in marked))
     print_touched(marked, output)
     say(f"{counted(len(marked), 'task instance')} {'to mark' if dry_run else 'marked'} {state}.")
 
 
-def _runs_around(act: control.Act, dag_id: str, name: str, past: bool, future: bool) -> list[Run]:
-    run = named_run(act.tx, dag_id, name)
+def _runs_around(op: operations.Operation, dag_id: str, name: str, past: bool, future: bool) -> list[Run]:
+    run = named_run(op.tx, dag_id, name)
     if (past or future) and (run.standalone or run.logical_date is None):
         raise InvalidInput(f"`{run.run_id}` has no past or future.", "They need a served run with a logical date.")
-    return control.runs_around(act.tx, run, past=past, future=future)
+    return operations.runs_around(op.tx, run, past=past, future=future)
 
 
 def _named_tasks(
-    act: control.Act, dag_id: str, runs: Sequence[Run], names: Iterable[str], pattern: str | None
+    op: operations.Operation, dag_id: str, runs: Sequence[Run], names: Iterable[str], pattern: str | None
 ) -> list[str | InstanceKey]:
-    keys = {latest_version_key(act.tx, dag_id), *(run.version_key for run in runs)}
-    specs = [act.store.version(act.tx, key).spec for key in keys]
+    keys = {latest_version_key(op.tx, dag_id), *(run.version_key for run in runs)}
+    specs = [op.store.version(op.tx, key).spec for key in keys]
     task_ids = {task.task_id for spec in specs for task in spec.tasks}
     named: list[str | InstanceKey] = [] if pattern is None else [*listing.matching(pattern, task_ids)]
     for name in names:
@@ -213,18 +214,18 @@ def _named_tasks(
         elif name in task_ids:
             named.append(name)
         elif with_group:
-            named += [task_id for spec in with_group for task_id in control.tasks_in_group(spec, name)]
+            named += [task_id for spec in with_group for task_id in operations.tasks_in_group(spec, name)]
         else:
             raise NotFound(f"`{dag_id}` has no task or group `{name}`.", f"See `verdag tasks list {dag_id}`.")
     return named
 
 
-def _say_what_they_wait_for(act: control.Act, runs: Iterable[Run]) -> None:
+def _say_what_they_wait_for(op: operations.Operation, runs: Iterable[Run]) -> None:
     for run in {run.dag_id: run for run in runs}.values():
-        say_what_it_waits_for(act.tx, run)
+        say_what_it_waits_for(op.tx, run)
 
 
-def _say_which_move(cleared: Sequence[control.Cleared]) -> None:
+def _say_which_move(cleared: Sequence[operations.Cleared]) -> None:
     if moved := sum(each.moved for each in cleared):
         gone = sorted({instance.task_id for each in cleared for instance in each.removed})
         lacking = f", which no longer has {reasons.listing(gone)}" if gone else ""

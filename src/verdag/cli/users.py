@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from verdag.api.auth import accounts
 from verdag.cli.common import JsonOption, console, current_user, opened_store, print_json
-from verdag.model.errors import InvalidInput
-from verdag.model.users import Role
-from verdag.store.users import list_users
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.users import Role
+from verdag.engine.api.auth import accounts
+from verdag.engine.store.users import list_users
 
 app = typer.Typer(help="Manage who may log in.", no_args_is_help=True)
 

@@ -10,17 +10,17 @@ import typer
 
 from verdag.cli import listing
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, Output, OutputOption, ShowValues, print_rows, say
-from verdag.cli.operating import changing
-from verdag.exchange.files import write_private
-from verdag.exchange.variables import format_variables, read_variables
-from verdag.keys import Cipher
-from verdag.model import reasons
-from verdag.model.configuration import Variable
-from verdag.model.documents import parse_json
-from verdag.model.errors import Conflict
-from verdag.model.wording import counted
-from verdag.store import variables
+from verdag.cli.listing import HIDDEN, HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
+from verdag.cli.operation_options import changing
+from verdag.core.model import reasons
+from verdag.core.model.configuration import Variable
+from verdag.core.model.documents import parse_json
+from verdag.core.model.errors import Conflict
+from verdag.core.model.wording import counted
+from verdag.engine.import_export.files import write_private
+from verdag.engine.import_export.variables import format_variables, read_variables
+from verdag.engine.secret_key import Cipher
+from verdag.engine.store import variables
 
 app = typer.Typer(help="Manage Variables. Their values are stored encrypted.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ class OnExisting(StrEnum):
 
 @app.command("list")
 def list_variables(
-    output: OutputOption = Output.TABLE, show_values: ShowValues = False, hide_sensitive: HideSensitive = False
+    output: OutputOption = OutputFormat.TABLE, show_values: ShowValues = False, hide_sensitive: HideSensitive = False
 ) -> None:
     """List the keys."""
     with opened_store() as store, store.read() as tx:
@@ -79,10 +79,10 @@ def set_variable(
 @app.command()
 def delete(key: str) -> None:
     """Delete a Variable."""
-    with changing() as act:
-        if not variables.delete_variable(act.tx, key):
+    with changing() as op:
+        if not variables.delete_variable(op.tx, key):
             raise variables.missing(key)
-        act.record("delete_variable", key=key)
+        op.record("delete_variable", key=key)
     say(f"Variable {key} deleted.")
 
 
@@ -113,12 +113,12 @@ def export(file: Annotated[Path, typer.Argument(help="A JSON file, or - for stan
 def _save(new: Iterable[Variable], on_existing: OnExisting) -> list[str]:
     """The keys that were skipped."""
     by_key = {variable.key: variable for variable in new}
-    with changing() as act:
-        cipher = Cipher(act.store.settings)
-        taken = [] if on_existing == OnExisting.OVERWRITE else sorted(by_key.keys() & variables.variable_keys(act.tx))
+    with changing() as op:
+        cipher = Cipher(op.store.settings)
+        taken = [] if on_existing == OnExisting.OVERWRITE else sorted(by_key.keys() & variables.variable_keys(op.tx))
         if taken and on_existing == OnExisting.FAIL:
             raise Conflict(f"Nothing was imported, since these exist: {reasons.listing(taken)}.", "Use -a skip.")
         for key in sorted(by_key.keys() - taken):
-            variables.save_variable(act.tx, cipher, by_key[key])
-            act.record("set_variable", key=key)
+            variables.save_variable(op.tx, cipher, by_key[key])
+            op.record("set_variable", key=key)
     return taken

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from verdag.model.errors import InvalidInput
-from verdag.model.spec import DEFAULT_QUEUE
-from verdag.server import logs
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.spec import DEFAULT_QUEUE
+from verdag.engine.server import logs
 from verdag.settings import load_settings
 
 
@@ -35,7 +35,7 @@ def worker(
     settings = load_settings(isolation=isolation)
     logs.to_stderr(settings.log_level)
     if attempt or warm:
-        from verdag.agent.remote import pod
+        from verdag.engine.agent.remote import pod
 
         raise typer.Exit(
             asyncio.run(pod.run_one(settings, attempt, termination_log) if attempt else pod.run_warm(settings))
@@ -44,6 +44,6 @@ def worker(
         raise InvalidInput(
             "--queues names no queue.", f"Give names with commas between them, such as {DEFAULT_QUEUE},gpu."
         )
-    from verdag.agent.remote.worker import work
+    from verdag.engine.agent.remote.celery_worker import work
 
     asyncio.run(work(settings, names, concurrency))

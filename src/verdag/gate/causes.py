@@ -6,11 +6,11 @@ Each walk visits an edge once, and none recurses.
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from verdag.gate.rows import IN_BRIEF, Rows, capped, labels, named, was
-from verdag.model.evidence import TaskEvidence
-from verdag.model.reasons import listing
-from verdag.model.states import BROKEN, TaskState
-from verdag.model.topology import Topology
+from verdag.core.model.evidence import TaskEvidence
+from verdag.core.model.reasons import listing
+from verdag.core.model.states import BROKEN, TaskState
+from verdag.core.model.topology import Topology
+from verdag.gate.evidence_by_task import IN_BRIEF, Rows, capped, labels, named, was
 
 _NAMED_CAUSES = 3
 _WORST_FIRST = (TaskState.FAILED, TaskState.UPSTREAM_FAILED, TaskState.REMOVED, TaskState.SKIPPED)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from verdag.gate import doubts
+from verdag.core.model.contract import Contract
+from verdag.core.model.evidence import Decision, Evidence, TaskEvidence, Verdict
+from verdag.core.model.observation import Observation
+from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, RunState, TaskState
+from verdag.core.model.topology import Topology
+from verdag.gate import holds
 from verdag.gate.causes import Account
-from verdag.gate.rows import IN_BRIEF, IN_FULL, Rows, by_task, capped, labels, named
-from verdag.model.contract import Contract
-from verdag.model.evidence import Decision, Evidence, TaskEvidence, Verdict
-from verdag.model.observation import Observation
-from verdag.model.states import BROKEN, RUN_ENDED, TERMINAL, RunState, TaskState
-from verdag.model.topology import Topology
+from verdag.gate.evidence_by_task import IN_BRIEF, IN_FULL, Rows, by_task, capped, labels, named
 
 _NOT_SUCCESS = TERMINAL - {TaskState.SUCCESS}
 _NEITHER_SUCCESS_NOR_SKIP = _NOT_SUCCESS - {TaskState.SKIPPED}
@@ -24,14 +24,14 @@ def judge(
 ) -> Verdict:
     """`problems` are what went wrong in getting the evidence. Each is a reason to HOLD."""
     rows = by_task(evidence)
-    holds = [
+    held = [
         *problems,
-        *doubts.identity(contract, evidence, run_id),
-        *doubts.unended(evidence),
-        *doubts.inventory(contract.task_inventory, rows),
-        *doubts.unsound_rows(evidence),
-        *doubts.expansions(contract.constrained(), evidence, rows, topology),
-        *(() if contract.allow_marked else doubts.marks(contract, rows)),
+        *holds.identity(contract, evidence, run_id),
+        *holds.unended(evidence),
+        *holds.inventory(contract.task_inventory, rows),
+        *holds.unsound_rows(evidence),
+        *holds.expansions(contract.constrained(), evidence, rows, topology),
+        *(() if contract.allow_marked else holds.marks(contract, rows)),
     ]
     repairs = [
         *_story(list(_shortfalls(contract, rows)), evidence, rows, topology, IN_FULL),
@@ -39,11 +39,11 @@ def judge(
         *_wrong_run_state(evidence, contract.expected_run_state),
     ]
     if evidence.marked_by and not (repairs or contract.allow_marked):
-        holds.append(
+        held.append(
             f"The run was marked `{evidence.run_state}` by {evidence.marked_by}, "
             "and the contract does not have `allow_marked`."
         )
-    return _verdict(holds, repairs)
+    return _verdict(held, repairs)
 
 
 def judge_without_contract(
@@ -54,12 +54,12 @@ def judge_without_contract(
     excused = {task_id for task_id, shape in shapes.items() if shape.may_fail}
     faults = [row for row in evidence.tasks if row.state in BROKEN and row.task_id not in excused]
     repairs = [*_story(faults, evidence, rows, topology, IN_BRIEF), *_wrong_run_state(evidence, RunState.SUCCESS)]
-    holds = [*problems, *doubts.unended(evidence)]
-    if holds or not repairs:  # a run that ended badly needs repair, whatever it left unfinished
-        holds += doubts.unsound_rows(evidence)
+    held = [*problems, *holds.unended(evidence)]
+    if held or not repairs:  # a run that ended badly needs repair, whatever it left unfinished
+        held += holds.unsound_rows(evidence)
         if topology is None or shapes:
-            holds += doubts.inventory({*shapes, *rows}, rows)
-    return _verdict(holds, repairs)
+            held += holds.inventory({*shapes, *rows}, rows)
+    return _verdict(held, repairs)
 
 
 def judge_observation(contract: Contract | None, seen: Observation, run_id: str) -> Verdict:
@@ -73,9 +73,9 @@ def judge_observation(contract: Contract | None, seen: Observation, run_id: str)
     return judge(contract, seen.evidence, run_id, seen.topology, problems)
 
 
-def _verdict(holds: list[str], repairs: list[str]) -> Verdict:
-    decision = Decision.HOLD if holds else Decision.REPAIR if repairs else Decision.ACCEPT
-    return Verdict(decision, holds + repairs)
+def _verdict(held: list[str], repairs: list[str]) -> Verdict:
+    decision = Decision.HOLD if held else Decision.REPAIR if repairs else Decision.ACCEPT
+    return Verdict(decision, held + repairs)
 
 
 def _shortfalls(contract: Contract, rows: Rows) -> Iterator[TaskEvidence]:
@@ -89,7 +89,7 @@ def _shortfalls(contract: Contract, rows: Rows) -> Iterator[TaskEvidence]:
 
 
 def _lost_groups(contract: Contract, rows: Rows) -> list[tuple[str, ...]]:
-    return [group for group in contract.one_of if not any(doubts.succeeded(rows.get(t)) for t in group)]
+    return [group for group in contract.one_of if not any(holds.succeeded(rows.get(t)) for t in group)]
 
 
 def _unmet(contract: Contract, evidence: Evidence, rows: Rows) -> Iterator[str]:
@@ -97,7 +97,7 @@ def _unmet(contract: Contract, evidence: Evidence, rows: Rows) -> Iterator[str]:
     for task_id in sorted(empty.intersection(contract.required_success)):
         yield f"The mapped task `{task_id}` has no instance, and needs at least one."
     for group in contract.one_of:
-        if not any(doubts.succeeded(rows.get(task_id)) for task_id in group if task_id not in empty):
+        if not any(holds.succeeded(rows.get(task_id)) for task_id in group if task_id not in empty):
             yield f"One of {named(group)} must succeed, and none did."
 
 

@@ -1,9 +1,9 @@
 """When a run that needs repair may be answered by going back to an earlier revision."""
 
-from verdag.gate.doubts import inventory_differences
-from verdag.model.contract import Contract
-from verdag.model.evidence import Decision, Verdict
-from verdag.model.release import Release
+from verdag.core.model.contract import Contract
+from verdag.core.model.evidence import Decision, Verdict
+from verdag.core.model.release import Release
+from verdag.gate.holds import inventory_differences
 
 
 def with_release(verdict: Verdict, contract: Contract, release: Release) -> Verdict:

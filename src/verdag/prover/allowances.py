@@ -7,25 +7,25 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from verdag.model import documents, limits
-from verdag.model.errors import InvalidInput
-from verdag.prover.questions import Kind
+from verdag.core.model import documents, limits
+from verdag.core.model.errors import InvalidInput
+from verdag.prover.properties import FindingKind
 
-_FORM = f"Each [[tool.verdag.allow]] has `dag`, `kind`, `task` and `reason`. The kinds are: {', '.join(Kind)}."
+_FORM = f"Each [[tool.verdag.allow]] has `dag`, `kind`, `task` and `reason`. The kinds are: {', '.join(FindingKind)}."
 
 
 class Allowance(Struct, frozen=True, forbid_unknown_fields=True):
     """`dag` and `task` may be shell patterns, such as `notify_*`."""
 
     dag: str
-    kind: Kind
+    kind: FindingKind
     task: str
     reason: Annotated[str, Meta(pattern=r"\S")]
 
     def is_for(self, dag_id: str) -> bool:
         return fnmatchcase(dag_id, self.dag)
 
-    def covers(self, dag_id: str, kind: Kind, task_id: str) -> bool:
+    def covers(self, dag_id: str, kind: FindingKind, task_id: str) -> bool:
         return kind == self.kind and self.is_for(dag_id) and fnmatchcase(task_id, self.task)
 
 

@@ -5,15 +5,15 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from verdag.model.reasons import listing
-from verdag.model.spec import TriggerRule
-from verdag.model.states import BROKEN, TaskState
-from verdag.planner import Graph
-from verdag.planner.skips import skipped_by
-from verdag.prover.findings import Cause, Finding
-from verdag.prover.questions import Kind, Questions
-from verdag.prover.scenario import decision_for, split_name
-from verdag.prover.search import Answer
+from verdag.core.model.reasons import listing
+from verdag.core.model.spec import TriggerRule
+from verdag.core.model.states import BROKEN, TaskState
+from verdag.core.planner import Graph
+from verdag.core.planner.skips import skipped_by
+from verdag.prover.findings import Finding, RootCause
+from verdag.prover.properties import FindingKind, Properties
+from verdag.prover.search import SearchResult
+from verdag.prover.simulation.scenario import decision_for, split_name
 
 
 class Trouble(Enum):
@@ -33,31 +33,31 @@ class Blame(NamedTuple):
 
 
 class Blamer:
-    def __init__(self, questions: Questions, never_run: Collection[str] = ()) -> None:
+    def __init__(self, questions: Properties, never_run: Collection[str] = ()) -> None:
         self._questions, self._graph, self._never_run = questions, questions.graph, never_run
         self._below = cache(self._counted_children)
 
-    def causes(self, findings: Iterable[Finding]) -> list[tuple[Cause, list[Blame]]]:
-        groups: dict[tuple[Trouble, str | None], tuple[Cause, list[Blame]]] = {}
+    def causes(self, findings: Iterable[Finding]) -> list[tuple[RootCause, list[Blame]]]:
+        groups: dict[tuple[Trouble, str | None], tuple[RootCause, list[Blame]]] = {}
         tops = self._tops()
         for finding in findings:
-            never = finding.kind == Kind.NEVER_RUNS
+            never = finding.kind == FindingKind.NEVER_RUNS
             blame = Blame(Trouble.NEVER_RUNS, tops[finding.task_id]) if never else self.blame(finding)
             if blame[:2] not in groups:
-                groups[blame[:2]] = Cause(blame.task_id, self._headline(blame, finding.witness)), []
+                groups[blame[:2]] = RootCause(blame.task_id, self._headline(blame, finding.witness)), []
             cause, blames = groups[blame[:2]]
             cause.findings.append(finding)
             blames.append(blame)
         return list(groups.values())
 
     def blame(self, finding: Finding) -> Blame:
-        if finding.kind == Kind.NO_INPUT:
+        if finding.kind == FindingKind.NO_INPUT:
             return Blame(Trouble.NO_INPUT, finding.task_id)
-        if finding.kind == Kind.SILENT_SKIP:
+        if finding.kind == FindingKind.SILENT_SKIP:
             return Blame(Trouble.SKIPS, self._skipper(finding))
         if self._graph.spec.fail_fast and not self._graph.tasks[finding.task_id].may_fail:
             return Blame(Trouble.FAIL_FAST, None)
-        return self._parting(finding) if finding.kind == Kind.RACE else self._hider(finding)
+        return self._parting(finding) if finding.kind == FindingKind.RACE else self._hider(finding)
 
     def _hider(self, finding: Finding) -> Blame:
         """Follows the failure down for as long as it spreads."""
@@ -112,7 +112,7 @@ class Blamer:
             tops[task_id] = next((tops[each] for each in self._graph.parents[task_id] if each in tops), task_id)
         return tops
 
-    def _headline(self, blame: Blame, witness: Answer) -> str:
+    def _headline(self, blame: Blame, witness: SearchResult) -> str:
         if blame.task_id is None:
             return _OF_THE_DAG[blame.trouble]
         graph, task = self._graph, self._graph.tasks[blame.task_id]
@@ -138,7 +138,7 @@ _OF_THE_DAG = {
 }
 
 
-def _how_it_hides(graph: Graph, task_id: str, witness: Answer) -> str:
+def _how_it_hides(graph: Graph, task_id: str, witness: SearchResult) -> str:
     if not witness.has(task_id, TaskState.SKIPPED):
         return "can succeed after a failure above it, and the run ends green"
     skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in graph.parents[task_id])

@@ -2,16 +2,16 @@
 
 from msgspec import Struct
 
-from verdag.model.spec import DagSpec
+from verdag.core.model.spec import DagSpec
 from verdag.prover.allowances import Allowance
-from verdag.prover.questions import Kind
-from verdag.prover.search import Answer, Search
+from verdag.prover.properties import FindingKind
+from verdag.prover.search import Search, SearchResult
 
 
 class Finding(Struct, frozen=True):
-    kind: Kind
+    kind: FindingKind
     task_id: str
-    witness: Answer  # for `never_runs`, which no one run can show, the usual run
+    witness: SearchResult  # for `never_runs`, which no one run can show, the usual run
 
 
 class Repair(Struct, frozen=True):
@@ -22,7 +22,7 @@ class Repair(Struct, frozen=True):
     spec: DagSpec  # what the DAG then compiles to
 
 
-class Cause(Struct):
+class RootCause(Struct):
     """Findings that one change would remove."""
 
     task_id: str | None  # where the trouble lies; None when it is the DAG as a whole
@@ -34,9 +34,9 @@ class Cause(Struct):
 
 class Proof(Struct, frozen=True):
     spec: DagSpec
-    causes: list[Cause]
+    causes: list[RootCause]
     allowed: list[tuple[Finding, Allowance]]
-    undecided: list[tuple[Kind, str]]  # what was neither found nor ruled out
+    undecided: list[tuple[FindingKind, str]]  # what was neither found nor ruled out
     assumptions: list[str]
 
     @property
@@ -50,10 +50,12 @@ class Proof(Struct, frozen=True):
 
 def findings_of(search: Search) -> list[Finding]:
     found = [
-        Finding(*question, answer) for question, answer in search.answers.items() if question.kind != Kind.NEVER_RUNS
+        Finding(*question, answer)
+        for question, answer in search.answers.items()
+        if question.kind != FindingKind.NEVER_RUNS
     ]
     for kind, task_id in search.impossible:
-        if kind == Kind.NEVER_RUNS:
+        if kind == FindingKind.NEVER_RUNS:
             found.append(Finding(kind, task_id, search.usual))
-    kinds, rank = list(Kind), search.graph.rank
+    kinds, rank = list(FindingKind), search.graph.rank
     return sorted(found, key=lambda finding: (kinds.index(finding.kind), rank[finding.task_id]))

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from verdag.model.contract import Contract
-from verdag.model.spec import TaskSpec, TriggerRule
-from verdag.planner import Graph
-from verdag.prover import changes
+from verdag.core.model.contract import Contract
+from verdag.core.model.spec import TaskSpec, TriggerRule
+from verdag.core.planner import Graph
+from verdag.prover import repair_edits
 from verdag.prover.causes import Blame, Trouble
-from verdag.prover.deadline import Deadline, OutOfTime
-from verdag.prover.findings import Cause, Finding, Repair, findings_of
-from verdag.prover.questions import Kind, Question, Questions
+from verdag.prover.findings import Finding, Repair, RootCause, findings_of
+from verdag.prover.properties import FindingKind, Properties, Property
 from verdag.prover.search import Search
+from verdag.prover.time_limit import OutOfTime, TimeLimit
 
 _R = TriggerRule
 _EFFORT = 6_000  # tasks, summed over the changed specs that are proved for one DAG
@@ -49,15 +49,15 @@ class Repairer:
         contract: Contract | None,
         reported: list[Finding],
         allowed: list[Finding],
-        deadline: Deadline,
+        deadline: TimeLimit,
     ) -> None:
         self._graph, self._contract, self._reported, self._deadline = graph, contract, reported, deadline
-        self._known = {Question(finding.kind, finding.task_id) for finding in (*reported, *allowed)}
+        self._known = {Property(finding.kind, finding.task_id) for finding in (*reported, *allowed)}
         self._is_small = len(graph.tasks) <= _SMALL
         self._proofs_left = max(_EFFORT // max(len(graph.tasks), 1), _LEAST_PROOFS)
         self._taken = {*graph.tasks, *graph.spec.about.groups}  # so that all repairs can be pasted together
 
-    def mend(self, cause: Cause, blames: Sequence[Blame]) -> None:
+    def mend(self, cause: RootCause, blames: Sequence[Blame]) -> None:
         trouble = blames[0].trouble
         if trouble == Trouble.SKIPS:
             cause.advice = ONLY_A_CONTRACT
@@ -72,7 +72,7 @@ class Repairer:
         else:
             cause.advice = "" if cause.repairs else _OTHERWISE.get(trouble, _GATE_IT)
 
-    def _proved(self, cause: Cause, blames: Sequence[Blame]) -> Iterator[Repair]:
+    def _proved(self, cause: RootCause, blames: Sequence[Blame]) -> Iterator[Repair]:
         if blames[0].trouble in (Trouble.HIDES, Trouble.EXCUSED) and (verdict := self._verdict(cause, blames)):
             self._taken.update(task.task_id for task in verdict.spec.tasks)
             yield verdict
@@ -81,62 +81,64 @@ class Repairer:
     def _other_changes(self, blame: Blame) -> Iterator[Repair]:
         graph = self._graph
         if blame.trouble == Trouble.FAIL_FAST:
-            yield changes.without_fail_fast(graph)
+            yield repair_edits.without_fail_fast(graph)
         if blame.task_id is None or graph.tasks[blame.task_id].role or graph.spec.fail_fast:
             return  # Airflow fixes the rules of these
         task = graph.tasks[blame.task_id]
         if blame.trouble == Trouble.HIDES and self._is_cleanup(task):
-            yield changes.as_teardown(graph, task.task_id)
+            yield repair_edits.as_teardown(graph, task.task_id)
             return
         rules = {Trouble.NEVER_RUNS: _FOR_NEVER_RUNS, Trouble.NO_INPUT: _FOR_NO_INPUT}
         for rule in rules.get(blame.trouble) or _FOR_HIDING.get(task.trigger_rule, []):
             if rule != task.trigger_rule:
-                yield changes.with_rule(graph, task.task_id, rule)
+                yield repair_edits.with_rule(graph, task.task_id, rule)
 
     def _is_cleanup(self, task: TaskSpec) -> bool:
         """One that takes results is real work, whose own failure must go on counting."""
         is_work = task.branch or task.mapping or self._graph.spec.about_task(task.task_id).takes_results_of
         return task.trigger_rule == _R.ALL_DONE and not (is_work or self._graph.children[task.task_id])
 
-    def _verdict(self, cause: Cause, blames: Sequence[Blame]) -> Repair | None:
+    def _verdict(self, cause: RootCause, blames: Sequence[Blame]) -> Repair | None:
         """Below what the witnesses call for; or else below all that can be hidden here; or else anywhere in the DAG."""
         seen, anywhere = {blame.last_broken for blame in blames if blame.last_broken}, self._hidden(self._reported)
         here = self._hidden(cause.findings)
         if self._is_small or here == anywhere:
             for parents in dict.fromkeys(map(frozenset, [*[seen] * self._is_small, here, here | seen])):
-                repair = changes.with_verdict(self._graph, parents, self._taken)
+                repair = repair_edits.with_verdict(self._graph, parents, self._taken)
                 if parents and self._removes(repair, cause.findings):
                     return repair
         return self._shared_verdict if here != anywhere else None
 
     @cached_property
     def _shared_verdict(self) -> Repair | None:
-        repair = changes.with_verdict(self._graph, self._hidden(self._reported), self._taken)
-        hiding = [finding for finding in self._reported if finding.kind in (Kind.HIDDEN_FAILURE, Kind.RACE)]
+        repair = repair_edits.with_verdict(self._graph, self._hidden(self._reported), self._taken)
+        hiding = [
+            finding for finding in self._reported if finding.kind in (FindingKind.HIDDEN_FAILURE, FindingKind.RACE)
+        ]
         return repair if self._removes(repair, hiding) else None
 
     def _hidden(self, findings: Iterable[Finding]) -> set[str]:
         """The fewest tasks of which one is sure to break when a task of these findings fails."""
-        return {self._lowest[finding.task_id] for finding in findings if finding.kind == Kind.HIDDEN_FAILURE}
+        return {self._lowest[finding.task_id] for finding in findings if finding.kind == FindingKind.HIDDEN_FAILURE}
 
     @cached_property
     def _lowest(self) -> dict[str, str]:
-        return Questions(self._graph, self._contract).spreading.lowest
+        return Properties(self._graph, self._contract).propagation.lowest
 
     def _removes(self, repair: Repair, findings: Iterable[Finding]) -> bool:
         """Whether the changed DAG has none of these findings, and no new one."""
         if self._proofs_left <= 0:
             raise OutOfTime
         self._proofs_left -= 1
-        own = {Question(finding.kind, finding.task_id) for finding in findings}
+        own = {Property(finding.kind, finding.task_id) for finding in findings}
         # Work that comes to life can fail as any other can. That is for the next proof to say.
-        revived = {task_id for kind, task_id in own if kind == Kind.NEVER_RUNS}
+        revived = {task_id for kind, task_id in own if kind == FindingKind.NEVER_RUNS}
         others = self._known - own
-        questions = Questions(Graph(repair.spec), self._contract)
+        questions = Properties(Graph(repair.spec), self._contract)
         asked = [
             each
             for each in questions.every()
-            if each not in others and (each.kind == Kind.NEVER_RUNS or each.task_id not in revived)
+            if each not in others and (each.kind == FindingKind.NEVER_RUNS or each.task_id not in revived)
         ]
         search = Search(questions, asked, self._deadline).run(until_a_finding=True)
         if search.undecided:

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from verdag.model.spec import Branch
-from verdag.model.states import TaskState
-from verdag.prover.deadline import Deadline, OutOfTime
-from verdag.prover.lockstep import Lockstep, fits_lockstep
-from verdag.prover.questions import FINAL_STATES, Endings, Kind, OneEnding, Question, Questions
-from verdag.prover.replay import ImpossibleOrder, Replay
-from verdag.prover.scenario import Scenario, can_skip_itself, known_choices, usual_choice
+from verdag.core.model.spec import Branch
+from verdag.core.model.states import TaskState
+from verdag.prover.properties import FINAL_STATES, Endings, FindingKind, OneEnding, Properties, Property
 from verdag.prover.shrinking import Witness, shrunk, shrunk_in_bulk
+from verdag.prover.simulation.lockstep import Lockstep, fits_lockstep
+from verdag.prover.simulation.replay import ImpossibleOrder, Replay
+from verdag.prover.simulation.scenario import Scenario, can_skip_itself, known_choices, usual_choice
+from verdag.prover.time_limit import OutOfTime, TimeLimit
 
 if TYPE_CHECKING:
-    from verdag.prover.proposer import Proposer
+    from verdag.prover.smt.proposer import Proposer
 
 # Work is counted in tasks replayed, so that the same DAG always gets the same witnesses.
 FULL_REPLAYS = 30_000  # up to here, what lockstep finds is played in full as well
@@ -30,13 +30,13 @@ _RECENT = 8  # replays that are kept, since guessing and shrinking come back to 
 _BULK = 40  # proposals that are replayed together
 
 
-class Answer(NamedTuple):
+class SearchResult(NamedTuple):
     """A scenario, and how it ended: run `number` of `endings`."""
 
     scenario: Scenario
     endings: Endings
     number: int = 0
-    other: "Answer | None" = None  # of a race: the same outcomes in the order that ends red
+    other: "SearchResult | None" = None  # of a race: the same outcomes in the order that ends red
 
     @property
     def replays(self) -> list[Replay]:
@@ -52,16 +52,18 @@ class Answer(NamedTuple):
 
 
 class Search:
-    def __init__(self, questions: Questions, asked: Iterable[Question], deadline: Deadline) -> None:
+    def __init__(self, questions: Properties, asked: Iterable[Property], deadline: TimeLimit) -> None:
         self.questions, self.graph, self._deadline = questions, questions.graph, deadline
         self.open = dict.fromkeys(asked)
-        self.answers: dict[Question, Answer] = {}
-        self.impossible: list[Question] = []
-        self.undecided: list[Question] = []
+        self.answers: dict[Property, SearchResult] = {}
+        self.impossible: list[Property] = []
+        self.undecided: list[Property] = []
         self._seeds: dict[str, Scenario] = {}  # for each task, a small scenario in which it runs
         self._unvaried: list[str] = []
-        self._asked = {each for each in self.open if each.kind == Kind.RACE}  # which takes two orders, so never in bulk
-        self._recent: dict[tuple[str, ...], Answer] = {}
+        self._asked = {
+            each for each in self.open if each.kind == FindingKind.RACE
+        }  # which takes two orders, so never in bulk
+        self._recent: dict[tuple[str, ...], SearchResult] = {}
         self._has_finding = False
         self._full_replays = FULL_REPLAYS // max(len(self.graph.tasks), 1)
 
@@ -80,27 +82,27 @@ class Search:
         return self
 
     @cached_property
-    def usual(self) -> Answer:
+    def usual(self) -> SearchResult:
         return self.replay(Scenario())
 
-    def replay(self, scenario: Scenario) -> Answer:
+    def replay(self, scenario: Scenario) -> SearchResult:
         self._deadline.seconds_left()
         said = tuple(scenario.flags())
-        answer = self._recent.pop(said, None) or Answer(scenario, OneEnding(Replay(self.graph, scenario)))
+        answer = self._recent.pop(said, None) or SearchResult(scenario, OneEnding(Replay(self.graph, scenario)))
         self._recent = dict(list(self._recent.items())[-_RECENT:]) | {said: answer}
         return answer
 
-    def _take(self, answer: Answer) -> None:
+    def _take(self, answer: SearchResult) -> None:
         """Learns all that one replayed run, or one pair of them, has to tell."""
         other = answer.other and answer.other.endings
         for question in [each for each in self.open if self.questions.answered(each, answer.endings, other)]:
-            self._close(question, answer if question.kind == Kind.RACE else answer._replace(other=None))
+            self._close(question, answer if question.kind == FindingKind.RACE else answer._replace(other=None))
         if fits_lockstep(answer.scenario):
             self._sow(answer.endings, [answer.scenario])
 
-    def _close(self, question: Question, answer: Answer) -> None:
+    def _close(self, question: Property, answer: SearchResult) -> None:
         self.answers[question] = answer
-        self._has_finding |= question.kind != Kind.NEVER_RUNS
+        self._has_finding |= question.kind != FindingKind.NEVER_RUNS
         del self.open[question]
 
     def _sow(self, endings: Endings, scenarios: Sequence[Scenario]) -> None:
@@ -124,7 +126,7 @@ class Search:
     def _try(self, scenarios: Sequence[Scenario]) -> None:
         endings = Lockstep(self.graph, scenarios, self._deadline)
         found = {each: _first(runs) for each in self.open if (runs := self.questions.answered(each, endings))}
-        answers = {number: Answer(scenarios[number], endings, number) for number in found.values()}
+        answers = {number: SearchResult(scenarios[number], endings, number) for number in found.values()}
         if len(answers) <= self._full_replays:
             self._full_replays -= len(answers)
             answers = {number: self.replay(scenarios[number]) for number in answers}
@@ -145,9 +147,9 @@ class Search:
                 if choice != usual_choice(self.graph, task_id):
                     yield replace(seed, choices=seed.choices | {task_id: choice})
 
-    def _ask_in_bulk(self, questions: Iterable[Question]) -> None:
+    def _ask_in_bulk(self, questions: Iterable[Property]) -> None:
         """Takes the solver's first proposal for each, which mostly holds in the usual order."""
-        proposed: dict[Question, Scenario] = {}
+        proposed: dict[Property, Scenario] = {}
         for question in questions:
             self._asked.add(question)
             if (proposal := next(self._solver.proposals(question), None)) is None:
@@ -159,17 +161,17 @@ class Search:
         if proposed:
             self._try(list(shrunk_in_bulk(proposed, self._answer_in_lockstep).values()))
 
-    def _answer_in_lockstep(self, trials: Sequence[tuple[Question, Scenario]]) -> list[bool]:
+    def _answer_in_lockstep(self, trials: Sequence[tuple[Property, Scenario]]) -> list[bool]:
         endings = Lockstep(self.graph, [scenario for _, scenario in trials], self._deadline)
         answered = cache(lambda question: self.questions.answered(question, endings))
         return [bool(answered(question) >> number & 1) for number, (question, _) in enumerate(trials)]
 
-    def _rule_out(self, question: Question) -> None:
+    def _rule_out(self, question: Property) -> None:
         self.impossible.append(question)
-        self._has_finding |= question.kind == Kind.NEVER_RUNS
+        self._has_finding |= question.kind == FindingKind.NEVER_RUNS
         del self.open[question]
 
-    def _ask_solver(self, question: Question) -> None:
+    def _ask_solver(self, question: Property) -> None:
         for witness, differs in self._solver.proposals(question):
             answer = self._played(witness)
             shown = answer if self._shows(question, answer) else self._with_failures_first(question, witness)
@@ -182,36 +184,36 @@ class Search:
                 return
         self._rule_out(question)
 
-    def _with_failures_first(self, question: Question, witness: Witness) -> Answer | None:
+    def _with_failures_first(self, question: Property, witness: Witness) -> SearchResult | None:
         """The opposite of the usual order is often all that it takes, and it costs far less than clocks."""
         usual = replace(witness[0], order=())
         failing = [name for name, outcome in usual.outcomes.items() if outcome == "fail"]
         others = [name for name in dict.fromkeys([*usual.outcomes, *usual.choices]) if name not in failing]
         for names in dict.fromkeys([(*failing,), (*failing, *others)]) if failing else ():
             hasty = replace(usual, order=tuple((name,) for name in names))
-            for guess in [(usual, hasty), (hasty, usual)] if question.kind == Kind.RACE else [(hasty,)]:
+            for guess in [(usual, hasty), (hasty, usual)] if question.kind == FindingKind.RACE else [(hasty,)]:
                 if self._shows(question, answer := self._played(guess)):
                     return answer
         return None
 
-    def _smallest(self, question: Question, answer: Answer) -> Answer:
+    def _smallest(self, question: Property, answer: SearchResult) -> SearchResult:
         witness = tuple(each.scenario for each in (answer, answer.other) if each)
         tries = max(_SHRINKING // len(self.graph.tasks), 4)
         return self._played(shrunk(witness, lambda each: self._shows(question, self._played(each)), tries)) or answer
 
-    def _played(self, witness: Witness) -> Answer | None:
+    def _played(self, witness: Witness) -> SearchResult | None:
         try:
             first, *other = map(self.replay, witness)
         except ImpossibleOrder:
             return None
         return first._replace(other=next(iter(other), None))
 
-    def _shows(self, question: Question, answer: Answer | None) -> bool:
+    def _shows(self, question: Property, answer: SearchResult | None) -> bool:
         return bool(answer and self.questions.answered(question, answer.endings, answer.other and answer.other.endings))
 
     @cached_property
     def _solver(self) -> "Proposer":
-        from verdag.prover.proposer import Proposer  # which imports z3
+        from verdag.prover.smt.proposer import Proposer  # which imports z3
 
         return Proposer(self.questions, self._deadline)
 

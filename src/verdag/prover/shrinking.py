@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
-from verdag.prover.scenario import Scenario
+from verdag.prover.simulation.scenario import Scenario
 
 T = TypeVar("T")
 Witness = tuple[Scenario, ...]  # a race has two, which differ only in their order

@@ -5,17 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from verdag.model.decisions import Follow, Proceed, Skip, Stop
-from verdag.model.instances import Instance, InstanceKey
-from verdag.model.reasons import Why, describe, listing
-from verdag.model.spec import DagSpec
-from verdag.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
-from verdag.planner import Graph, Planner
-
-if TYPE_CHECKING:
-    from verdag.scheduler.dispatch import Usage
+from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.reasons import Why, describe, listing
+from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
+from verdag.core.planner import Graph, Planner
+from verdag.core.planner.concurrency import Usage, limit_on
 
 _DECIDED_BY_A_TASK = {Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.FAIL_FAST}
 _AWAITED = {
@@ -32,7 +30,7 @@ class Surroundings(NamedTuple):
 
     run_waits_for: str | None = None
     past: Mapping[str, str] = {}
-    usage: "Usage | None" = None
+    usage: Usage | None = None
     abandoned: bool = False  # its `verdag run` has stopped, and its tries with it
 
 
@@ -129,8 +127,6 @@ class Explanation:
         return self._planner.waits_for(instance) if instance.task_id in self.graph.tasks else None
 
     def _limit(self, instance: Instance) -> str:
-        from verdag.scheduler.dispatch import limit_on
-
         if self.around.run_waits_for:
             return self.around.run_waits_for
         if instance.state == TaskState.NONE:
@@ -173,7 +169,7 @@ def clock_time(moment: datetime | None) -> str:
 
 
 def _decided(instance: Instance) -> str:
-    match instance.decision:
+    match instance.skip_decision:
         case Follow(task_ids):
             return f"chose {listing(task_ids) or 'nothing'}"
         case Skip(task_ids):

@@ -12,10 +12,10 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from verdag.model.instances import Instance, InstanceKey
-from verdag.model.reasons import describe
-from verdag.model.runs import Run
-from verdag.model.states import TERMINAL, TaskState
+from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.reasons import describe
+from verdag.core.model.runs import Run
+from verdag.core.model.states import TERMINAL, TaskState
 from verdag.reports.explain import progress
 from verdag.reports.terminal import mark, one_line, state_text
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from verdag.model.compiled import Problem
-from verdag.model.wording import counted, first_of
-from verdag.prover import Cause, Finding, Proof
-from verdag.prover.proving import ALWAYS_ASSUMED
-from verdag.reports.proofs import Proved, by_kind, standing, story
+from verdag.core.model.compiled import Problem
+from verdag.core.model.wording import counted, first_of
+from verdag.prover import Finding, Proof, RootCause
+from verdag.prover.located import Proved
+from verdag.prover.proof import ALWAYS_ASSUMED
+from verdag.reports.proofs import by_kind, standing, story
 from verdag.reports.terminal import one_line
 
 _PLACES = 8  # lines of findings for each kind in a cause
@@ -78,7 +79,7 @@ def annotations(proofs: Sequence[Proved], problems: Sequence[Problem]) -> Iterat
         yield _annotation("error", problem.file, problem.line, "Not proved", f"{problem.message}\n{problem.remedy}")
 
 
-def _cause_lines(proved: Proved, cause: Cause) -> Iterator[Text]:
+def _cause_lines(proved: Proved, cause: RootCause) -> Iterator[Text]:
     yield Text.assemble("  ", (one_line(cause.headline), "bold"), (f"  {one_line(proved.where(cause.task_id))}", "dim"))
     for kind, findings in by_kind(cause).items():
         by_place: dict[str, list[Finding]] = {}

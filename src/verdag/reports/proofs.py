@@ -1,65 +1,17 @@
 """A proof in words and as JSON: what the terminal, the page and the API all say of it."""
 
-import os
-import shlex
 from collections import defaultdict
 from typing import Any
 
-import msgspec
-from msgspec import Struct
-
-from verdag.model.reasons import listing
-from verdag.model.wording import counted
-from verdag.prover import Cause, Finding, Kind, Proof, Repair
-from verdag.prover.proving import ALWAYS_ASSUMED
-from verdag.prover.scenario import GO_ON, STOP, Order, Scenario
+from verdag.core.model.reasons import listing
+from verdag.core.model.wording import counted
+from verdag.prover import Finding, FindingKind, Proof, RootCause
+from verdag.prover.located import Proved
+from verdag.prover.proof import ALWAYS_ASSUMED
+from verdag.prover.simulation.scenario import GO_ON, STOP, Order, Scenario
 
 _VERBS = {"fail": "fails", "skip": "skips itself", "success": "succeeds"}
 _MOST_SAID = 6
-
-
-class Proved(Struct, frozen=True):
-    """A proof, and where its DAG is."""
-
-    proof: Proof
-    file: str  # as the user would type it
-    folder: str = ""  # the same for the folder that the spec's own file names start from
-
-    def command(self, scenario: Scenario) -> str:
-        return shlex.join(["verdag", "simulate", self.file, "--dag", self.proof.spec.dag_id, *scenario.flags()])
-
-    def place(self, task_id: str | None = None) -> tuple[str, int | None]:
-        """The file and line of a task or, failing that, of the DAG."""
-        spec = self.proof.spec
-        about = spec.about_task(task_id) if task_id and spec.about_task(task_id).file else spec.about
-        if about.file is None or (self.file.lower().endswith(".json") and not os.path.exists(self._path(about.file))):  # noqa: PTH110 (never raises)
-            return self.file, None
-        return self._path(about.file), about.line
-
-    def where(self, task_id: str | None = None) -> str:
-        file, line = self.place(task_id)
-        return f"{file}:{line}" if line else file
-
-    @property
-    def paste_where(self) -> str:
-        if self._is_hand_written:
-            return "In the spec, add these tasks or replace those with the same id"
-        return "Paste at the end of the DAG's `with` block or `@dag` function"
-
-    def code(self, repair: Repair) -> str:
-        if not self._is_hand_written:
-            return repair.code
-        before = {task.task_id: task for task in self.proof.spec.tasks}
-        changed = [msgspec.json.encode(task).decode() for task in repair.spec.tasks if task != before.get(task.task_id)]
-        return ",\n".join(changed) or '(none, but set "fail_fast" to false)'
-
-    @property
-    def _is_hand_written(self) -> bool:
-        spec = self.proof.spec
-        return self.file.lower().endswith(".json") and all(task.type != "airflow" for task in spec.tasks)
-
-    def _path(self, file: str) -> str:
-        return os.path.normpath(os.path.join(self.folder, file))  # noqa: PTH118 (normpath takes text)
 
 
 def standing(proof: Proof) -> str:
@@ -73,7 +25,7 @@ def standing(proof: Proof) -> str:
     return f"{found}{allowed}" if proof.findings else f"proved{allowed}"
 
 
-def by_kind(cause: Cause) -> dict[Kind, list[Finding]]:
+def by_kind(cause: RootCause) -> dict[FindingKind, list[Finding]]:
     kinds = defaultdict(list)
     for finding in cause.findings:
         kinds[finding.kind].append(finding)
@@ -83,7 +35,7 @@ def by_kind(cause: Cause) -> dict[Kind, list[Finding]]:
 def story(finding: Finding) -> str:
     """The witness as a sentence."""
     scenario, other, name = finding.witness.scenario, finding.witness.other, f"`{finding.task_id}`"
-    if finding.kind == Kind.NEVER_RUNS:
+    if finding.kind == FindingKind.NEVER_RUNS:
         state = finding.witness.state(finding.task_id)
         return f"Whatever the other tasks do, {name} does not run. If they all succeed, it is {state}."
     events = _events(scenario) or "every task succeeds"
@@ -91,9 +43,9 @@ def story(finding: Finding) -> str:
         green, red = (_order(each.order) or "any failure comes last" for each in (scenario, other.scenario))
         return f"If {events}, the run is green when {green}, and red when {red}."
     ending = {
-        Kind.HIDDEN_FAILURE: "the run ends green",
-        Kind.SILENT_SKIP: f"the run ends green with {name} skipped",
-        Kind.NO_INPUT: f"{name} runs without a result from its parents",
+        FindingKind.HIDDEN_FAILURE: "the run ends green",
+        FindingKind.SILENT_SKIP: f"the run ends green with {name} skipped",
+        FindingKind.NO_INPUT: f"{name} runs without a result from its parents",
     }
     order = f", and {_order(scenario.order)}" if scenario.order else ""
     return f"If {events}{order}, {ending[finding.kind]}."

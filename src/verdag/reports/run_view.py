@@ -8,11 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from verdag.model.evidence import Verdict
-from verdag.model.instances import Instance
-from verdag.model.reasons import Why, listing
-from verdag.model.runs import Run
-from verdag.model.states import TERMINAL, RunState, TaskState
+from verdag.core.model.evidence import Verdict
+from verdag.core.model.instances import Instance
+from verdag.core.model.reasons import Why, listing
+from verdag.core.model.runs import Run
+from verdag.core.model.states import TERMINAL, RunState, TaskState
 from verdag.reports.explain import Explanation, Link
 from verdag.reports.terminal import DECISION_STYLES, mark, one_line, printable, state_text
 

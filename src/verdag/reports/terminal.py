@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from verdag.model.evidence import Decision
-from verdag.model.states import TaskState
-from verdag.model.wording import CONTROLS
+from verdag.core.model.evidence import Decision
+from verdag.core.model.states import TaskState
+from verdag.core.model.wording import CONTROLS
 
 _LOOKS = {
     TaskState.SUCCESS: ("✓", "green"),

@@ -10,7 +10,7 @@ if __name__ == "__main__":
     channel = Channel(int(sys.argv[1]))
     foreground = bool(os.environ.pop("VERDAG_FOREGROUND", None))
     with bootstrap.importing_airflow():
-        from verdag.runtime.worker import Worker
+        from verdag.runtime.main_loop import MainLoop
 
-        worker = Worker(channel, foreground=foreground)
+        worker = MainLoop(channel, foreground=foreground)
     worker.work()

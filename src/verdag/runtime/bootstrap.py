@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
-from verdag.project import LOCAL_SETTINGS
+from verdag.dagfiles.project import LOCAL_SETTINGS
 from verdag.runtime import exit_handlers
 
 _DURING_IMPORT = {

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from verdag.model import wire
+from verdag.core.model import wire
 
 _ONE_PIECE_BYTES = 4096
 

@@ -9,7 +9,7 @@ import airflow.sdk
 from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.exceptions import AirflowRuntimeError
 
-from verdag.model import limits
+from verdag.core.model import limits
 
 DETAIL_CHARS = 500
 _OURS = f"{Path(__file__).parents[1]}/"

@@ -16,9 +16,9 @@ from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.definitions._internal.dag_parsing_context import _airflow_parsing_context_manager
 from airflow.sdk.execution_time import task_runner, xcom
 
-from verdag.model import wire
-from verdag.model.compiled import CompiledFile, Problem, Unrepeatable
-from verdag.runtime import breeding, failures, stored_code
+from verdag.core.model import wire
+from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.runtime import failures, forkserver, stored_code
 from verdag.runtime.channel import Channel
 from verdag.runtime.compiler import LoadedFile, import_file, load_file, sources, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
@@ -30,7 +30,7 @@ from verdag.runtime.repeatable.trace import Trace
 def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
     def stop(cause: Unrepeatable) -> NoReturn:
         channel.send(wire.Loaded(unrepeatable=cause, cpu_seconds=_cpu_seconds()))
-        breeding.end_with_descendants()
+        forkserver.end_with_descendants()
 
     code, pid = order.code, os.getpid()
     project = project_of(Path(code.root), code.file, code.layout)
@@ -48,7 +48,7 @@ def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
         compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
     if compiled:
         compiled = msgspec.structs.replace(compiled, problems=tuple(map(_masked, compiled.problems)))
-    breeding.flush_output()
+    forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
     channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
     return loaded
@@ -117,7 +117,7 @@ def _time_limit(order: wire.Load, channel: Channel) -> Iterator[None]:
             frame = frame.f_back
         problem = wire.import_timed_out(order.code.file, order.timeout or 0, frame.f_lineno if frame else None)
         channel.send(wire.Loaded(problem, cpu_seconds=_cpu_seconds()))
-        breeding.end_with_descendants()
+        forkserver.end_with_descendants()
 
     signal.signal(signal.SIGALRM, expire)
     signal.setitimer(signal.ITIMER_REAL, order.timeout or 0)

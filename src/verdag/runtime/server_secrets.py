@@ -7,8 +7,8 @@ from airflow.sdk import Connection
 from airflow.sdk.configuration import get_custom_secret_backend
 from airflow.secrets.environment_variables import EnvironmentVariablesBackend
 
-from verdag.model import wire
-from verdag.model.ports import Message
+from verdag.core.model import wire
+from verdag.core.model.ports import Message
 from verdag.runtime.compiler import project
 
 _CONNECTION_FIELDS = ("conn_id", "conn_type", "host", "schema", "login", "password", "port", "extra")

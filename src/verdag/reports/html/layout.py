@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 from fast_sugiyama import from_edges
 from msgspec import Struct
 
-from verdag.model.topology import Topology
+from verdag.core.model.topology import Topology
 
 HEIGHT = 40
 _ROW = HEIGHT + 14
@@ -37,7 +37,7 @@ class Box(Struct):
     height: float
 
 
-class Layout(Struct):
+class GraphLayout(Struct):
     width: float = 0
     height: float = 0
     tasks: dict[str, Box] = {}
@@ -67,12 +67,12 @@ class _Block(Struct):
         return (math.ceil(len(self.tasks) / self.across) - 1) * _ROW + HEIGHT + 2 * self.padding
 
 
-def lay_out(topology: Topology, widths: dict[str, int]) -> Layout:
+def lay_out(topology: Topology, widths: dict[str, int]) -> GraphLayout:
     blocks = [_Block(tasks, max(widths[task] for task in tasks), chain) for tasks, chain in _packed(topology)]
     block_of = {task: number for number, block in enumerate(blocks) for task in block.tasks}
     edges = sorted({(block_of[a], block_of[b]) for a, b in topology.edges() if block_of[a] != block_of[b]})
     routed, straight = _split(edges)
-    layout, boxes = Layout(height=_MARGIN), dict[int, Box]()
+    layout, boxes = GraphLayout(height=_MARGIN), dict[int, Box]()
     for places, links in _components(len(blocks), routed):
         own = _boxes(places, blocks, layout.height)
         boxes |= {node: box for node, box in own.items() if node < len(blocks)}
@@ -178,7 +178,7 @@ def _curve(route: Sequence[int], boxes: dict[int, Box]) -> str:
     return "".join(path)
 
 
-def _fill(layout: Layout, block: _Block, box: Box) -> None:
+def _fill(layout: GraphLayout, block: _Block, box: Box) -> None:
     """A chain winds through its block, so that each task is beside the next."""
     for at, task in enumerate(block.tasks):
         row, column = divmod(at, block.across)

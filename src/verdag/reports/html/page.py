@@ -10,10 +10,10 @@ from typing import Any
 import jinja2
 from msgspec import Struct
 
-from verdag.model.spec import Branch, DagSpec, ShortCircuit, TaskSpec, TriggerRule
-from verdag.model.states import TaskState
-from verdag.model.topology import Topology
-from verdag.reports.html.layout import Layout, lay_out
+from verdag.core.model.spec import Branch, DagSpec, ShortCircuit, TaskSpec, TriggerRule
+from verdag.core.model.states import TaskState
+from verdag.core.model.topology import Topology
+from verdag.reports.html.layout import GraphLayout, lay_out
 
 _NAME_CHARS = 34
 _CHAR_WIDTH, _NOTE_CHAR_WIDTH, _SIDES = 7.4, 5.6, 40
@@ -31,7 +31,7 @@ class Node(Struct):
 
 class Drawing(Struct):
     nodes: list[Node]
-    layout: Layout
+    layout: GraphLayout
 
 
 def drawing_of(spec: DagSpec) -> Drawing:

@@ -5,16 +5,16 @@ from typing import Any
 
 from msgspec import Struct
 
-from verdag.model.compiled import Problem
-from verdag.model.states import TaskState
-from verdag.prover import Cause, Finding
-from verdag.prover.proving import ALWAYS_ASSUMED
-from verdag.prover.questions import FINAL_STATES
-from verdag.prover.search import Answer
+from verdag.core.model.compiled import Problem
+from verdag.core.model.states import TaskState
+from verdag.prover import Finding, RootCause
+from verdag.prover.located import Proved
+from verdag.prover.proof import ALWAYS_ASSUMED
+from verdag.prover.properties import FINAL_STATES
+from verdag.prover.search import SearchResult
 from verdag.reports import proofs
 from verdag.reports.html.page import drawing_of, render
 from verdag.reports.proof_view import summary
-from verdag.reports.proofs import Proved
 
 _CELLS = 2_000_000  # task states, over all the scenarios of one DAG that can be shown
 
@@ -25,7 +25,7 @@ class _Scene(Struct):
     task_id: str
     story: str
     command: str
-    answer: Answer
+    answer: SearchResult
 
 
 def proof_page(proved: Sequence[Proved], problems: Sequence[Problem] = ()) -> str:
@@ -48,7 +48,7 @@ def _section(proved: Proved) -> dict[str, Any]:
     task_ids = [task.task_id for task in spec.tasks]
     most = max(_CELLS // (len(task_ids) * len(causes) or 1), 1)
     scenes: list[_Scene] = []
-    by_cause: list[tuple[Cause, list[_Scene], int]] = []
+    by_cause: list[tuple[RootCause, list[_Scene], int]] = []
     for cause in causes:
         first = len(scenes)
         for finding in cause.findings[:most]:

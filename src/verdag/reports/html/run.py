@@ -7,11 +7,11 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from verdag.model.evidence import Verdict
-from verdag.model.instances import Instance, InstanceKey
-from verdag.model.runs import Run
-from verdag.model.spec import DagSpec
-from verdag.model.states import RUN_ENDED, TaskState
+from verdag.core.model.evidence import Verdict
+from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.runs import Run
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.reports.explain import Explanation, Surroundings
 from verdag.reports.html.page import drawing_of, render, state_of_task, tally
 

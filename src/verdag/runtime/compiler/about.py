@@ -10,7 +10,7 @@ from airflow.sdk.definitions._internal.types import is_arg_set
 from airflow.sdk.definitions.param import Param, ParamsDict
 from airflow.sdk.definitions.taskgroup import MappedTaskGroup
 
-from verdag.model.about import DagAbout, GroupAbout, Params, TaskAbout
+from verdag.core.model.about import DagAbout, GroupAbout, Params, TaskAbout
 from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.places import Places

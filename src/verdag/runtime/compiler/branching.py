@@ -8,7 +8,7 @@ from airflow.providers.standard.operators.python import ShortCircuitOperator
 from airflow.providers.standard.utils import skipmixin as provider_skipmixin
 from airflow.sdk import BranchMixIn, SkipMixin
 
-from verdag.model.spec import Branch, BranchKind, ShortCircuit, Skipper
+from verdag.core.model.spec import Branch, BranchKind, ShortCircuit, Skipper
 from verdag.runtime.compiler.values import Operator, argument, class_of
 
 _IGNORES_RULES = "ignore_downstream_trigger_rules"

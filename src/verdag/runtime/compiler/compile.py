@@ -6,9 +6,9 @@ import time
 import msgspec
 from airflow.sdk import DAG
 
-from verdag.model.compiled import CompiledFile, Problem
-from verdag.model.spec import DagSpec
-from verdag.model.spec_format import checked
+from verdag.core.model.compiled import CompiledFile, Problem
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec_format import checked
 from verdag.runtime.compiler import environment, reads, refusals
 from verdag.runtime.compiler.about import dag_about
 from verdag.runtime.compiler.hints import Hints

@@ -8,8 +8,8 @@ from airflow import settings
 from airflow.configuration import AIRFLOW_CONFIG, conf
 from airflow.sdk import plugins_manager
 
-from verdag.model.compiled import Problem
-from verdag.project import LOCAL_SETTINGS
+from verdag.core.model.compiled import Problem
+from verdag.dagfiles.project import LOCAL_SETTINGS
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.project import Project
 

@@ -15,9 +15,9 @@ from airflow.providers.standard.operators.python import (
 )
 from airflow.sdk import DAG, Asset, AssetAlias, BaseOperator, BranchMixIn, Param, SkipMixin
 
-from verdag.model import schedule
-from verdag.model.errors import InvalidInput, Unsupported
-from verdag.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec
+from verdag.core.model import schedule
+from verdag.core.model.errors import InvalidInput, Unsupported
+from verdag.core.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec
 from verdag.runtime.compiler.branching import ShortCircuits
 
 _FALSE_LINES = ("", "0", "false", "no")

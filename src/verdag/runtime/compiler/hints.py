@@ -13,7 +13,7 @@ from airflow.sdk import XComArg
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 from airflow.sdk.exceptions import AirflowSkipException
 
-from verdag.model.spec import Branch
+from verdag.core.model.spec import Branch
 from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.returns import Ids, Sources

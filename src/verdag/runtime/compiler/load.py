@@ -16,18 +16,19 @@ from airflow.sdk import DAG
 from airflow.sdk.definitions._internal.contextmanager import DagContext
 from airflow.utils.file import get_unique_dag_module_name
 
-from verdag.discovery import mentions_dags
-from verdag.model.compiled import Problem
-from verdag.model.contract import source_hash
-from verdag.model.spec import DagSpec
-from verdag.model.spec_format import load_spec
-from verdag.runtime.compiler import handwritten, shortcuts, sources
+from verdag.core.model.compiled import Problem
+from verdag.core.model.contract import source_hash
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec_format import load_spec
+from verdag.dagfiles.discovery import mentions_dags
+from verdag.runtime.compiler import handwritten, sources
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
 from verdag.runtime.compiler.project import Project, enter
 from verdag.runtime.compiler.watching import watching
+from verdag.runtime.speedups import dag_building
 
-shortcuts.install()
+dag_building.install()
 sources.install()
 
 

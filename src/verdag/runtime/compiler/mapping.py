@@ -7,7 +7,7 @@ from airflow.sdk.definitions._internal.types import is_arg_set
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 from airflow.sdk.definitions.xcom_arg import ConcatXComArg, MapXComArg, PlainXComArg, ZipXComArg
 
-from verdag.model.spec import Combined, Fixed, Length, Mapping, Output
+from verdag.core.model.spec import Combined, Fixed, Length, Mapping, Output
 from verdag.runtime.compiler.values import Operator
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from airflow.sdk import DAG
 from airflow.sdk._shared.secrets_masker import redact
 
-from verdag.model import limits
-from verdag.model.compiled import Problem
-from verdag.model.errors import VerdagError
+from verdag.core.model import limits
+from verdag.core.model.compiled import Problem
+from verdag.core.model.errors import VerdagError
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import text
 

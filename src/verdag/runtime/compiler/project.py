@@ -9,8 +9,8 @@ from airflow import settings
 from airflow.configuration import AIRFLOW_HOME, conf
 from airflow.sdk import listener, plugins_manager
 
-from verdag.model.runs import Layout
-from verdag.project import LOCAL_SETTINGS, Names, layout_of
+from verdag.core.model.runs import Layout
+from verdag.dagfiles.project import LOCAL_SETTINGS, Names, layout_of
 from verdag.runtime.compiler import sources
 
 _entered: set["Project"] = set()

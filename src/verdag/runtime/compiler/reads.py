@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from verdag.model.compiled import ALL_VARIABLES
-from verdag.project import Names, fits_code
+from verdag.core.model.compiled import ALL_VARIABLES
+from verdag.dagfiles.project import Names, fits_code
 from verdag.runtime.compiler.sources import is_users
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import DAG
 from airflow.sdk.configuration import conf
 
-from verdag.model import limits
+from verdag.core.model import limits
 from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERATOR, Fate, Unserved
 from verdag.runtime.compiler.hints import Hints

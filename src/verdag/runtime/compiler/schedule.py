@@ -13,7 +13,7 @@ from airflow.sdk import DAG
 from airflow.timetables._cron import CronMixin
 from dateutil.relativedelta import relativedelta
 
-from verdag.model.schedule import (
+from verdag.core.model.schedule import (
     AllAssets,
     AnyAsset,
     Asset,

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from verdag.project import holds_packages, is_in_packages
-from verdag.runtime.patching import around
+from verdag.dagfiles.project import holds_packages, is_in_packages
+from verdag.runtime.sdk.patching import around
 
 hashes: dict[str, str] = {}
 """Of the source of each of the user's modules, as it was loaded."""

@@ -5,8 +5,8 @@ from typing import Any
 from airflow.sdk import DAG
 from airflow.sdk.definitions._internal.abstractoperator import MAX_RETRY_DELAY
 
-from verdag.model.about import DagAbout
-from verdag.model.spec import SCHEMA_VERSION, DagSpec, TaskSpec, TriggerRule
+from verdag.core.model.about import DagAbout
+from verdag.core.model.spec import SCHEMA_VERSION, DagSpec, TaskSpec, TriggerRule
 from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.environment import is_configured

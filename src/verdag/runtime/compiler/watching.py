@@ -16,7 +16,7 @@ class NotChosen(int):
     """A limit that is only Airflow's default, told apart from the same number written by the user."""
 
 
-class Registered(list[DAG]):
+class RegisteredDags(list[DAG]):
     """In place of the SDK's set, which loses the order of DAGs and hides two that look alike."""
 
     def add(self, entry: tuple[DAG, ModuleType]) -> None:
@@ -24,8 +24,8 @@ class Registered(list[DAG]):
 
 
 @contextmanager
-def watching(places: Places) -> Iterator[Registered]:
-    registered = Registered()
+def watching(places: Places) -> Iterator[RegisteredDags]:
+    registered = RegisteredDags()
     initialise, add_task = DAG.__init__, DAG.add_task
 
     @functools.wraps(initialise)

@@ -18,8 +18,8 @@ from pathlib import Path, PurePath
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
-from verdag.model import wire
-from verdag.model.compiled import Unrepeatable
+from verdag.core.model import wire
+from verdag.core.model.compiled import Unrepeatable
 from verdag.runtime.compiler import LoadedFile, sources
 from verdag.runtime.compiler.sources import is_users, users_modules
 from verdag.runtime.repeatable import harmless

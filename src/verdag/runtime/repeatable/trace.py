@@ -15,12 +15,12 @@ from importlib.machinery import SourceFileLoader
 from types import BuiltinFunctionType, ClassMethodDescriptorType, CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
-from verdag.model.compiled import Unrepeatable
-from verdag.project import MODULES, Names
+from verdag.core.model.compiled import Unrepeatable
+from verdag.dagfiles.project import MODULES, Names
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.sources import is_users
-from verdag.runtime.patching import around
 from verdag.runtime.repeatable import harmless
+from verdag.runtime.sdk.patching import around
 
 # Python functions that may answer without a native call, and still differ from one task to the next.
 _LOOKUPS = {

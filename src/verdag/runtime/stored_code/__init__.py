@@ -6,15 +6,15 @@ removed, whoever imports, renders, opens or starts it gets the stored content.
 
 from pathlib import Path
 
-from verdag.model.attempts import Assignment
-from verdag.model.compiled import Problem
-from verdag.model.runs import Code, Run
-from verdag.project import Names
+from verdag.core.model.attempts import Assignment
+from verdag.core.model.compiled import Problem
+from verdag.core.model.runs import Code, Run
+from verdag.dagfiles.project import Names
+from verdag.dagfiles.snapshots import stored_name
 from verdag.runtime.compiler.problems import LoadFailed
 from verdag.runtime.stored_code import redirects
 from verdag.runtime.stored_code.files import StoredFiles
 from verdag.runtime.stored_code.programs import Programs
-from verdag.snapshots import stored_name
 
 _in_use: list[tuple[StoredFiles, Programs]] = []  # one at most
 

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import structlog
 
-from verdag import project
-from verdag.model.runs import Run
+from verdag.core.model.runs import Run
+from verdag.dagfiles import project
+from verdag.dagfiles.snapshots import WRITE_MARKS, project_name, stored_name
 from verdag.runtime.compiler.sources import is_users
-from verdag.snapshots import WRITE_MARKS, project_name, stored_name
 
 log = structlog.get_logger(logger_name="task")
 

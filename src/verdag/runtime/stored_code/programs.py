@@ -11,9 +11,9 @@ from typing import Any
 
 import structlog
 
-from verdag import project
-from verdag.model.wording import first_of
-from verdag.runtime.patching import around
+from verdag.core.model.wording import first_of
+from verdag.dagfiles import project
+from verdag.runtime.sdk.patching import around
 from verdag.runtime.stored_code.files import StoredFiles, stamp_of
 
 log = structlog.get_logger(logger_name="task")

@@ -16,7 +16,7 @@ from typing import Any
 import jinja2
 
 from verdag.runtime.compiler import reads, sources
-from verdag.runtime.patching import around
+from verdag.runtime.sdk.patching import around
 from verdag.runtime.stored_code.files import StoredFiles
 
 

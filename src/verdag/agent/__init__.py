@@ -1,7 +1,0 @@
-"""Starts and supervises the processes that run user code. It imports neither Airflow nor that code."""
-
-from verdag.agent.output import LogSink, file_sink
-from verdag.agent.runtime import Runtime
-from verdag.agent.triggers import SHUTTING_DOWN
-
-__all__ = ["SHUTTING_DOWN", "LogSink", "Runtime", "file_sink"]

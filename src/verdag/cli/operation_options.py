@@ -1,0 +1,65 @@
+"""What the commands that change DAGs and runs share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from verdag.cli.common import current_user, opened_store
+from verdag.cli.listing import OutputFormat, print_rows, say
+from verdag.core.model.dates import parse_moment
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.runs import LATEST, Run
+from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.engine import operations
+from verdag.engine.store import admin, dags, runs
+
+
+@contextmanager
+def changing(*, dry_run: bool = False) -> Iterator[operations.Operation]:
+    with opened_store() as store, operations.begin(store, current_user(), dry_run=dry_run) as op:
+        yield op
+
+
+def find_named_run(tx: Connection, dag_id: str, name: str) -> Run | None:
+    """By its id, or else by its logical date."""
+    if run := runs.find_run(tx, dag_id, name):
+        return run
+    with suppress(InvalidInput):
+        date = parse_moment(name, "RUN")
+        dated = admin.runs_between(tx, dag_id, date, date, standalone_too=True)
+        return max(dated, key=lambda run: (not run.standalone, run.key), default=None)
+    return None
+
+
+def named_run(tx: Connection, dag_id: str, name: str) -> Run:
+    return find_named_run(tx, dag_id, name) or runs.get_run(tx, dag_id, name)
+
+
+def latest_version_key(tx: Connection, dag_id: str) -> int:
+    """Of a DAG that no server knows, that of its last `verdag run`."""
+    known = dags.find_dag(tx, dag_id) or runs.find_run(tx, dag_id, LATEST) or dags.get_dag(tx, dag_id)
+    return known.version_key
+
+
+def print_touched(touched: Sequence[operations.Touched], output: OutputFormat) -> None:
+    rows = (
+        {
+            "dag_id": run.dag_id,
+            "run_id": run.run_id,
+            "task_id": instance.task_id,
+            "map_index": instance.map_index if instance.map_index >= 0 else "",
+            "state": "" if instance.state == TaskState.NONE else instance.state,
+        }
+        for run, instance in touched
+    )
+    print_rows(rows, output)
+
+
+def say_what_it_waits_for(tx: Connection, run: Run) -> None:
+    if run.state in RUN_ENDED or run.owner:
+        return
+    if run.standalone:
+        say(f"No server takes `{run.run_id}`. Go on with: verdag run PATH --resume {run.run_id}")
+    elif (dag := dags.find_dag(tx, run.dag_id)) and dag.is_paused:
+        say(f"`{run.run_id}` waits while its DAG is paused. Start it with: verdag dags unpause {run.dag_id}")

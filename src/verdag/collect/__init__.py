@@ -1,1 +1,0 @@
-"""Evidence from our store or from a real Airflow, and the bundles that keep it."""

@@ -1,0 +1,55 @@
+"""What comes of importing one DAG file."""
+
+from msgspec import Struct
+
+from verdag.core.model.spec import DagSpec
+
+ALL_VARIABLES = "="  # no variable can have this name
+
+
+class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Why a file or a DAG cannot run or, as a warning, where it will behave differently."""
+
+    construct: str  # such as "import", "cycle" or "run_as_user"
+    message: str
+    remedy: str
+    file: str
+    line: int | None = None
+    dag_id: str | None = None  # None when it concerns the whole file
+    task_id: str | None = None
+    traceback: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def headline(self) -> str:
+        """The message, after the place, the DAG and the task that it concerns."""
+        named = [f"{kind} `{name}`" for kind, name in (("DAG", self.dag_id), ("task", self.task_id)) if name]
+        return ": ".join(filter(None, [self.place, ", ".join(named), self.message]))
+
+
+class Unrepeatable(Struct, frozen=True):
+    """Why an import is not shown to give the same result each time and to leave nothing that forks would share."""
+
+    what: str  # follows "its import", as in "reads the Variable `region`"
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"its import {self.what} ({self.file}{f':{self.line}' if self.line else ''})"
+
+
+class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    file: str
+    specs: tuple[DagSpec, ...] = ()  # the DAGs that can run
+    problems: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    unrepeatable: Unrepeatable | None = None
+    # The files outside the installed packages that the import read, relative to the DAG folder. Each has the hash
+    # of what was read, which is empty for a file that is missing, is too large to be code, or was also written.
+    inputs: dict[str, str] = {}
+    variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
+    import_seconds: float = 0.0
+    cpu_seconds: float = 0.0  # of all the processes that it took

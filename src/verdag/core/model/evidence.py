@@ -1,0 +1,168 @@
+"""Evidence, what a source says of one run, and the verdict on it.
+
+The types take whatever was reported, such as a state that we do not know: judging it is the gate's job.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+
+from verdag.core.model import documents
+from verdag.core.model.instances import Instance
+from verdag.core.model.reasons import Why, describe, label
+from verdag.core.model.runs import Run
+from verdag.core.model.spec import DagSpec, Length, length_of
+from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.core.model.topology import TaskShape, Topology
+
+REVISION_KEY = "graph_revision"  # in a run's conf
+
+
+class Decision(StrEnum):
+    ACCEPT = "ACCEPT"
+    REPAIR = "REPAIR"
+    HOLD = "HOLD"
+    REVERT = "REVERT"
+
+
+class Verdict(Struct, frozen=True):
+    decision: Decision
+    reasons: list[str] = []
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision == Decision.ACCEPT
+
+
+class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
+    task_id: str
+    map_index: int = -1
+    state: str | None = None
+    try_number: int | float | str | None = None
+    start_date: str | None = None
+    end_date: str | None = None
+    reason: str | None = None
+    marked_by: str | UnsetType = UNSET  # present only when the state is a person's mark
+
+    @property
+    def label(self) -> str:
+        return label(self.task_id, self.map_index)
+
+
+class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    dag_id: str | None = None
+    run_id: str | None = None
+    graph_revision: str | None = None
+    source_sha256: str | None = None
+    conf: dict[str, Any] | None = None  # only its `graph_revision`: the rest may be private
+    run_state: str | None = None
+    marked_by: str | None = None  # when the run's state is a person's mark
+    complete: Any = None  # the run has ended and all of it was read; only `true` counts
+    tasks: list[TaskEvidence]
+    map_lengths: dict[str, int] | None = None
+    decision: str | None = None  # as its writer judged it; the gate never reads these two
+    reasons: list[str] | None = None
+
+
+def parse_evidence(data: bytes, source: str) -> Evidence:
+    remedy = "Evidence has the form that `verdag run --json` prints."
+    return documents.convert(documents.parse_json(data, source), Evidence, source, remedy)
+
+
+def revision_in(conf: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    """The part of a run's conf that belongs in its evidence."""
+    return {REVISION_KEY: conf[REVISION_KEY]} if conf and conf.get(REVISION_KEY) is not None else None
+
+
+def claimed_revision(conf: Mapping[str, Any] | None) -> str | None:
+    claim = revision_in(conf)
+    return str(claim[REVISION_KEY]) if claim else None
+
+
+def map_lengths(
+    rows: Iterable[TaskEvidence], topology: Topology | None, at_least: Mapping[str, int]
+) -> dict[str, int] | None:
+    """The lengths that a whole listing of a run's instances shows.
+
+    The rows cannot show that the last of them was deleted. `at_least` is what another witness says.
+    """
+    lengths: dict[str, int] = {}
+    for row in rows:
+        if row.map_index >= 0:
+            lengths[row.task_id] = max(lengths.get(row.task_id, at_least.get(row.task_id, 0)), row.map_index + 1)
+        elif row.state == TaskState.SKIPPED and topology:
+            shape = topology.tasks.get(row.task_id)
+            if shape and shape.mapped:  # an empty expansion is one skipped row at -1
+                lengths.setdefault(row.task_id, 0)
+    return lengths or None
+
+
+class Outline(Struct, frozen=True, kw_only=True):
+    """What the evidence of one of our own runs takes from its spec."""
+
+    graph_revision: str | None
+    source_sha256: str | None
+    tasks: list[TaskShape]
+    map_lengths: dict[str, Length]
+
+    @classmethod
+    def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
+        return cls(
+            graph_revision=revision,
+            source_sha256=spec.about.source_sha256,
+            tasks=list(map(TaskShape.of, spec.tasks)),
+            map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
+        )
+
+
+def stored_evidence(outline: Outline, run: Run, instances: Iterable[Instance]) -> tuple[Evidence, Topology]:
+    """The evidence of one of our own runs, in the order of its DAG's tasks."""
+    topology = Topology(outline.tasks)
+    place = {task_id: number for number, task_id in enumerate(topology.tasks)}
+    ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
+    rows = [_row(instance) for instance in ordered]
+    evidence = Evidence(
+        dag_id=run.dag_id,
+        run_id=run.run_id,
+        graph_revision=outline.graph_revision,
+        source_sha256=outline.source_sha256,
+        conf=revision_in(run.conf),
+        run_state=run.state.value,
+        marked_by=run.marked_by,
+        complete=run.state in RUN_ENDED,
+        tasks=rows,
+        map_lengths=map_lengths(rows, topology, _lengths_due(outline, ordered) if outline.map_lengths else {}),
+    )
+    return evidence, topology
+
+
+def _lengths_due(outline: Outline, instances: list[Instance]) -> dict[str, int]:
+    """How long the lists are that the producers left."""
+    results: dict[str, int] = {}
+    for each in instances:
+        if each.map_index >= 0 and each.state != TaskState.REMOVED:
+            results[each.task_id] = results.get(each.task_id, 0) + each.has_result
+        elif each.state == TaskState.SUCCESS and each.map_length is not None:
+            results[each.task_id] = each.map_length
+    return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
+
+
+def _row(instance: Instance) -> TaskEvidence:
+    reason = instance.reason
+    return TaskEvidence(
+        task_id=instance.task_id,
+        map_index=instance.map_index,
+        state=instance.state.value,
+        try_number=instance.try_number,
+        start_date=timestamp(instance.start_date),
+        end_date=timestamp(instance.end_date),
+        reason=describe(reason) if reason else None,
+        marked_by=(reason.by or "a person") if reason and reason.why == Why.MARKED else UNSET,
+    )

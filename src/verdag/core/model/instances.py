@@ -1,0 +1,81 @@
+"""A task instance: one task, at one map index, in one run."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct, field
+
+from verdag.core.model import limits
+from verdag.core.model.reasons import Reason, label
+from verdag.core.model.skip_decisions import SkipDecision
+from verdag.core.model.spec import TaskSpec, length_of
+from verdag.core.model.states import TaskState
+
+InstanceKey = tuple[str, int]
+
+
+class Deferral(Struct, frozen=True, omit_defaults=True):
+    """The trigger that a task waits for and where it goes on. The arguments are as the SDK serialised them."""
+
+    classpath: str
+    next_method: str
+    trigger_kwargs: Any = None
+    next_kwargs: Any = None
+    timeout: float | None = None
+
+    @property
+    def is_airflows(self) -> bool:
+        """Whether the trigger comes with Airflow or a provider, and so is the same for every version of every DAG."""
+        return self.classpath.startswith("airflow.")
+
+
+class Resumption(Struct, frozen=True, omit_defaults=True):
+    """How a deferred task goes on, ready for the SDK. `__fail__` with an `error` argument fails it."""
+
+    next_method: str
+    next_kwargs: Any = None
+
+
+class Instance(Struct, kw_only=True, gc=False):
+    task_id: str
+    map_index: int = -1  # also that of a mapped task which has not expanded
+    state: TaskState = TaskState.NONE
+    reason: Reason | None = None
+    try_number: int = 0  # rises when a try is scheduled
+    max_tries: int = 0  # a failure is retried while try_number <= max_tries
+    token: str | None = None  # names the live attempt or deferral; None when there is none
+
+    skip_decision: SkipDecision | None = field(default=None, name="decision")
+    map_length: int | None = None
+    has_result: bool = False
+    error: str | None = None  # the end of the traceback
+
+    scheduled_at: datetime | None = None
+    queued_at: datetime | None = None
+    start_date: datetime | None = None  # of the try: a reschedule or deferral keeps it
+    end_date: datetime | None = None
+    due_at: datetime | None = None  # when a retry or poke is due, or a deferral times out
+    reschedules: int = 0
+    first_poke_at: datetime | None = None  # a sensor's timeout counts from here, and anew in each try
+    placements: int = 0  # attempts of this try that were lost through no fault of the task
+    deferral: Deferral | None = None
+    resumption: Resumption | None = None
+
+    hostname: str | None = None
+    pid: int | None = None
+    rendered_map_index: str | None = None
+
+    @property
+    def key(self) -> InstanceKey:
+        return self.task_id, self.map_index
+
+    @property
+    def label(self) -> str:
+        return label(self.task_id, self.map_index)
+
+
+def first_instances(task: TaskSpec) -> list[Instance]:
+    """What a new run holds for a task. One that maps over literals is expanded from the start."""
+    length = task.mapping and length_of(task.mapping.length)
+    indexes = range(length) if length and length <= limits.MAP_LENGTH else [-1]
+    return [Instance(task_id=task.task_id, map_index=index, max_tries=task.retries) for index in indexes]

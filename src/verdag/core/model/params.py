@@ -1,0 +1,39 @@
+"""Checks a run's conf against the DAG's params, before there is a run to fail."""
+
+from typing import Any
+
+import msgspec
+
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.spec import DagSpec
+
+_SHOWN_CHARS = 300
+
+
+def check_params(spec: DagSpec, conf: dict[str, Any]) -> None:
+    try:
+        msgspec.msgpack.encode(conf)  # as it will travel to each task
+    except OverflowError:
+        raise InvalidInput("The conf holds a whole number of more than 64 bits.", "Give it as a string.") from None
+    for name, param in spec.about.params.items():
+        what = f"The param `{name}` of `{spec.dag_id}`"
+        if name not in conf and "value" not in param:
+            raise InvalidInput(f"{what} has no default.", "Give it a value in the conf.")
+        if param.get("schema") and (problem := _problem(conf.get(name, param.get("value")), param["schema"])):
+            remedy = "Correct it in the conf." if name in conf else "Give it a value in the conf."
+            raise InvalidInput(f"{what} is not valid: {problem}.", remedy)
+
+
+def _problem(value: Any, schema: dict[str, Any]) -> str | None:
+    import jsonschema  # slow to import, and most DAGs have no schema
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        # With an empty registry, a `$ref` is never fetched from the network.
+        jsonschema.validate(value, schema, format_checker=jsonschema.FormatChecker(), registry=Registry())
+    except jsonschema.ValidationError as error:
+        return error.message if len(error.message) <= _SHOWN_CHARS else f"…{error.message[-_SHOWN_CHARS:]}"
+    except (jsonschema.SchemaError, Unresolvable) as error:
+        return f"its schema cannot be used: {str(error).splitlines()[0]}"
+    return None

@@ -1,0 +1,176 @@
+"""What an agent and its runtime processes say to each other: msgpack, each message after its length.
+
+Both ends are of one release and on one machine, so nothing here is a stored format.
+"""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from verdag.core.model.attempts import Assignment, Callback, Fired, Report
+from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.core.model.instances import Deferral
+from verdag.core.model.runs import Code
+
+RUNTIME_MODULE = "verdag.runtime"
+HEADER_BYTES = 4
+FORK = b"f"  # what a process that was told to `ServeForks` gets from then on, with the new child's descriptors
+ATTEMPT_VARIABLE = "VERDAG_ATTEMPT_ID"  # marks the programs that a task starts
+
+
+class _Message(Struct, frozen=True, omit_defaults=True, tag=True):
+    pass
+
+
+# Orders, from the agent.
+
+
+class ServeForks(_Message, frozen=True):
+    """Fork a child for each request, until the agent goes away. Then end every descendant."""
+
+
+class Restart(_Message, frozen=True):
+    """Become a new interpreter, on the same channel."""
+
+
+class Load(_Message, frozen=True):
+    """Import a DAG file. With an assignment, the file is told which task it is imported for."""
+
+    code: Code
+    timeout: float | None
+    compile: bool = False
+    assignment: Assignment | None = None
+    trace: bool = False  # stop before the first step that is not known to be harmless
+    describe: bool = False  # say what the import leaves behind
+
+
+class LookUp(_Message, frozen=True):
+    """Answer a request for a Variable or a Connection from the secrets backend and the environment."""
+
+    root: str
+    request: dict[str, Any]
+
+
+class RunAttempt(_Message, frozen=True):
+    assignment: Assignment
+    reuse: bool = False
+
+
+class CallBack(_Message, frozen=True):
+    callback: Callback
+
+
+class RunTrigger(_Message, frozen=True):
+    assignment: Assignment
+    deferral: Deferral
+
+
+class CancelTrigger(_Message, frozen=True):
+    token: str
+    for_good: bool  # False when the trigger will be run again, so what it waits for must be left alone
+
+
+class Answer(_Message, frozen=True):
+    number: int
+    body: dict[str, Any] | None = None
+
+
+Order = ServeForks | Restart | Load | LookUp | RunAttempt | CallBack | RunTrigger | CancelTrigger | Answer
+
+
+# Notices, from a process.
+
+
+class Hello(_Message, frozen=True):
+    pid: int
+
+
+class Exited(_Message, frozen=True):
+    """A child has ended. A negative status is a signal."""
+
+    pid: int
+    status: int
+
+
+class CannotFork(_Message, frozen=True):
+    reason: str
+
+
+class Held(Struct, frozen=True, array_like=True):
+    """A value that an import left behind."""
+
+    digest: str
+    file: str
+    line: int | None
+
+
+class Loaded(_Message, frozen=True):
+    problem: Problem | None = None
+    compiled: CompiledFile | None = None
+    unrepeatable: Unrepeatable | None = None
+    state: dict[str, Held] = {}  # by the name of the global variable or the DAG
+    cpu_seconds: float = 0.0
+
+
+class Found(_Message, frozen=True):
+    """The reply to a `LookUp`, or None if nothing has that name."""
+
+    body: dict[str, Any] | None
+
+
+class Ask(_Message, frozen=True):
+    """One of the SDK's requests. Without a number, no answer is awaited."""
+
+    request: dict[str, Any]
+    number: int | None = None
+    token: str | None = None  # of the deferral, when a trigger asks
+
+
+class Mask(_Message, frozen=True):
+    """Keep these out of all output. With a number, the process waits to hear that this holds."""
+
+    secrets: tuple[str, ...]
+    number: int | None = None
+
+
+class Deadline(_Message, frozen=True):
+    """The task's own time limit starts or, with None, ends."""
+
+    seconds: float | None
+
+
+class Logged(_Message, frozen=True):
+    """Lines for the log of a deferred task."""
+
+    token: str
+    lines: bytes
+
+
+class Done(_Message, frozen=True):
+    """An order has been carried out to its end, callbacks included."""
+
+    reusable: bool = False
+    token: str | None = None
+
+
+Notice = Hello | Exited | CannotFork | Loaded | Found | Ask | Mask | Deadline | Logged | Done | Report | Fired
+
+_encoder = msgspec.msgpack.Encoder()
+decode_order = msgspec.msgpack.Decoder(Order).decode
+decode_notice = msgspec.msgpack.Decoder(Notice).decode
+
+
+def framed(message: Order | Notice) -> bytes:
+    body = _encoder.encode(message)
+    return len(body).to_bytes(HEADER_BYTES, "big") + body
+
+
+def import_timed_out(file: str, seconds: float, line: int | None = None) -> Problem:
+    return Problem(
+        construct="import_timeout",
+        message=f"Importing the file took more than {seconds:g} s.",
+        remedy="Move slow work from the top of the file into a task, or raise VERDAG_IMPORT_TIMEOUT.",
+        file=file,
+        line=line,
+    )

@@ -1,0 +1,126 @@
+"""What follows from a spec's static edges. Build it once for a version; runs share it."""
+
+import graphlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from verdag.core.model.spec import DagSpec, TriggerRule, producers
+
+Edges = Mapping[str, Sequence[str]]
+
+
+class Graph:
+    def __init__(self, spec: DagSpec) -> None:
+        self.spec = spec
+        self.tasks = {task.task_id: task for task in spec.tasks}
+        self.parents: Edges = {task.task_id: task.depends_on for task in spec.tasks}
+        self.children = _reversed(self.parents)
+        # The tasks whose results a mapped task expands over. Inside a mapped group they need not be its parents.
+        self.producers: Edges = {
+            task.task_id: sorted(producers(task.mapping.length)) if task.mapping else () for task in spec.tasks
+        }
+        self.consumers = _reversed(self.producers)
+        needs = {task_id: [*self.parents[task_id], *self.producers[task_id]] for task_id in self.tasks}
+        self.order = list(graphlib.TopologicalSorter(needs).static_order())
+        self.rank = {task_id: rank for rank, task_id in enumerate(self.order)}
+
+    def descendants(self, task_ids: Iterable[str], *, up_to_rank: int | None = None) -> set[str]:
+        return self._reach(task_ids, self.children, up_to_rank)
+
+    def ancestors(self, task_ids: Iterable[str]) -> set[str]:
+        return self._reach(task_ids, self.parents)
+
+    def share_indexes(self, one: str, other: str) -> bool:
+        """Whether both are in the same mapped group, where each index goes its own way."""
+        first, second = self.tasks[one].mapping, self.tasks[other].mapping
+        return bool(first and second and first.group and first.group == second.group)
+
+    @cached_property
+    def leaves(self) -> list[str]:
+        """The tasks that decide the run's state. A teardown that may fail is looked through."""
+        counted = [
+            task_id
+            for task_id in self.order
+            if not self.tasks[task_id].may_fail and all(self.tasks[child].may_fail for child in self.children[task_id])
+        ]
+        return counted or [task_id for task_id in self.order if not self.children[task_id]]
+
+    @cached_property
+    def setups(self) -> Edges:
+        """For each task, the setups that it needs besides its parents: those whose teardown, if any, is below it."""
+        needed = defaultdict(list)
+        for setup in self._with_role("setup"):
+            teardowns = [child for child in self.children[setup] if self.tasks[child].role == "teardown"]
+            covered = self._between([setup], teardowns) if teardowns else self.descendants([setup])
+            for task_id in covered.difference(self.children[setup]):
+                if self.tasks[task_id].role != "teardown" and self.tasks[task_id].trigger_rule != TriggerRule.ALWAYS:
+                    needed[task_id].append(setup)
+        return dict(needed)
+
+    @cached_property
+    def scopes(self) -> Edges:
+        """For each teardown, the work that it waits for besides its parents: all between its setups and itself."""
+        scopes = {}
+        for teardown in self._with_role("teardown"):
+            setups = [parent for parent in self.parents[teardown] if self.tasks[parent].role == "setup"]
+            if indirect := self._between(setups, [teardown]).difference(self.parents[teardown]):
+                scopes[teardown] = sorted(indirect, key=self.rank.__getitem__)
+        return scopes
+
+    @cached_property
+    def priority(self) -> dict[str, int]:
+        """A task's own weight plus, by its `weight_rule`, that of everything below or above it."""
+        rules = {task.weight_rule for task in self.spec.tasks}
+        totals: dict[str, Mapping[str, int]] = {"absolute": dict.fromkeys(self.tasks, 0)}
+        if "downstream" in rules:
+            totals["downstream"] = self._weights_reached(self.order[::-1], self.children)
+        if "upstream" in rules:
+            totals["upstream"] = self._weights_reached(self.order, self.parents)
+        return {task.task_id: task.priority_weight + totals[task.weight_rule][task.task_id] for task in self.spec.tasks}
+
+    def _with_role(self, role: str) -> list[str]:
+        return [task_id for task_id in self.order if self.tasks[task_id].role == role]
+
+    def _between(self, setups: Sequence[str], teardowns: Sequence[str]) -> set[str]:
+        """It looks no further, so a long row of setups and teardowns stays cheap."""
+        below = self.descendants(setups, up_to_rank=max(self.rank[each] for each in teardowns))
+        inner = {each: [parent for parent in self.parents[each] if parent in below] for each in (*below, *teardowns)}
+        return self._reach(teardowns, inner)
+
+    def _reach(self, start: Iterable[str], edges: Edges, up_to_rank: int | None = None) -> set[str]:
+        reached: set[str] = set()
+        frontier = list(start)
+        while frontier:
+            for task_id in edges[frontier.pop()]:
+                if task_id not in reached and (up_to_rank is None or self.rank[task_id] <= up_to_rank):
+                    reached.add(task_id)
+                    frontier.append(task_id)
+        return reached
+
+    def _weights_reached(self, order: Sequence[str], edges: Edges) -> dict[str, int]:
+        """Sets of tasks are bits of an integer, each dropped once it has been used, so a long chain stays cheap."""
+        unusual: defaultdict[int, int] = defaultdict(int)  # for each weight but 1, the tasks that have it
+        uses = Counter(task_id for targets in edges.values() for task_id in targets)
+        with_self: dict[str, int] = {}
+        totals = {}
+        for position, task_id in enumerate(order):
+            reached = 0
+            for target in edges[task_id]:
+                uses[target] -= 1
+                reached |= with_self[target] if uses[target] else with_self.pop(target)
+            extra = sum((weight - 1) * (reached & tasks).bit_count() for weight, tasks in unusual.items())
+            totals[task_id] = reached.bit_count() + extra
+            if uses[task_id]:
+                with_self[task_id] = reached | 1 << position
+            if (weight := self.tasks[task_id].priority_weight) != 1:
+                unusual[weight] |= 1 << position
+        return totals
+
+
+def _reversed(edges: Edges) -> Edges:
+    backwards: dict[str, list[str]] = {task_id: [] for task_id in edges}
+    for task_id, targets in edges.items():
+        for target in targets:
+            backwards[target].append(task_id)
+    return backwards

@@ -1,0 +1,269 @@
+"""From a path on the command line to compiled specs, or to one clear error."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from verdag.core.model.compiled import CompiledFile, Problem
+from verdag.core.model.errors import InvalidInput, NotFound
+from verdag.core.model.runs import Code
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec_format import load_spec
+from verdag.core.model.wording import did_you_mean, first_of
+from verdag.dagfiles import discovery
+
+T = TypeVar("T")
+_NAMES_SHOWN = 10
+
+
+class Compiler(Protocol):
+    """Imports DAG files in another process. The engine's runtime is one."""
+
+    async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile: ...
+
+
+OpenCompiler = Callable[[], AbstractAsyncContextManager[Compiler]]
+
+
+class LoadedDag(Struct, frozen=True):
+    spec: DagSpec
+    code: Code
+    compiled: CompiledFile  # all of its file
+
+    @property
+    def warnings(self) -> list[Problem]:
+        theirs = (each for each in self.compiled.warnings if each.dag_id in (None, self.spec.dag_id))
+        return [_as_typed(each, self.code.root) for each in theirs]
+
+
+class FoundDags(Struct, frozen=True):
+    """All that is under a path. The files of its problems are as the user would type them here."""
+
+    path: Path
+    files: int
+    dags: tuple[LoadedDag, ...]
+    problems: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+
+    @property
+    def ids(self) -> list[str]:
+        """Of the DAGs that can run, and of those that cannot."""
+        return sorted({dag.spec.dag_id for dag in self.dags} | {each.dag_id for each in self.problems if each.dag_id})
+
+    @property
+    def broken_files(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.dag_id]
+
+    def one(self, dag_id: str | None = None) -> LoadedDag:
+        """The DAG with this id or, without one, the only DAG."""
+        runnable = {dag.spec.dag_id: dag for dag in self.dags}
+        ids, broken_files = self.ids, self.broken_files
+        if dag_id is None and len(ids) > 1:
+            raise InvalidInput(
+                f"{self.path} has {len(ids)} DAGs: {first_of(ids, _NAMES_SHOWN)}.", "Choose one with --dag."
+            )
+        if dag_id is None and broken_files:  # the DAG that was meant may be the one that cannot be seen
+            raise error_for(broken_files)
+        if not ids and not broken_files:
+            raise self._no_dag()
+        wanted = ids[0] if dag_id is None else dag_id
+        if wanted in runnable:
+            return runnable[wanted]
+        if refused := [problem for problem in self.problems if problem.dag_id == wanted]:
+            raise error_for(refused)
+        if broken_files and (self.files == 1 or not ids):
+            raise error_for(broken_files)
+        remedy = did_you_mean(wanted, ids) or f"It has: {first_of(ids, _NAMES_SHOWN)}."
+        if broken_files:
+            remedy += f" It may also be in a file that cannot be imported:\n{error_for(broken_files)}"
+        raise NotFound(f"{self.path} has no DAG `{wanted}`.", remedy)
+
+    def require_any(self) -> None:
+        if not (self.dags or self.problems):
+            raise self._no_dag()
+
+    def _no_dag(self) -> NotFound:
+        remedy = "Define one with `with DAG(...)`, or call the function that has `@dag`."
+        if self.path.is_dir() and not self.files:
+            remedy = 'A DAG file ends in .py, has the words "airflow" and "dag", and is not in .airflowignore.'
+        left_out = [each.headline for each in self.warnings if each.dag_id]
+        return NotFound(f"{self.path} has no DAG.", "\n".join(left_out) or remedy)
+
+
+async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_warm: bool = False) -> LoadedDag:
+    """The one DAG that PATH and `--dag` name. With `keep_warm`, its file stays imported, ready to run."""
+    codes = codes_under(path)
+    if len(codes) == 1:
+        return (await _compile_all(path, codes, compiler, keep_warm)).one(dag_id)
+    # Most ids are written in their file, and then the other files need not be imported.
+    likely = [code for code in codes if dag_id and _mentions(code, dag_id)]
+    first = await _compile_all(path, likely, compiler, keep_warm and len(likely) == 1)
+    found = first if dag_id in first.ids else await _compile_all(path, codes, compiler)
+    if dag_id not in found.ids and first.broken_files:
+        raise error_for(first.broken_files)
+    return found.one(dag_id)
+
+
+def find_dags(path: Path, open_compiler: OpenCompiler) -> FoundDags:
+    """Every DAG under PATH, with the problems of those that cannot run. A dag.json opens no compiler."""
+    codes = codes_under(path)
+    if all(map(_is_spec, codes)):
+        return _collected(path, [(code, _read_spec(code)) for code in codes])
+    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler), open_compiler)
+
+
+def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
+    """As `find_dags`, but the entrypoints of a dag.json are imported too, as they would be for a run.
+
+    It also finds out which imports are repeatable, and warns of each DAG that two imports do not agree on.
+    """
+    codes = codes_under(path)
+    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler, thorough=True), open_compiler)
+
+
+def load_dag_now(path: Path, dag_id: str | None, open_compiler: OpenCompiler) -> LoadedDag:
+    """`load_dag`, outside an event loop. A dag.json opens no compiler."""
+    if all(map(_is_spec, codes_under(path))):
+        return find_dags(path, open_compiler).one(dag_id)
+    return _with_compiler(lambda compiler: load_dag(path, dag_id, compiler), open_compiler)
+
+
+def codes_under(path: Path) -> list[Code]:
+    """Their root is the nearest folder named `dags`, as it is for Airflow, or else the folder given."""
+    full = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its place among the DAGs)
+    if not os.path.exists(full):  # noqa: PTH110 (never raises)
+        raise NotFound(f"{path} does not exist.", "Give a DAG file, a folder of them, or a dag.json.")
+    folder = full if full.is_dir() else full.parent
+    root = next((each for each in (folder, *folder.parents) if each.name == "dags"), folder)
+    if full.is_dir():
+        files = [root / file for file in discovery.dag_files(root) if (root / file).is_relative_to(full)]
+        files = files or [full / file for file in discovery.dag_files(full)] or list(full.glob("dag.json"))
+    elif full.suffix.lower() in (".py", ".zip", ".json"):
+        files = [full]
+    else:
+        raise InvalidInput(f"{path} is not a DAG file.", "Give a .py or .zip file, a folder of them, or a dag.json.")
+    return [Code(str(root), file.relative_to(root).as_posix()) for file in files]
+
+
+def error_for(problems: Sequence[Problem]) -> InvalidInput:
+    first = problems[0]
+    others = f"`verdag check` lists {len(problems) - 1} more." if len(problems) > 1 else ""
+    message = "\n".join(filter(None, [first.headline, (first.traceback or "").rstrip()]))
+    return InvalidInput(message, f"{first.remedy} {others}".strip())
+
+
+def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenCompiler) -> T:
+    async def run() -> T:
+        async with open_compiler() as compiler:
+            return await job(compiler)
+
+    return asyncio.run(run())
+
+
+async def _compile_all(
+    path: Path, codes: Sequence[Code], compiler: Compiler, keep_warm: bool = False, *, thorough: bool = False
+) -> FoundDags:
+    # More imports at once than there are cores would only bring each closer to its time limit.
+    cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+
+    async def compiled(code: Code) -> tuple[Code, CompiledFile]:
+        if _is_spec(code) and not thorough:
+            written = _read_spec(code)  # a wrong spec is told of at once, before Airflow is imported
+            if not keep_warm:
+                return code, written
+        async with cores:
+            first = await compiler.compile(code, keep_warm=keep_warm, check=thorough)
+        if not (thorough and first.unrepeatable and first.specs):
+            return code, first
+        await asyncio.sleep(1)  # a time in whole seconds must have changed too
+        async with cores:
+            changing = _changing_dags(first, await compiler.compile(code))
+        return code, replace(first, warnings=(*first.warnings, *changing))
+
+    return _collected(path, await asyncio.gather(*map(compiled, codes)))
+
+
+def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Problem]:
+    again = {spec.dag_id: spec for spec in second.specs}
+    for spec in first.specs:
+        if first.unrepeatable and (other := again.get(spec.dag_id)) != spec:
+            differing = [name for name, value in asdict(spec).items() if other and getattr(other, name) != value]
+            parts = ", ".join(differing).replace("about", "descriptions or parameters") or "dag_id"
+            yield Problem(
+                construct="changing_graph",
+                message=f"This DAG changes at every import: two imports gave it different {parts}.",
+                remedy="Use fixed dates and ids, and read the clock or draw random values inside a task or a template.",
+                file=first.unrepeatable.file,
+                line=first.unrepeatable.line,
+                dag_id=spec.dag_id,
+            )
+
+
+def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundDags:
+    problems = [_as_typed(each, code.root) for code, file in files for each in file.problems]
+    warnings = [_as_typed(each, code.root) for code, file in files for each in file.warnings]
+    by_id: dict[str, list[LoadedDag]] = {}
+    for code, file in files:
+        for spec in file.specs:
+            by_id.setdefault(spec.dag_id, []).append(LoadedDag(spec, code, file))
+    dags = []
+    refused = {problem.dag_id: problem for problem in problems}
+    for first, *repeats in by_id.values():
+        # A file that imports another DAG file finds that one's DAGs too. They are the same DAGs.
+        home = next((dag for dag in (first, *repeats) if dag.spec.about.file == dag.code.file), None)
+        clashing = [dag for dag in repeats if not home or _defined_at(dag) != _defined_at(first)]
+        problems += [_duplicate(dag, shown_path(first.code.root, first.code.file)) for dag in clashing]
+        if namesake := refused.get(first.spec.dag_id):
+            problems.append(_duplicate(first, namesake.file))
+        elif not clashing:
+            dags.append(home or first)
+    return FoundDags(path, len(files), tuple(dags), tuple(dict.fromkeys(problems)), tuple(dict.fromkeys(warnings)))
+
+
+def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:
+    return dag.spec.about.file, dag.spec.about.line
+
+
+def _duplicate(dag: LoadedDag, other_file: str) -> Problem:
+    problem = Problem(
+        construct="duplicate",
+        message=f"This id is also given to a DAG in {other_file}.",
+        remedy="Give each DAG its own id, or list the file that is not wanted in .airflowignore.",
+        file=dag.code.file,
+        line=dag.spec.about.line if dag.spec.about.file == dag.code.file else None,
+        dag_id=dag.spec.dag_id,
+    )
+    return _as_typed(problem, dag.code.root)
+
+
+def shown_path(root: str, file: str) -> str:
+    """Relative to the working directory when it lies below it."""
+    path = Path(os.path.normpath(Path(root, file)))
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _as_typed(problem: Problem, root: str) -> Problem:
+    """A problem with a setting has the name of a variable in place of a file."""
+    is_file = Path(root, problem.file).exists()
+    return replace(problem, file=shown_path(root, problem.file)) if is_file else problem
+
+
+def _is_spec(code: Code) -> bool:
+    return code.file.lower().endswith(".json")
+
+
+def _read_spec(code: Code) -> CompiledFile:
+    return CompiledFile(file=code.file, specs=(load_spec(Path(shown_path(code.root, code.file))),))
+
+
+def _mentions(code: Code, dag_id: str) -> bool:
+    try:
+        return os.fsencode(dag_id) in Path(code.root, code.file).read_bytes()
+    except OSError:
+        return False

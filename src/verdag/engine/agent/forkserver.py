@@ -1,0 +1,142 @@
+"""Starts the one interpreter that imports Airflow, and has it and its children fork."""
+
+import asyncio
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from verdag.core.model import wire
+from verdag.core.model.errors import VerdagError
+from verdag.dagfiles.discovery import airflow_setting
+from verdag.engine.agent.output import Tail
+from verdag.engine.agent.runtime_process import RuntimeProcess
+from verdag.settings import Settings
+
+FORKS_IN_FLIGHT = 16
+_SHUTDOWN_SECONDS = 30.0  # an interpreter that could not start closes its channel, and then tidies up at length
+_DEATH_SECONDS = 1.0
+_CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
+_NO_DATABASE = "airflow-db-not-allowed:///"
+
+Family = dict[int, RuntimeProcess]
+"""Every live process by pid. The death of an orphan is told by whichever ancestor inherits it."""
+
+
+class CannotStart(VerdagError):
+    """No process could be had, through no fault of the DAG file."""
+
+
+def environment(settings: Settings) -> dict[str, str]:
+    defaults = {"AIRFLOW_HOME": str(settings.airflow_home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+    if not airflow_setting("base_url", "api"):  # for `ti.log_url`
+        defaults["AIRFLOW__API__BASE_URL"] = settings.base_url
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not _CREDENTIAL.fullmatch(name) and not name.startswith("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN")
+    }
+    forced = {"_AIRFLOW_PROCESS_CONTEXT": "client", "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": _NO_DATABASE}
+    if settings.xcom_redis_url:  # the one address that tasks need, as they keep their XComs there themselves
+        forced["AIRFLOW__CORE__XCOM_BACKEND"] = "verdag.runtime.redis_xcom.RedisXCom"
+        forced["VERDAG_XCOM_REDIS_URL"] = settings.xcom_redis_url
+    return defaults | inherited | forced
+
+
+def spawn(settings: Settings, *, foreground: bool = False) -> RuntimeProcess:
+    """A new interpreter. In the foreground it has our terminal; otherwise no signal for us reaches it."""
+    process = RuntimeProcess(piped=not foreground)
+    channel, *output = process.theirs
+    try:
+        child = subprocess.Popen(
+            # The last two arguments let a later agent recognise an orphan.
+            [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(channel), str(os.getpid()), str(settings.home)],
+            env=environment(settings) | ({"VERDAG_FOREGROUND": "1"} if foreground else {}),
+            pass_fds=[channel],
+            stdin=None if foreground else subprocess.DEVNULL,
+            stdout=output[0] if output else None,
+            stderr=output[1] if output else None,
+            start_new_session=not foreground,
+        )
+    except OSError as error:
+        process.close()
+        raise CannotStart(f"Python could not be started: {error}.") from None
+    process.handed_over()
+    process.pid = child.pid
+    process.capture(Tail())
+    loop = asyncio.get_running_loop()
+
+    def reap() -> None:
+        status = child.wait()
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(process.exited, status)
+
+    threading.Thread(target=reap, name="verdag-reaper", daemon=True).start()
+    return process
+
+
+async def greeting(process: RuntimeProcess) -> None:
+    """Wait until a new interpreter has imported Airflow."""
+    if not isinstance(await process.receive(), wire.Hello):
+        ending = await process.ending(_SHUTDOWN_SECONDS)
+        process.drain()
+        last_line = str(process.output).rpartition("\n")[2] if isinstance(process.output, Tail) else ""
+        raise CannotStart(
+            f"The process that imports Airflow {ending}. {last_line}".strip(),
+            "Check the AIRFLOW__* variables and airflow.cfg, and that `python -c 'import airflow.sdk'` works.",
+        )
+
+
+class ForkServer:
+    """A process that forks on request."""
+
+    def __init__(self, process: RuntimeProcess, family: Family) -> None:
+        self.process = process
+        self._family = family
+        self._room = asyncio.Semaphore(FORKS_IN_FLIGHT)
+        self._refusal = "its parent has ended"
+        # For each fork in flight, the statuses that came meanwhile: a child may end before its greeting is read.
+        self._early: dict[RuntimeProcess, dict[int, int]] = {}
+        process.on_notice = self._noticed
+        process.capture(Tail())
+        process.send(wire.ServeForks())
+
+    def _noticed(self, notice: wire.Notice | None) -> None:
+        if isinstance(notice, wire.CannotFork):
+            self._refusal = notice.reason
+        elif isinstance(notice, wire.Exited):
+            if child := self._family.pop(notice.pid, None):
+                child.exited(notice.status)
+            for statuses in self._early.values():
+                statuses[notice.pid] = notice.status
+
+    async def fork(self) -> RuntimeProcess:
+        async with self._room:
+            try:
+                child = RuntimeProcess()
+            except OSError as error:
+                raise CannotStart(f"No process could be started: {error.strerror}.", "Raise `ulimit -n`.") from None
+            statuses = self._early[child] = {}
+            try:
+                with suppress(OSError):  # then no greeting comes
+                    socket.send_fds(self.process.socket, [wire.FORK], child.theirs)
+                child.handed_over()
+                hello = await child.receive()
+                if not isinstance(hello, wire.Hello):
+                    # If the parent has died, the caller must be able to see that, and start another.
+                    await asyncio.wait([self.process.status], timeout=_DEATH_SECONDS)
+                    raise CannotStart(f"No process could be forked: {self._refusal}.")
+            except BaseException:
+                child.close()
+                raise
+            finally:
+                del self._early[child]
+        child.pid = hello.pid
+        if child.pid in statuses:
+            child.exited(statuses[child.pid])
+        else:
+            self._family[child.pid] = child
+        return child

@@ -1,0 +1,180 @@
+"""Turns what a process writes into the lines of a try's log: masked, as JSON, and of a bounded size."""
+
+import functools
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from verdag.core.model import limits
+from verdag.core.model.attempts import Assignment
+from verdag.core.model.logs import LogLine, log_path
+
+LogSink = Callable[[bytes], None]
+"""Takes whole JSON lines. It is called on the event loop, and must not raise."""
+
+MASK = "***"
+LINE_BYTES = limits.MIB  # a longer line of plain output is broken up
+RECORD_BYTES = 16 * limits.MIB
+TAIL_BYTES = 16 * limits.KIB
+_SHORTEST_SECRET_LINE = 8
+_RECORD_START = b'{"timestamp":"'
+_RECORD = re.compile(rb'\{"timestamp":"[^"\n]*","level":"\w+","event":[^\n]*\n')
+
+logger = logging.getLogger(__name__)
+_encode = msgspec.json.Encoder().encode
+_decode_record = msgspec.json.Decoder(LogLine).decode
+
+
+class Secrets:
+    """What one process has asked to have masked."""
+
+    def __init__(self) -> None:
+        self._known: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
+    def add(self, secrets: Iterable[str]) -> None:
+        self._known = self._known.union(secrets)
+
+    def hide(self, value: Any) -> Any:
+        if not self._known:
+            return value
+        if isinstance(value, str):
+            return _pattern(self._known).sub(MASK, value)
+        if isinstance(value, dict):
+            return {self.hide(key): self.hide(item) for key, item in value.items()}
+        return [self.hide(item) for item in value] if isinstance(value, list) else value
+
+
+@functools.lru_cache(maxsize=64)
+def _pattern(secrets: frozenset[str]) -> re.Pattern[str]:
+    """Output comes a line at a time, and a secret is often printed inside a `repr`, JSON or a URL."""
+    forms = set(secrets)
+    for secret in secrets:
+        forms |= {repr(secret)[1:-1], _encode(secret).decode()[1:-1], quote(secret, safe="")}
+        forms |= {line for line in map(str.strip, secret.splitlines()) if len(line) >= _SHORTEST_SECRET_LINE}
+    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
+
+
+class Tail:
+    """The end of the output of a process that has no log, to explain its death."""
+
+    def __init__(self) -> None:
+        self._kept = b""
+
+    def feed(self, data: bytes, *, stderr: bool = False) -> None:
+        self._kept = (self._kept + data)[-TAIL_BYTES:]
+
+    def __str__(self) -> str:
+        return self._kept.decode(errors="replace").strip()
+
+
+class AttemptLog:
+    """Standard output carries the process's own log records among plain text, which keeps them in order."""
+
+    def __init__(self, sink: LogSink, secrets: Secrets, limit: int | None = None) -> None:
+        self.secrets = secrets
+        self.errors = Tail()
+        self._sink = sink
+        self._limit = self._room = limit or limits.LOG_BYTES
+        self._unfinished = {False: b"", True: b""}
+
+    @property
+    def full(self) -> bool:
+        return self._room <= 0
+
+    def feed(self, data: bytes, *, stderr: bool = False) -> None:
+        if stderr:
+            self.errors.feed(data)
+        if self.full:
+            return
+        whole, newline, rest = data.rpartition(b"\n")
+        if newline:
+            self._write(self._as_json(self._unfinished[stderr] + whole + newline, stderr))
+            self._unfinished[stderr] = b""
+        rest = self._unfinished[stderr] = self._unfinished[stderr] + rest
+        if len(rest) > (RECORD_BYTES if rest.startswith(_RECORD_START) else LINE_BYTES):
+            # Masked before it is cut, and its end kept, so that no secret is split over two lines.
+            text = self.secrets.hide(rest.decode(errors="replace"))
+            self._write(self._plain(text[:-TAIL_BYTES].encode(), stderr))
+            self._unfinished[stderr] = text[-TAIL_BYTES:].encode()
+
+    def flush(self) -> None:
+        for stderr, rest in self._unfinished.items():
+            if rest:
+                self.feed(b"\n", stderr=stderr)
+
+    def say(self, event: str, level: str = "error") -> None:
+        """A line of the agent's own. These are few, so they are written even to a full log."""
+        self._sink(_encode(LogLine(self.secrets.hide(event), _now(), level, "verdag")) + b"\n")
+
+    def _write(self, lines: bytes) -> None:
+        room, self._room = self._room, self._room - len(lines)
+        self._sink(lines[: lines.rfind(b"\n", 0, room) + 1] if self.full else lines)
+        if self.full:
+            self.say(f"The log has reached its limit of {self._limit:,} bytes. Further output is dropped.", "warning")
+
+    def _as_json(self, data: bytes, stderr: bool) -> bytes:
+        parts, position = [], 0
+        for record in _RECORD.finditer(data):
+            parts += [self._plain(data[position : record.start()], stderr), self._record(record[0], stderr)]
+            position = record.end()
+        return b"".join([*parts, self._plain(data[position:], stderr)])
+
+    def _record(self, line: bytes, stderr: bool) -> bytes:
+        try:
+            _decode_record(line)
+            if not self.secrets:
+                return line
+            fields = msgspec.json.decode(line)
+            stamp = {key: fields.pop(key) for key in ("timestamp", "level")}
+            return _encode(stamp | {key: self.secrets.hide(value) for key, value in fields.items()}) + b"\n"
+        except (ValueError, msgspec.DecodeError, RecursionError):  # it only began like a record
+            return self._plain(line, stderr)
+
+    def _plain(self, data: bytes, stderr: bool) -> bytes:
+        if not data:
+            return b""
+        level, name = ("error", "task.stderr") if stderr else ("info", "task.stdout")
+        start = f'{{"timestamp":"{_now()}","level":"{level}","logger":"{name}","event":'.encode()
+        lines = self.secrets.hide(data.decode(errors="replace")).replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return start + (b"}\n" + start).join(map(_encode, lines)) + b"}\n"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def file_sink(logs: Path, assignment: Assignment) -> LogSink:
+    """Appends to the try's file. No descriptor stays open: thousands of deferred tasks may each have one."""
+
+    def append(lines: bytes) -> None:
+        path = log_path(logs, assignment.run.uid, assignment.task_id, assignment.map_index, assignment.try_number)
+        try:
+            try:
+                _append(path, lines)
+            except FileNotFoundError:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _append(path, lines)
+        except OSError as error:
+            logger.warning("Cannot write the log %s: %s", path, error.strerror)
+
+    return append
+
+
+def _append(path: Path, lines: bytes) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        # The pokes of one sensor share a file, so the limit on each attempt is not enough.
+        if os.lseek(descriptor, 0, os.SEEK_END) < limits.LOG_BYTES + limits.MIB:
+            os.write(descriptor, lines)
+    finally:
+        os.close(descriptor)

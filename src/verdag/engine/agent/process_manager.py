@@ -1,0 +1,264 @@
+"""Keeps the long-lived processes: starts each on demand, and retires it when it is idle, dead or one too many.
+
+root ─┬─ warm parent, for each DAG file ── task processes
+      ├─ trigger process, for each DAG folder, and for each version that has triggers of its own
+      └─ processes that import for themselves: to compile, or for a `fresh` attempt
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any, TypeVar
+
+from verdag.core.model import limits, wire
+from verdag.core.model.attempts import Isolation
+from verdag.core.model.instances import Deferral
+from verdag.core.model.ports import ControlPlane
+from verdag.core.model.runs import Code
+from verdag.engine.agent import descendants, forkserver, importing, repeatable
+from verdag.engine.agent.forkserver import CannotStart, ForkServer
+from verdag.engine.agent.output import Tail
+from verdag.engine.agent.runtime_process import RuntimeProcess
+from verdag.engine.agent.triggers import TriggerProcess
+from verdag.engine.agent.warm_parent import WarmParent
+from verdag.settings import Settings
+
+SWEEP_SECONDS = 10.0
+EXIT_SECONDS = 5.0
+REMEMBERED_FILES = 10_000
+LIFETIME_IN_STARTS = 20  # a parent that is slow to start lives at least this many times as long
+
+T = TypeVar("T")
+Key = tuple[str, str | None, str | None]
+logger = logging.getLogger(__name__)
+
+
+def key_of(code: Code) -> Key:
+    return code.root, code.file, code.digest
+
+
+class ProcessManager:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.users = 0  # jobs in progress; the root stays while there is one
+        self.last_used = time.monotonic()
+        self.root_pid = 0
+        self.passed = repeatable.Passed()
+        self._family: forkserver.Family = {}
+        self._interpreter: RuntimeProcess | None = None
+        self._root: ForkServer | None = None
+        self._parents: dict[Key, WarmParent] = {}
+        self._superseded: list[WarmParent] = []
+        self._triggers: dict[Key, TriggerProcess] = {}
+        self._unrepeatable: dict[Key, None] = {}
+        self._starting: dict[Hashable, asyncio.Task[Any]] = {}
+        self._sweeper: asyncio.TimerHandle | None = None
+
+    def start(self) -> None:
+        """Returns at once, and Airflow is imported meanwhile."""
+        if not (self._interpreter and self._interpreter.open):
+            self._retire_root()
+            self._interpreter = forkserver.spawn(self.settings)
+            self.root_pid = self._interpreter.pid
+            self._sweep_later()
+
+    async def blank(self, *, new_interpreter: bool = False) -> RuntimeProcess:
+        """A process that has imported Airflow and no DAG file."""
+        try:
+            process = await (await self._ready_root()).fork()
+        except CannotStart:
+            if not self._root or self._root.process.open:
+                raise
+            process = await (await self._ready_root()).fork()
+        process.capture(Tail())
+        if new_interpreter:
+            try:
+                process.send(wire.Restart())
+                await forkserver.greeting(process)
+            except BaseException:
+                process.kill()
+                process.close()
+                raise
+        return process
+
+    async def for_user_code(self) -> RuntimeProcess:
+        """A blank process in which any library works."""
+        return await self.blank(new_interpreter=not repeatable.FORK_IS_SAFE)
+
+    async def _ready_root(self) -> ForkServer:
+        if self._root and self._root.process.open:
+            return self._root
+        return await self._once("root", self._start_root)
+
+    async def _start_root(self) -> ForkServer:
+        self.start()
+        assert self._interpreter
+        interpreter = self._interpreter
+        await forkserver.greeting(interpreter)
+        self._root = ForkServer(interpreter, self._family)
+        return self._root
+
+    async def _once(self, key: Hashable, start: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """All who need the same process at the same time wait for one start."""
+
+        def ended(task: asyncio.Task[T]) -> None:
+            del self._starting[key]
+            if not task.cancelled():
+                task.exception()  # all who waited may have been cancelled
+
+        if key not in self._starting:
+            self._starting[key] = asyncio.create_task(start())
+            self._starting[key].add_done_callback(ended)
+        started: T = await asyncio.shield(self._starting[key])
+        return started
+
+    async def parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
+        """None if each attempt of this file imports it again."""
+        if (parent := self._parents.get(key_of(code))) and parent.usable:
+            return parent
+        if self._is_fresh(code):
+            return None
+        return await self._once(key_of(code), lambda: self._start_parent(code, plane))
+
+    @property
+    def chooses_isolation(self) -> bool:
+        return repeatable.FORK_IS_SAFE and not self.settings.isolation
+
+    def _is_fresh(self, code: Code) -> bool:
+        repeats = key_of(code) not in self._unrepeatable
+        return repeatable.isolation_of(self.settings.isolation, repeats=repeats) is Isolation.FRESH
+
+    async def trace(self, code: Code) -> wire.Loaded:
+        process = await self.blank()
+        try:
+            return await importing.load(process, repeatable.trace_order(code, self.settings.import_timeout), None)
+        finally:
+            process.close()
+
+    async def _start_parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
+        await self._ready_root()
+        began = time.monotonic()
+        check = self.chooses_isolation
+        # Tracing first spares a file that is not repeatable a whole import, with all that it does.
+        traced = await self.trace(code) if check and not self.passed.has(code) else None
+        process, cause = None, traced and traced.unrepeatable
+        if not cause:
+            process = await self.blank()
+            try:
+                order = wire.Load(code, self.settings.import_timeout, describe=check)
+                if (loaded := await importing.load(process, order, plane)).problem:
+                    raise importing.ImportFailed(loaded.problem)
+                if check and not self.passed.matches(code, loaded):
+                    cause = repeatable.compare(code, loaded, traced or await self.trace(code))
+                    self.passed.note(code, loaded, repeats=not cause)
+            except BaseException:
+                process.close()
+                raise
+        if cause:
+            logger.info("Each attempt imports %s for itself, because %s.", code.file, cause)
+        return self.keep(code, process, repeats=not cause, seconds=time.monotonic() - began)
+
+    def keep(self, code: Code, process: RuntimeProcess | None, *, repeats: bool, seconds: float) -> WarmParent | None:
+        """Make a warm parent of a process that took `seconds` to import this file, if the file allows one."""
+        key = key_of(code)
+        if earlier := self._parents.pop(key, None):
+            self._superseded.append(earlier)
+        self._unrepeatable.pop(key, None)
+        if not repeats:
+            self._unrepeatable[key] = None
+            if len(self._unrepeatable) > REMEMBERED_FILES:
+                del self._unrepeatable[next(iter(self._unrepeatable))]
+        if not process or self._is_fresh(code):
+            if process:
+                process.close()
+            return None
+        self._retire_parents(room_for=1)
+        parent = self._parents[key] = WarmParent(
+            ForkServer(process, self._family),
+            reuse=self.settings.isolation is Isolation.REUSE,
+            lifetime=max(self.settings.warm_age, LIFETIME_IN_STARTS * seconds),
+        )
+        parent.replenish()
+        return parent
+
+    async def triggers(self, code: Code, deferral: Deferral) -> TriggerProcess:
+        key = code.root, None, None if deferral.is_airflows else code.copy
+        if (running := self._triggers.get(key)) and running.alive:
+            return running
+        return await self._once(key, lambda: self._start_triggers(key))
+
+    async def _start_triggers(self, key: Key) -> TriggerProcess:
+        if dead := self._triggers.pop(key, None):
+            dead.close()
+        process = await self.for_user_code()
+        started = self._triggers[key] = TriggerProcess(process, self.settings.kill_grace)
+        return started
+
+    def _sweep_later(self) -> None:
+        if not self._sweeper:
+            seconds = min(SWEEP_SECONDS, self.settings.warm_idle / 2)
+            self._sweeper = asyncio.get_running_loop().call_later(seconds, self._sweep)
+
+    def _sweep(self) -> None:
+        self._sweeper = None
+        if not self.users and not self._starting and self._is_idle(self.last_used):
+            self._retire_all()
+            return
+        self._retire_parents()
+        for parent in self._parents.values():
+            if not parent.busy and time.monotonic() - parent.last_used > SWEEP_SECONDS:
+                parent.drop_spares()
+        for pid in [pid for pid, process in self._family.items() if process.closed]:
+            del self._family[pid]  # a parent that is retired tells of no more deaths
+        for key, triggers in list(self._triggers.items()):
+            if not triggers.busy and self._is_idle(triggers.last_used):
+                self._triggers.pop(key).close()
+        self._sweep_later()
+
+    def _is_idle(self, last_used: float) -> bool:
+        return time.monotonic() - last_used >= self.settings.warm_idle
+
+    def _retire_parents(self, room_for: int = 0) -> None:
+        """The least recently used go first. One with attempts in progress stays, even past the bounds."""
+        for parent in [parent for parent in self._superseded if not parent.busy]:
+            self._superseded.remove(parent)
+            parent.close()
+        sizes = {key: descendants.memory_of(parent.forkserver.process.pid) for key, parent in self._parents.items()}
+        for key, parent in sorted(self._parents.items(), key=lambda item: item[1].last_used):
+            too_many = len(sizes) + room_for > self.settings.warm_parents
+            too_large = sum(sizes.values()) > self.settings.warm_memory_mb * limits.MIB
+            if not parent.busy and (too_many or too_large or not parent.usable or self._is_idle(parent.last_used)):
+                del self._parents[key], sizes[key]
+                parent.close()
+
+    def _retire_root(self) -> None:
+        if self._interpreter:
+            if not self._root:  # it is still importing, and would not notice
+                self._interpreter.terminate()
+            self._interpreter.close()
+        self._interpreter = self._root = None
+
+    def _retire_all(self) -> None:
+        for parent in (*self._parents.values(), *self._superseded):
+            parent.close()
+        for process in self._family.values():
+            process.close()
+        for kept in (self._parents, self._superseded, self._triggers, self._family):
+            kept.clear()
+        self._retire_root()
+
+    async def close(self) -> None:
+        """When this returns, the root has ended all its descendants, and itself."""
+        if self._sweeper:
+            self._sweeper.cancel()
+        for starting in self._starting.values():
+            starting.cancel()
+        for triggers in self._triggers.values():
+            if triggers.busy:
+                triggers.close()
+        root = self._interpreter
+        self._retire_all()
+        if root:
+            await asyncio.wait([root.status], timeout=EXIT_SECONDS)
+            root.kill()

@@ -1,0 +1,225 @@
+"""All that the control plane and remote workers can have done with user code."""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Self
+
+from msgspec.structs import replace
+
+from verdag.core.model import limits, wire
+from verdag.core.model.attempts import Assignment, Callback, Fired, Isolation, Outcome, Report, instance_uuid
+from verdag.core.model.compiled import CompiledFile
+from verdag.core.model.instances import Deferral, Resumption
+from verdag.core.model.ports import ControlPlane, Emit, Message
+from verdag.core.model.reasons import Why
+from verdag.core.model.runs import Code
+from verdag.engine.agent import descendants, importing, repeatable
+from verdag.engine.agent.forkserver import CannotStart
+from verdag.engine.agent.importing import ImportFailed
+from verdag.engine.agent.output import AttemptLog, LogSink, Secrets
+from verdag.engine.agent.process_manager import ProcessManager
+from verdag.engine.agent.runtime_process import RuntimeProcess
+from verdag.engine.agent.server_secrets import SecretsProcesses
+from verdag.engine.agent.supervision import NeverBegan, Supervision
+from verdag.settings import Settings
+
+STARTS = 3  # how often a job is handed to another process when one dies under it through no fault of the job
+FOLDER_SECONDS = 10.0
+
+
+class Runtime:
+    """Enter it early: that starts the import of Airflow. Leaving it ends every process that it started.
+
+    Cancelling a call stops its user code, letting `on_kill` run, and returns when that has ended.
+    """
+
+    def __init__(self, settings: Settings, plane: ControlPlane | None = None, *, eager: bool = True) -> None:
+        self.settings = settings
+        self.plane = plane  # answers a file that is being compiled; without one, nothing is stored
+        self._eager = eager
+        self._processes = ProcessManager(settings)
+        self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
+        self._secrets = SecretsProcesses(self._processes)
+
+    async def __aenter__(self) -> Self:
+        if self._eager:
+            self._processes.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._processes.close()
+
+    async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
+        """With `check`, find out whether the import is repeatable.
+
+        With `keep_warm`, the process that imported the file stays as the parent of its attempts, if it may.
+        """
+        check = check or (keep_warm and self._processes.chooses_isolation)
+        with self._in_use():
+            async with self._compiling:
+                tracing = asyncio.create_task(self._processes.trace(code)) if check else None
+                process = None
+                try:
+                    process, loaded = await self._compile(code, describe=check)
+                    traced = tracing and await tracing
+                except BaseException:
+                    if tracing:
+                        tracing.cancel()
+                        await asyncio.gather(tracing, return_exceptions=True)
+                    if process:
+                        process.close()
+                    raise
+            cause = traced and repeatable.compare(code, loaded, traced)
+            if traced:
+                self._processes.passed.note(code, loaded, repeats=not cause)
+            seconds = loaded.cpu_seconds + (traced.cpu_seconds if traced else 0)
+            if keep_warm and not loaded.problem:
+                self._processes.keep(code, process, repeats=not cause, seconds=seconds)
+            else:
+                process.close()
+        compiled = loaded.compiled or CompiledFile(file=code.file, problems=(loaded.problem,) if loaded.problem else ())
+        return replace(compiled, unrepeatable=cause, cpu_seconds=seconds)
+
+    async def _compile(
+        self, code: Code, *, describe: bool, new_interpreter: bool = False
+    ) -> tuple[RuntimeProcess, wire.Loaded]:
+        process = await self._processes.blank(new_interpreter=new_interpreter)
+        order = wire.Load(code, self.settings.import_timeout, compile=True, describe=describe)
+        try:
+            loaded = await importing.load(process, order, self.plane)
+        except BaseException:
+            process.close()
+            raise
+        crashed = not loaded.compiled and process.status.done() and process.status.result() < 0
+        if crashed and not repeatable.FORK_IS_SAFE and not new_interpreter:
+            process.close()
+            return await self._compile(code, describe=describe, new_interpreter=True)
+        return process, loaded
+
+    async def look_up(self, request: Message) -> Message | None:
+        """A Variable or a Connection from this machine's secrets backend or environment. None if neither has it."""
+        with self._in_use():
+            return await self._secrets.look_up(request, self.plane)
+
+    async def run(self, assignment: Assignment, plane: ControlPlane, log: LogSink, emit: Emit) -> Report:
+        """Emits `Started` and then one `Report`, and returns that report once the task's callbacks have ended."""
+        try:
+            report, emitted = await self._attempt(assignment, plane, log, emit)
+        except (CannotStart, ImportFailed) as error:
+            traceback = error.problem.traceback if isinstance(error, ImportFailed) else None
+            AttemptLog(log, Secrets()).say("\n".join(filter(None, [traceback, str(error)])))
+            emitted = False
+            report = Report(
+                token=assignment.token,
+                outcome=Outcome.FAILED,
+                why=Why.COULD_NOT_START,
+                detail=str(error).partition("\n")[0],
+                error=(traceback or str(error))[-limits.ERROR_CHARS :],
+            )
+        if not emitted:
+            emit(report)
+        return report
+
+    async def _attempt(
+        self, assignment: Assignment, plane: ControlPlane, log: LogSink, emit: Emit
+    ) -> tuple[Report, bool]:
+        for _ in range(STARTS):
+            async with self._supervised(assignment, plane, log) as supervision:
+                supervision.process.attempts += 1
+                reuse = (
+                    self.settings.isolation is Isolation.REUSE
+                    and supervision.process.attempts < self.settings.reuse_attempts
+                )
+                try:
+                    report = await supervision.attempt(emit, reuse=reuse)
+                except NeverBegan:
+                    continue
+                # A death is told only after this block has ended what the process left running.
+                return report, not report.callbacks_pending
+        raise CannotStart(f"{STARTS} processes in a row ended before they began the task.")
+
+    async def call_back(self, callback: Callback, plane: ControlPlane, log: LogSink) -> None:
+        try:
+            async with self._supervised(callback.assignment, plane, log) as supervision:
+                await supervision.call_back(wire.CallBack(callback))
+        except (CannotStart, ImportFailed) as error:
+            AttemptLog(log, Secrets()).say(f"The {callback.of}'s {callback.on} callbacks were not called. {error}")
+
+    async def watch(
+        self, assignment: Assignment, deferral: Deferral, plane: ControlPlane, log: LogSink
+    ) -> Fired | Report:
+        """Run a trigger until its first event. Triggers are made to be run again, so a crash restarts it."""
+        with self._in_use():
+            try:
+                for _ in range(STARTS):
+                    triggers = await self._processes.triggers(assignment.code, deferral)
+                    if outcome := await triggers.watch(assignment, deferral, plane, log):
+                        return outcome
+                    ending = "lost the trigger" if triggers.alive else await triggers.process.ending()
+                    failure = f"The process that runs triggers {ending}."
+                    AttemptLog(log, Secrets()).say(failure, "warning")
+            except CannotStart as error:
+                failure = str(error)
+        return Fired(assignment.token, Resumption("__fail__", {"error": failure}), failure)
+
+    async def end_orphans(self) -> None:
+        """Make sure that nothing runs which a dead agent of this home and machine started."""
+        await asyncio.to_thread(descendants.kill_orphans, self.settings.home)
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        self._processes.users += 1
+        try:
+            yield
+        finally:
+            self._processes.users -= 1
+            self._processes.last_used = time.monotonic()
+
+    @asynccontextmanager
+    async def _supervised(
+        self, assignment: Assignment, plane: ControlPlane, sink: LogSink
+    ) -> AsyncIterator[Supervision]:
+        """A process that has the assignment's file imported, and whose output goes to the log."""
+        with self._in_use():
+            await _wait_for_folder(assignment.code.root)
+            parent = await self._processes.parent(assignment.code, plane)
+            try:
+                process = await (parent.take() if parent else self._processes.for_user_code())
+            except CannotStart:
+                if not parent or parent.alive:
+                    raise
+                parent = await self._processes.parent(assignment.code, plane)
+                process = await (parent.take() if parent else self._processes.blank())
+            log = AttemptLog(sink, process.secrets)
+            process.capture(log)
+            supervision = Supervision(process, assignment, plane, log, self.settings.kill_grace)
+            try:
+                if not parent:
+                    order = wire.Load(assignment.code, self.settings.import_timeout, assignment=assignment)
+                    if problem := (await importing.load(process, order, plane)).problem:
+                        raise ImportFailed(problem)
+                yield supervision
+            finally:
+                if not supervision.done:
+                    descendants.kill_leftovers(process.pid, self._processes.root_pid, _id_of(assignment))
+                process.release_output()
+                if parent:
+                    parent.give_back(process, reusable=bool(supervision.done and supervision.done.reusable))
+                else:
+                    process.close()
+
+
+async def _wait_for_folder(root: str) -> None:
+    """A deploy may take it away for a moment. Without it, a task would find no data and not know why."""
+    deadline = time.monotonic() + FOLDER_SECONDS
+    while not os.path.isdir(root):  # noqa: PTH112 (one quick call for each attempt)
+        if time.monotonic() > deadline:
+            raise CannotStart(f"The DAG folder {root} is missing.", "Put it back, and clear the task.")
+        await asyncio.sleep(0.1)
+
+
+def _id_of(assignment: Assignment) -> str:
+    return str(instance_uuid(assignment.run.uid, assignment.task_id, assignment.map_index, assignment.try_number))

@@ -1,0 +1,150 @@
+"""Follows one process through one attempt, or one callback."""
+
+import asyncio
+import re
+import signal
+import socket
+
+import msgspec
+
+from verdag.core.model import limits, wire
+from verdag.core.model.attempts import Assignment, Outcome, Report, Started
+from verdag.core.model.ports import ControlPlane, Emit
+from verdag.core.model.reasons import Why
+from verdag.engine.agent.importing import answer
+from verdag.engine.agent.output import AttemptLog
+from verdag.engine.agent.runtime_process import RuntimeProcess
+
+CALLBACK_SECONDS = 600.0
+HOSTNAME = socket.gethostname()
+# In what `faulthandler` prints at a crash: the frames that lead to the task, and the list of loaded modules.
+_NOT_THE_USERS = re.compile(
+    r'^(  File "(.*/(verdag/runtime|airflow/sdk|airflow/providers/standard)/|<frozen runpy).*", line \d+ in .*'
+    r"|Extension modules: .*)$\n?",
+    re.MULTILINE,
+)
+
+
+class NeverBegan(Exception):
+    """The process had died before it read its order, so another can take it."""
+
+
+class Supervision:
+    def __init__(
+        self, process: RuntimeProcess, assignment: Assignment, plane: ControlPlane, log: AttemptLog, grace: float
+    ) -> None:
+        self.process = process
+        self.report: Report | None = None
+        self.done: wire.Done | None = None
+        self._assignment = assignment
+        self._plane = plane
+        self._log = log
+        self._grace = grace
+        self._loop = asyncio.get_running_loop()
+        self._timer: asyncio.TimerHandle | None = None
+        self._overdue: str | None = None
+        self._heard = False
+
+    async def attempt(self, emit: Emit, *, reuse: bool) -> Report:
+        """The report is emitted at once. This returns when the task's callbacks have ended too."""
+        token = self._assignment.token
+        self.process.send(wire.RunAttempt(self._assignment, reuse))
+        emit(Started(token, HOSTNAME, self.process.pid))
+        await self._follow(emit)
+        if self.report is None:
+            if self.process.deaf and not self._heard and not self._overdue:
+                raise NeverBegan
+            self.report = await self._of_death()
+        return self.report
+
+    async def call_back(self, order: wire.CallBack) -> None:
+        self.process.send(order)
+        self._limit_callbacks()
+        await self._follow(lambda _: None)
+        if not self.done:
+            self._log.say(self._overdue or f"The process of the callback {await self.process.ending()}.")
+
+    async def _follow(self, emit: Emit) -> None:
+        """When cancelled, stops the process, and still answers what its `on_kill` asks."""
+        try:
+            await self._converse(emit)
+        except asyncio.CancelledError:
+            self._stop()
+            try:
+                await self._converse(lambda _: None)
+                self._log.say("The task was stopped.", "warning")
+            finally:
+                self.done = None
+                self.process.kill()
+            raise
+        finally:
+            if self._timer:
+                self._timer.cancel()
+
+    async def _converse(self, emit: Emit) -> None:
+        while notice := await self.process.receive():
+            self._heard = True
+            if isinstance(notice, wire.Ask):
+                await answer(self.process, notice, self._plane, self._assignment)
+            elif isinstance(notice, Report):
+                self._reported(notice, emit)
+            elif isinstance(notice, wire.Done):
+                self.done = notice
+                return
+            elif isinstance(notice, wire.Deadline) and not self._overdue:
+                self._keep(notice.seconds)
+
+    def _reported(self, report: Report, emit: Emit) -> None:
+        if report.outcome is Outcome.FAILED:
+            self.process.drain()  # whoever hears of a failure reads the log next
+            if self._log.full and report.error:
+                self._log.say(report.error)
+        if self.process.secrets:
+            shown = {name: getattr(report, name) for name in ("detail", "error", "rendered_map_index")}
+            report = msgspec.structs.replace(report, **self.process.secrets.hide(shown))
+        self.report = report
+        emit(report)
+        if not self._overdue:
+            self._limit_callbacks()
+
+    def _keep(self, seconds: float | None) -> None:
+        """The SDK interrupts a task that is out of time. This is for one that does not give way."""
+        if seconds is not None:
+            self._after(seconds + self._grace, f"it was still running after {seconds:g} s, and was stopped")
+        elif self._timer:
+            self._timer.cancel()
+
+    def _limit_callbacks(self) -> None:
+        self._after(CALLBACK_SECONDS, f"The callbacks were stopped after {CALLBACK_SECONDS:g} s.")
+
+    def _after(self, seconds: float, overdue: str) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._loop.call_later(seconds, self._stop, overdue)
+
+    def _stop(self, overdue: str = "it was stopped") -> None:
+        self._overdue = overdue
+        if self._timer:
+            self._timer.cancel()
+        self.process.terminate()
+        self._timer = self._loop.call_later(self._grace, self._kill)
+
+    def _kill(self) -> None:
+        self.process.kill()
+        self._timer = self._loop.call_later(self._grace, self.process.exited, -signal.SIGKILL)
+
+    async def _of_death(self) -> Report:
+        ending = await self.process.ending()
+        self.process.drain()
+        self._log.flush()
+        why, detail = (Why.TIMED_OUT, self._overdue) if self._overdue else (Why.PROCESS_DIED, f"it {ending}")
+        self._log.say(f"The task's process ended without a report: {detail}.")
+        return Report(
+            token=self._assignment.token,
+            outcome=Outcome.FAILED,
+            why=why,
+            detail=detail,
+            error=self._log.secrets.hide(_NOT_THE_USERS.sub("", str(self._log.errors))).strip()[-limits.ERROR_CHARS :]
+            or None,
+            callbacks_pending=True,
+        )

@@ -1,0 +1,29 @@
+"""Puts the routes together."""
+
+import copy
+
+from fastapi import FastAPI
+from starlette.middleware.gzip import GZipMiddleware
+
+from verdag.engine.api import agents, fallbacks, isolation, metrics, monitor, plugins, proofs, tabs, ui, v2, verdicts
+from verdag.engine.api.auth import routes as auth
+from verdag.engine.api.auth.guard import Guard
+from verdag.engine.api.errors import handle_errors
+from verdag.engine.api.middleware import CommonMiddleware
+from verdag.engine.store.database import Store
+
+
+def create_app(store: Store) -> FastAPI:
+    modules = (auth, monitor, plugins, v2, verdicts, proofs, isolation, tabs, metrics)
+    routers = [*(module.router for module in modules), *ui.routers]
+    # Copies, since including a router would build each of its routes a second time, at every start.
+    app = FastAPI(routes=[copy.copy(route) for router in routers for route in router.routes], openapi_url=None)
+    app.state.store = store
+    app.state.proofs = proofs.ProofCache()
+    app.mount("/agent", agents.create_app(store))  # it checks tokens of its own
+    app.mount("/static", GZipMiddleware(fallbacks.UiFiles(), compresslevel=1))
+    app.include_router(fallbacks.router)
+    Guard(store).protect(app)
+    handle_errors(app)
+    app.add_middleware(CommonMiddleware)
+    return app

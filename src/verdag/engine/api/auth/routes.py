@@ -1,0 +1,98 @@
+"""Logging in and out."""
+
+import contextlib
+import re
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import msgspec
+from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from verdag.engine.api.auth.guard import GuardDep, bearer_token, from_own_page, refuse_foreign_cookie
+from verdag.engine.api.auth.tokens import COOKIE
+from verdag.engine.api.pages import page
+
+router = APIRouter()
+
+Next = Annotated[str, Query(alias="next")]
+Field = Annotated[str, Form()]
+
+
+class Credentials(msgspec.Struct):
+    username: str
+    password: str
+
+
+@router.post("/auth/token", status_code=201)
+@router.post("/auth/token/cli", status_code=201)
+async def create_token(request: Request, guard: GuardDep) -> dict[str, str]:
+    given = await _credentials(request)
+    return {"access_token": guard.tokens.issue(await guard.log_in(request, given.username, given.password))}
+
+
+@router.get("/api/v2/auth/login")
+async def login(request: Request, target: Next = "") -> Response:
+    query = f"?{urlencode({'next': _own_path(request, target)})}" if target else ""
+    return RedirectResponse(f"/auth/login{query}")
+
+
+@router.get("/auth/login")
+async def login_page() -> Response:
+    return page("login.html", username="", problem=None)
+
+
+@router.post("/auth/login")
+async def submit_login(
+    request: Request, guard: GuardDep, target: Next = "/", username: Field = "", password: Field = ""
+) -> Response:
+    try:
+        _refuse_other_sites(request)
+        response = RedirectResponse(_own_path(request, target), 303)
+        user = await guard.log_in(request, username.strip(), password)
+    except HTTPException as error:
+        return page("login.html", error.status_code, username=username, problem=error.detail)
+    lifetime = int(guard.tokens.lifetime.total_seconds())
+    response.set_cookie(COOKIE, guard.tokens.issue(user), lifetime, **_cookie_flags(request))
+    return response
+
+
+@router.get("/api/v2/auth/logout")
+def logout(request: Request, guard: GuardDep) -> Response:
+    if not (token := bearer_token(request)) and (token := request.cookies.get(COOKIE, "")):
+        refuse_foreign_cookie(request)
+    with contextlib.suppress(HTTPException):  # there is none, or it has ended already
+        guard.tokens.revoke(token)
+    response = RedirectResponse("/auth/login")
+    response.delete_cookie(COOKIE, **_cookie_flags(request))
+    return response
+
+
+async def _credentials(request: Request) -> Credentials:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    try:
+        if kind == "application/json":
+            return msgspec.json.decode(await request.body(), type=Credentials)
+        if kind == "application/x-www-form-urlencoded":
+            return msgspec.convert(dict(await request.form()), Credentials)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise HTTPException(422, [{"type": "value_error", "loc": ["body"], "msg": str(error)}]) from None
+    raise HTTPException(415, "Send the username and password as application/json, or as a form.")
+
+
+def _own_path(request: Request, target: str) -> str:
+    """Browsers take `//host` and `/\\host` for another site, and skip tabs and line ends on the way."""
+    base = str(request.base_url)
+    path = f"/{target.removeprefix(base)}" if target.startswith(base) else target
+    if not re.fullmatch(r"/(?!/)[^\\\x00-\x1f]*", path):
+        raise HTTPException(400, "`next` must be an address on this server.")
+    return path
+
+
+def _refuse_other_sites(request: Request) -> None:
+    if from_own_page(request) is False:
+        raise HTTPException(403, "Another site cannot log you in.")
+
+
+def _cookie_flags(request: Request) -> dict[str, Any]:
+    return {"httponly": True, "samesite": "lax", "secure": request.url.scheme == "https"}

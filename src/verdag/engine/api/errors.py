@@ -1,0 +1,45 @@
+"""Turns errors into the replies that Airflow's clients expect: a status and `{"detail": ...}`."""
+
+import json
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from verdag.core.model.errors import Conflict, NotFound, StoreUnavailable, Unsupported, VerdagError
+
+_STATUSES = {NotFound: 404, Conflict: 409, Unsupported: 501, StoreUnavailable: 503}
+
+
+def status_of(error: VerdagError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def error_reply(status: int, detail: Any, headers: Any = None) -> Response:
+    # As ASCII, because a detail may quote input that has no UTF-8 form.
+    return Response(json.dumps({"detail": detail}), status, headers, media_type="application/json")
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(VerdagError)
+    async def ours(_: Request, error: VerdagError) -> Response:
+        return error_reply(status_of(error), str(error))
+
+    @app.exception_handler(HTTPException)
+    async def http(_: Request, error: HTTPException) -> Response:
+        return error_reply(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        # The input is not repeated: it may hold a password.
+        return error_reply(422, [{name: each[name] for name in ("type", "loc", "msg")} for each in error.errors()])
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(*_: object) -> Response:
+        return error_reply(400, "The request was cut short.")
+
+    @app.exception_handler(Exception)
+    async def bug(*_: object) -> Response:
+        return error_reply(500, "Internal server error. The server's log has the cause.")

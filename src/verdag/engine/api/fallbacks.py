@@ -1,0 +1,58 @@
+"""What answers when no route of ours does: an operation that we lack, or else Airflow's UI."""
+
+import functools
+
+import jinja2
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from verdag.engine.api import airflow_files
+
+router = APIRouter()
+
+_METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
+_NOT_PAGES = ("api", "ui", "auth", "verdag", "agent", "health")
+# The UI asks for this on the page of rendered templates, and goes on without it. The package of 3.3.2 lacks it.
+_LEFT_OUT = "wasm/sqlparser_rs_wasm.js"
+
+
+class UiFiles(StaticFiles):
+    def __init__(self) -> None:
+        super().__init__(directory=airflow_files.package_folder() / "ui/dist")
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        if path == _LEFT_OUT and not self.lookup_path(path)[1]:
+            return Response(media_type="text/javascript")
+        response = await super().get_response(path, scope)
+        # The names under assets/ hold a hash of the content.
+        response.headers["cache-control"] = "max-age=31536000, immutable" if path.startswith("assets") else "no-cache"
+        return response
+
+
+@router.api_route("/api/v2/{path:path}", methods=_METHODS)
+@router.api_route("/ui/{path:path}", methods=_METHODS)
+def lacking(request: Request) -> Response:
+    path = request.scope["path"]
+    spec = airflow_files.UI_SPEC if path.startswith("/ui/") else airflow_files.PUBLIC_SPEC
+    here = {each.method: each.name for each in airflow_files.operations(spec) if each.matches(path)}
+    if request.method in here:
+        raise HTTPException(501, f"Verdag does not implement the operation `{here[request.method]}`.")
+    if here:
+        raise HTTPException(405, headers={"allow": ", ".join(here)})
+    raise HTTPException(404, "API route not found")
+
+
+@router.get("/{page:path}")
+def ui_page(request: Request, page: str) -> Response:
+    """The UI does its own routing, so each of its addresses gets the same page."""
+    if page.partition("/")[0] in _NOT_PAGES:
+        raise HTTPException(404, "There is no such route. The API is under /api/v2, health at /api/v2/monitor/health.")
+    return HTMLResponse(_index().render(backend_server_base_url=request.base_url.path))
+
+
+@functools.cache
+def _index() -> jinja2.Template:
+    source = (airflow_files.package_folder() / "ui/dist/index.html").read_text(encoding="utf-8")
+    return jinja2.Environment(autoescape=True).from_string(source)

@@ -1,0 +1,42 @@
+"""Tells Airflow's UI of our pages, as the external views of one plugin."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from verdag import __version__
+from verdag.engine.api.v2.routing import collection, new_router
+from verdag.engine.store.queries.listing import Page
+
+router = new_router()
+
+_DAG = "/verdag/pages/dags/{DAG_ID}"
+_RUN = f"{_DAG}/dagRuns/{{RUN_ID}}"
+_WHY = f"{_RUN}/taskInstances/{{TASK_ID}}/why?map_index={{MAP_INDEX}}"
+_LIST = "/verdag/pages/falseGreens"
+_VIEWS = [
+    {"name": "Verdict", "url_route": "verdict", "destination": "dag_run", "href": f"{_RUN}/verdict"},
+    {"name": "Why", "url_route": "why", "destination": "task_instance", "href": _WHY},
+    {"name": "Proof", "url_route": "proof", "destination": "dag", "href": f"{_DAG}/proof"},
+    {"name": "Isolation", "url_route": "isolation", "destination": "dag", "href": f"{_DAG}/isolation"},
+    {"name": "False greens", "url_route": "false-greens", "destination": "nav", "category": "browse", "href": _LIST},
+]
+_UNUSED = (
+    *("macros", "flask_blueprints", "fastapi_apps", "fastapi_root_middlewares", "react_apps", "appbuilder_views"),
+    *("appbuilder_menu_items", "global_operator_extra_links", "operator_extra_links", "listeners", "timetables"),
+)
+_PLUGINS = [
+    {"name": "verdag", "source": f"verdag {__version__}", "external_views": _VIEWS, **dict.fromkeys(_UNUSED, ())}
+]
+
+Count = Annotated[int, Query(ge=0)]
+
+
+@router.get("/plugins")
+async def get_plugins(limit: Count = 50, offset: Count = 0) -> Response:
+    return collection("plugins", _PLUGINS[offset : offset + limit], Page([], len(_PLUGINS)))
+
+
+@router.get("/plugins/importErrors")
+async def import_errors() -> Response:
+    return collection("import_errors", [])

@@ -1,0 +1,105 @@
+"""What every page of the UI asks for: its settings, its menus, who is logged in, and deadlines."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+
+from verdag.core.model.users import Role
+from verdag.engine.api.auth.guard import GuardDep
+from verdag.engine.api.auth.policy import role_needed
+from verdag.engine.api.deps import StoreDep, UserDep
+from verdag.engine.api.notes import plain, verdict_address
+from verdag.engine.api.v2.routing import DAG, RUN, Document, collection, reply
+from verdag.engine.operations import reruns_on_latest
+from verdag.engine.store import event_log
+from verdag.engine.store.database import Store
+from verdag.engine.store.queries.listing import ListParams
+from verdag.engine.store.queries.overview import FALSE_GREENS
+
+router = APIRouter(prefix="/ui")
+
+ALERT_DAYS = 7
+_NAMED_IN_ALERT = 3
+# The menus that we serve, each with the route that its page needs.
+_MENUS = {
+    "Dags": "/api/v2/dags",
+    "Assets": "/api/v2/assets",
+    "Audit Log": "/api/v2/eventLogs",
+    "XComs": "/api/v2/dags",
+    "Variables": "/api/v2/variables",
+    "Connections": "/api/v2/connections",
+    "Pools": "/api/v2/pools",
+    "Plugins": "/api/v2/plugins",
+}
+
+
+class TokenRequest(BaseModel):
+    token_type: Literal["api", "cli"] = "api"
+
+
+@router.get("/config")
+def get_configs(store: StoreDep) -> Response:
+    return reply(
+        {
+            "instance_name": "Verdag",
+            "dashboard_alert": _alerts(store),
+            "fallback_page_limit": 50,
+            "auto_refresh_interval": 3,
+            "hide_paused_dags_by_default": False,
+            "require_confirmation_dag_change": False,
+            "default_wrap": False,
+            "enable_swagger_ui": False,
+            "test_connection": "Hidden",
+            "show_external_log_redirect": False,
+            "multi_team": False,
+            "theme": None,
+            # The dialogs send this as their flag unless the DAG has its own, and without it most of them send false.
+            "rerun_with_latest_version": reruns_on_latest(),
+        }
+    )
+
+
+@router.get("/auth/menus")
+async def get_auth_menus(user: UserDep) -> Response:
+    menus = [name for name, route in _MENUS.items() if user.role.covers(role_needed("GET", route) or Role.VIEWER)]
+    return reply({"authorized_menu_items": menus, "extra_menu_items": []})
+
+
+@router.get("/auth/me")
+async def get_current_user_info(user: UserDep) -> Response:
+    return reply({"id": user.name, "username": user.name})
+
+
+@router.post("/auth/token")
+def generate_token(body: TokenRequest, store: StoreDep, user: UserDep, guard: GuardDep) -> Response:
+    with store.write() as tx:
+        event_log.record(tx, datetime.now(UTC), "generate_token", user.name)
+    token, seconds = guard.tokens.issue(user), int(guard.tokens.lifetime.total_seconds())
+    return reply({"access_token": token, "token_type": body.token_type, "expires_in_seconds": seconds})
+
+
+# A DAG with a deadline is refused when it is compiled, so these two are empty whatever the filter.
+@router.get(f"{RUN}/deadlines")
+async def get_deadlines() -> Response:
+    return collection("deadlines", [])
+
+
+@router.get(f"{DAG}/deadlineAlerts")
+async def get_dag_deadline_alerts() -> Response:
+    return collection("deadline_alerts", [])
+
+
+def _alerts(store: Store) -> list[Document]:
+    since = datetime.now(UTC) - timedelta(days=ALERT_DAYS)
+    with store.read() as tx:
+        page = FALSE_GREENS.page(tx, ListParams(filters={"end_date_gte": since}, limit=_NAMED_IN_ALERT))
+    if not page.total:
+        return []
+    runs = [
+        f"[{plain(f'{run.dag_id} / {run.run_id}')}]({verdict_address(run.dag_id, run.run_id)})" for run in page.rows
+    ]
+    count = "1 false green" if page.total == 1 else f"{page.total:,} false greens"
+    text = f"**{count} in the last {ALERT_DAYS} days:** green, and not accepted. {', '.join(runs)}."
+    return [{"category": "error", "text": f"{text} [See all](/plugin/false-greens)"}]

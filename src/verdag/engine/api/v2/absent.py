@@ -1,0 +1,24 @@
+"""What Verdag has none of. Airflow's UI asks for these on its main pages, and any filter of nothing gives nothing."""
+
+from fastapi import APIRouter, Response
+
+from verdag.core.model.errors import Unsupported
+from verdag.engine.api.v2.routing import RUN, collection
+
+router = APIRouter(prefix="/api/v2")
+
+
+@router.get("/dagWarnings")
+async def list_dag_warnings() -> Response:
+    return collection("dag_warnings", [])
+
+
+@router.get(f"{RUN}/hitlDetails")
+async def get_hitl_details() -> Response:
+    return collection("hitl_details", [])
+
+
+@router.get("/connections/enqueue-test")
+async def get_connection_test() -> Response:
+    """Without this route, the last word of its path would be taken for a Connection's id."""
+    raise Unsupported("Verdag does not implement the operation `get_connection_test`.")

@@ -1,0 +1,90 @@
+"""The event log, import errors, and the providers that are installed."""
+
+import functools
+import importlib.metadata
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+from sqlalchemy import Row
+
+from verdag.core.model import limits
+from verdag.engine.api.deps import StoreDep
+from verdag.engine.api.v2.list_params import asking
+from verdag.engine.api.v2.routing import Document, collection, found, new_router, reply
+from verdag.engine.api.v2.views import Views, reading
+from verdag.engine.store.queries.configuration import EVENTS
+from verdag.engine.store.queries.dags import BUNDLE, IMPORT_ERRORS
+from verdag.engine.store.queries.filters import RowKey
+from verdag.engine.store.queries.listing import ListParams, Page
+
+router = new_router()
+
+
+@router.get("/eventLogs")
+def get_event_logs(store: StoreDep, ask: Annotated[ListParams, asking(EVENTS)]) -> Response:
+    with reading(store) as views:
+        page = EVENTS.page(views.tx, ask)
+        return collection("event_logs", (_event(views, row) for row in page.rows), page)
+
+
+@router.get("/eventLogs/{event_log_id}")
+def get_event_log(store: StoreDep, event_log_id: RowKey) -> Response:
+    with reading(store) as views:
+        return reply(_event(views, found(EVENTS.first(views.tx, key=event_log_id), f"The event {event_log_id}")))
+
+
+@router.get("/importErrors")
+def get_import_errors(store: StoreDep, ask: Annotated[ListParams, asking(IMPORT_ERRORS)]) -> Response:
+    with store.read() as tx:
+        page = IMPORT_ERRORS.page(tx, ask)
+    return collection("import_errors", map(_import_error, page.rows), page)
+
+
+@router.get("/importErrors/{import_error_id}")
+def get_import_error(store: StoreDep, import_error_id: RowKey) -> Response:
+    with store.read() as tx:
+        row = IMPORT_ERRORS.first(tx, key=import_error_id)
+    return reply(_import_error(found(row, f"The import error {import_error_id}")))
+
+
+@router.get("/providers")
+def get_providers(limit: Annotated[int, Query(ge=0)] = 50, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
+    providers = _providers()
+    return collection("providers", providers[offset:][: min(limit, limits.PAGE_SIZE)], Page([], len(providers)))
+
+
+def _event(views: Views, row: Row[Any]) -> Document:
+    as_stored = ("event", "dag_id", "run_id", "task_id", "map_index", "try_number", "logical_date", "extra")
+    return {
+        "event_log_id": row.key,
+        "when": row.created_at,
+        "owner": row.user,
+        "dag_display_name": row.dag_id and views.display_name(row.dag_id),
+        "task_display_name": row.task_id,
+        **{name: getattr(row, name) for name in as_stored},
+    }
+
+
+def _import_error(row: Row[Any]) -> Document:
+    return {
+        "import_error_id": row.key,
+        "timestamp": row.created_at,
+        "filename": row.file,
+        "bundle_name": BUNDLE,
+        "stack_trace": row.message,
+    }
+
+
+@functools.cache
+def _providers() -> list[Document]:
+    entries = importlib.metadata.entry_points(group="apache_airflow_provider")
+    packages = {entry.dist.name: entry.dist.metadata.json for entry in entries if entry.dist}
+    return [
+        {
+            "package_name": name,
+            "version": about["version"],
+            "description": about.get("summary", ""),
+            "documentation_url": None,
+        }
+        for name, about in sorted(packages.items())
+    ]

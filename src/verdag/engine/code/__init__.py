@@ -1,0 +1,1 @@
+"""Stores a project's code as versions, and follows the changes that are made to it."""

@@ -1,0 +1,116 @@
+"""Verdag's own store as a source of evidence."""
+
+import platform
+import shlex
+from collections.abc import Iterator
+from datetime import datetime
+from importlib import metadata
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from verdag.core.model import limits
+from verdag.core.model.contract import Contract
+from verdag.core.model.errors import NotFound, StoreUnavailable, Unsupported, VerdagError
+from verdag.core.model.evidence import Outline
+from verdag.core.model.runs import LATEST
+from verdag.gate.sources.replies import Reply
+from verdag.gate.sources.source import Reading, TryLog, Versions
+from verdag.gate.sources.verdag_rows import RowsSource, RunRows, rows_in
+from verdag.settings import Settings
+
+if TYPE_CHECKING:
+    from verdag.engine.store.database import Store
+
+
+class StoreSource(RowsSource):
+    """The store's modules are imported on use: a bundle is checked without SQLAlchemy."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._opened: Store | None = None
+        self.address = "Verdag's store"
+
+    @property
+    def _store(self) -> "Store":
+        from verdag.engine.store.database import Store
+
+        self._opened = self._opened or Store.open(self._settings)
+        return self._opened
+
+    def close(self) -> None:
+        if self._opened:
+            self._opened.engine.dispose()
+
+    def fetch(self, request: str) -> Reply:
+        from verdag.engine.store import instances, runs
+
+        what, dag_id, run_id = shlex.split(request)
+        try:
+            with self._store.read() as tx:
+                run = runs.get_run(tx, dag_id, run_id)
+                if what == "state":
+                    return Reply(request, 0, run.state.encode())
+                version, rows = self._store.version(tx, run.version_key), instances.read_instances(tx, run.key)
+        except VerdagError as error:
+            return Reply.none(request, str(error))
+        snapshot = RunRows(
+            run=run,
+            outline=Outline.of(version.spec, version.graph_revision),
+            # A token lets its holder report for the task, and a trigger's arguments may hold anything.
+            instances=[replace(row, token=None, deferral=None, resumption=None) for row in rows],
+        )
+        return Reply(request, 0, msgspec.json.encode(snapshot))
+
+    def resolved(self, dag_id: str, run_id: str) -> str:
+        from verdag.engine.store import runs
+
+        if run_id != LATEST:
+            return run_id
+        try:
+            with self._store.read() as tx:
+                return runs.get_run(tx, dag_id, run_id).run_id
+        except (NotFound, StoreUnavailable):
+            return run_id  # reading it will say why
+
+    def contract(self, dag_id: str, run_id: str) -> Contract | None:
+        from verdag.engine.store import runs
+
+        try:
+            with self._store.read() as tx:
+                return self._store.version(tx, runs.get_run(tx, dag_id, run_id).version_key).contract
+        except (NotFound, Unsupported):
+            return None  # as above
+
+    def green_runs(self, dag_id: str | None, since: datetime | None) -> list[tuple[str, str]]:
+        from verdag.engine.store import history, runs
+
+        with self._store.read() as tx:
+            if dag_id is not None:
+                runs.get_run(tx, dag_id, LATEST)  # a mistyped id must not pass for a clean history
+            return history.green_runs(tx, dag_id, since)
+
+    def versions(self) -> Versions:
+        """Of this installation. The store does not record which executor had a run."""
+        installed = {each.name: each.version for each in metadata.distributions() if each.name}
+        dialect = self._opened.engine.dialect if self._opened else None
+        return Versions(
+            airflow=installed.get("apache-airflow"),
+            python=platform.python_version(),
+            providers={name: installed[name] for name in sorted(installed) if "airflow-providers" in name},
+            database=f"{dialect.name} {'.'.join(map(str, dialect.server_version_info or ()))}" if dialect else None,
+        )
+
+    def logs(self, reading: Reading) -> Iterator[TryLog]:
+        from verdag.engine.store.logs import read_log
+
+        if not reading.seen.evidence.tasks:
+            return
+        rows = rows_in(reading.replies, reading.dag_id, reading.run_id)
+        for row in rows.instances:
+            for number in range(1, row.try_number + 1):
+                place = (rows.run.uid, row.task_id, row.map_index, number)
+                text, _ = read_log(self._store, *place, 0, limits.LOG_BYTES)
+                if text or row.hostname:  # an empty task counts a try, and has neither
+                    yield TryLog(row.task_id, row.map_index, number, text or None)

@@ -1,0 +1,1 @@
+"""Where attempts run. Each module implements `verdag.core.model.ports.Executor`."""

@@ -1,0 +1,196 @@
+"""Builds a pod: the template, then the task's `executor_config`, then what an agent must have."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from verdag.core.model import limits
+from verdag.core.model.attempts import Assignment
+from verdag.core.model.errors import InvalidInput
+from verdag.engine import secret_key
+from verdag.engine.agent.remote.client import server_url
+from verdag.engine.executors.kubernetes.cluster import Pod
+from verdag.engine.executors.signed_tokens import ForPod, ForWarmPod, SignedTokens
+from verdag.settings import Settings, as_environment, variable_for
+
+CONTAINER = "base"  # as in Airflow, so that a `pod_override` carries over
+INSTALLATION, ATTEMPT, POOL = "verdag/installation", "verdag/attempt", "verdag/pool"
+AGENT = "verdag/agent"  # what its claims are stored under: a name will not do, since a warm pod's is used again
+TERMINATION_LOG = "/dev/termination-log"
+_HANDED_DOWN = """log_level isolation import_timeout kill_grace reuse_attempts max_code_bytes kubernetes_pool_idle
+    xcom_redis_url"""
+
+
+class _Config(Struct, forbid_unknown_fields=True):
+    image: str | None = None
+    resources: dict[str, Any] | None = None
+    pod_template_file: str | None = None
+    pod_override: dict[str, Any] | None = None
+
+
+class _Container(Struct):
+    name: str = CONTAINER
+    image: str | None = None
+    env: list[dict[str, Any]] = []
+
+
+class _Spec(Struct):
+    containers: list[_Container] = []
+
+
+class _Metadata(Struct):
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+
+
+class _Shape(Struct):
+    """The parts of a pod that are read here. The API server checks the rest."""
+
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+    spec: _Spec = msgspec.field(default_factory=_Spec)
+
+
+class Manifests:
+    def __init__(self, settings: Settings) -> None:
+        # Servers that share a database share their secret, and so each looks after the others' pods.
+        self.installation = secret_key.derive(settings, "installation").hex()[:10]
+        self._settings = settings
+        self._tickets = SignedTokens(settings)
+        self._template = read_template(settings.kubernetes_pod_template) if settings.kubernetes_pod_template else {}
+        everything = as_environment(settings)
+        handed_down = [name for name in map(variable_for, _HANDED_DOWN.split()) if name in everything]
+        self._environment = {name: everything[name] for name in handed_down}
+        self._environment["VERDAG_SERVER_URL"] = server_url(settings)
+        self.for_pool(0, 0)  # so that a missing image is told at the start
+
+    def for_attempt(self, assignment: Assignment) -> Pod:
+        name = pod_name(assignment.token)
+        about = {
+            "verdag/dag": assignment.run.dag_id,
+            "verdag/run": assignment.run.run_id,
+            "verdag/task": assignment.task_id,
+        }
+        labels = {key: _as_label(value) for key, value in about.items()} | {
+            AGENT: name,
+            ATTEMPT: assignment.token,
+            "verdag/try": str(assignment.try_number),
+            "verdag/branch": str(assignment.can_skip_others).lower(),
+        }
+        if assignment.map_index >= 0:
+            labels["verdag/map-index"] = str(assignment.map_index)
+        pod = self._configured(assignment)
+        flags = ["--attempt", assignment.token, "--termination-log", TERMINATION_LOG]
+        metadata = {"name": name, "labels": labels, "annotations": about}
+        return self._with_agent(pod, metadata, flags, ForPod(name, assignment.token))
+
+    def for_pool(self, version_key: int, place: int) -> Pod:
+        name = self.warm_pod_name(version_key, place)
+        agent = f"warm-{secrets.token_hex(8)}"
+        metadata = {"name": name, "labels": {AGENT: agent, POOL: str(version_key)}}
+        return self._with_agent(self._based_on(self._template), metadata, ["--warm"], ForWarmPod(agent, version_key))
+
+    def warm_pod_name(self, version_key: int, place: int) -> str:
+        """The same on every server, so that together they cannot pass the pool's size."""
+        return f"verdag-warm-{self.installation}-{version_key}-{place}"
+
+    def _based_on(self, template: Pod) -> Pod:
+        default = _with_container({"image": self._settings.kubernetes_image})
+        pod: Pod = merged(default, template)
+        return pod
+
+    def _configured(self, assignment: Assignment) -> Pod:
+        try:
+            config = msgspec.convert(assignment.executor_config, _Config)
+        except msgspec.ValidationError as error:
+            remedy = f"It may have {', '.join(_Config.__struct_fields__)}."
+            raise InvalidInput(f"The task's executor_config cannot be used: {error}.", remedy) from None
+        file = config.pod_template_file
+        pod = self._based_on(read_template(Path(assignment.code.root, file)) if file else self._template)
+        pod = merged(pod, _checked(config.pod_override or {}, "The task's pod_override"))
+        return dict(merged(pod, _with_container({"image": config.image, "resources": config.resources})))
+
+    def _with_agent(self, pod: Pod, metadata: Pod, flags: list[str], ticket: ForPod | ForWarmPod) -> Pod:
+        container = pod["spec"]["containers"][0]
+        if not container.get("image"):
+            remedy = f"Set VERDAG_KUBERNETES_IMAGE, or give the template's container `{CONTAINER}` an image."
+            raise InvalidInput("Task pods have no image.", remedy)
+        given = {variable.get("name") for variable in container.get("env", [])} - {"VERDAG_WORKER_TOKEN"}
+        environment = self._environment | {"VERDAG_WORKER_TOKEN": self._tickets.sign(ticket)}
+        container = container | {
+            "args": ["verdag", "worker", *flags],
+            "terminationMessagePath": TERMINATION_LOG,
+            "terminationMessagePolicy": "File",  # the other policy would take a task's output for a record
+            "env": [each for each in container.get("env", []) if each.get("name") in given]
+            + [
+                {"name": name, "value": value.replace("$", "$$")}
+                for name, value in environment.items()
+                if name not in given
+            ],
+        }
+        spec = {"automountServiceAccountToken": "serviceAccountName" in pod["spec"], "enableServiceLinks": False}
+        spec |= pod["spec"] | {"restartPolicy": "Never", "containers": [container, *pod["spec"]["containers"][1:]]}
+        theirs = {key: pod.get("metadata", {}).get(key, {}) for key in ("labels", "annotations")}
+        ours = {"labels": {"app.kubernetes.io/managed-by": "verdag", INSTALLATION: self.installation}}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": merged(merged(theirs, ours), metadata), "spec": spec}
+
+
+def pod_name(token: str) -> str:
+    return f"verdag-{token}"
+
+
+def read_template(path: Path) -> Pod:
+    import yaml
+
+    what = f"The pod template {path}"
+    try:
+        limits.check_size(what, path.stat().st_size, limits.MIB, "It should hold one pod.")
+        # Through JSON, as the API server will see it: a date becomes text, and a cycle an error.
+        return _checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
+    except OSError as error:
+        raise InvalidInput(f"{what} cannot be read: {error.strerror}.", "Check its path.") from None
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
+        raise InvalidInput(f"{what} is not YAML: {' '.join(str(error).split())}.", "Correct it.") from None
+
+
+def merged(base: Any, over: Any, key: str = "") -> Any:
+    """Objects merge by key, and containers by name. In other lists of objects, a member replaces its namesake."""
+    if isinstance(over, dict):
+        base = base if isinstance(base, dict) else {}
+        return base | {name: merged(base.get(name), value, name) for name, value in over.items() if value is not None}
+    if isinstance(over, list) and all(isinstance(each, dict) for each in over):
+        members = {_identity(each): each for each in base if isinstance(each, dict)} if isinstance(base, list) else {}
+        for each in over:
+            earlier = members.get(_identity(each)) if key in ("containers", "initContainers") else None
+            members[_identity(each)] = merged(earlier, each)
+        return list(members.values())
+    return over
+
+
+def _identity(member: dict[str, Any]) -> str:
+    return str(member.get("mountPath") or member.get("name") or member)
+
+
+def _checked(pod: Any, what: str) -> Pod:
+    remedy = f"Write it as a Kubernetes Pod whose first container is named `{CONTAINER}`."
+    try:
+        pod = merged({}, pod) if isinstance(pod, dict) else pod  # without its nulls
+        containers = msgspec.convert(pod, _Shape).spec.containers
+    except msgspec.ValidationError as error:
+        raise InvalidInput(f"{what} is not a pod: {error}.", remedy) from None
+    if containers and pod["spec"]["containers"][0].get("name") != CONTAINER:
+        raise InvalidInput(f"{what} has another container first.", remedy)
+    checked: Pod = pod
+    return checked
+
+
+def _with_container(fields: dict[str, Any]) -> Pod:
+    return {"spec": {"containers": [{"name": CONTAINER, **fields}]}}
+
+
+def _as_label(text: str) -> str:
+    """The annotation of the same name has it whole."""
+    return re.sub(r"[^A-Za-z0-9_.-]", "-", text)[:63].strip("_.-")

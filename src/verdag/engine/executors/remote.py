@@ -1,0 +1,154 @@
+"""What the remote executors share. Triggers and the scheduler's callbacks stay on the server."""
+
+import asyncio
+import logging
+import queue
+import threading
+import time
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from verdag.core.model.attempts import Assignment, Callback
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.instances import Deferral
+from verdag.engine.agent import LogSink
+from verdag.engine.executors.local import LocalExecutor
+from verdag.engine.store import logs
+from verdag.engine.store.database import Store
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 1.0
+STOP_SECONDS = 3.0
+LOG_DELAY = 0.2
+
+
+class RemoteExecutor(ABC):
+    """An `Executor` whose client library blocks, so one thread calls all the hooks below.
+
+    No end of an attempt comes through here: agents leave theirs in the store. A hook that fails is not
+    called again, so `tick` must find what is left to do.
+    """
+
+    remote = True
+
+    def __init__(self, store: Store, on_server: LocalExecutor) -> None:
+        self.store, self.settings = store, store.settings
+        self.parallelism = store.settings.parallelism
+        self._on_server = on_server
+        self._chores: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._do_chores, name="verdag-executor", daemon=True)
+
+    @abstractmethod
+    def place(self, assignments: Sequence[Assignment]) -> None:
+        """Some may have been placed before, by an earlier owner."""
+
+    @abstractmethod
+    def withdraw(self, token: str) -> None:
+        """The attempt was superseded, or its run has another owner now."""
+
+    @abstractmethod
+    def tick(self) -> None: ...
+
+    def start(self) -> None:
+        self._thread.start()
+
+    async def close(self) -> None:
+        """Attempts go on, and the next owner adopts them."""
+        self._chores.put(None)
+        await asyncio.to_thread(self._thread.join, STOP_SECONDS)
+
+    def launch(self, assignment: Assignment) -> None:
+        self.adopt([assignment])
+
+    def adopt(self, assignments: Sequence[Assignment]) -> None:
+        self.soon(partial(self.place, assignments))
+
+    def cancel(self, token: str) -> None:
+        self._on_server.cancel(token)
+        self.soon(partial(self.withdraw, token))
+
+    def watch(self, assignment: Assignment, deferral: Deferral) -> None:
+        self._on_server.watch(assignment, deferral)
+
+    def call_back(self, callback: Callback) -> None:
+        self._on_server.call_back(callback)
+
+    def soon(self, chore: Callable[[], None]) -> None:
+        """Any thread may call it."""
+        self._chores.put(chore)
+
+    def _do_chores(self) -> None:
+        tick_at = time.monotonic() + TICK_SECONDS
+        while True:
+            try:
+                chore = self._chores.get(timeout=max(tick_at - time.monotonic(), 0))
+            except queue.Empty:
+                pass
+            else:
+                if chore is None:
+                    return
+                _survive(chore)
+            if time.monotonic() >= tick_at:
+                _survive(self.tick)
+                tick_at = time.monotonic() + TICK_SECONDS
+
+
+def _survive(chore: Callable[[], None]) -> None:
+    try:
+        chore()
+    except StoreUnavailable:
+        pass  # the scheduler tells of it
+    except Exception:
+        log.exception("A bug in Verdag stopped a chore of the executor.")
+
+
+class Outage:
+    """Tells once that a service is away, and once that it is back."""
+
+    def __init__(self, service: str) -> None:
+        self.ongoing = False
+        self._service = service
+
+    def began(self, cause: object) -> None:
+        if not self.ongoing:
+            log.error("Attempts wait for %s, and nothing is lost: %s", self._service, cause)
+            self.ongoing = True
+
+    def ended(self) -> None:
+        if self.ongoing:
+            log.info("Attempts go to %s again.", self._service)
+            self.ongoing = False
+
+
+class StoredLogs:
+    """Puts what triggers and callbacks log beside what agents send. Use it on the event loop."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._unwritten: dict[tuple[int, str, int, int], tuple[Assignment, bytearray]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+
+    def sink(self, assignment: Assignment) -> LogSink:
+        which = assignment.run.key, assignment.task_id, assignment.map_index, assignment.try_number
+
+        def append(lines: bytes) -> None:
+            if lines:
+                self._unwritten.setdefault(which, (assignment, bytearray()))[1].extend(lines)
+                self._timer = self._timer or asyncio.get_running_loop().call_later(LOG_DELAY, self.flush)
+
+        return append
+
+    def flush(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        try:
+            for which, (assignment, lines) in list(self._unwritten.items()):
+                with self._store.write(durable=False) as tx:
+                    logs.append_log(tx, assignment, uuid.uuid4().hex, bytes(lines))
+                del self._unwritten[which]
+        except StoreUnavailable:
+            self._timer = asyncio.get_running_loop().call_later(TICK_SECONDS, self.flush)

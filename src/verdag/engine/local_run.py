@@ -1,0 +1,201 @@
+"""One run, from its DAG file to its end, in this process: what `verdag run` does."""
+
+import asyncio
+import logging
+import shutil
+import signal
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from verdag.core import timetables
+from verdag.core.model.contract import Contract, contract_beside
+from verdag.core.model.documents import read_source
+from verdag.core.model.errors import Conflict, InvalidInput
+from verdag.core.model.instances import Instance
+from verdag.core.model.params import check_params
+from verdag.core.model.runs import Code, Run, RunType, check_run_id
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec_format import spec_hash
+from verdag.core.model.states import RUN_ENDED, RunState
+from verdag.core.model.versions import Version
+from verdag.core.planner.concurrency import limit_on
+from verdag.dagfiles.load import LoadedDag
+from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
+from verdag.dagfiles.snapshots import stored_name
+from verdag.engine.agent import Runtime
+from verdag.engine.executors.local import LocalExecutor
+from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.lease import is_living
+from verdag.engine.scheduler.service import Service, utc_now
+from verdag.engine.store import runs, versions
+from verdag.engine.store.database import Store
+from verdag.engine.store.instances import read_instances
+from verdag.engine.taskapi import TaskApi
+from verdag.reports.progress import Progress
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class NewLocalRun(Struct, frozen=True, kw_only=True):
+    run_id: str | None = None
+    conf: dict[str, Any] = {}
+    logical_date: datetime | None = None  # now if not given
+    contract: Contract | None = None  # the one beside the DAG file if not given
+    user: str | None = None
+
+
+class Resume(Struct, frozen=True):
+    run_id: str
+
+
+class _Watcher(SchedulerExtension):
+    def __init__(self, code: Code, progress: Progress) -> None:
+        self.code, self.progress = code, progress
+        self.ended = asyncio.Event()
+
+    def locate(self, tx: Connection, version: Version) -> Code:
+        return self.code  # a resumed run uses the file as it is now, wherever that is
+
+    def stored(self, run: Run, instances: Iterable[Instance]) -> None:
+        self.progress.changed(list(instances))
+
+    def released(self, run_key: int) -> None:
+        self.ended.set()
+
+
+async def run_dag(
+    store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, progress: Progress | None = None
+) -> Run:
+    """Returns the run when it has ended or, not ended, when a signal has stopped it."""
+    with _code_as_imported(dag) as code:
+        return await _run(store, runtime, dag, wanted, _Watcher(code, progress or Progress()))
+
+
+@contextmanager
+def _code_as_imported(dag: LoadedDag) -> Iterator[Code]:
+    """With a copy of what the import read, so that an edit does not reach the rest of the run."""
+    code = [name for name, sha256 in dag.compiled.inputs.items() if sha256 and (is_source(name) or is_settings(name))]
+    with tempfile.TemporaryDirectory(prefix="verdag-") as folder:
+        copy = Path(folder, "code")
+        for name in code:
+            if is_data_archive(path_of(dag.code.root, name)):
+                continue
+            with suppress(OSError):  # it is gone already
+                (copy / stored_name(name)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path_of(dag.code.root, name), copy / stored_name(name))
+        yield replace(dag.code, copy=str(copy)) if (copy / dag.code.file).is_file() else dag.code
+
+
+async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, watcher: _Watcher) -> Run:
+    service = Service(store, watcher, serves=False)
+    try:
+        with store.write() as tx:
+            if isinstance(wanted, Resume):
+                run = _take_over(store, tx, dag, wanted.run_id, service.lease.id)
+            else:
+                run = _create(store, tx, dag, wanted, service.lease.id)
+            instances = read_instances(tx, run.key)
+        if run.state not in RUN_ENDED:
+            watcher.progress.begin(run, instances)
+            await _drive(store, runtime, service, watcher)
+    finally:
+        service.close()
+    with store.read() as tx:
+        return runs.get_run(tx, run.dag_id, run.run_id)
+
+
+async def _drive(store: Store, runtime: Runtime, service: Service, watcher: _Watcher) -> None:
+    loop = asyncio.get_running_loop()
+    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+    for number, handler in handlers.items():
+        if not (number == signal.SIGHUP and handler == signal.SIG_IGN):  # as under nohup
+            loop.add_signal_handler(number, service.stop)
+    ending = asyncio.create_task(watcher.ended.wait())
+    ending.add_done_callback(lambda _: service.stop())
+    executor = LocalExecutor(runtime, TaskApi(store), service.emit)
+    try:
+        with watcher.progress.shown():
+            await service.run(executor)
+    finally:
+        ending.cancel()
+        for number, handler in handlers.items():  # so that Ctrl-C can end a callback that hangs
+            loop.remove_signal_handler(number)
+            signal.signal(number, handler)
+        await executor.close(wait_for_callbacks=watcher.ended.is_set())
+
+
+def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, owner: str) -> Run:
+    spec, now, file = dag.spec, utc_now(), Path(dag.code.root, dag.code.file)
+    if wanted.run_id is not None:
+        check_run_id(wanted.run_id)
+    check_params(spec, wanted.conf)
+    _check_room(spec)
+    contract = wanted.contract or contract_beside(file, spec.dag_id)
+    if contract and contract.dag_id != spec.dag_id:
+        raise InvalidInput(f"The contract is for `{contract.dag_id}`, not `{spec.dag_id}`.", "Give this DAG's own.")
+    logical_date = wanted.logical_date or now
+    start, end = timetables.manual_interval(spec, logical_date)
+    run = Run(
+        dag_id=spec.dag_id,
+        run_id=wanted.run_id or timetables.run_id(RunType.MANUAL, now),
+        version_key=versions.add_version(tx, spec, dag.code, read_source(file), contract, now, standalone=True),
+        standalone=True,
+        state=RunState.RUNNING,
+        state_policy=store.settings.run_state,
+        conf=wanted.conf,
+        logical_date=logical_date,
+        data_interval_start=start,
+        data_interval_end=end,
+        run_after=now,
+        start_date=now,
+        triggering_user=wanted.user,
+        owner=owner,
+    )
+    try:
+        return runs.create_run(tx, run, spec, now)
+    except Conflict as error:
+        raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {run.run_id}.") from None
+
+
+def _check_room(spec: DagSpec) -> None:
+    """Under a server such a limit holds work back until an edit lifts it. Here nothing would."""
+    for task in spec.tasks:
+        if task.type != "empty" and (limit := limit_on(spec, task, Counter(), None)):
+            raise InvalidInput(f"`{task.task_id}` would wait for ever for {limit}.", "Raise the limit to 1 or more.")
+
+
+def _take_over(store: Store, tx: Connection, dag: LoadedDag, run_id: str, owner: str) -> Run:
+    found = runs.get_run(tx, dag.spec.dag_id, run_id)
+    run = runs.read_run(tx, found.key, lock=True) or found
+    if not run.standalone:
+        raise Conflict(f"`{run.run_id}` belongs to `verdag serve`.", "Start the server, which goes on with it.")
+    if run.state in RUN_ENDED:
+        return run
+    if is_living(tx, store.settings.home, run.owner):
+        raise Conflict(f"Another `verdag run` is still running `{run.run_id}`.", "Wait for it, or stop it first.")
+    _check_unchanged(store.version(tx, run.version_key), dag, run)
+    now = utc_now()
+    start_date = now if run.state == RunState.QUEUED else run.start_date
+    runs.change_run(tx, run.key, now, owner=owner, state=RunState.RUNNING, start_date=start_date)
+    return run
+
+
+def _check_unchanged(version: Version, dag: LoadedDag, run: Run) -> None:
+    remedy = "Put the file back as it was, or start a new run."
+    if spec_hash(dag.spec) != version.spec_hash:
+        raise Conflict(f"The graph of `{run.dag_id}` has changed since `{run.run_id}` began.", remedy)
+    if dag.spec.about.source_sha256 != version.spec.about.source_sha256:
+        if version.contract and version.contract.source_sha256:
+            raise Conflict(f"{dag.code.file} has changed, and the run's contract pins its source.", remedy)
+        log.warning("%s has changed since the run began. The tasks that are left use it as it is now.", dag.code.file)

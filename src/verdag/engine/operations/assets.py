@@ -1,0 +1,145 @@
+"""Turns what tasks and people update into asset events, and events into runs."""
+
+import functools
+import logging
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from verdag.core import timetables
+from verdag.core.model import limits
+from verdag.core.model.assets import AssetUpdate, EventSource, is_met, names
+from verdag.core.model.attempts import Report
+from verdag.core.model.errors import NotFound
+from verdag.core.model.runs import Run, RunType
+from verdag.core.model.schedule import Asset, AssetAlias
+from verdag.core.model.spec import TaskSpec
+from verdag.engine.operations.schedules import allows
+from verdag.engine.store import asset_events, assets, runs
+from verdag.engine.store.dags import StoredDag
+from verdag.engine.store.database import Store
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class _Named(Struct, frozen=True):
+    """The SDK's AssetProfile, or the key of an asset."""
+
+    name: str | None = None
+    uri: str | None = None
+    type: str = "Asset"
+
+
+class _OutletEvent(Struct, frozen=True):
+    dest_asset_key: _Named
+    extra: dict[str, Any] | None = None
+    source_alias_name: str | None = None
+    dest_asset_extra: dict[str, Any] | None = None
+
+
+def updates_of(task: TaskSpec, report: Report) -> list[AssetUpdate]:
+    """One for each outlet that is an asset, and one for each asset that the task added to an alias."""
+    outlets = [
+        AssetAlias(each.name or "") if each.type == "AssetAlias" else Asset(each.name, each.uri)
+        for each in _readable(report.task_outlets, _Named)
+    ] or task.outlets
+    events = _readable(report.outlet_events, _OutletEvent)
+    direct = {each.dest_asset_key: each.extra or {} for each in events if each.source_alias_name is None}
+    updates = [
+        AssetUpdate(outlet, next((extra for key, extra in direct.items() if names(outlet, key.name, key.uri)), {}))
+        for outlet in dict.fromkeys(outlets)
+        if isinstance(outlet, Asset)
+    ]
+    # The same update through two aliases is one event.
+    aliased: dict[bytes, AssetUpdate] = {}
+    for event in events:
+        if (alias := event.source_alias_name) and AssetAlias(alias) in outlets:
+            asset = Asset(event.dest_asset_key.name, event.dest_asset_key.uri)
+            update = AssetUpdate(asset, event.extra or {}, asset_extra=event.dest_asset_extra or {})
+            identity = msgspec.json.encode(update, order="sorted")
+            through = {*aliased.get(identity, update).aliases, alias}
+            aliased[identity] = msgspec.structs.replace(update, aliases=tuple(sorted(through)))
+    return [*updates, *aliased.values()]
+
+
+def emit(tx: Connection, source: EventSource, updates: Iterable[AssetUpdate], now: datetime) -> None:
+    for update in updates:
+        stored = assets.find_asset(tx, update.asset)
+        if not stored and update.asset.name and update.asset.uri:
+            stored = assets.put_asset(tx, update.asset, update.asset_extra, now)
+        if stored:
+            asset_events.add_event(tx, stored, update.extra, now, source, update.aliases)
+        else:
+            unknown = update.asset.name or update.asset.uri
+            log.warning("%s.%s has the outlet %r, which no DAG defines.", source.dag_id, source.task_id, unknown)
+
+
+def post_event(tx: Connection, asset_key: int, extra: dict[str, Any], now: datetime) -> int:
+    """An event that no task made. Gives its key. The caller wakes the scheduler."""
+    limits.check_size("The event's extra", len(msgspec.json.encode(extra)), limits.CONF_BYTES, "Make it smaller.")
+    if not (stored := assets.read_asset(tx, asset_key) if 0 < asset_key < 2**63 else None):
+        raise NotFound(f"There is no asset with the id {asset_key}.")
+    return asset_events.add_event(tx, stored, extra, now)
+
+
+def create_asset_run(store: Store, tx: Connection, dag: StoredDag, now: datetime) -> Run | None:
+    """Makes one run of all the queued events, if they meet the DAG's condition. The DAG must be locked."""
+    spec = store.version(tx, dag.version_key).spec
+    queued = asset_events.queue_of(tx, dag.dag_id)
+    keys = {each.asset_key for each in queued}
+    updated = list(filter(None, map(functools.partial(assets.read_asset, tx), keys)))
+
+    def was_updated(leaf: Asset | AssetAlias) -> bool:
+        if isinstance(leaf, AssetAlias):
+            return any(each.key in keys for each in assets.assets_of_alias(tx, leaf.name))
+        return any(names(leaf, each.name, each.uri) for each in updated)
+
+    condition = spec.asset_condition
+    if not (queued and condition and is_met(condition, was_updated) and allows(spec, RunType.ASSET_TRIGGERED)):
+        asset_events.keep_waiting(tx, dag.dag_id, queued)
+        return None
+    run_after = max(each.created_at for each in queued)
+    run = Run(
+        dag_id=dag.dag_id,
+        run_id=timetables.run_id(RunType.ASSET_TRIGGERED, run_after, dated=False),
+        version_key=dag.version_key,
+        run_type=RunType.ASSET_TRIGGERED,
+        state_policy=store.settings.run_state,
+        run_after=run_after,
+        triggered_by="asset",
+    )
+    run = runs.create_run(tx, run, spec, now)
+    asset_events.consume(tx, run, queued)
+    return run
+
+
+def triggering_events(tx: Connection, run: Run) -> tuple[dict[str, Any], ...]:
+    """Each as the SDK's AssetEventDagRunReference."""
+    if run.run_type != RunType.ASSET_TRIGGERED:
+        return ()
+    return tuple(
+        {
+            "asset": {"name": event.asset.name, "uri": event.asset.uri, "extra": event.asset.extra},
+            "extra": event.extra,
+            "source_aliases": [{"name": name} for name in aliases],
+            "timestamp": event.created_at.isoformat(),
+            **event.origin,
+        }
+        for event, aliases in asset_events.consumed_by(tx, run.key)
+    )
+
+
+def _readable(items: Iterable[dict[str, Any]], kind: type[T]) -> list[T]:
+    """A report comes from user code, and nothing in it may stop the scheduler."""
+    read = []
+    for item in items:
+        try:
+            read.append(msgspec.convert(item, kind))
+        except msgspec.ValidationError as error:
+            log.warning("Left out part of a task's asset updates: %s.", error)
+    return read

@@ -1,0 +1,85 @@
+"""Turns a DAG's schedule into runs, and pauses it."""
+
+import contextlib
+import hashlib
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from verdag.core import timetables
+from verdag.core.model.errors import Conflict, Unsupported
+from verdag.core.model.runs import Run, RunType
+from verdag.core.model.schedule import Continuous, Slot
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.states import RunState
+from verdag.engine.store import dags, event_log, runs
+from verdag.engine.store.dags import StoredDag
+from verdag.engine.store.database import Store
+
+
+def allows(spec: DagSpec, run_type: RunType) -> bool:
+    return spec.allowed_run_types is None or run_type in spec.allowed_run_types
+
+
+def schedule_hash(spec: DagSpec) -> str:
+    facts = spec.schedule, timetables.window_of(spec), allows(spec, RunType.SCHEDULED)
+    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
+
+
+def plan_next(tx: Connection, spec: DagSpec, last: Slot | None, now: datetime) -> None:
+    coming = timetables.next_run(spec, last, now) if allows(spec, RunType.SCHEDULED) else None
+    dags.move_schedule(tx, spec.dag_id, last, coming)
+
+
+def set_paused(store: Store, tx: Connection, dag_id: str, paused: bool, now: datetime) -> bool:
+    """Whether that changed anything. The caller writes the event log, and wakes the scheduler."""
+    dag = dags.get_dag(tx, dag_id, lock=True)
+    if dag.is_paused == paused:
+        return False
+    dags.store_pause(tx, dag_id, paused)
+    if not paused:
+        with contextlib.suppress(Unsupported):  # left to a server that can read it
+            plan_next(tx, store.version(tx, dag.version_key).spec, dag.last_slot, now)
+    return True
+
+
+def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, now: datetime) -> Run | None:
+    """Makes the run that is due and moves the schedule on, in one transaction. The DAG must be locked."""
+    spec = store.version(tx, dag.version_key).spec
+    slot = dag.next_slot
+    if isinstance(spec.schedule, Continuous):  # its interval reaches up to this moment
+        slot = timetables.next_run(spec, dag.last_slot, now)
+    elif slot and not spec.catchup:
+        slot = _latest_due(spec, slot, dag.last_slot, now)
+    if slot is None or slot.run_after > now:
+        dags.move_schedule(tx, dag.dag_id, dag.last_slot, slot)
+        return None
+    plan_next(tx, spec, slot, now)
+    run = timetables.run_for(slot, RunType.SCHEDULED, dag.dag_id, dag.version_key)
+    try:
+        return runs.create_run(
+            tx, replace(run, triggered_by="timetable", state_policy=store.settings.run_state), spec, now
+        )
+    except Conflict:  # a person or a backfill has run this date
+        return None
+
+
+def pause_if_failing(tx: Connection, spec: DagSpec, now: datetime) -> bool:
+    """Applies `max_consecutive_failed_dag_runs`, and says whether it paused the DAG."""
+    limit = spec.max_consecutive_failed_dag_runs
+    if not limit or dags.latest_run_states(tx, spec.dag_id, limit).count(RunState.FAILED) < limit:
+        return False
+    if not (dag := dags.find_dag(tx, spec.dag_id)) or dag.is_paused:
+        return False
+    dags.store_pause(tx, spec.dag_id, True)
+    event_log.record(tx, now, "paused", "scheduler", dag_id=spec.dag_id, extra={"consecutive_failed_runs": limit})
+    return True
+
+
+def _latest_due(spec: DagSpec, planned: Slot, last: Slot | None, now: datetime) -> Slot:
+    """The planned run, unless later ones have fallen due too, as after downtime."""
+    following = next(timetables.runs_after(spec, planned, now), None)
+    latest = timetables.next_run(spec, last, now) if following and following.run_after <= now else None
+    return latest if latest and latest.run_after <= now else planned

@@ -1,0 +1,169 @@
+"""A run that this scheduler owns, in memory. All of it can be rebuilt from the run's rows."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from verdag.core.model.attempts import Assignment, Callback
+from verdag.core.model.changes import Changes
+from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.runs import Code, Run, RunType
+from verdag.core.model.spec import TaskSpec
+from verdag.core.model.states import HOLDS_SLOT, Actor, TaskState
+from verdag.core.model.versions import Version
+from verdag.core.planner import Graph, Planner
+from verdag.engine.scheduler.assignments import assignment_for
+from verdag.engine.store import instances as instance_rows
+
+Lane = list[tuple[int, int, int]]  # a heap of (-priority, rank, map index)
+NO_TURN_YET = (-1, 0, 0)  # comes before every true turn
+
+
+class RowChanged(Exception):
+    """A guarded write did not land: someone changed an instance without raising its run's revision."""
+
+
+class ActiveRun:
+    def __init__(
+        self,
+        run: Run,
+        version: Version,
+        graph: Graph,
+        instances: list[Instance],
+        code: Code,
+        consumed_events: tuple[dict[str, Any], ...],
+        max_map_length: int,
+    ) -> None:
+        self.run, self.version, self.graph = run, version, graph
+        self.code, self.consumed_events = code, consumed_events
+        date = None if run.run_type == RunType.BACKFILL else run.logical_date
+        self.planner = Planner(graph, instances, logical_date=date, max_map_length=max_map_length, resumed=True)
+        self.removed = [instance for instance in instances if instance.task_id not in graph.tasks]
+        self.paused = False
+        self.held: frozenset[str] = frozenset()  # tasks that wait for an earlier run
+        self.live: dict[str, Instance] = {}  # by token
+        self.in_flight: Counter[str] = Counter()  # instances that hold a slot, by task; no zeros
+        self.deferred: Counter[str] = Counter()
+        # Scheduled instances. Those in one lane meet the same limits, so a full pool costs one look.
+        self.lanes: dict[tuple[str, int, str | None], Lane] = {}
+        self.served_at = 0  # the number of its last dispatch
+        self.turn = NO_TURN_YET  # as last found, so that a dispatch need not look into every run
+        # For the executor, after the commit.
+        self.reported: list[str] = []
+        self.callbacks: list[Callback] = []
+        self._timers: list[tuple[datetime, InstanceKey]] = []
+        self._counted: dict[str, Counter[str]] = {}  # for each live token, the counter that it is in
+        self._tries_to_archive: list[Instance] = []
+        self._xcoms_to_delete: list[InstanceKey] = []
+        for instance in self.planner.instances:
+            self._index(instance)
+
+    def task(self, instance: Instance) -> TaskSpec:
+        return self.graph.tasks[instance.task_id]
+
+    def assignment(self, instance: Instance) -> Assignment:
+        return assignment_for(
+            self.run, self.version.spec, self.task(instance), instance, self.code, self.consumed_events
+        )
+
+    def move(self, instance: Instance, state: TaskState, **fields: Any) -> None:
+        """Unless `token` is given, the instance's attempt is over."""
+        self._forget(instance.token)
+        self.planner.move(instance, Actor.SCHEDULER, state, **{"token": None, **fields})
+        self._index(instance)
+
+    def begin_next_try(self, instance: Instance, ended_as: Instance, now: datetime, **fields: Any) -> None:
+        self._tries_to_archive.append(ended_as)
+        blank = dict.fromkeys(
+            ("queued_at", "start_date", "end_date", "due_at", "error", "resumption", "hostname", "pid")
+        )
+        next_try = {"try_number": instance.try_number + 1, "reschedules": 0, "first_poke_at": None, "scheduled_at": now}
+        self.move(instance, TaskState.SCHEDULED, **blank, **next_try, **fields)
+
+    def queue(self, instance: Instance, token: str, now: datetime) -> None:
+        if instance.resumption is None and (instance.try_number > 1 or instance.reschedules or instance.placements):
+            self._xcoms_to_delete.append(instance.key)
+        self.move(instance, TaskState.QUEUED, token=token, queued_at=now)
+
+    def hold(self, task_ids: frozenset[str]) -> None:
+        self.held = task_ids
+        self.planner.hold(task_ids)
+
+    def plan(self, now: datetime) -> None:
+        self.turn = NO_TURN_YET
+        for instance in self.planner.plan(now):
+            self._index(instance)
+        for token in self.planner.take_stopped():
+            self._forget(token)
+
+    def head(self, lane: Lane) -> Instance | None:
+        """The next instance of a lane, once those that were stopped meanwhile have been dropped."""
+        while lane:
+            _, rank, map_index = lane[0]
+            instance = self.planner.instance(self.graph.order[rank], map_index)
+            if instance.state == TaskState.SCHEDULED:
+                return instance
+            heapq.heappop(lane)
+        return None
+
+    @property
+    def deadline(self) -> datetime | None:
+        timeout = self.graph.spec.dagrun_timeout
+        return self.run.start_date + timedelta(seconds=timeout) if timeout and self.run.start_date else None
+
+    @property
+    def next_due(self) -> datetime | None:
+        moments = [due_at for due_at, _ in self._timers[:1]]
+        return min(filter(None, [*moments, self.deadline]), default=None)
+
+    def due(self, now: datetime) -> Iterator[Instance]:
+        while self._timers and self._timers[0][0] <= now:
+            due_at, key = heapq.heappop(self._timers)
+            if (instance := self.planner.instance(*key)).due_at == due_at:
+                yield instance
+
+    def save(self, tx: Connection, now: datetime) -> Changes:
+        key, changes = self.run.key, self.planner.take_changes()
+        instance_rows.archive_tries(tx, key, self.version.key, self._tries_to_archive, now)
+        instance_rows.delete_xcoms(tx, key, self._xcoms_to_delete)
+        self._tries_to_archive, self._xcoms_to_delete = [], []
+        instance_rows.delete_instances(tx, key, changes.dropped)
+        instance_rows.add_instances(tx, key, self.version.spec, list(changes.added.values()), now)
+        if not instance_rows.save_changes(tx, key, changes.changed.values(), now):
+            raise RowChanged(f"{self.run.dag_id} {self.run.run_id}")
+        return changes
+
+    def call_back(
+        self, of: Literal["task", "dag"], on: Literal["success", "failure", "retry"], instance: Instance, message: str
+    ) -> None:
+        spec = self.version.spec
+        if on in (spec.about if of == "dag" else spec.about_task(instance.task_id)).callbacks:
+            assignment = replace(self.assignment(instance), token="")
+            self.callbacks.append(Callback(of=of, on=on, assignment=assignment, message=message))
+
+    def _index(self, instance: Instance) -> None:
+        if instance.token:
+            self.live[instance.token] = instance
+            counter = self._counted[instance.token] = self.in_flight if instance.state in HOLDS_SLOT else self.deferred
+            counter[instance.task_id] += 1
+        if instance.due_at:
+            heapq.heappush(self._timers, (instance.due_at, instance.key))
+        if instance.state == TaskState.SCHEDULED:
+            task = self.task(instance)
+            limited = task.max_active_tis_per_dag is not None or task.max_active_tis_per_dagrun is not None
+            lane = self.lanes.setdefault((task.pool, task.pool_slots, task.task_id if limited else None), [])
+            heapq.heappush(
+                lane, (-self.graph.priority[task.task_id], self.graph.rank[task.task_id], instance.map_index)
+            )
+
+    def _forget(self, token: str | None) -> None:
+        if token and (instance := self.live.pop(token, None)):
+            counter = self._counted.pop(token)
+            counter[instance.task_id] -= 1
+            if not counter[instance.task_id]:
+                del counter[instance.task_id]

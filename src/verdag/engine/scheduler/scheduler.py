@@ -1,0 +1,265 @@
+"""One step is one transaction: apply what has happened, plan, dispatch, store. Only then is the executor told.
+
+A step does no waiting and reads no clock but the one it was given, so a simulation can drive it.
+If a step fails, the memory of all runs is dropped and the next step reads them again.
+"""
+
+import heapq
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from verdag import gate
+from verdag.core.model.attempts import Event, Fired, Lost, Outcome, Report, Started
+from verdag.core.model.changes import Changes
+from verdag.core.model.instances import Instance
+from verdag.core.model.ports import Executor
+from verdag.core.model.reasons import Why
+from verdag.core.model.states import RunState, TaskState
+from verdag.core.planner.concurrency import PoolSize, Usage
+from verdag.engine.scheduler import dispatch, outcomes
+from verdag.engine.scheduler.active_run import ActiveRun
+from verdag.engine.scheduler.claims import Claims
+from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.handover import Handover
+from verdag.engine.scheduler.lease import Lease
+from verdag.engine.scheduler.owned_runs import OwnedRuns
+from verdag.engine.store import admission, attempts, dialects, runs
+from verdag.engine.store.database import Store
+
+log = logging.getLogger(__name__)
+
+Clock = Callable[[], datetime]
+# A short task's start is stored along with its end, which saves a transaction.
+START_DELAY = timedelta(milliseconds=50)
+# Another server does not announce that it has freed a slot or ended a task.
+PEER_POLL = timedelta(milliseconds=500)
+
+
+class Scheduler:
+    def __init__(
+        self, store: Store, executor: Executor, lease: Lease, extension: SchedulerExtension, clock: Clock
+    ) -> None:
+        self.store, self.executor, self.lease, self.extension, self.clock = store, executor, lease, extension, clock
+        self.draining = False
+        self.owned = OwnedRuns(store, extension, lease.id)
+        self._claims = Claims(store, lease.id)
+        self._handover = Handover(executor)
+        self._events: list[tuple[Event, datetime]] = []
+        self._urgent = False  # whether an event is more than a start
+        self._look_at = clock()
+        self._pools: dict[str, PoolSize] = {}
+        self._dispatched = 0
+        self._unhanded: set[str] = set()
+        self._started_at = clock()
+        self._failed_at: datetime | None = None
+
+    def notice(self, event: Event) -> None:
+        self._events.append((event, self.clock()))
+        self._urgent |= not isinstance(event, Started)
+
+    def wake(self) -> None:
+        """Another process has written something."""
+        self._look_at = min(self._look_at, self.clock())
+
+    @property
+    def due_at(self) -> datetime:
+        """When the next step is needed at the latest."""
+        first_event = self._events[0][1] + (timedelta() if self._urgent else START_DELAY) if self._events else None
+        return min(filter(None, [first_event, self._look_at, self.owned.next_alarm]))
+
+    @property
+    def attempts_in_flight(self) -> int:
+        return sum(active.in_flight.total() for active in self.owned.active.values() if active.live)
+
+    def step(self) -> None:
+        now = self.clock()
+        looks, alarm = self._look_at <= now, self.owned.next_alarm
+        lease_until = self.lease.until
+        self.owned.begin()
+        try:
+            with self.store.write(durable=self._urgent or looks or bool(alarm and alarm <= now)) as tx:
+                if self.lease.renewal_due(now) <= now:
+                    lease_until = self.lease.renew(tx, now)
+                if looks:
+                    self._look_at = (lease_until or now) - self.lease.term * 2 / 3
+                saved = self._work(tx, now, looks=looks)
+        except BaseException:
+            self._recover(now)
+            raise
+        self.lease.until = lease_until
+        self._hand_over(saved)
+
+    def _work(self, tx: Connection, now: datetime, *, looks: bool) -> list[tuple[ActiveRun, Changes]]:
+        events = list(self._events)
+        if looks:
+            self._look(tx, now)
+            events += [(event, now) for event in attempts.take_posted(tx, self.lease.id)]
+        for event, at in events:
+            self._apply(tx, event, at)
+        if looks and self.executor.remote:
+            self._reap(tx, now)
+        for key in self.owned.ringing(now):
+            self.owned.open(tx, key)
+        for key, active in list(self.owned.opened.items()):
+            self.owned.current = key
+            self._advance(tx, active, now)
+        if not self.draining:
+            self._dispatch(tx, now)
+        return [(active, self._save(tx, active, now)) for active in list(self.owned.opened.values())]
+
+    def _look(self, tx: Connection, now: datetime) -> None:
+        """Reads what other processes may have written."""
+        if self.lease.serves and not self.draining:
+            # After an outage every lease has run out, so the others get a term in which to renew theirs.
+            settled = self._failed_at is None or now > self._failed_at + self.lease.term
+            self.lease.look_at_owners(tx, now, trust_expiry=settled)
+            self._look_by(self.extension.look(tx, now))
+            self._look_by(self._claims.take(tx, now))
+            self._pools = admission.pool_sizes(tx)
+        self.owned.refresh(tx)
+        if self.lease.has_peers and any(active.held for active in self.owned.active.values()):
+            self._look_by(now + PEER_POLL)
+
+    def _look_by(self, moment: datetime | None) -> None:
+        self._look_at = min(self._look_at, moment or self._look_at)
+
+    def _apply(self, tx: Connection, event: Event, at: datetime, *, from_executor: bool = True) -> None:
+        key = self._handover.run_of.get(event.token)
+        if key is None:  # an attempt that we inherited in this very step, or one that is over
+            key = next((key for key in self.owned.loaded if event.token in self.owned.opened[key].live), None)
+        active = None if key is None else self.owned.open(tx, key)
+        if active is None or (instance := active.live.get(event.token)) is None:
+            return
+        outcomes.apply(active, instance, event, at)
+        # After a restart, another copy of a fired trigger may still run, so it is left to be cancelled.
+        if from_executor and instance.token != event.token and not isinstance(event, Fired):
+            active.reported.append(event.token)
+        if isinstance(event, Report) and instance.state == TaskState.SUCCESS and active.task(instance).outlets:
+            self.extension.task_succeeded(tx, active.run, active.version, instance, event, at)
+            self._look_by(at)
+
+    def _reap(self, tx: Connection, now: datetime) -> None:
+        settings = self.store.settings
+        heard_before = now - timedelta(seconds=settings.heartbeat_timeout)
+        if (self._failed_at or self._started_at) > heard_before:
+            return  # heartbeats may have had nowhere to go
+        for token, started in attempts.silent(
+            tx, self.lease.id, heard_before, now - timedelta(seconds=settings.queued_timeout)
+        ):
+            no_heartbeat = Report(token=token, outcome=Outcome.FAILED, why=Why.NO_HEARTBEAT, callbacks_pending=True)
+            self._apply(tx, no_heartbeat if started else Lost(token), now, from_executor=False)
+
+    def _advance(self, tx: Connection, active: ActiveRun, now: datetime) -> None:
+        for instance in active.due(now):
+            outcomes.time_is_up(active, instance, now)
+        active.plan(now)
+        if (deadline := active.deadline) and deadline <= now and active.planner.run_state() == RunState.RUNNING:
+            runs.save_run(tx, active.run, now, timed_out=True)
+            active.planner.time_out(now)
+            active.plan(now)
+
+    def _dispatch(self, tx: Connection, now: datetime) -> None:
+        ready = [active for active in self.owned.active.values() if active.lanes and not active.paused]
+        if not ready or (free := self.executor.parallelism - self.attempts_in_flight) <= 0:
+            return
+        usage = self._usage(tx) if self.lease.serves else None
+        turns = [(active.turn, active.run.key) for active in ready]  # each run's true turn is found when it is popped
+        heapq.heapify(turns)
+        while turns and free:
+            expected, key = heapq.heappop(turns)
+            active = self.owned.active[key]
+            if (instance := dispatch.next_in_run(active, usage)) is None:
+                if active.lanes and self.lease.has_peers:
+                    self._look_by(now + PEER_POLL)
+                continue
+            active.turn = dispatch.turn(active, instance)
+            if active.turn == expected:
+                if self.owned.open(tx, key) is not active:
+                    self._reloaded_late(tx, key, now)
+                    return
+                self._queue(active, instance, usage, now)
+                free -= 1
+            heapq.heappush(turns, (active.turn, key))
+
+    def _reloaded_late(self, tx: Connection, key: int, now: datetime) -> None:
+        """Someone changed the run, so the usage is out of date too. The next step dispatches again."""
+        if active := self.owned.opened.get(key):
+            self._advance(tx, active, now)
+        self._look_by(now)
+
+    def _usage(self, tx: Connection) -> Usage:
+        holdings = list(dispatch.holdings_of(active for active in self.owned.active.values() if active.live))
+        if self.lease.has_peers:
+            dialects.advisory_lock(tx, "claims")
+            holdings += admission.holdings(tx, besides_owner=self.lease.id)
+        return Usage(self._pools, holdings)
+
+    def _queue(self, active: ActiveRun, instance: Instance, usage: Usage | None, now: datetime) -> None:
+        token = outcomes.new_token()
+        self._unhanded.add(token)
+        self._dispatched += 1
+        active.served_at = self._dispatched
+        active.queue(instance, token, now)
+        if usage:
+            usage.add(dispatch.holding_of(active, instance.task_id))
+
+    def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
+        self.owned.current = active.run.key
+        changes = active.save(tx, now)
+        if (state := active.planner.run_state(active.run.state_policy)) != RunState.RUNNING:
+            # A run that a person marked failed has gone on only for its teardowns.
+            self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
+        elif changes and "depends_on_past" in active.graph.spec.requires:
+            self._look_by(now)  # a later run may be waiting for this change
+        self.owned.current = None
+        return changes
+
+    def _finish(self, tx: Connection, active: ActiveRun, state: RunState, now: datetime) -> None:
+        run, version, instances = active.run, active.version, active.planner.instances
+        runs.save_run(tx, run, now, state=state, end_date=now, owner=None)
+        verdict = gate.verdict_of(version.spec, version.contract, run, instances + active.removed)
+        runs.add_verdict(tx, run.key, state, verdict.decision, verdict.reasons, now)
+        run.decision = verdict.decision.value
+        self.extension.run_ended(tx, run, version, verdict, now)
+        if instances:
+            last = max(instances, key=lambda each: (each.state == TaskState.FAILED, each.end_date or now))
+            if state == RunState.SUCCESS:
+                active.call_back("dag", "success", last, "success")
+            else:
+                active.call_back("dag", "failure", last, "timed_out" if run.timed_out else "task_failure")
+        self.owned.forget(run.key)
+        self._look_by(now)
+
+    def _hand_over(self, saved: list[tuple[ActiveRun, Changes]]) -> None:
+        # The executor may emit from inside these calls.
+        self._events, self._urgent = [], False
+        unhanded, self._unhanded = self._unhanded, set()
+        for active, changes in saved:
+            while active.reported:
+                self._handover.ended(active.reported.pop())
+            if active.run.key in self.owned.loaded:
+                self._handover.catch_up(active, unhanded)
+            else:
+                self._handover.follow(active, changes)
+            while active.callbacks:
+                self.executor.call_back(active.callbacks.pop(0))
+            if active.run.state == RunState.RUNNING:
+                self.owned.set_alarm(active)
+        self._handover.cancel_runs_besides(self.owned.active)
+        for active, changes in saved:
+            changed = [*(change.instance for change in changes.changed.values()), *changes.added.values()]
+            self.extension.stored(active.run, changed)
+        for key in self.owned.take_released():
+            self.extension.released(key)
+
+    def _recover(self, now: datetime) -> None:
+        """The commit may have landed or not. The events are kept, and applying one twice changes nothing."""
+        self.owned.forget_all()
+        self._look_at = self._failed_at = now
+        lease_lost = self.lease.until is not None and self.lease.until < now
+        if lease_lost and self.lease.has_peers and not self.executor.remote:
+            # Another server may take our runs now, and cannot reach these processes to stop them.
+            self._handover.cancel(self._handover.run_of)

@@ -1,0 +1,147 @@
+"""Runs a scheduler on an event loop, with the real clock."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from verdag.core.model.attempts import Event
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.ports import Executor
+from verdag.engine.scheduler.active_run import RowChanged
+from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.lease import Lease
+from verdag.engine.scheduler.scheduler import Scheduler
+from verdag.engine.store import wakeup
+from verdag.engine.store.database import Store
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1.0
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Service:
+    """Make it on the loop, give `emit` to an executor, and `run` that executor."""
+
+    def __init__(self, store: Store, extension: SchedulerExtension, *, serves: bool) -> None:
+        self.store, self.extension = store, extension
+        self.lease = Lease(store.settings, serves=serves)
+        self._loop = asyncio.get_running_loop()
+        self._scheduler: Scheduler | None = None
+        self._early: list[Event] = []
+        self._timer: asyncio.Handle | None = None
+        self._timer_due: datetime | None = None
+        self._ended: asyncio.Future[None] = self._loop.create_future()
+        self._draining = False
+        self._paused = False
+
+    def emit(self, event: Event) -> None:
+        """Call it on the loop."""
+        if self._scheduler is None:
+            self._early.append(event)
+        else:
+            self._scheduler.notice(event)
+            self._arm()
+
+    def wake(self) -> None:
+        if self._scheduler:
+            self._scheduler.wake()
+            self._arm()
+
+    def drain(self) -> None:
+        """Start nothing more, and end `run` when the attempts that would die with this process have ended."""
+        self._draining = True
+        self._loop.call_later(self.store.settings.drain_timeout, self.stop)
+        self.wake()
+
+    def stop(self) -> None:
+        """End `run` now. What is cut off runs again under the next owner."""
+        if not self._ended.done():
+            self._ended.set_result(None)
+
+    async def run(self, executor: Executor) -> None:
+        """Close the executor afterwards, and then call `close`."""
+        self._scheduler = Scheduler(self.store, executor, self.lease, self.extension, utc_now)
+        for event in self._early:
+            self._scheduler.notice(event)
+        self._step()
+        if self.lease.serves:
+            self._tell_others(lambda _: None)  # that they now share their pools
+        listener = asyncio.create_task(
+            wakeup.listen(self.store.engine, self.store.settings.home, self.lease.id, self.wake)
+        )
+        try:
+            await self._ended
+            self._scheduler.draining = True
+            with contextlib.suppress(StoreUnavailable, RowChanged):
+                self._scheduler.step()  # so that what has been reported is not done again
+        finally:
+            self.stop()
+            if self._timer:
+                self._timer.cancel()
+            listener.cancel()
+            with contextlib.suppress(asyncio.CancelledError):
+                await listener
+
+    def close(self) -> None:
+        """Lets another scheduler take this one's runs at once."""
+        self._tell_others(self.lease.give_up)
+        self.lease.close()
+
+    def _tell_others(self, write: Callable[..., None]) -> None:
+        with contextlib.suppress(StoreUnavailable), self.store.write(durable=False, wake=self.lease.serves) as tx:
+            write(tx)
+
+    def _arm(self) -> None:
+        assert self._scheduler
+        due = self._scheduler.due_at
+        if self._paused or self._ended.done() or (self._timer_due and self._timer_due <= due):
+            return
+        if self._timer:
+            self._timer.cancel()
+        delay = (due - utc_now()).total_seconds()
+        self._timer = self._loop.call_later(delay, self._step) if delay > 0 else self._loop.call_soon(self._step)
+        self._timer_due = due
+
+    def _step(self) -> None:
+        scheduler = self._scheduler
+        assert scheduler
+        if self._ended.done():
+            return
+        self._timer = self._timer_due = None
+        scheduler.draining = self._draining
+        try:
+            scheduler.step()
+        except Exception as error:
+            self._survive(scheduler, error)
+            return
+        if self._paused:
+            log.info("Work goes on.")
+            self._paused = False
+        if self._draining and (scheduler.executor.remote or not scheduler.attempts_in_flight):
+            self.stop()
+        self._arm()
+
+    def _survive(self, scheduler: Scheduler, error: Exception) -> None:
+        if isinstance(error, StoreUnavailable | OSError | RowChanged):
+            if not self._paused:
+                log.error("Work is paused, and nothing is lost. %s", error)
+        elif not self.lease.serves:
+            self._ended.set_exception(error)
+            return
+        elif (key := scheduler.owned.current) is not None:
+            log.error(
+                "A bug in Verdag. Run %d is set aside until a restart, so that others go on.", key, exc_info=error
+            )
+            scheduler.owned.set_aside.add(key)
+        else:
+            log.error("A bug in Verdag stopped a step, which will be tried again.", exc_info=error)
+        self._paused = True
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._loop.call_later(RETRY_SECONDS, self._step)

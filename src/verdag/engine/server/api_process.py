@@ -1,0 +1,78 @@
+"""Runs the HTTP API as a child process, so that no amount of reading holds up the scheduler."""
+
+import asyncio
+import contextlib
+import errno
+import logging
+import os
+import socket
+import sys
+import time
+
+from verdag.core.model.errors import InvalidInput
+from verdag.settings import Settings, as_environment
+
+log = logging.getLogger(__name__)
+
+STOP_SECONDS = 5.0
+LONGEST_WAIT = 30.0
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """This process keeps the socket, so requests wait rather than fail while the child starts."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, TypeError) as error:  # the latter for a name that no host can have
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InvalidInput(f"Port {port} is in use on {host}.", "Choose another with --port.") from None
+        raise InvalidInput(f"Cannot listen on {host}, port {port}: {error}.", "Check --host and --port.") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def keep_running(listener: socket.socket, settings: Settings) -> None:
+    """Until cancelled. The child ends when its input closes, so it cannot outlive this process."""
+    wait = 0.0
+    while True:
+        began = time.monotonic()
+        try:
+            ending = f"ended with status {await _run_once(listener, settings)}"
+        except OSError as error:
+            ending = f"could not start ({error.strerror})"
+        wait = 0.5 if time.monotonic() - began > LONGEST_WAIT else min(max(2 * wait, 0.5), LONGEST_WAIT)
+        log.error("The API's process %s. Starting it again in %g s.", ending, wait)
+        await asyncio.sleep(wait)
+
+
+async def _run_once(listener: socket.socket, settings: Settings) -> int:
+    to_child, to_parent = socket.socketpair()
+    with to_child:
+        with to_parent:
+            child = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "verdag.engine.api"),
+                stdin=to_parent.fileno(),
+                env={**os.environ, **as_environment(settings)},
+                process_group=0,  # a signal to our group must leave it up while we drain
+            )
+        try:
+            await _hand_over(listener, to_child)
+            return await child.wait()
+        finally:
+            to_child.close()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(child.wait(), STOP_SECONDS)
+            if child.returncode is None:
+                child.kill()
+                await child.wait()
+
+
+async def _hand_over(listener: socket.socket, to_child: socket.socket) -> None:
+    """Only once it asks: a child that is still importing would not see us die, and would keep the port."""
+    to_child.setblocking(False)
+    with contextlib.suppress(ConnectionError):  # it has died, and its status says how
+        if asked := await asyncio.get_running_loop().sock_recv(to_child, 1):
+            socket.send_fds(to_child, [asked], [listener.fileno()])

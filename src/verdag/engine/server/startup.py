@@ -1,0 +1,101 @@
+"""Starts the parts of a server in order, and stops them in order."""
+
+import asyncio
+import contextlib
+import functools
+import gc
+import logging
+import os
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from verdag import __version__
+from verdag.engine.agent import Runtime
+from verdag.engine.code.dag_sync import DagSync
+from verdag.engine.code.file_watcher import watch
+from verdag.engine.scheduler.service import Service, utc_now
+from verdag.engine.server import api_process
+from verdag.engine.server.executors import open_executor
+from verdag.engine.server.scheduler_extension import ServerExtension
+from verdag.engine.server.webhook import Webhook
+from verdag.engine.store.database import Store
+from verdag.engine.taskapi import TaskApi
+from verdag.settings import Settings
+
+log = logging.getLogger(__name__)
+
+RESTART_SECONDS = 5.0
+
+Job = Callable[[], Awaitable[None]]
+
+
+async def serve(settings: Settings) -> None:
+    """Until a signal has it drain."""
+    async with contextlib.AsyncExitStack() as parts:
+        listener = parts.enter_context(api_process.listen(settings.host, settings.port))
+        settings = replace(
+            settings, port=listener.getsockname()[1], dags=Path(os.path.normpath(settings.dags.absolute()))
+        )
+        store = parts.enter_context(Store.open(settings))
+        extension = ServerExtension(store)
+        jobs: list[Job] = [lambda: api_process.keep_running(listener, settings)]
+        if settings.webhook_url:
+            webhook = Webhook(store, settings.webhook_url, utc_now)
+            extension.on_notice = webhook.wake
+            jobs.append(webhook.run)
+
+        service = Service(store, extension, serves=True)
+        parts.callback(service.close)  # last of all: others take our runs once nothing of them runs here
+        _drain_on_signal(service, settings)
+        os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
+        os.environ["AIRFLOW_HOME"] = str(settings.airflow_home)  # so that every process reads the same airflow.cfg
+        runtime = await parts.enter_async_context(Runtime(settings))
+        runtime.plane = TaskApi(store)
+        executor = await parts.enter_async_context(open_executor(store, runtime, service.emit))
+
+        dag_sync = DagSync(store, functools.partial(runtime.compile, check=True), utc_now)
+        extension.on_compile_request = dag_sync.wake
+        jobs += [dag_sync.run, lambda: watch(dag_sync.watched, dag_sync.cares_for, dag_sync.wake, but=settings.home)]
+        await parts.enter_async_context(_in_background(jobs))
+
+        log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)
+        print(f"Listening on {api_process.address_of(listener)}", flush=True)
+        gc.freeze()
+        await service.run(executor)
+    log.info("Stopped.")
+
+
+def _drain_on_signal(service: Service, settings: Settings) -> None:
+    def on_signal(op: Callable[[], None]) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, op)
+
+    def drain() -> None:
+        log.info("Draining: running tasks get %g s to end. A second signal stops them now.", settings.drain_timeout)
+        on_signal(service.stop)
+        service.drain()
+
+    on_signal(drain)
+
+
+@contextlib.asynccontextmanager
+async def _in_background(jobs: list[Job]) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_keep_going(job)) for job in jobs]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _keep_going(job: Job) -> None:
+    while True:
+        try:
+            await job()
+        except Exception:
+            log.exception("A bug in Verdag stopped a part of the server, which will be started again.")
+        await asyncio.sleep(RESTART_SECONDS)

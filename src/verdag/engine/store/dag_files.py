@@ -1,0 +1,100 @@
+"""What a server remembers of each file in the DAG folder."""
+
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import Connection, delete, func, select, update
+
+from verdag.core.model.compiled import CompiledFile
+from verdag.engine.store import dialects
+from verdag.engine.store.tables.dags import dag, dag_file, dag_version, import_error
+
+WHOLE_FOLDER = "."  # the file of an import error that concerns them all
+
+
+class KnownFile(Struct, frozen=True, gc=False):
+    file: str
+    inputs: tuple[str, ...]
+    variables: tuple[str, ...] | None
+    dag_ids: tuple[str, ...]
+    reads_outside: bool  # or for another reason is not shown to be repeatable
+    failed: bool
+    compiled_at: datetime | None
+    compiled_from: str
+    published_from: str | None
+
+
+_KNOWN = select(*(dag_file.c[name] for name in KnownFile.__struct_fields__))
+
+
+def known_files(tx: Connection) -> dict[str, KnownFile]:
+    return {row.file: KnownFile(*row) for row in tx.execute(_KNOWN)}
+
+
+def find_file(tx: Connection, file: str) -> KnownFile | None:
+    row = tx.execute(_KNOWN.where(dag_file.c.file == file)).first()
+    return KnownFile(*row) if row else None
+
+
+def read_compiled(tx: Connection, file: str) -> tuple[CompiledFile, datetime] | None:
+    """With the time of its import. None also if another release wrote it in a form that this one cannot read."""
+    row = tx.execute(select(dag_file.c.compiled, dag_file.c.compiled_at).where(dag_file.c.file == file)).first()
+    try:
+        return (msgspec.json.decode(row[0], type=CompiledFile), row[1]) if row and row[1] else None
+    except msgspec.DecodeError:
+        return None
+
+
+def put_file(tx: Connection, known: KnownFile, compiled: CompiledFile) -> None:
+    values = {**msgspec.structs.asdict(known), "compiled": msgspec.json.encode(compiled).decode()}
+    row = dialects.insert_into(tx, dag_file).values(values)
+    tx.execute(row.on_conflict_do_update(index_elements=[dag_file.c.file], set_=values))
+
+
+def forget_file(tx: Connection, file: str) -> None:
+    tx.execute(delete(dag_file).where(dag_file.c.file == file))
+    tx.execute(delete(import_error).where(import_error.c.file == file))
+
+
+def ask_to_compile(tx: Connection, file: str) -> bool:
+    """Whether the file is known. A server imports it again once it is woken."""
+    return tx.execute(update(dag_file).where(dag_file.c.file == file).values(compiled_from="")).rowcount == 1
+
+
+def ask_to_compile_all(tx: Connection) -> None:
+    tx.execute(update(dag_file).values(compiled_from=""))
+
+
+def is_asked(tx: Connection, file: str) -> bool:
+    return tx.scalar(select(dag_file.c.file).where(dag_file.c.file == file, dag_file.c.compiled_from == "")) is not None
+
+
+def last_served_folder(tx: Connection) -> Path | None:
+    served = select(dag_version.c.code).join(dag, dag.c.version_key == dag_version.c.key).where(dag.c.file.is_not(None))
+    code = tx.scalar(served.order_by(dag_version.c.key.desc()).limit(1))
+    return Path(code.root) if code else None
+
+
+def count_asked(tx: Connection) -> int:
+    """The files that wait for the import that was asked for."""
+    return tx.scalar(select(func.count()).where(dag_file.c.compiled_from == "")) or 0
+
+
+def has_import_error(tx: Connection, file: str) -> bool:
+    return tx.scalar(select(import_error.c.key).where(import_error.c.file == file)) is not None
+
+
+def set_import_error(tx: Connection, file: str, message: str | None, now: datetime) -> bool:
+    """Whether that is news. An error that stays the same keeps its date."""
+    this = import_error.c.file == file
+    if tx.scalar(select(import_error.c.message).where(this)) == message:
+        return False
+    if message is None:
+        tx.execute(delete(import_error).where(this))
+    else:
+        values = {"message": message, "created_at": now}
+        row = dialects.insert_into(tx, import_error).values(file=file, **values)
+        tx.execute(row.on_conflict_do_update(index_elements=[import_error.c.file], set_=values))
+    return True

@@ -1,0 +1,95 @@
+"""Figures across all DAGs, for the UI's home page and DAG list, and for metrics."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, Row, exists, false, func, literal_column, or_, select
+
+from verdag.core.model.states import RunState, TaskState
+from verdag.engine.store.queries.assets import BACKFILLS
+from verdag.engine.store.queries.dags import DAGS
+from verdag.engine.store.queries.filters import Filter, Term, any_of, bounds, constant, equal, flag, holds
+from verdag.engine.store.queries.listing import ListParams
+from verdag.engine.store.queries.runs import RUNS, SHOWN, RunStateName
+from verdag.engine.store.tables.dags import dag
+from verdag.engine.store.tables.runs import dag_run, task_instance
+from verdag.engine.store.tables.schedules import asset_reference, backfill
+
+_ti, _reference = task_instance.c, asset_reference.c
+_ACTIVE = dag_run.c.state.in_([RunState.QUEUED, RunState.RUNNING])
+# Written out, since a partial index serves only a query that spells its condition.
+_FALSE_GREEN = (dag_run.c.state == literal_column("'success'")) & (dag_run.c.decision != literal_column("'ACCEPT'"))
+
+
+def _has_run(state: str) -> Any:
+    return exists().where(dag_run.c.dag_id == dag.c.dag_id, dag_run.c.state == state, SHOWN)
+
+
+def _waits_for_asset(text: str) -> Any:
+    named = or_(holds(_reference.name, text), holds(_reference.uri, text))
+    return exists().where(_reference.dag_id == dag.c.dag_id, _reference.role == "schedule", named)
+
+
+DAG_LIST = DAGS.with_filters(
+    dag_ids=any_of(dag.c.dag_id),
+    dag_run_state=Filter(RunStateName, _has_run),
+    asset_dependency=Filter(Term, _waits_for_asset),
+    has_pending_actions=constant(False, bool),
+)
+
+BACKFILL_LIST = BACKFILLS.with_filters(dag_id=equal(backfill.c.dag_id), active=flag(backfill.c.completed_at.is_(None)))
+
+FALSE_GREENS = replace(
+    RUNS,
+    rows=RUNS.rows.where(_FALSE_GREEN),
+    filters={"dag_id": equal(dag_run.c.dag_id), **bounds("end_date", dag_run.c.end_date)},
+    default_order=["-end_date"],
+    has_cursor=False,
+)
+
+
+def count_dags(tx: Connection, **filters: Any) -> int:
+    """Of those whose file is in order."""
+    return DAG_LIST.page(tx, ListParams(filters={"exclude_stale": True, **filters}, limit=0)).total
+
+
+def states_between(tx: Connection, start: datetime, end: datetime, most: int) -> tuple[dict[str, int], dict[str, int]]:
+    """Runs by state, and their task instances by state. Each count stops after `most` rows."""
+
+    def count(states: Any) -> dict[str, int]:
+        window = states.where(SHOWN, dag_run.c.run_after.between(start, end)).limit(most).subquery()
+        return dict(tx.execute(select(window.c.state, func.count()).group_by(window.c.state)).all())
+
+    runs = select(dag_run.c.key).where(SHOWN, dag_run.c.run_after.between(start, end))
+    return count(select(dag_run.c.state)), count(select(_ti.state).join(dag_run).where(_ti.run_key.in_(runs)))
+
+
+def runs_by_outcome(tx: Connection) -> Sequence[tuple[RunState, str | None, int]]:
+    groups = dag_run.c.state, dag_run.c.decision
+    return tx.execute(select(*groups, func.count()).where(SHOWN).group_by(*groups)).all()
+
+
+def false_greens_by_dag(tx: Connection) -> dict[str, int]:
+    """With a zero for each DAG that has none, so that its first one shows as a rise."""
+    found = select(dag_run.c.dag_id, func.count()).where(SHOWN, _FALSE_GREEN).group_by(dag_run.c.dag_id)
+    zeros = dict.fromkeys(tx.scalars(select(dag.c.dag_id).where(dag.c.is_stale == false())), 0)
+    return zeros | dict(tx.execute(found).all())
+
+
+def instances_at_work(tx: Connection) -> dict[TaskState, int]:
+    """By state, in the runs that have not ended."""
+    of_active = _ti.run_key.in_(select(dag_run.c.key).where(SHOWN, _ACTIVE))
+    return dict(tx.execute(select(_ti.state, func.count()).where(of_active).group_by(_ti.state)).all())
+
+
+def newest_starts(tx: Connection, runs: int, most: int) -> Sequence[Row[int, str, datetime, datetime]]:
+    """The latest first tries in the newest runs. A poke or a deferral is scheduled anew, and is left out."""
+    newest = select(dag_run.c.key).where(SHOWN, dag_run.c.start_date.is_not(None))
+    of_newest = _ti.run_key.in_(newest.order_by(dag_run.c.key.desc()).limit(runs).correlate(None))
+    query = select(dag_run.c.version_key, _ti.task_id, _ti.scheduled_at, _ti.start_date).join_from(
+        task_instance, dag_run
+    )
+    query = query.where(of_newest, _ti.try_number == 1, _ti.queued_at.is_not(None), _ti.start_date >= _ti.scheduled_at)
+    return tx.execute(query.order_by(_ti.start_date.desc()).limit(most)).all()

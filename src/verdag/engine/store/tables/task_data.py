@@ -1,0 +1,33 @@
+"""What tasks leave behind."""
+
+from sqlalchemy import Boolean, Column, Table, Text
+
+from verdag.engine.store.tables.columns import Json, Moment, Prose, instance_key, metadata
+
+xcom = Table(
+    "xcom",
+    metadata,
+    *instance_key(),
+    Column("key", Prose, primary_key=True),
+    Column("is_dag_result", Boolean, nullable=False, default=False),
+    Column("created_at", Moment, nullable=False),
+    Column("value", Text, nullable=False),  # JSON, as the SDK serialised it
+)
+
+rendered_fields = Table(
+    "rendered_fields",
+    metadata,
+    *instance_key(),
+    Column("fields", Json(), nullable=False),
+)
+
+# What a task keeps for its own later tries. Unlike its XComs, this outlasts a retry and a clear.
+task_state = Table(
+    "task_state",
+    metadata,
+    *instance_key(),
+    Column("key", Prose, primary_key=True),
+    Column("updated_at", Moment, nullable=False),
+    Column("expires_at", Moment),
+    Column("value", Text, nullable=False),  # JSON
+)

@@ -1,0 +1,69 @@
+"""A stored run with all that is needed to show it."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from verdag import gate
+from verdag.core.model.evidence import Evidence, Verdict
+from verdag.core.model.instances import Instance
+from verdag.core.model.runs import Run
+from verdag.core.model.states import RUN_ENDED, RunState
+from verdag.core.model.versions import Version
+from verdag.core.planner import Graph
+from verdag.core.planner.concurrency import Usage
+from verdag.engine.scheduler.depends_on_past import held_by_past
+from verdag.engine.scheduler.lease import is_living
+from verdag.engine.store import admission, dags, owners
+from verdag.engine.store.database import Store
+from verdag.engine.store.instances import read_instances
+from verdag.reports.explain import Explanation, Surroundings, clock_time
+
+
+class StoredRun(NamedTuple):
+    run: Run
+    version: Version
+    instances: list[Instance]
+    around: Surroundings
+
+    def explanation(self) -> Explanation:
+        return Explanation(self.version.spec, self.instances, self.around)
+
+    def verdict(self) -> Verdict:
+        return gate.verdict_of(self.version.spec, self.version.contract, self.run, self.instances)
+
+    def evidence(self) -> Evidence:
+        return gate.judged_evidence(self.version.spec, self.version.contract, self.run, self.instances)
+
+
+def read_stored_run(store: Store, tx: Connection, run: Run) -> StoredRun:
+    version = store.version(tx, run.version_key)
+    around = Surroundings() if run.state in RUN_ENDED else _surroundings(store, tx, run, version)
+    return StoredRun(run, version, read_instances(tx, run.key), around)
+
+
+def _surroundings(store: Store, tx: Connection, run: Run, version: Version) -> Surroundings:
+    if run.standalone:
+        if is_living(tx, store.settings.home, run.owner):
+            return Surroundings()
+        return Surroundings(f"`verdag run PATH --resume {run.run_id}`", abandoned=True)
+    usage = Usage(admission.pool_sizes(tx), admission.holdings(tx))
+    return Surroundings(_served_run_waits_for(store, tx, run), held_by_past(tx, run, Graph(version.spec)), usage)
+
+
+def _served_run_waits_for(store: Store, tx: Connection, run: Run) -> str | None:
+    if (dag := dags.find_dag(tx, run.dag_id)) and dag.is_paused:
+        return f"the DAG to be unpaused: `verdag dags unpause {run.dag_id}`"
+    servers = (owner for owner in owners.read_owners(tx) if owner.serves)
+    if not any(is_living(tx, store.settings.home, server.id) for server in servers):
+        return "a scheduler: no `verdag serve` is running"
+    if run.state != RunState.QUEUED:
+        return None
+    for line in admission.run_queues(tx):
+        if (line.dag_id, line.backfill_id) != (run.dag_id, run.backfill_id):
+            continue
+        if line.paused:
+            return f"the backfill {run.backfill_id} to be unpaused"
+        if line.running >= line.limit:
+            return f"room under max_active_runs={line.limit}"
+    return f"its run to start, at {clock_time(run.run_after)}"

@@ -1,1 +1,0 @@
-"""Where attempts run. Each module implements `verdag.model.ports.Executor`."""

@@ -1,0 +1,164 @@
+"""A server that speaks Airflow's REST API, as a source of evidence."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+
+from verdag.core.model.contract import source_hash
+from verdag.core.model.states import RunState
+from verdag.gate.sources import rest_evidence
+from verdag.gate.sources.replies import Replies, Reply, Unreadable, decoded
+from verdag.gate.sources.rest_shapes import (
+    DagRun,
+    SourceDigest,
+    body_of,
+    dag_path,
+    first_page,
+    listing,
+    run_path,
+    segment,
+    withheld,
+)
+from verdag.gate.sources.source import Airflow, Reading, TryLog, Versions
+
+if TYPE_CHECKING:
+    from verdag.gate.sources.rest_client import RestClient
+
+T = TypeVar("T")
+
+_WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not read every DAG in the file
+
+
+class _DagSource(Struct):
+    content: str | None
+    dag_id: str | UnsetType = UNSET
+    version_number: int | UnsetType | None = UNSET
+
+
+class _Listed(Struct):
+    dag_id: str
+
+
+class _Version(Struct):
+    version: str
+
+
+class _Provider(Struct):
+    package_name: str
+    version: str
+
+
+class _Option(Struct):
+    value: str
+
+
+class _Section(Struct):
+    options: tuple[_Option]
+
+
+class _Config(Struct):
+    sections: tuple[_Section]
+
+
+class RestSource(Airflow):
+    kind = "airflow-rest"
+    derive = staticmethod(rest_evidence.derive)
+
+    def __init__(self, client: "RestClient") -> None:
+        self._client = client
+        self._of_dags: dict[str, Reply] = {}
+        self.address = client.url
+
+    def close(self) -> None:
+        self._client.close()
+
+    def secrets(self) -> list[str]:
+        return self._client.secrets
+
+    @staticmethod
+    def run_state(replies: Replies, dag_id: str, run_id: str) -> str | None:
+        return rest_evidence.read_run(replies, dag_id, run_id).state
+
+    def fetch(self, request: str) -> Reply:
+        reply = self._client.call("GET", request)
+        is_source = request.startswith(rest_evidence.SOURCES) and reply.status == HTTPStatus.OK
+        return _digest_of(reply) if is_source else reply
+
+    def fetch_for_audit(self, request: str) -> Reply:
+        if request in self._of_dags:
+            return self._of_dags[request]
+        reply = self.fetch(request)
+        if reply.status == HTTPStatus.OK and "/dagRuns/" not in request and "run_id=" not in request:
+            self._of_dags[request] = reply
+        return reply
+
+    def green_runs(self, dag_id: str | None, since: datetime | None) -> list[tuple[str, str]]:
+        filters = {"state": "success", "order_by": "id"} | ({"end_date_gte": since.isoformat()} if since else {})
+        replies, query = Replies(self.fetch), f"{dag_path(dag_id or '~')}/dagRuns?{urlencode(filters)}"
+        if dag_id is None and withheld(first_page(replies, "runs", query)):  # it lists runs only DAG by DAG
+            dags = listing(replies, "dags", "/api/v2/dags?exclude_stale=false", "dags", _Listed)
+            return [run for dag in dags for run in self.green_runs(dag.dag_id, since)]
+        green = (
+            (run.dag_id, run.dag_run_id)
+            for run in listing(replies, "runs", query, "dag_runs", DagRun, may_grow=True)
+            if run.state == RunState.SUCCESS and not (since and run.end_date and run.end_date < since)
+        )
+        # A run that ends meanwhile pushes the others down, so one may be seen twice, and none is missed.
+        return list(dict.fromkeys(green))
+
+    def unpause(self, dag_id: str) -> None:
+        body_of(self._client.call("PATCH", f"{dag_path(dag_id)}?update_mask=is_paused", {"is_paused": False}), object)
+
+    def trigger(self, dag_id: str, run_id: str, conf: dict[str, Any]) -> None:
+        run = {"dag_run_id": run_id, "logical_date": datetime.now(UTC).isoformat(), "conf": conf}
+        body_of(self._client.call("POST", f"{dag_path(dag_id)}/dagRuns", run), object)
+
+    def versions(self) -> Versions:
+        version = self._if_shown("/api/v2/version", _Version)
+        executor = self._if_shown("/api/v2/config/section/core/option/executor", _Config)
+        try:
+            found = listing(Replies(self.fetch), "providers", "/api/v2/providers?", "providers", _Provider)
+            providers = {provider.package_name: provider.version for provider in found}
+        except Unreadable:
+            providers = None
+        return Versions(
+            airflow=version.version if version else None,
+            providers=providers,
+            executor=executor.sections[0].options[0].value if executor else None,
+        )
+
+    def logs(self, reading: Reading) -> Iterator[TryLog]:
+        if not reading.seen.evidence.tasks:
+            return
+        run = rest_evidence.read_run(reading.replies, reading.dag_id, reading.run_id)
+        answering = True
+        for row in rest_evidence.read_instances(reading.replies, run):
+            # An empty task counts a try, and no host ever had it.
+            for number in range(1, (row.try_number or 0) + 1) if row.hostname not in (None, "") else ():
+                path = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances/{segment(row.task_id)}/logs/{number}"
+                reply = self.fetch(f"{path}?map_index={row.map_index}&full_content=true") if answering else None
+                answering = bool(reply and reply.status)  # one time-out for each try would take hours
+                text = reply.body if reply and reply.status == HTTPStatus.OK else None
+                yield TryLog(row.task_id, row.map_index, number, text)
+
+    def _if_shown(self, request: str, into: type[T]) -> T | None:
+        try:
+            return body_of(self.fetch(request), into)
+        except Unreadable:
+            return None
+
+
+def _digest_of(reply: Reply) -> Reply:
+    try:
+        source = decoded(reply.body, _DagSource, reply.request)
+    except Unreadable as error:
+        return Reply.none(reply.request, str(error))
+    text = source.content
+    digest = source_hash(text.encode()) if text and not text.startswith(_WITHHELD_SOURCE) else None
+    body = msgspec.json.encode(SourceDigest(digest, source.dag_id, source.version_number))
+    return Reply(reply.request, reply.status, body)

@@ -1,0 +1,1 @@
+"""Plays scenarios through the real planner, without running any task."""

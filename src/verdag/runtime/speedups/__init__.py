@@ -1,0 +1,1 @@
+"""Every patch that only speed needs."""

@@ -1,0 +1,254 @@
+"""Runs one attempt through the SDK's own `run` and `finalize`, and makes a report of what the SDK says."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+import structlog
+from airflow.sdk import exceptions as raised
+from airflow.sdk.definitions._internal.templater import Templater
+from airflow.sdk.execution_time import comms as sdk
+from airflow.sdk.execution_time import task_runner
+
+from verdag.core.model import wire
+from verdag.core.model.attempts import Assignment, Outcome, Report
+from verdag.core.model.errors import VerdagError
+from verdag.core.model.instances import Deferral
+from verdag.core.model.reasons import Why
+from verdag.runtime import failures, forkserver, stored_code
+from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.sdk import messages
+from verdag.runtime.sdk.comms import Comms
+from verdag.runtime.sdk.patching import around
+from verdag.runtime.task import instances, scratch, skipping, termination, triggers, virtualenv_relay
+
+_ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
+_TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
+
+log = structlog.get_logger(logger_name="task")
+
+
+class Attempt:
+    current: ClassVar["Attempt"]
+
+    def __init__(self, assignment: Assignment, comms: Comms, loaded: LoadedFile) -> None:
+        self.assignment = assignment
+        self.comms = comms
+        self.spent = False  # it changed objects that another attempt in this process would see
+        self.error: BaseException | None = None
+        self.exported: dict[str, str] = {}  # the AIRFLOW_CTX_* variables
+        self._loaded = loaded
+        self._pid = os.getpid()
+        self._choice = skipping.new_choice()
+        self._result: sdk.SetXCom | None = None
+        self._ending: Any = None
+        self._terminated = False
+        self._ti: Any = None
+
+    def run(self) -> bool:
+        """Whether the process is fit for another attempt."""
+        Attempt.current = self
+        self.comms.listener = self._hear
+        began = time.time()
+        stored_code.begin_attempt(self.assignment.run)
+        try:
+            self._ti = ti = instances.task_instance(
+                self.assignment, instances.operator_of(self.assignment, self._loaded)
+            )
+            context = ti.get_template_context()
+        except Exception as obstacle:
+            self._report(self._could_not_start(obstacle))
+            return False
+        os.environ[wire.ATTEMPT_VARIABLE] = str(ti.id)
+        try:
+            listeners = task_runner.get_listener_manager()  # type: ignore[attr-defined]
+            listeners.hook.on_starting(component=task_runner.TaskRunnerMarker())
+        except Exception:
+            log.exception("A listener failed")
+
+        state, _, error = task_runner.run(ti, context, log)
+        if os.getpid() == self._pid:
+            stored_code.end_attempt()
+        self._leave_if_stopped()
+        scratch.warn_of_writes(self.assignment.code, began)
+        report = self._outcome(error)
+        self._report(report)
+        context["exception"] = error
+        task_runner.finalize(ti, state, context, log, error)
+        self._leave_if_stopped()
+        return report.outcome is not Outcome.FAILED and not self.spent
+
+    def forget(self) -> None:
+        """Undo what the SDK leaves behind in a process."""
+        termination.stop_handling()
+        self.comms.listener = None
+        for name in self.exported:
+            os.environ.pop(name, None)
+
+    def _hear(self, message: Any) -> bool:
+        if isinstance(message, sdk.SetXCom):
+            own = (message.task_id, message.run_id) == (self.assignment.task_id, self.assignment.run.run_id)
+            if own and message.key == "return_value":
+                self._result = message
+        elif isinstance(message, _ENDINGS):
+            self._ending = message
+            return True
+        elif isinstance(message, sdk.SkipDownstreamTasks):
+            self._choice.skip(message.tasks)
+            return True
+        return False
+
+    def _report(self, report: Report) -> None:
+        self.comms.share_secrets(wait=False)
+        self.comms.channel.send(report)
+
+    def _could_not_start(self, error: Exception) -> Report:
+        detail = failures.one_line(str(error)) if isinstance(error, VerdagError) else failures.headline(error)
+        log.error(f"The task could not be started. {detail}")
+        return Report(
+            token=self.assignment.token,
+            outcome=Outcome.FAILED,
+            why=Why.COULD_NOT_START,
+            detail=detail,
+            callbacks_pending=True,
+        )
+
+    def _outcome(self, error: BaseException | None) -> Report:
+        ending = self._ending
+        fields: dict[str, Any]
+        if isinstance(ending, sdk.SucceedTask):
+            fields = self._success(ending)
+        elif isinstance(ending, sdk.RescheduleTask):
+            fields = {"outcome": Outcome.RESCHEDULED, "reschedule_at": _plain(ending.reschedule_date)}
+        elif isinstance(ending, sdk.DeferTask):
+            timeout = ending.trigger_timeout.total_seconds() if ending.trigger_timeout is not None else None
+            deferral = Deferral(
+                ending.classpath, ending.next_method, ending.trigger_kwargs, ending.next_kwargs, timeout
+            )
+            fields = {"outcome": Outcome.DEFERRED, "deferral": deferral}
+        elif ending is not None and ending.state == "skipped":
+            said = failures.one_line(str(self.error)) if isinstance(self.error, raised.AirflowSkipException) else ""
+            fields = {"outcome": Outcome.SKIPPED, "detail": said or None}
+        else:
+            fields = self._failure(ending, error)
+        return Report(token=self.assignment.token, rendered_map_index=self._ti.rendered_map_index, **fields)
+
+    def _success(self, ending: sdk.SucceedTask) -> dict[str, Any]:
+        fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "skip_decision": self._choice.decision(self._ti.task)}
+        if ending.task_outlets or ending.outlet_events:
+            assets = ending.model_dump(mode="json", include={"task_outlets", "outlet_events"})
+            fields |= {name: tuple(values or ()) for name, values in assets.items()}
+        if self._result:
+            length = self._result.mapped_length
+            if length is None and self._choice.skipped and isinstance(self._result.value, list):
+                length = len(self._result.value)
+            fields |= {"has_result": True, "map_length": length}
+        return fields
+
+    def _failure(self, ending: Any, error: BaseException | None) -> dict[str, Any]:
+        retried = isinstance(ending, sdk.RetryTask)
+        fields: dict[str, Any] = {
+            "outcome": Outcome.FAILED,
+            "why": Why.TIMED_OUT if isinstance(error, _TIMEOUTS) else Why.RAISED,
+            # The SDK has called the callbacks for what it decided, so the scheduler must not decide otherwise.
+            "retryable": retried or self.assignment.try_number > self.assignment.max_tries,
+            "retry_delay": ending.retry_delay_seconds if retried else None,
+        }
+        if isinstance(error, raised.TaskDeferralTimeout):
+            fields["why"] = Why.TRIGGER_TIMEOUT
+        elif isinstance(error, raised.TaskDeferralError):
+            fields["why"] = Why.TRIGGER_FAILED
+        if error:
+            fields |= {"detail": failures.headline(error), "error": failures.end_of_traceback(error)}
+            if isinstance(error, raised.AirflowTaskTimeout) and (limit := self._ti.task.execution_timeout):
+                fields["detail"] = f"its execution_timeout is {limit.total_seconds():g} s"
+        elif isinstance(self.error, raised.DagRunTriggerException):
+            fields["detail"] = f"the run of `{self.error.trigger_dag_id}` failed, or already existed"
+        return fields
+
+    def on_terminate(self, *_: object) -> None:
+        """The SDK only calls `on_kill`, and lets the task go on until it is killed. We also unwind it."""
+        if os.getpid() != self._pid:  # a fork whose own handler passes the signal on to this one
+            termination.die()
+        if not self._terminated:
+            self._terminated = True
+            try:
+                self._ti.task.on_kill()
+            except Exception:
+                log.exception("on_kill failed")
+            raise raised.AirflowTaskTerminated("The task's process was told to stop.")
+
+    def _leave_if_stopped(self) -> None:
+        """Without a report: whoever stopped the task decides its state, and has its callbacks called."""
+        if os.getpid() != self._pid:  # the task forked, and this is the copy
+            os._exit(0)
+        if self._terminated:
+            forkserver.flush_output()
+            termination.die()
+
+    def surroundings(self, operator: Any) -> AbstractContextManager[None]:
+        return virtualenv_relay.serving(self.comms) if virtualenv_relay.is_needed_by(operator) else nullcontext()
+
+
+def _plain(moment: datetime) -> datetime:
+    return datetime.fromtimestamp(moment.timestamp(), UTC)
+
+
+def install_hooks() -> None:
+    termination.install()
+    around(task_runner, "_prepare", _prepare)
+    around(task_runner, "_run_execute_callable", _execute)
+    around(task_runner, "context_to_airflow_vars", _export)
+    around(task_runner, "_render_map_index", _render_map_index)
+    around(Templater, "_render_nested_template_fields", _render_nested)
+
+
+def _prepare(original: Callable[..., Any], *args: Any) -> Any:
+    termination.handle_with(Attempt.current.on_terminate)
+    return original(*args)
+
+
+def _execute(original: Callable[..., Any], context: Any, execute: Any, operator: Any) -> Any:
+    attempt = Attempt.current
+    limit = operator.execution_timeout
+    if limit:
+        attempt.comms.channel.send(wire.Deadline(limit.total_seconds()))
+    try:
+        if not attempt.assignment.resumption:
+            triggers.defer_if_it_starts_from_trigger(operator, context)
+        with attempt.surroundings(operator):
+            return original(context, execute, operator)
+    except raised.TaskAwaitingInput:
+        raise raised.AirflowFailException(messages.refusal("AwaitInputTask")) from None
+    except BaseException:
+        attempt.error = sys.exception()
+        raise
+    finally:
+        if limit:
+            attempt.comms.channel.send(wire.Deadline(None))
+
+
+def _export(original: Callable[..., dict[str, str]], *args: Any, **kwargs: Any) -> dict[str, str]:
+    Attempt.current.exported = original(*args, **kwargs)
+    return Attempt.current.exported
+
+
+def _render_map_index(original: Callable[..., Any], *args: Any, **kwargs: Any) -> str | None:
+    """The SDK puts the name in each of its last messages, and crashes on one that is not text."""
+    name = original(*args, **kwargs)
+    if isinstance(name, str):
+        return failures.printable(name)
+    if name is None or sys.exception():  # the task's own error matters more
+        return None
+    raise TypeError(f"map_index_template gave a {type(name).__name__}, and must give text. Join or format the value.")
+
+
+def _render_nested(original: Callable[..., Any], templater: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+    """The SDK renders such an object in place, so its templates would be gone for the next attempt."""
+    if getattr(value, "template_fields", None) and hasattr(Attempt, "current"):
+        Attempt.current.spent = True
+    return original(templater, value, *args, **kwargs)

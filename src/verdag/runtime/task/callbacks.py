@@ -1,0 +1,71 @@
+"""Calls the callbacks that no attempt's own process can: a DAG's, and those of a task that ended elsewhere."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+from airflow.sdk.api.datamodels._generated import TaskInstanceState
+from airflow.sdk.exceptions import AirflowException
+from airflow.sdk.execution_time import task_runner
+from airflow.sdk.execution_time.context import set_current_context
+
+from verdag.core.model.attempts import Callback
+from verdag.core.model.errors import VerdagError
+from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.sdk.patching import replaced
+from verdag.runtime.task import instances
+
+_STATES = {
+    "success": TaskInstanceState.SUCCESS,
+    "failure": TaskInstanceState.FAILED,
+    "retry": TaskInstanceState.UP_FOR_RETRY,
+}
+
+log = structlog.get_logger(logger_name="callback")
+
+
+def call(callback: Callback, loaded: LoadedFile) -> None:
+    try:
+        if callback.of == "dag":
+            _of_dag(callback, loaded)
+        else:
+            _of_task(callback, loaded)
+    except VerdagError as error:
+        log.error(f"The {callback.of}'s {callback.on} callbacks were not called. {error}")
+
+
+def _of_dag(callback: Callback, loaded: LoadedFile) -> None:
+    run = callback.assignment.run
+    if (dag := loaded.dags.get(run.dag_id)) and callback.assignment.task_id not in dag.task_dict:
+        context: Any = {"dag": dag, "run_id": run.run_id}
+    else:
+        _, context = _context(callback, loaded)
+    context["reason"] = callback.message
+    functions = getattr(context["dag"], f"on_{callback.on}_callback") or []
+    for function in functions if isinstance(functions, list | tuple) else [functions]:
+        log.info(f"Calling the DAG's on_{callback.on}_callback")
+        try:
+            function(context)
+        except (Exception, SystemExit):
+            log.exception("The callback failed")
+
+
+def _of_task(callback: Callback, loaded: LoadedFile) -> None:
+    """As the attempt's own process would have: callbacks, then listeners, then email."""
+    ti, context = _context(callback, loaded)
+    ti.state, ti.end_date = _STATES[callback.on], datetime.now(UTC)
+    if ti.task.is_mapped:
+        with suppress(Exception), set_current_context(context):  # its input may be gone
+            ti.render_templates(context)
+    error = None if callback.on == "success" else AirflowException(callback.message)
+    context["exception"], context["reason"] = error, callback.message
+    task_runner.finalize(ti, ti.state, context, log, error)
+
+
+def _context(callback: Callback, loaded: LoadedFile) -> tuple[Any, Any]:
+    ti = instances.task_instance(callback.assignment, instances.operator_of(callback.assignment, loaded))
+    # Invalid params may be the very failure to tell of.
+    strict = task_runner.process_params  # type: ignore[attr-defined]
+    with replaced(task_runner, process_params=lambda *args, **_: strict(*args, suppress_exception=True)):
+        return ti, ti.get_template_context()

@@ -1,5 +1,0 @@
-"""Answers what a task asks of the stored data, in the Task SDK's own messages."""
-
-from verdag.taskapi.answering import ANSWERED, TaskApi
-
-__all__ = ["ANSWERED", "TaskApi"]

@@ -1,3 +1,0 @@
-from tests.support.operating import desk
-
-__all__ = ["desk"]

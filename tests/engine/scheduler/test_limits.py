@@ -1,0 +1,151 @@
+"""Who goes next, within a run and across runs, and what `explain` says of those that wait."""
+
+from datetime import timedelta
+
+from sqlalchemy import insert, update
+
+from tests.support.engine import EPOCH, Engine
+from tests.support.specs import dag, task
+from verdag.core.model.instances import Deferral
+from verdag.core.model.spec import Fixed, Mapping
+from verdag.engine.store.tables.configuration import pool
+from verdag.engine.store.tables.dags import dag as dag_table
+from verdag.engine.stored_run import read_stored_run
+
+
+def many(count, **fields):
+    return task("each", mapping=Mapping(Fixed(count)), **fields)
+
+
+def execute(engine, statement):
+    with engine.store.write() as tx:
+        tx.execute(statement)
+    engine.settle()
+
+
+def why(engine, run, name):
+    with engine.store.read() as tx:
+        explained = read_stored_run(engine.store, tx, engine.read(run)).explanation()
+    return explained.sentence(engine.instances(run)[name])
+
+
+def on_day(engine, spec, day, **fields):
+    return engine.trigger(spec, f"day_{day}", logical_date=EPOCH + timedelta(days=day), **fields)
+
+
+def test_higher_priority_goes_first(any_store):
+    engine = Engine(any_store, parallelism=1)
+    engine.trigger(dag(task("plain"), task("urgent", priority_weight=5), task("long"), task("tail", "long")))
+    engine.finish()
+    assert [each.task_id for each in engine.executor.launched][:2] == ["urgent", "long"]
+
+
+def test_limits_within_a_run(engine):
+    run = engine.trigger(
+        dag(many(5, max_active_tis_per_dagrun=2, priority_weight=2), task("x"), task("y"), max_active_tasks=3)
+    )
+    assert set(engine.live()) == {"each[0]", "each[1]", "x"}
+    assert why(engine, run, "y") == "waits for room under max_active_tasks=3"
+    engine.end("x")
+    engine.end("y")
+    assert why(engine, run, "each[2]") == "waits for room under max_active_tis_per_dagrun=2"
+
+
+def test_a_huge_run_does_not_starve_a_small_one(any_store):
+    engine = Engine(any_store, parallelism=4)
+    huge = engine.trigger(dag(many(200, priority_weight=100), dag_id="huge"))
+    small = engine.trigger(dag(task("only"), dag_id="small"))
+    engine.end("each[0]", run=huge)
+    assert set(engine.live(small)) == {"only"}
+
+
+def test_a_pool_is_shared_by_runs_and_by_servers(engine):
+    execute(engine, insert(pool).values(name="db", slots=5))
+    spec = dag(many(2, pool="db", pool_slots=2))
+    first = engine.trigger(spec, "first")
+    other = Engine(engine.store, clock=engine.clock)
+    second = other.trigger(spec, "second")
+    assert (len(engine.live()), len(other.live())) == (2, 0)
+    assert why(other, second, "each[0]") == "waits for room in the pool `db`: 4 of 5 slots are in use, and it needs 2"
+    engine.end("each[0]", run=first)
+    other.advance(1)
+    assert set(other.live()) == {"each[0]"}
+
+
+def test_a_deferred_task_holds_its_pool_slot_only_if_the_pool_says_so(engine):
+    execute(engine, insert(pool).values(name="db", slots=1, include_deferred=True))
+    run = engine.trigger(dag(many(2, pool="db")))
+    engine.end("each[0]", "deferred", deferral=Deferral("x.Wait", "resume"))
+    assert engine.states(run)["each[1]"] == "scheduled"
+    execute(engine, update(pool).values(include_deferred=False))
+    assert engine.states(run)["each[1]"] == "queued"
+
+
+def test_a_missing_pool_is_named_and_holds_up_nothing_else(engine):
+    run = engine.trigger(dag(task("a", pool="nowhere", priority_weight=9), task("b")))
+    assert set(engine.live()) == {"b"}
+    assert "the pool `nowhere`, which does not exist" in why(engine, run, "a")
+
+
+def test_max_active_tis_per_dag(engine):
+    spec = dag(task("a", max_active_tis_per_dag=1))
+    first, second = engine.trigger(spec, "first"), engine.trigger(spec, "second")
+    assert why(engine, second, "a") == "waits for room under max_active_tis_per_dag=1"
+    engine.finish(first)
+    assert engine.states(second) == {"a": "queued"}
+
+
+def test_max_active_runs(engine):
+    spec = dag(task("a"), max_active_runs=1)
+    first, second = engine.trigger(spec, "first"), engine.trigger(spec, "second")
+    assert why(engine, second, "a") == "waits for room under max_active_runs=1"
+    engine.finish(first)
+    assert engine.read(second).state == "running"
+
+
+def test_a_run_queued_for_later_starts_then(engine):
+    run = engine.trigger(dag(task("a")), run_after=EPOCH + timedelta(seconds=2))
+    assert engine.read(run).state == "queued"
+    engine.advance(2)
+    assert engine.read(run).state == "running"
+
+
+def test_pausing_holds_a_running_run(engine):
+    run = engine.trigger(dag(task("a"), task("b", "a")))
+    execute(engine, update(dag_table).values(is_paused=True))
+    engine.end("a")
+    assert "unpaused" in why(engine, run, "b")
+    execute(engine, update(dag_table).values(is_paused=False))
+    assert engine.states(run)["b"] == "queued"
+
+
+def test_depends_on_past(engine):
+    spec = dag(task("a", depends_on_past=True))
+    first, second, third = (on_day(engine, spec, day) for day in (1, 2, 3))
+    assert why(engine, second, "a") == "waits for `a` to succeed in `day_1` (depends_on_past)"
+    engine.end("a", "skipped", run=first)
+    engine.end("a", "failed", run=second)
+    assert (engine.read(third).state, engine.states(third)) == ("running", {"a": "none"})
+
+
+def test_wait_for_downstream(engine):
+    spec = dag(task("a", wait_for_downstream=True), task("b", "a"))
+    first, second = on_day(engine, spec, 1), on_day(engine, spec, 2)
+    engine.end("a", run=first)
+    assert why(engine, second, "a") == "waits for `b` to succeed in `day_1` (wait_for_downstream)"
+    engine.end("b", run=first)
+    assert engine.states(second)["a"] == "queued"
+
+
+def test_a_standalone_run_is_not_taken_and_feeds_no_later_run(engine):
+    spec = dag(task("a", depends_on_past=True))
+    standalone, served = on_day(engine, spec, 1, standalone=True), on_day(engine, spec, 2)
+    assert (engine.states(standalone), engine.states(served)) == ({"a": "none"}, {"a": "queued"})
+
+
+def test_a_backoff_does_not_look_like_a_hang(engine):
+    run = engine.trigger(dag(task("fetch", retries=4, retry_delay=60), task("load", "fetch")))
+    engine.end("fetch", "failed")
+    due = (EPOCH + timedelta(seconds=60)).astimezone()
+    assert why(engine, run, "load").startswith("waits for `fetch`, try 2 of 5 at ")
+    assert why(engine, run, "load").endswith(f"{due:%H:%M:%S}")

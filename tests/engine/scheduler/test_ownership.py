@@ -1,0 +1,114 @@
+"""Deaths, takeovers, silence and a database that goes away."""
+
+from contextlib import contextmanager
+
+import pytest
+from sqlalchemy import func, update
+
+from tests.support.engine import Engine
+from tests.support.specs import dag, task
+from verdag.core.model.attempts import Outcome, Report
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.reasons import Why
+from verdag.core.model.spec import Branch
+from verdag.engine.store import attempts
+from verdag.engine.store.database import Store
+from verdag.engine.store.tables.dags import dag_version
+
+CHAIN = dag(task("a"), task("b", "a"), task("c", "b"))
+
+
+def write(engine, operation, *arguments):
+    with engine.store.write() as tx:
+        return operation(tx, *arguments)
+
+
+def test_a_restart_repeats_only_what_was_cut_off_and_uses_no_retry(engine):
+    run = engine.trigger(CHAIN)
+    engine.end("a")
+    engine.begin("b")
+    engine.restart()
+    engine.finish()
+    assert [(each.task_id, each.try_number) for each in engine.executor.launched] == [("b", 2), ("c", 1)]
+    assert engine.read(run).decision == "ACCEPT"
+
+
+def test_a_live_owner_keeps_its_run_and_an_expired_one_is_fenced(engine):
+    run = engine.trigger(CHAIN)
+    stale = engine.live()["a"].token
+    other = Engine(engine.store, clock=engine.clock)
+    other.advance(5)
+    assert not other.live()
+    other.advance(6)
+    assert set(other.live()) == {"a"}
+    engine.send(Report(token=stale, outcome=Outcome.SUCCESS))
+    assert engine.states(run)["a"] == "queued"
+    assert engine.executor.cancelled == [stale]
+
+
+@pytest.mark.parametrize("commit_landed", [False, True])
+def test_a_failed_commit_loses_and_doubles_nothing(engine, monkeypatch, commit_landed):
+    run = engine.trigger(CHAIN)
+    real = engine.store.write
+
+    @contextmanager
+    def failing(**options):
+        with real(**options) as tx:
+            yield tx
+            if not commit_landed:
+                raise StoreUnavailable("gone")
+        raise StoreUnavailable("gone")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
+        patch.setattr(engine.store, "write", failing)
+        engine.end("a")
+    engine.settle()
+    engine.finish()
+    assert [each.task_id for each in engine.executor.launched] == ["a", "b", "c"]
+    assert engine.read(run).state == "success"
+
+
+def test_a_silent_remote_attempt_is_reaped_and_retried(any_store):
+    engine = Engine(any_store, remote=True)
+    run = engine.trigger(dag(task("a", retries=1)))
+    token = engine.live()["a"].token
+    assert write(engine, attempts.claim, token, "one", engine.clock())
+    assert not write(engine, attempts.claim, token, "another", engine.clock())
+    engine.advance(50)
+    assert write(engine, attempts.heartbeat, token, engine.clock())
+    engine.advance(50)
+    assert engine.states(run) == {"a": "queued"}
+    engine.advance(20)
+    assert (engine.states(run), engine.instances(run)["a"].reason.why) == ({"a": "up_for_retry"}, Why.NO_HEARTBEAT)
+    assert engine.executor.cancelled == [token]
+    assert not write(engine, attempts.heartbeat, token, engine.clock())
+
+
+def test_a_remote_attempt_that_never_starts_is_placed_again(any_store):
+    engine = Engine(any_store, remote=True)
+    engine.trigger(dag(task("a")))
+    engine.advance(601)
+    first, second = engine.executor.launched
+    assert (second.try_number, engine.executor.cancelled) == (1, [first.token])
+
+
+def test_a_report_posted_while_no_server_ran_is_applied(any_store):
+    engine = Engine(any_store, remote=True)
+    run = engine.trigger(CHAIN)
+    report = Report(token=engine.live()["a"].token, outcome=Outcome.SUCCESS)
+    assert write(engine, attempts.post, report)
+    engine.restart()
+    assert engine.states(run) == {"a": "success", "b": "queued", "c": "none"}
+    assert not write(engine, attempts.post, report)
+
+
+def test_a_spec_that_needs_an_unknown_feature_is_not_scheduled(engine, caplog):
+    run = engine.trigger(dag(task("pick", branch=Branch())))
+    with engine.store.write() as tx:
+        tx.execute(update(dag_version).values(spec=func.replace(dag_version.c.spec, "branching", "teleporting")))
+    engine.lease.close()
+    with Store.open(engine.store.settings) as store:
+        older = Engine(store)
+        healthy = older.trigger(CHAIN, "healthy")
+        assert (older.live(run), set(older.live(healthy))) == ({}, {"a"})
+    assert "needs teleporting" in caplog.text
