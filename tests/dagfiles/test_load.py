@@ -87,7 +87,7 @@ def test_otherwise_there_is_one_clear_error(call, dags, path, dag_id, words):
         call(load_dag, dags / path, dag_id)
 
 
-def test_a_survey_names_files_as_they_would_be_typed(call, dags, monkeypatch):
+def test_found_files_are_named_as_they_would_be_typed(dags, monkeypatch):
     monkeypatch.chdir(dags.parent)
     found = find_dags(dags, open_compiler)
     assert sorted(dag.spec.dag_id for dag in found.dags) == ["first", "is_built", "one", "second"]
