@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-services lint wheel bench chaos pins
+.PHONY: install demo test test-slow test-services lint wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -19,10 +20,13 @@ demo: install
 	@printf '\n=== A false green: the run is a success, and Verdag exits with 2\n\n'
 	$(BIN)/verdag run examples/orders.py --conf '{"feed": "corrupt"}'; test $$? -eq 2
 
-# Tests that need PostgreSQL, Redis, Chromium, Kubernetes or a real Airflow take longer, and have their own target.
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile -m 'not service'
-	@echo 'Left out: the tests that need PostgreSQL, Redis, Chromium, Kubernetes or a real Airflow (make test-services).'
+	$(BIN)/pytest $(PARALLEL) -m 'not slow and not service'
+	@echo 'Left out: the slow tests (make test-slow), and those that need PostgreSQL, Redis, Chromium, Kubernetes'
+	@echo 'or a real Airflow (make test-services).'
+
+test-slow: install
+	$(BIN)/pytest $(PARALLEL) -m 'slow and not service'
 
 test-services: install
 	$(BIN)/pytest -rs -m service

@@ -3,6 +3,7 @@
 import os
 import random
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 QUICK_OPERATIONS, QUICK_EXAMPLES = 10, 6
 
 
+@pytest.mark.slow
 def test_no_generated_request_is_a_server_error(api):
     schema = schemathesis.openapi.from_dict(spec()).exclude(path_regex="/auth/|/wait$")
     # Deleting comes last, so that the others find something to work on.
