@@ -1,4 +1,4 @@
-"""Prints the table of trigger rules in docs/rules.md from the planner's own."""
+"""Prints the table of trigger rules in docs/reference/rules.md from the planner's own."""
 
 from verdag.core.planner.rules import ACTIVE, BROKEN, RULES, Clause, StateKind
 

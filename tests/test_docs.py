@@ -11,16 +11,17 @@ from tests.support.cli import ROOT, verdag
 from verdag.core.model import limits
 from verdag.settings import Settings, variable_for
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text()
+    return (DOCS / "reference" / f"{name}.md").read_text()
 
 
 def test_the_readmes_commands_print_what_it_shows(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    sessions = "".join(re.findall(r"```console\n(.*?)```", PAGES[0].read_text(), re.DOTALL))
+    sessions = "".join(re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL))
     examples = re.findall(r"^\$ verdag (.*)\n((?:[^$].*\n)*)", sessions, re.MULTILINE)
     assert len(examples) >= 4
     for arguments, shown in examples:
@@ -50,7 +51,35 @@ def test_every_limit_is_listed_with_its_value():
     assert dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page("limits"), re.MULTILINE)) == expected
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text())
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+def prose(path):
+    return re.sub(r"^```.*?^```", "", path.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", re.sub(r"\]\([^)]*\)", "", prose(path)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(path):
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(path)):
+        file, _, anchor = target.partition("#")
+        yield (path.parent / file).resolve() if file else path, anchor
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_every_link_and_anchor_leads_somewhere(path):
+    assert [file for file, _ in links(path) if not file.exists()] == []
+    assert [(file, anchor) for file, anchor in links(path) if anchor and anchor not in anchors(file)] == []
+
+
+def test_the_index_lists_every_page():
+    index = DOCS / "README.md"
+    assert set(DOCS.rglob("*.md")) - {file for file, _ in links(index)} == {index}
+
+
+def test_every_page_that_the_source_names_exists():
+    files = [file for folder in ("src", "scripts") for file in (ROOT / folder).rglob("*.py")]
+    named = {name for file in files for name in re.findall(r"\bdocs/[\w/-]+\.md", file.read_text())}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []

@@ -1,4 +1,4 @@
-"""Every setting. Each is read from `VERDAG_<NAME>`, and a flag overrides it. docs/settings.md lists them."""
+"""Every setting. Each is read from `VERDAG_<NAME>`, and a flag overrides it. docs/reference/settings.md lists them."""
 
 import os
 import re

@@ -28,7 +28,7 @@ def test_they_end_as_on_airflow_or_are_refused():
 def test_every_example_is_recorded_or_left_out_and_the_manual_counts_them():
     assert set(RECORDED) == examples.shipped() - set(examples.LEFT_OUT)
     ends = [end for dags in RECORDED.values() for end in dags.values()]
-    manual = (ROOT / "docs" / "compatibility.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
     assert f"| Same states | {len(ends) - ends.count(None)} |" in manual
     assert f"| Refused by name | {ends.count(None)} |" in manual
     assert f"| Left out | {len(examples.LEFT_OUT)} |" in manual

@@ -154,7 +154,7 @@ def run_states(path, *arguments):
 
 
 def test_the_manuals_written_spec_runs(tmp_path):
-    manual = (ROOT / "docs" / "spec.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "spec.md").read_text()
     for language, name in (("json", "dag.json"), ("python", "steps.py")):
         (tmp_path / name).write_text(re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
     states = run_states(tmp_path / "dag.json", "--conf", '{"rows": 5000}')

@@ -34,7 +34,7 @@ def evaluate(compiler):
 
 
 def test_every_argument_is_on_a_list_and_in_the_manual(evaluate):
-    manual = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "compatibility.md").read_text()))
+    manual = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "reference" / "compatibility.md").read_text()))
     for accepted, listed in evaluate("""
         import inspect
         from airflow.sdk import DAG, BaseOperator
@@ -58,7 +58,7 @@ def test_every_core_and_scheduler_setting_is_on_a_list(evaluate):
     for section, machinery in MACHINERY.items():
         listed = [*machinery.split(), *honoured[section].split(), *refused.get(section, "").split(), *reported[section]]
         assert sorted(listed) == sorted(options[section])
-    manual = (ROOT / "docs" / "compatibility.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
     for section, keys in reported.items():
         assert set(keys) <= set(options[section])
         assert [key for key in keys if f"`{key}`" not in manual] == []

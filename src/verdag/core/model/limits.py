@@ -1,4 +1,4 @@
-"""Every limit on size, in one place. docs/limits.md lists them for users."""
+"""Every limit on size, in one place. docs/reference/limits.md lists them for users."""
 
 from verdag.core.model.errors import LimitExceeded
 

@@ -51,7 +51,7 @@ def test_each_operation_is_served_or_refused_by_name_as_the_docs_say(api):
         elif not re.search("/(auth|plugins|monitor|version|dagWarnings|hitlDetails)", path):
             assert [each["loc"] for each in response.json()["detail"]] == [["query", "unheard_of"]], (method, path)
 
-    page = (DOCS / "compatibility.md").read_text()
+    page = (DOCS / "reference" / "compatibility.md").read_text()
     assert f"{len(operations()) - len(refused)} of the {len(operations())} operations" in page
     section = page.partition("## The REST API")[2].partition("\n## ")[0]
     assert set(re.findall(r"`(\w+)`", section)) & {each["operationId"] for _, _, each in operations()} == refused
