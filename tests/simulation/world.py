@@ -52,7 +52,7 @@ class World(Engine):
         self.graph, self.invariants = Graph(self.spec), Invariants(self.spec)
         run = Run(dag_id="dag", run_id="run", version_key=self.register(self.spec), run_after=self.clock())
         with store.write(durable=False) as tx:
-            self.run = runs.create_run(tx, run, self.spec, self.clock())
+            self.run = runs.insert_run(tx, run, self.spec, self.clock())
         self.rows = self.observe()
 
     def play(self):

@@ -112,7 +112,7 @@ class Engine:
                 tx, tx.scalar(select(dag_table.c.version_key).where(dag_table.c.dag_id == dag_id))
             )
             run = Run(dag_id=dag_id, run_id=run_id, version_key=version.key, **{"run_after": self.clock(), **fields})
-            run = runs.create_run(tx, run, version.spec, self.clock())
+            run = runs.insert_run(tx, run, version.spec, self.clock())
         self.settle()
         return run
 

@@ -23,7 +23,7 @@ from verdag.cli.common import (
 )
 from verdag.core.model.documents import parse_conf
 from verdag.core.model.errors import InvalidInput
-from verdag.core.model.runs import check_run_id
+from verdag.core.model.runs import RunType, check_run_id
 from verdag.core.model.states import RUN_ENDED
 from verdag.dagfiles.load import codes_under, load_dag
 from verdag.engine.agent import Runtime
@@ -66,7 +66,7 @@ def run(
     settings = load_settings(isolation=isolation, parallelism=parallelism, run_state=run_state)
     codes_under(path)
     if run_id is not None:
-        check_run_id(run_id)
+        check_run_id(run_id, RunType.MANUAL)
     if html and not html.parent.is_dir():
         raise InvalidInput(f"Cannot write {html}: its folder does not exist.", "Make it, or give another path.")
     fields: dict[str, Any] = {

@@ -16,22 +16,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from verdag.core import timetables
 from verdag.core.model.contract import Contract, contract_beside
 from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.instances import Instance
-from verdag.core.model.params import check_params
-from verdag.core.model.runs import Code, Run, RunType, check_run_id
+from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import spec_hash
-from verdag.core.model.states import RUN_ENDED, RunState
+from verdag.core.model.states import RUN_ENDED
 from verdag.core.model.versions import Version
 from verdag.core.planner.concurrency import limit_on
 from verdag.dagfiles.load import LoadedDag
 from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
+from verdag.engine.dagruns import RunRequest, create_run
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
@@ -137,35 +136,24 @@ async def _drive(store: Store, runtime: Runtime, service: Service, watcher: _Wat
 
 def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, owner: str) -> Run:
     spec, now, file = dag.spec, utc_now(), Path(dag.code.root, dag.code.file)
-    if wanted.run_id is not None:
-        check_run_id(wanted.run_id)
-    check_params(spec, wanted.conf)
     _check_room(spec)
     contract = wanted.contract or contract_beside(file, spec.dag_id)
     if contract and contract.dag_id != spec.dag_id:
         raise InvalidInput(f"The contract is for `{contract.dag_id}`, not `{spec.dag_id}`.", "Give this DAG's own.")
-    logical_date = wanted.logical_date or now
-    start, end = timetables.manual_interval(spec, logical_date)
-    run = Run(
-        dag_id=spec.dag_id,
-        run_id=wanted.run_id or timetables.run_id(RunType.MANUAL, now),
-        version_key=versions.add_version(tx, spec, dag.code, read_source(file), contract, now, standalone=True),
-        standalone=True,
-        state=RunState.RUNNING,
-        state_policy=store.settings.run_state,
+    version_key = versions.add_version(tx, spec, dag.code, read_source(file), contract, now, standalone=True)
+    request = RunRequest(
+        run_id=wanted.run_id,
         conf=wanted.conf,
-        logical_date=logical_date,
-        data_interval_start=start,
-        data_interval_end=end,
-        run_after=now,
-        start_date=now,
-        triggering_user=wanted.user,
-        owner=owner,
+        logical_date=wanted.logical_date or now,
+        user=wanted.user,
+        standalone=True,
     )
     try:
-        return runs.create_run(tx, run, spec, now)
+        run = create_run(store, tx, spec, version_key, request, now)
     except Conflict as error:
-        raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {run.run_id}.") from None
+        raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {wanted.run_id}.") from None
+    runs.start(tx, run, owner, now)
+    return run
 
 
 def _check_room(spec: DagSpec) -> None:
@@ -185,9 +173,7 @@ def _take_over(store: Store, tx: Connection, dag: LoadedDag, run_id: str, owner:
     if is_living(tx, store.settings.home, run.owner):
         raise Conflict(f"Another `verdag run` is still running `{run.run_id}`.", "Wait for it, or stop it first.")
     _check_unchanged(store.version(tx, run.version_key), dag, run)
-    now = utc_now()
-    start_date = now if run.state == RunState.QUEUED else run.start_date
-    runs.change_run(tx, run.key, now, owner=owner, state=RunState.RUNNING, start_date=start_date)
+    runs.start(tx, run, owner, utc_now())
     return run
 
 

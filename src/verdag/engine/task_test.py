@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from verdag.core import timetables
 from verdag.core.model.attempts import Assignment, Fired, Outcome, Report
 from verdag.core.model.instances import Deferral, Resumption
-from verdag.core.model.params import check_params
+from verdag.core.model.params import check_conf
 from verdag.core.model.ports import Message
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, TaskSpec
@@ -42,7 +42,7 @@ def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[s
         start, end = timetables.manual_interval(spec, moment)
         run = replace(run, data_interval_start=start, data_interval_end=end)
     run = replace(run, standalone=True, state=RunState.RUNNING, **overrides)
-    check_params(spec, run.conf)
+    check_conf(spec, run.conf)
     return run
 
 

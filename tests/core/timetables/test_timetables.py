@@ -91,9 +91,8 @@ def our_answer(case):
         slots.append(slot)
 
     def described(slot):
-        run = timetables.run_for(slot, RunType.SCHEDULED, "dag", 1)
-        dates = run.logical_date, run.data_interval_start, run.data_interval_end
-        return [run.run_id, *(date.isoformat() for date in dates)]
+        dates = slot.logical_date, slot.start, slot.end
+        return [timetables.run_id(RunType.SCHEDULED, slot.run_after), *(date.isoformat() for date in dates)]
 
     return {
         "runs": list(map(described, slots)),

@@ -48,3 +48,9 @@ def test_a_run_goes_on_when_its_pipe_is_closed(store, tmp_path, caplog):
     assert not caplog.text
     with pytest.raises(BrokenPipeError):
         stream.close()
+
+
+@pytest.mark.parametrize("kind", ["scheduled", "backfill", "asset_triggered"])
+def test_an_id_that_is_kept_for_the_server_is_refused(store, tmp_path, kind):
+    with pytest.raises(InvalidInput, match=f"kept for {kind} runs"):
+        run(store, tmp_path, dag(task("a", type="empty")), run_id=f"{kind}__2026-12-01T00:00:00+00:00")

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 
 from tests.support.engine import EPOCH
 from tests.support.served import Served
@@ -11,6 +12,7 @@ from verdag.core.model.errors import Conflict, VerdagError
 from verdag.core.model.schedule import CronInterval, Once
 from verdag.engine.operations import backfills
 from verdag.engine.store.backfills import get_backfill
+from verdag.engine.store.tables.schedules import notice
 
 
 def day(number):
@@ -132,3 +134,24 @@ def test_refusals(store, monkeypatch, spec, wanted, cause):
     with pytest.raises(VerdagError, match=cause):
         change(served, backfills.create_backfill, wanted)
     assert served.runs() == []
+
+
+def test_cancelling_skips_every_task_and_tells_the_webhook_nothing(monkeypatch, request):
+    monkeypatch.setenv("VERDAG_WEBHOOK_URL", "http://127.0.0.1/never-called")
+    served = Served(request.getfixturevalue("store"))
+    served.register(
+        daily(
+            task("up", role="setup"),
+            task("a", "up"),
+            task("down", "a", "up", role="teardown", rule="all_done_setup_success"),
+        )
+    )
+    backfill = create(served, -28, 31, max_active_runs=1)
+    change(served, backfills.cancel_backfill, backfill.key)
+    started, *cancelled = served.runs()
+    assert len(cancelled) == 58
+    assert {(run.state, run.decision) for run in cancelled} == {("failed", "REPAIR")}
+    assert {state for run in cancelled for state in served.states(run).values()} == {"skipped"}
+    served.finish(started, a="failed")
+    with served.store.read() as tx:
+        assert [body["run_id"] for body in tx.scalars(select(notice.c.body))] == [started.run_id]

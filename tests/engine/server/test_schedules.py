@@ -9,6 +9,7 @@ from tests.support.served import Served
 from tests.support.specs import dag, task
 from verdag.core.model import schedule
 from verdag.core.model.about import DagAbout
+from verdag.core.model.runs import RunType
 from verdag.engine import operations
 from verdag.engine.server.scheduler_extension import ServerExtension
 from verdag.engine.store.tables.dags import dag_version
@@ -188,3 +189,12 @@ def test_servers_that_look_at_once_make_each_run_once_and_keep_the_limit(served)
     for thread in threads:
         thread.join()
     assert [[run.logical_date.hour for run in served.runs(name)] for name in names] == [[0, 1, 2, 3, 4]] * 8
+
+
+@pytest.mark.parametrize("namesake", [{"standalone": True}, {"run_type": RunType.OPERATOR_TRIGGERED}])
+def test_a_run_that_has_taken_the_id_does_not_take_the_date(served, namesake):
+    served.register(scheduled(), paused=True)
+    taken = served.trigger("dag", "scheduled__2026-01-01T00:00:00+00:00", **namesake).run_id
+    served.pause("dag", False)
+    [run] = [run for run in served.runs() if run.run_type == "scheduled"]
+    assert (run.logical_date, run.run_id.startswith(f"{taken}_")) == (EPOCH, True)

@@ -3,6 +3,7 @@
 from copy import copy
 
 import pytest
+from msgspec.structs import replace
 from sqlalchemy import exc, update
 
 from tests.support.engine import EPOCH, Engine
@@ -11,7 +12,7 @@ from verdag.core.model.changes import Changes
 from verdag.core.model.errors import Conflict, NotFound
 from verdag.core.model.instances import Instance
 from verdag.core.model.reasons import Reason, Why
-from verdag.core.model.states import TERMINAL, Actor, TaskState, allowed
+from verdag.core.model.states import TERMINAL, Actor, RunState, TaskState, allowed
 from verdag.engine.store import instances, runs
 from verdag.engine.store.tables.runs import task_instance
 
@@ -86,3 +87,24 @@ def test_what_user_code_wrote_is_stored_whatever_it_holds(engine, run):
     engine.end("a", "failed", detail="nul \0 é", error="nul \0 é")
     stored = engine.instances(run)["a"]
     assert (stored.reason.detail, stored.error) == ("nul \0 é", "nul ␀ é")
+
+
+@pytest.mark.parametrize("stale", [{"revision": 0}, {"state": RunState.QUEUED}])
+def test_a_run_changes_only_from_what_was_read(engine, run, stale):
+    with engine.store.write() as tx, pytest.raises(Conflict, match="changed meanwhile"):
+        runs.end(tx, replace(run, **stale), RunState.FAILED, "ada", EPOCH)
+    assert engine.read(run) == run
+
+
+def test_a_run_moves_only_along_its_table(engine, run):
+    with engine.store.write() as tx:
+        runs.end(tx, run, RunState.SUCCESS, None, EPOCH)
+        with pytest.raises(ValueError, match="from success to running"):
+            runs.start(tx, run, "owner", EPOCH)
+        with pytest.raises(ValueError, match=r"scheduler may not .* from success to failed"):
+            runs.end(tx, run, RunState.FAILED, None, EPOCH)
+        runs.reopen(tx, run, EPOCH)
+        with pytest.raises(ValueError, match="from queued to success"):
+            runs.end(tx, run, RunState.SUCCESS, None, EPOCH)
+    assert (run.state, run.owner, run.end_date) == ("queued", None, None)
+    assert engine.read(run) == run

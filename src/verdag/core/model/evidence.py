@@ -12,7 +12,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from verdag.core.model import documents
 from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import Why, describe, label
+from verdag.core.model.reasons import SOMEONE, Why, describe, label
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, Length, length_of
 from verdag.core.model.states import RUN_ENDED, TaskState
@@ -164,5 +164,5 @@ def _row(instance: Instance) -> TaskEvidence:
         start_date=timestamp(instance.start_date),
         end_date=timestamp(instance.end_date),
         reason=describe(reason) if reason else None,
-        marked_by=(reason.by or "a person") if reason and reason.why == Why.MARKED else UNSET,
+        marked_by=(reason.by or SOMEONE) if reason and reason.why == Why.MARKED else UNSET,
     )

@@ -74,6 +74,20 @@ class Instance(Struct, kw_only=True, gc=False):
         return label(self.task_id, self.map_index)
 
 
+def _blank(*names: str) -> dict[str, Any]:
+    return {name: getattr(Instance(task_id=""), name) for name in names}
+
+
+# The fields that end with an attempt, with a try, and with a clear, and the values that they go back to.
+AFTER_ATTEMPT = _blank("token", "due_at", "deferral", "resumption")
+AFTER_TRY = AFTER_ATTEMPT | _blank(
+    "queued_at", "start_date", "end_date", "error", "reschedules", "first_poke_at", "hostname", "pid"
+)
+AFTER_CLEAR = AFTER_TRY | _blank(
+    "skip_decision", "map_length", "has_result", "scheduled_at", "placements", "rendered_map_index"
+)
+
+
 def first_instances(task: TaskSpec) -> list[Instance]:
     """What a new run holds for a task. One that maps over literals is expanded from the start."""
     length = task.mapping and length_of(task.mapping.length)

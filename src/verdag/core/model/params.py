@@ -1,16 +1,21 @@
-"""Checks a run's conf against the DAG's params, before there is a run to fail."""
+"""Checks a run's conf against the limits and the DAG's params, before there is a run to fail."""
 
 from typing import Any
 
 import msgspec
 
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model import limits
+from verdag.core.model.documents import nests_too_deep
+from verdag.core.model.errors import InvalidInput, LimitExceeded
 from verdag.core.model.spec import DagSpec
 
 _SHOWN_CHARS = 300
 
 
-def check_params(spec: DagSpec, conf: dict[str, Any]) -> None:
+def check_conf(spec: DagSpec, conf: dict[str, Any]) -> None:
+    if nests_too_deep(conf):
+        raise LimitExceeded(f"The conf nests deeper than {limits.NESTING_DEPTH} levels.", "Flatten it.")
+    limits.check_size("The conf", len(msgspec.json.encode(conf)), limits.CONF_BYTES, "Pass a path to the data instead.")
     try:
         msgspec.msgpack.encode(conf)  # as it will travel to each task
     except OverflowError:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from verdag.core.model.states import TaskState
 
+SOMEONE = "a person"  # when it is not known who
 NAMED_PARENTS = 5
 
 

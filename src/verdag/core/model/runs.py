@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from verdag.core.model import limits
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput, LimitExceeded
 from verdag.core.model.states import RunState, RunStatePolicy
 
 
@@ -78,10 +78,19 @@ class Run(Struct, kw_only=True):
 LATEST = "latest"  # stands for a DAG's newest run wherever a person gives a run id
 
 
-def check_run_id(run_id: str) -> None:
+def check_run_id(run_id: str, run_type: RunType) -> None:
     if run_id == LATEST:
         raise InvalidInput(f"`{LATEST}` cannot be a run id: it stands for the newest run.", "Choose another.")
     if not re.fullmatch(r"[A-Za-z0-9_.~:+-]+", run_id) or ".." in run_id or run_id in ("~", "."):
         raise InvalidInput(f"{run_id!r} cannot be a run id.", "Use letters, digits and _ . ~ : + - without `..`.")
     if len(run_id) > limits.ID_CHARS:
         raise InvalidInput(f"The run id is over {limits.ID_CHARS} characters long.", "Shorten it.")
+    prefix, separator, _ = run_id.partition("__")
+    # As on Airflow, a task may give any id to the run that it triggers.
+    if separator and prefix in list(RunType) and prefix != run_type == RunType.MANUAL:
+        raise InvalidInput(f"Run ids that begin with `{prefix}__` are kept for {prefix} runs.", "Choose another.")
+
+
+def check_note(note: str | None) -> None:
+    if note and len(note) > limits.NOTE_CHARS:
+        raise LimitExceeded(f"The note is over {limits.NOTE_CHARS:,} characters long.", "Shorten it.")

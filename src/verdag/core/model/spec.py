@@ -165,6 +165,9 @@ class DagSpec(_Strict, frozen=True, kw_only=True):
     tasks: Annotated[tuple[TaskSpec, ...], Meta(max_length=limits.TASKS_IN_DAG)]
     about: DagAbout = field(default_factory=DagAbout)
 
+    def allows(self, run_type: str) -> bool:
+        return self.allowed_run_types is None or run_type in self.allowed_run_types
+
     def about_task(self, task_id: str) -> TaskAbout:
         return self.about.tasks.get(task_id, _NOTHING_KNOWN)
 

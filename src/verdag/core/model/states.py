@@ -75,6 +75,22 @@ TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
     Actor.PERSON: {state: {_S.NONE, _S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.REMOVED} for state in _S},
 }
 
+_R = RunState
+RUN_TRANSITIONS: dict[Actor, dict[RunState, set[RunState]]] = {
+    # A running run starts again when another scheduler takes it over.
+    Actor.SCHEDULER: {_R.QUEUED: {_R.RUNNING}, _R.RUNNING: {_R.RUNNING, *RUN_ENDED}},
+    Actor.PERSON: {
+        _R.QUEUED: {*RUN_ENDED},
+        _R.RUNNING: {*RUN_ENDED},
+        _R.SUCCESS: {_R.QUEUED, *RUN_ENDED},
+        _R.FAILED: {_R.QUEUED, *RUN_ENDED},
+    },
+}
+
+
+def allowed_for_run(actor: Actor, old: RunState, new: RunState) -> bool:
+    return new in RUN_TRANSITIONS.get(actor, {}).get(old, ())
+
 
 def allowed(actor: Actor, old: TaskState, new: TaskState) -> bool:
     return new in TRANSITIONS[actor].get(old, ())

@@ -12,7 +12,7 @@ from typing import Any
 
 from verdag.core.model import limits
 from verdag.core.model.changes import Changes
-from verdag.core.model.instances import Instance, first_instances
+from verdag.core.model.instances import AFTER_ATTEMPT, Instance, first_instances
 from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import BROKEN, TERMINAL, Actor, RunState, RunStatePolicy, TaskState
@@ -248,7 +248,7 @@ class Planner:
         if instance.token:
             self._stopped.append(instance.token)
         if instance.state != TaskState.NONE:
-            fields.update(token=None, due_at=None, deferral=None, resumption=None)
+            fields.update(AFTER_ATTEMPT)
         start_date = instance.start_date or now
         self.move(instance, Actor.PLANNER, state, reason=reason, start_date=start_date, end_date=now, **fields)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from verdag.core.model.errors import Unsupported
-from verdag.core.model.runs import Run, RunType
+from verdag.core.model.runs import RunType
 from verdag.core.model.schedule import Continuous, CustomSchedule, Once, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.timetables.kinds import Window, timetable_of
@@ -17,7 +17,6 @@ __all__ = [
     "is_periodic",
     "manual_interval",
     "next_run",
-    "run_for",
     "run_id",
     "runs_after",
     "runs_between",
@@ -66,19 +65,6 @@ def run_id(run_type: RunType, run_after: datetime, *, dated: bool = True) -> str
     """Runs without a logical date may share a `run_after`, so theirs get a random ending."""
     name = f"{run_type}__{run_after.astimezone(UTC).isoformat()}"
     return name if dated else f"{name}_{''.join(secrets.choice(_ALPHABET) for _ in range(8))}"
-
-
-def run_for(slot: Slot, run_type: RunType, dag_id: str, version_key: int) -> Run:
-    return Run(
-        dag_id=dag_id,
-        run_id=run_id(run_type, slot.run_after),
-        version_key=version_key,
-        run_type=run_type,
-        logical_date=slot.logical_date,
-        data_interval_start=slot.start,
-        data_interval_end=slot.end,
-        run_after=slot.run_after,
-    )
 
 
 def check_schedule(spec: DagSpec) -> None:

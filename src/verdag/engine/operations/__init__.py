@@ -3,6 +3,7 @@
 Each change is made inside `begin`, and is recorded in the event log with its user.
 """
 
+from verdag.engine.dagruns import RunRequest
 from verdag.engine.operations.clearing import Clear, Cleared, clear, clear_runs, reruns_on_latest
 from verdag.engine.operations.editing import (
     delete_dag,
@@ -15,7 +16,7 @@ from verdag.engine.operations.editing import (
 from verdag.engine.operations.marking import mark_run, mark_tasks
 from verdag.engine.operations.operation import Operation, Touched, begin
 from verdag.engine.operations.selection import TaskSelection, runs_around, tasks_in_group
-from verdag.engine.operations.triggering import RunRequest, trigger
+from verdag.engine.operations.triggering import trigger
 
 __all__ = [
     "Clear",

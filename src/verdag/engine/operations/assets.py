@@ -10,16 +10,15 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from verdag.core import timetables
 from verdag.core.model import limits
-from verdag.core.model.assets import AssetUpdate, EventSource, is_met, names
+from verdag.core.model.assets import AssetUpdate, is_met, names
 from verdag.core.model.attempts import Report
 from verdag.core.model.errors import NotFound
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.schedule import Asset, AssetAlias
 from verdag.core.model.spec import TaskSpec
-from verdag.engine.operations.schedules import allows
-from verdag.engine.store import asset_events, assets, runs
+from verdag.engine.dagruns import RunRequest, create_run
+from verdag.engine.store import asset_events, assets
 from verdag.engine.store.dags import StoredDag
 from verdag.engine.store.database import Store
 
@@ -67,18 +66,6 @@ def updates_of(task: TaskSpec, report: Report) -> list[AssetUpdate]:
     return [*updates, *aliased.values()]
 
 
-def emit(tx: Connection, source: EventSource, updates: Iterable[AssetUpdate], now: datetime) -> None:
-    for update in updates:
-        stored = assets.find_asset(tx, update.asset)
-        if not stored and update.asset.name and update.asset.uri:
-            stored = assets.put_asset(tx, update.asset, update.asset_extra, now)
-        if stored:
-            asset_events.add_event(tx, stored, update.extra, now, source, update.aliases)
-        else:
-            unknown = update.asset.name or update.asset.uri
-            log.warning("%s.%s has the outlet %r, which no DAG defines.", source.dag_id, source.task_id, unknown)
-
-
 def post_event(tx: Connection, asset_key: int, extra: dict[str, Any], now: datetime) -> int:
     """An event that no task made. Gives its key. The caller wakes the scheduler."""
     limits.check_size("The event's extra", len(msgspec.json.encode(extra)), limits.CONF_BYTES, "Make it smaller.")
@@ -100,20 +87,12 @@ def create_asset_run(store: Store, tx: Connection, dag: StoredDag, now: datetime
         return any(names(leaf, each.name, each.uri) for each in updated)
 
     condition = spec.asset_condition
-    if not (queued and condition and is_met(condition, was_updated) and allows(spec, RunType.ASSET_TRIGGERED)):
+    if not (queued and condition and is_met(condition, was_updated) and spec.allows(RunType.ASSET_TRIGGERED)):
         asset_events.keep_waiting(tx, dag.dag_id, queued)
         return None
     run_after = max(each.created_at for each in queued)
-    run = Run(
-        dag_id=dag.dag_id,
-        run_id=timetables.run_id(RunType.ASSET_TRIGGERED, run_after, dated=False),
-        version_key=dag.version_key,
-        run_type=RunType.ASSET_TRIGGERED,
-        state_policy=store.settings.run_state,
-        run_after=run_after,
-        triggered_by="asset",
-    )
-    run = runs.create_run(tx, run, spec, now)
+    wanted = RunRequest(run_type=RunType.ASSET_TRIGGERED, run_after=run_after, triggered_by="asset")
+    run = create_run(store, tx, spec, dag.version_key, wanted, now)
     asset_events.consume(tx, run, queued)
     return run
 

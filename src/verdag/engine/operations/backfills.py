@@ -4,23 +4,21 @@ import contextlib
 import itertools
 from datetime import datetime
 
-import msgspec
-from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.core import timetables
 from verdag.core.model import limits
 from verdag.core.model.backfills import Backfill, Reprocess
-from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, NotFound
-from verdag.core.model.params import check_params
+from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded
+from verdag.core.model.params import check_conf
 from verdag.core.model.runs import RunType
 from verdag.core.model.schedule import Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
+from verdag.engine.dagruns import RunRequest, create_run
 from verdag.engine.operations.clearing import Clear, clear
+from verdag.engine.operations.marking import call_off
 from verdag.engine.operations.operation import Operation
-from verdag.engine.operations.run_edits import revise
-from verdag.engine.operations.schedules import allows
 from verdag.engine.store import backfills, dags, event_log, runs
 from verdag.engine.store.database import Store
 
@@ -41,9 +39,7 @@ def still_to_run(tx: Connection, request: Backfill, slots: list[Slot]) -> list[S
 
 def slots_of(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[Slot]:
     """Every date of the range whose interval is over, in the order of running. It needs no write transaction."""
-    dag = dags.get_dag(tx, request.dag_id)
-    if dag.is_stale:
-        raise NotFound(f"The file of `{dag.dag_id}` is gone or broken.", "See `verdag dags list-import-errors`.")
+    dag = dags.get_runnable_dag(tx, request.dag_id)
     spec = store.version(tx, dag.version_key).spec
     _check(spec, request, now)
     in_range = timetables.runs_between(spec, request.from_date, min(request.to_date, now))
@@ -82,13 +78,13 @@ def pause_backfill(tx: Connection, key: int, paused: bool, now: datetime, user: 
 
 
 def cancel_backfill(store: Store, tx: Connection, key: int, now: datetime, user: str | None = None) -> Backfill:
-    """Its queued runs fail, and those that have started go on."""
+    """Its queued runs fail with their tasks skipped, and those that have started go on."""
     backfill = backfills.change_backfill(tx, _open(tx, key), now, is_paused=True, completed_at=now)
     backfills.drop_slots(tx, key)
     op = Operation(store, tx, user, now, False, [])
     for run_key in sorted(backfills.runs_in_state(tx, backfill, RunState.QUEUED)):
         if (run := runs.read_run(tx, run_key, lock=True)) and run.state == RunState.QUEUED:
-            revise(op, run, state=RunState.FAILED, end_date=now, marked_by=user)
+            call_off(op, run)
     _record(tx, "cancel_backfill", backfill, now, user)
     return backfill
 
@@ -105,31 +101,28 @@ def advance(store: Store, tx: Connection, backfill: Backfill, now: datetime) -> 
     batch = min(BATCH_RUNS, BATCH_INSTANCES // (len(version.spec.tasks) + 1) + 1)
     slots = backfills.take_slots(tx, backfill.key, batch)
     existing = backfills.runs_for(tx, backfill.dag_id, slots)
+    wanted = RunRequest(
+        run_type=RunType.BACKFILL,
+        conf=backfill.conf,
+        triggered_by="backfill",
+        user=backfill.triggering_user,
+        backfill_id=backfill.key,
+    )
+    op = Operation(store, tx, backfill.triggering_user, now, False, [])
     for slot in slots:
         if slot.logical_date in existing:
-            _run_again(
-                Operation(store, tx, backfill.triggering_user, now, False, []), backfill, existing[slot.logical_date][0]
-            )
-            continue
-        run = replace(
-            timetables.run_for(slot, RunType.BACKFILL, backfill.dag_id, version.key),
-            conf=backfill.conf,
-            state_policy=store.settings.run_state,
-            triggered_by="backfill",
-            triggering_user=backfill.triggering_user,
-            backfill_id=backfill.key,
-        )
-        with contextlib.suppress(Conflict):  # the schedule reached this date a moment ago
-            runs.create_run(tx, run, version.spec, now)
+            _run_again(op, backfill, existing[slot.logical_date][0])
+        else:
+            with contextlib.suppress(Conflict):  # the schedule reached this date a moment ago
+                create_run(store, tx, version.spec, version.key, wanted.at(slot), now)
     return True
 
 
 def _run_again(op: Operation, backfill: Backfill, run_key: int) -> None:
     run = runs.read_run(op.tx, run_key, lock=True)
     if run and backfill.reprocess_behavior.covers(run.state):
+        runs.join_backfill(op.tx, run, backfill, op.now)
         clear(op, [run], Clear(latest_version=backfill.on_latest_version))
-        joined = {"backfill_id": backfill.key, "run_type": RunType.BACKFILL, "triggered_by": "backfill"}
-        runs.change_run(op.tx, run_key, op.now, conf=backfill.conf or run.conf, **joined)
 
 
 def _open(tx: Connection, key: int) -> Backfill:
@@ -147,7 +140,7 @@ def _check(spec: DagSpec, request: Backfill, now: datetime) -> None:
     name = f"`{spec.dag_id}`"
     if not timetables.is_periodic(spec):
         raise InvalidInput(f"{name} has no repeating schedule to backfill.", "Trigger it for each logical date.")
-    if not allows(spec, RunType.BACKFILL):
+    if not spec.allows(RunType.BACKFILL):
         raise InvalidInput(f"{name} allows no backfill runs.", "Add them to its allowed_run_types.")
     if request.from_date > request.to_date:
         raise InvalidInput("The backfill's range ends before it starts.", "Swap its dates.")
@@ -165,6 +158,4 @@ def _check(spec: DagSpec, request: Backfill, now: datetime) -> None:
                 f"{name} has tasks with depends_on_past, which would wait for ever behind a run that failed.",
                 "Choose the reprocess behavior `failed` or `completed`.",
             )
-    size = len(msgspec.json.encode(request.conf))
-    limits.check_size("The conf", size, limits.CONF_BYTES, "Pass a path to the data instead.")
-    check_params(spec, request.conf)
+    check_conf(spec, request.conf)

@@ -2,28 +2,27 @@
 
 import functools
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from verdag.core.model.changes import Changes
 from verdag.core.model.errors import Conflict, InvalidInput
-from verdag.core.model.instances import Instance, InstanceKey, first_instances
+from verdag.core.model.instances import AFTER_ATTEMPT, AFTER_CLEAR, Instance, InstanceKey, first_instances
 from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec
-from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, TaskState
+from verdag.core.model.states import BROKEN, TERMINAL, Actor, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
 from verdag.dagfiles.discovery import airflow_setting
+from verdag.engine.dagruns import judge_again
 from verdag.engine.operations import selection
 from verdag.engine.operations.operation import Operation, Touched
-from verdag.engine.operations.run_edits import REOPENED, STOPPED, revise
 from verdag.engine.store import admin, dags, instances
+from verdag.engine.store import runs as run_rows
 
-_KEPT = ("task_id", "map_index", "state", "reason", "try_number", "max_tries")
-_BLANK = {name: value for name, value in asdict(Instance(task_id="")).items() if name not in _KEPT}
 # A task that was skipped for one of these reasons waits for the new decision of the task that skipped it.
 _BY_DECISION = (Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.CLEARED)
 
@@ -94,17 +93,9 @@ def clear_instances(op: Operation, run: Run, spec: DagSpec, chosen: Sequence[Ins
         old = instance.reason
         reason = Reason(Why.CLEARED, by=op.user, causes=old.causes if old and old.why in _BY_DECISION else ())
         max_tries = instance.try_number + retries[instance.task_id]
-        changes.move(instance, Actor.PERSON, TaskState.NONE, reason=reason, max_tries=max_tries, **_BLANK)
+        changes.move(instance, Actor.PERSON, TaskState.NONE, reason=reason, max_tries=max_tries, **AFTER_CLEAR)
     # Or a task that is skipped this time would still hand its old result to its children.
     instances.delete_xcoms(op.tx, run.key, [instance.key for instance in chosen])
-
-
-def after_clear(op: Operation, run: Run, *, reopen: bool = True) -> dict[str, Any]:
-    """The run's new values."""
-    values: dict[str, Any] = {"clear_number": run.clear_number + 1}
-    if reopen:
-        values.update(queued_at=op.now, marked_by=None)
-    return values | REOPENED if reopen and run.state in RUN_ENDED else values
 
 
 def _target(op: Operation, run: Run, wanted: Clear) -> Version:
@@ -155,7 +146,11 @@ def _clear_run(
         changes.add(instance)
     if moved:
         _follow_version(op, run, spec, rows, changes)
-    revise(op, run, changes, version_key=target.key, **after_clear(op, run, reopen=wanted.reopen))
+    op.save(run, spec, changes)
+    run_rows.count_clear(op.tx, run, target.key, op.now)
+    if wanted.reopen:
+        run_rows.reopen(op.tx, run, op.now)
+    judge_again(op.store, op.tx, run, op.now)
     event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
     op.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
     return Cleared(run, listed, moved, gone)
@@ -217,7 +212,7 @@ def _remove(op: Operation, run: Run, gone: Sequence[Instance], changes: Changes)
     _archive(op, run, gone)
     for instance in gone:
         reason = Reason(Why.NOT_IN_VERSION, by=op.user)
-        changes.move(instance, Actor.PERSON, TaskState.REMOVED, reason=reason, skip_decision=None, **STOPPED)
+        changes.move(instance, Actor.PERSON, TaskState.REMOVED, reason=reason, skip_decision=None, **AFTER_ATTEMPT)
 
 
 def _follow_version(op: Operation, run: Run, spec: DagSpec, rows: Sequence[Instance], changes: Changes) -> None:

@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Iterable
 
-from verdag.core.model import limits
-from verdag.core.model.errors import Conflict, LimitExceeded, NotFound
+from verdag.core.model.errors import Conflict, NotFound
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label
-from verdag.core.model.runs import Run
+from verdag.core.model.runs import Run, check_note
 from verdag.core.model.states import RunState
+from verdag.engine.dagruns import judge_again
 from verdag.engine.operations import schedules
 from verdag.engine.operations.operation import Operation, Touched
-from verdag.engine.operations.run_edits import revise
 from verdag.engine.store import admin, dag_files, dags, event_log, instances, runs
 
 
@@ -22,14 +21,9 @@ def set_paused(op: Operation, dag_id: str, paused: bool) -> bool:
     return changed
 
 
-def check_note(note: str | None) -> None:
-    if note and len(note) > limits.NOTE_CHARS:
-        raise LimitExceeded(f"The note is over {limits.NOTE_CHARS:,} characters long.", "Shorten it.")
-
-
 def note_run(op: Operation, run: Run, note: str | None) -> None:
     check_note(note)
-    runs.change_run(op.tx, op.hold(run).key, op.now, note=note or None)
+    runs.set_note(op.tx, op.hold(run), note or None, op.now)
     op.record("note", run, note=note)
 
 
@@ -50,7 +44,8 @@ def delete_instances(op: Operation, run: Run, keys: Collection[InstanceKey]) -> 
         op.record("delete_task_instance", run, present[key])
     if keys:
         admin.delete_instances(op.tx, run.key, keys)
-        revise(op, run, clear_number=run.clear_number + 1)
+        runs.count_clear(op.tx, run, run.version_key, op.now)
+        judge_again(op.store, op.tx, run, op.now)
 
 
 def delete_run(op: Operation, run: Run) -> None:

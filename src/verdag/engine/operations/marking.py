@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 from verdag.core.model.changes import Changes
 from verdag.core.model.errors import InvalidInput
-from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import Reason, Why
+from verdag.core.model.instances import AFTER_ATTEMPT, Instance
+from verdag.core.model.reasons import SOMEONE, Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, RunState, TaskState
 from verdag.core.planner.graph import Graph
+from verdag.engine.dagruns import end_run, judge_again
 from verdag.engine.operations import selection
-from verdag.engine.operations.clearing import after_clear, clear_instances
+from verdag.engine.operations.clearing import clear_instances
 from verdag.engine.operations.operation import Operation, Touched
-from verdag.engine.operations.run_edits import REOPENED, STOPPED, revise
 from verdag.engine.store import instances
+from verdag.engine.store import runs as run_rows
 
 MARKS = (TaskState.SUCCESS, TaskState.FAILED, TaskState.SKIPPED)
 _UNDER_WAY = (TaskState.RUNNING, TaskState.DEFERRED, TaskState.UP_FOR_RESCHEDULE)
@@ -32,11 +33,16 @@ def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelectio
         if marked and not op.dry_run:
             changes = Changes()
             for instance in marked:
-                _mark(op, run, instance, state, changes)
+                _mark(op, instance, state, changes)
+                op.record("patch_task_instance", run, instance, new_state=state)
             below = selection.to_clear(graph, selection.TaskSelection(tasks.named, downstream=True))
             failed = [each for each in rows if each.state in BROKEN and each in below and each not in reach]
             clear_instances(op, run, graph.spec, failed, changes)
-            revise(op, run, changes, **(after_clear(op, run) if failed else {}))
+            op.save(run, graph.spec, changes)
+            if failed:
+                run_rows.count_clear(op.tx, run, run.version_key, op.now)
+                run_rows.reopen(op.tx, run, op.now)
+            judge_again(op.store, op.tx, run, op.now)
         touched += [Touched(run, instance) for instance in marked]
     return touched
 
@@ -50,25 +56,45 @@ def mark_run(op: Operation, run: Run, state: RunState) -> list[Touched]:
     if state == RunState.RUNNING:
         raise InvalidInput("A run cannot be marked running.", "Mark it queued, and the scheduler starts it.")
     run = op.hold(run)
-    spec = op.store.version(op.tx, run.version_key).spec
-    teardowns = {task.task_id for task in spec.tasks if task.role == "teardown"}
     unfinished = [each for each in instances.read_instances(op.tx, run.key) if each.state not in TERMINAL]
-    marked = [each for each in unfinished if each.task_id not in teardowns and state in RUN_ENDED]
+    marked = _besides_teardowns(op, run, unfinished) if state in RUN_ENDED else []
     if not op.dry_run:
-        changes = Changes()
+        _stop(op, run, state, marked, ends=state in RUN_ENDED and len(marked) == len(unfinished))
         for instance in marked:
-            _mark(op, run, instance, TaskState(state) if instance.state in _UNDER_WAY else TaskState.SKIPPED, changes)
-        if state in RUN_ENDED and len(marked) == len(unfinished):
-            end_date = run.end_date or op.now
-            revise(op, run, changes, state=state, end_date=end_date, marked_by=op.user, owner=None)
-        else:
-            values = REOPENED | {"queued_at": op.now} if run.state in RUN_ENDED else {}
-            revise(op, run, changes, **values | {"marked_by": op.user if state == RunState.FAILED else None})
+            op.record("patch_task_instance", run, instance, new_state=instance.state)
         op.record("patch_dag_run", run, state=state)
     return [Touched(run, instance) for instance in marked]
 
 
-def _mark(op: Operation, run: Run, instance: Instance, state: TaskState, changes: Changes) -> None:
+def call_off(op: Operation, run: Run) -> None:
+    """Marks a held, queued run `failed` without telling the webhook, to which a cancelled backfill is no news."""
+    rows = instances.read_instances(op.tx, run.key)
+    unfinished = [each for each in rows if each.state not in TERMINAL]
+    has_begun = any(each.state == TaskState.SUCCESS for each in rows)  # or else there is nothing to tear down
+    marked = _besides_teardowns(op, run, unfinished) if has_begun else unfinished
+    _stop(op, run, RunState.FAILED, marked, ends=len(marked) == len(unfinished), notify=False)
+
+
+def _besides_teardowns(op: Operation, run: Run, rows: list[Instance]) -> list[Instance]:
+    spec = op.store.version(op.tx, run.version_key).spec
+    teardowns = {task.task_id for task in spec.tasks if task.role == "teardown"}
+    return [each for each in rows if each.task_id not in teardowns]
+
+
+def _stop(op: Operation, run: Run, state: RunState, marked: list[Instance], *, ends: bool, notify: bool = True) -> None:
+    changes, person = Changes(), op.user or SOMEONE
+    for instance in marked:
+        _mark(op, instance, TaskState(state) if instance.state in _UNDER_WAY else TaskState.SKIPPED, changes)
+    op.save(run, op.store.version(op.tx, run.version_key).spec, changes)
+    if ends:
+        end_run(op.store, op.tx, run, state, op.now, marked_by=person, notify=notify)
+        return
+    if run.state in RUN_ENDED:
+        run_rows.reopen(op.tx, run, op.now)
+    run_rows.set_pending_failure(op.tx, run, person if state == RunState.FAILED else None, op.now)
+
+
+def _mark(op: Operation, instance: Instance, state: TaskState, changes: Changes) -> None:
     reason = Reason(Why.MARKED, by=op.user, detail=f"it was {instance.state} until {op.now:%Y-%m-%d %H:%M:%S %Z}")
     changes.move(
         instance,
@@ -78,6 +104,5 @@ def _mark(op: Operation, run: Run, instance: Instance, state: TaskState, changes
         error=instance.error if state == TaskState.FAILED else None,
         start_date=instance.start_date or op.now,
         end_date=instance.end_date if instance.state in TERMINAL and instance.end_date else op.now,
-        **STOPPED,
+        **AFTER_ATTEMPT,
     )
-    op.record("patch_task_instance", run, instance, new_state=state)

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from verdag.core.model.changes import Changes
 from verdag.core.model.errors import NotFound
 from verdag.core.model.instances import Instance
 from verdag.core.model.logs import run_logs
 from verdag.core.model.runs import Run
-from verdag.engine.store import event_log, runs
+from verdag.core.model.spec import DagSpec
+from verdag.engine.store import event_log, instances, runs
 from verdag.engine.store.database import Store
 
 
@@ -36,6 +38,13 @@ class Operation(NamedTuple):
         if instance:
             about.update(task_id=instance.task_id, map_index=instance.map_index, try_number=instance.try_number)
         event_log.record(self.tx, self.now, event, self.user, **about)
+
+    def save(self, run: Run, spec: DagSpec, changes: Changes) -> None:
+        """Stores changes to a held run's instances. Its owner then stops the attempts that lost their token."""
+        if not instances.save_changes(self.tx, run.key, changes.changed.values(), self.now):
+            raise runs.changed_meanwhile(run)
+        instances.add_instances(self.tx, run.key, spec, list(changes.added.values()), self.now)
+        runs.instances_changed(self.tx, run, self.now)
 
     def hold(self, run: Run) -> Run:
         """The run as it is now, which no one else can change until the operation ends."""

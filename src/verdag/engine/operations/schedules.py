@@ -2,10 +2,10 @@
 
 import contextlib
 import hashlib
+import logging
 from datetime import datetime
 
 import msgspec
-from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.core import timetables
@@ -14,22 +14,21 @@ from verdag.core.model.runs import Run, RunType
 from verdag.core.model.schedule import Continuous, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
-from verdag.engine.store import dags, event_log, runs
+from verdag.engine.dagruns import RunRequest, create_run
+from verdag.engine.store import dags, event_log
 from verdag.engine.store.dags import StoredDag
 from verdag.engine.store.database import Store
 
-
-def allows(spec: DagSpec, run_type: RunType) -> bool:
-    return spec.allowed_run_types is None or run_type in spec.allowed_run_types
+log = logging.getLogger(__name__)
 
 
 def schedule_hash(spec: DagSpec) -> str:
-    facts = spec.schedule, timetables.window_of(spec), allows(spec, RunType.SCHEDULED)
+    facts = spec.schedule, timetables.window_of(spec), spec.allows(RunType.SCHEDULED)
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 
 def plan_next(tx: Connection, spec: DagSpec, last: Slot | None, now: datetime) -> None:
-    coming = timetables.next_run(spec, last, now) if allows(spec, RunType.SCHEDULED) else None
+    coming = timetables.next_run(spec, last, now) if spec.allows(RunType.SCHEDULED) else None
     dags.move_schedule(tx, spec.dag_id, last, coming)
 
 
@@ -57,12 +56,11 @@ def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, now: date
         dags.move_schedule(tx, dag.dag_id, dag.last_slot, slot)
         return None
     plan_next(tx, spec, slot, now)
-    run = timetables.run_for(slot, RunType.SCHEDULED, dag.dag_id, dag.version_key)
+    wanted = RunRequest(run_type=RunType.SCHEDULED, triggered_by="timetable").at(slot)
     try:
-        return runs.create_run(
-            tx, replace(run, triggered_by="timetable", state_policy=store.settings.run_state), spec, now
-        )
-    except Conflict:  # a person or a backfill has run this date
+        return create_run(store, tx, spec, dag.version_key, wanted, now)
+    except Conflict:
+        log.info("%s has a run for %s already, from a person or a backfill.", dag.dag_id, slot.logical_date)
         return None
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from verdag.core.model.attempts import Assignment, Callback
 from verdag.core.model.changes import Changes
-from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.instances import AFTER_TRY, Instance, InstanceKey
 from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import HOLDS_SLOT, Actor, TaskState
@@ -79,11 +79,9 @@ class ActiveRun:
 
     def begin_next_try(self, instance: Instance, ended_as: Instance, now: datetime, **fields: Any) -> None:
         self._tries_to_archive.append(ended_as)
-        blank = dict.fromkeys(
-            ("queued_at", "start_date", "end_date", "due_at", "error", "resumption", "hostname", "pid")
+        self.move(
+            instance, TaskState.SCHEDULED, try_number=instance.try_number + 1, scheduled_at=now, **AFTER_TRY, **fields
         )
-        next_try = {"try_number": instance.try_number + 1, "reschedules": 0, "first_poke_at": None, "scheduled_at": now}
-        self.move(instance, TaskState.SCHEDULED, **blank, **next_try, **fields)
 
     def queue(self, instance: Instance, token: str, now: datetime) -> None:
         if instance.resumption is None and (instance.try_number > 1 or instance.reschedules or instance.placements):

@@ -37,8 +37,7 @@ class Claims:
     def _claim(self, tx: Connection, key: int, version_key: int, state: RunState, now: datetime) -> None:
         run = runs.read_run(tx, key, lock=True) if self._understands(tx, version_key) else None
         if run and run.state == state:
-            start_date = now if state == RunState.QUEUED else run.start_date
-            runs.change_run(tx, key, now, owner=self.owner, state=RunState.RUNNING, start_date=start_date)
+            runs.start(tx, run, self.owner, now)
 
     def _understands(self, tx: Connection, version_key: int) -> bool:
         if version_key not in self._refused:

@@ -1,4 +1,4 @@
-"""Where a server adds to the scheduler: schedules, assets, notices. `verdag run` adds only its view."""
+"""Where a server adds to the scheduler: schedules, assets and backfills. `verdag run` adds only its view."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import Connection
 
 from verdag.core.model.attempts import Report
-from verdag.core.model.evidence import Verdict
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.versions import Version
@@ -28,8 +27,8 @@ class SchedulerExtension:
     ) -> None:
         """Called only for a task that has outlets."""
 
-    def run_ended(self, tx: Connection, run: Run, version: Version, verdict: Verdict, now: datetime) -> None:
-        """Called each time that the run ends, so again after a clear or a mark."""
+    def run_ended(self, tx: Connection, run: Run, version: Version, now: datetime) -> None:
+        """Called each time that this scheduler ends the run, so again after a clear."""
 
     def consumed_events(self, tx: Connection, run: Run) -> tuple[dict[str, Any], ...]:
         """For `Assignment.consumed_asset_events`."""

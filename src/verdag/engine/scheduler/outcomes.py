@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from verdag.core.model import limits
 from verdag.core.model.attempts import Event, Fired, Lost, Outcome, Report, Started
-from verdag.core.model.instances import Instance, Resumption
+from verdag.core.model.instances import AFTER_ATTEMPT, Instance, Resumption
 from verdag.core.model.reasons import Reason, Why, describe, listing
 from verdag.core.model.skip_decisions import Follow, Skip, Stop
 from verdag.core.model.spec import ShortCircuit, TriggerRule
@@ -64,7 +64,7 @@ def _reported(active: ActiveRun, instance: Instance, report: Report, at: datetim
         report = replace(report, outcome=Outcome.FAILED, **failure)
     fields: dict[str, Any] = {"start_date": instance.start_date or instance.queued_at}
     if instance.resumption or instance.deferral:
-        fields.update(resumption=None, deferral=None, due_at=None)
+        fields.update(AFTER_ATTEMPT)
     if report.rendered_map_index is not None:
         fields["rendered_map_index"] = report.rendered_map_index
 
@@ -81,7 +81,7 @@ def _reported(active: ActiveRun, instance: Instance, report: Report, at: datetim
     elif report.outcome == Outcome.DEFERRED and pausable and (deferral := report.deferral):
         fields.update(deferral=deferral, due_at=None if deferral.timeout is None else _after(at, deferral.timeout))
         reason = Reason(Why.DEFERRED, detail=deferral.classpath.rpartition(".")[2])
-        active.move(instance, TaskState.DEFERRED, reason=reason, token=new_token(), **fields)
+        active.move(instance, TaskState.DEFERRED, reason=reason, **{**fields, "token": new_token()})
     else:
         _fail(active, instance, report, at, fields)
 
@@ -140,7 +140,7 @@ def _fail(active: ActiveRun, instance: Instance, report: Report, at: datetime, f
 
 
 def _resume(active: ActiveRun, instance: Instance, resumption: Resumption, reason: Reason, now: datetime) -> None:
-    fields = {"resumption": resumption, "deferral": None, "due_at": None, "scheduled_at": now}
+    fields = {**AFTER_ATTEMPT, "resumption": resumption, "scheduled_at": now}
     active.move(instance, TaskState.SCHEDULED, reason=reason, **fields)
 
 

@@ -11,7 +11,6 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from verdag import gate
 from verdag.core.model.attempts import Event, Fired, Lost, Outcome, Report, Started
 from verdag.core.model.changes import Changes
 from verdag.core.model.instances import Instance
@@ -19,6 +18,7 @@ from verdag.core.model.ports import Executor
 from verdag.core.model.reasons import Why
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
+from verdag.engine.dagruns import end_run
 from verdag.engine.scheduler import dispatch, outcomes
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.claims import Claims
@@ -157,7 +157,7 @@ class Scheduler:
             outcomes.time_is_up(active, instance, now)
         active.plan(now)
         if (deadline := active.deadline) and deadline <= now and active.planner.run_state() == RunState.RUNNING:
-            runs.save_run(tx, active.run, now, timed_out=True)
+            runs.time_out(tx, active.run, now)
             active.planner.time_out(now)
             active.plan(now)
 
@@ -218,12 +218,10 @@ class Scheduler:
         return changes
 
     def _finish(self, tx: Connection, active: ActiveRun, state: RunState, now: datetime) -> None:
-        run, version, instances = active.run, active.version, active.planner.instances
-        runs.save_run(tx, run, now, state=state, end_date=now, owner=None)
-        verdict = gate.verdict_of(version.spec, version.contract, run, instances + active.removed)
-        runs.add_verdict(tx, run.key, state, verdict.decision, verdict.reasons, now)
-        run.decision = verdict.decision.value
-        self.extension.run_ended(tx, run, version, verdict, now)
+        run, instances = active.run, active.planner.instances
+        notify = bool(self.store.settings.webhook_url)
+        end_run(self.store, tx, run, state, now, instances=instances + active.removed, notify=notify)
+        self.extension.run_ended(tx, run, active.version, now)
         if instances:
             last = max(instances, key=lambda each: (each.state == TaskState.FAILED, each.end_date or now))
             if state == RunState.SUCCESS:

@@ -12,7 +12,6 @@ from sqlalchemy import Connection
 from verdag.core.model.assets import EventSource
 from verdag.core.model.attempts import Report
 from verdag.core.model.errors import InvalidInput, Unsupported, VerdagError
-from verdag.core.model.evidence import Verdict
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.states import RUN_ENDED, RunState
@@ -20,7 +19,6 @@ from verdag.core.model.versions import Version
 from verdag.dagfiles.snapshots import with_scratch_folder
 from verdag.engine.code import recent_edits, stored_snapshots
 from verdag.engine.operations import assets, backfills, schedules
-from verdag.engine.operations.after_verdict import act_on_verdict
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.store import asset_events, dag_files, dags
 from verdag.engine.store import backfills as stored_backfills
@@ -72,10 +70,9 @@ class ServerExtension(SchedulerExtension):
         if version.contract and version.contract.hold_asset_events:
             asset_events.hold(tx, run.key, instance, updates)
         else:
-            assets.emit(tx, EventSource(run.dag_id, run.run_id, *instance.key), updates, now)
+            asset_events.emit(tx, EventSource(run.dag_id, run.run_id, *instance.key), updates, now)
 
-    def run_ended(self, tx: Connection, run: Run, version: Version, verdict: Verdict, now: datetime) -> None:
-        act_on_verdict(tx, run, version, verdict, now, notify=bool(self._store.settings.webhook_url))
+    def run_ended(self, tx: Connection, run: Run, version: Version, now: datetime) -> None:
         if run.state == RunState.FAILED and schedules.pause_if_failing(tx, version.spec, now):
             log.warning("Paused %s: its last %d runs failed.", run.dag_id, version.spec.max_consecutive_failed_dag_runs)
 

@@ -1,7 +1,8 @@
 """The life of an asset event: held, recorded, queued for each DAG that waits on it, and consumed by a run."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from verdag.core.model.assets import AssetUpdate, EventSource
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
-from verdag.engine.store import dialects
+from verdag.engine.store import assets, dialects
 from verdag.engine.store.assets import ASSET_COLUMNS, StoredAsset, alias_key, refers_to
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
 from verdag.engine.store.tables.dags import dag
@@ -29,6 +30,8 @@ from verdag.engine.store.tables.schedules import (
     held_update,
     queued_event,
 )
+
+log = logging.getLogger(__name__)
 
 
 class AssetEvent(Struct, frozen=True):
@@ -55,6 +58,18 @@ class Queued(NamedTuple):
 
 _EVENT_COLUMNS = [asset_event.c[name] for name in AssetEvent.__struct_fields__[:-1]]
 _EVENTS = select(*_EVENT_COLUMNS, *ASSET_COLUMNS).select_from(asset_event.join(asset))
+
+
+def emit(tx: Connection, source: EventSource, updates: Iterable[AssetUpdate], now: datetime) -> None:
+    for each in updates:
+        stored = assets.find_asset(tx, each.asset)
+        if not stored and each.asset.name and each.asset.uri:
+            stored = assets.put_asset(tx, each.asset, each.asset_extra, now)
+        if stored:
+            add_event(tx, stored, each.extra, now, source, each.aliases)
+        else:
+            unknown = each.asset.name or each.asset.uri
+            log.warning("%s.%s has the outlet %r, which no DAG defines.", source.dag_id, source.task_id, unknown)
 
 
 def add_event(

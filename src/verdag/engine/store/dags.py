@@ -158,6 +158,13 @@ def with_new_events(tx: Connection, limit: int, but_versions: Collection[int]) -
     return _startable(tx, dag.c.dag_id.in_(select(queued_event.c.dag_id).where(_NOT_WEIGHED)), limit, but_versions)
 
 
+def get_runnable_dag(tx: Connection, dag_id: str, *, lock: bool = False) -> StoredDag:
+    found = get_dag(tx, dag_id, lock=lock)
+    if found.is_stale:
+        raise NotFound(f"The file of `{dag_id}` is gone or broken.", "See `verdag dags list-import-errors`.")
+    return found
+
+
 def try_to_lock(tx: Connection, dag_id: str) -> StoredDag | None:
     """The right to create this DAG's next run. None if another server has it, or has just used it up."""
     query = select(*_COLUMNS).where(dag.c.dag_id == dag_id).with_for_update(key_share=True, skip_locked=True)

@@ -101,4 +101,4 @@ def populate(engine):
         for spec in (etl(), dag(task("a"), dag_id="local")):
             key = versions.add_version(tx, spec, Code("/home", "x.py"), "", None, EPOCH, standalone=True)
             local = Run(dag_id=spec.dag_id, run_id="local", version_key=key, standalone=True, run_after=EPOCH)
-            runs.create_run(tx, local, spec, EPOCH)
+            runs.insert_run(tx, local, spec, EPOCH)

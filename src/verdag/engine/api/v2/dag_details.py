@@ -14,7 +14,6 @@ from verdag.core.timetables import is_periodic
 from verdag.engine.api.v2.masking import hidden
 from verdag.engine.api.v2.routing import Document
 from verdag.engine.operations import tasks_in_group
-from verdag.engine.operations.schedules import allows
 
 _HAND_WRITTEN = {"empty": "EmptyOperator", "python": "PythonOperator", "bash": "BashOperator"}
 
@@ -35,7 +34,7 @@ class DagDetails:
         return {
             "timetable_periodic": periodic,
             "timetable_partitioned": False,
-            "is_backfillable": periodic and allows(spec, RunType.BACKFILL),
+            "is_backfillable": periodic and spec.allows(RunType.BACKFILL),
             "allowed_run_types": spec.allowed_run_types,
             "max_consecutive_failed_dag_runs": spec.max_consecutive_failed_dag_runs,
             "has_task_concurrency_limits": limited,

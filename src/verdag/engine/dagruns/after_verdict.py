@@ -9,12 +9,11 @@ from sqlalchemy import Connection
 from verdag.core.model.evidence import Verdict
 from verdag.core.model.runs import Run
 from verdag.core.model.versions import Version
-from verdag.engine.operations import assets
 from verdag.engine.store import asset_events, notices
 
 
 def act_on_verdict(
-    tx: Connection, run: Run, version: Version, verdict: Verdict, now: datetime, *, notify: bool = True
+    tx: Connection, run: Run, version: Version, verdict: Verdict, now: datetime, *, notify: bool
 ) -> None:
     """Leave `notify` on in a process that cannot know whether the server has a webhook."""
     if run.standalone:
@@ -24,7 +23,7 @@ def act_on_verdict(
             notices.add_notice(tx, _notice(run, version, verdict, now), now)
     elif "assets" in version.spec.requires:
         for source, updates in asset_events.take_held(tx, run):
-            assets.emit(tx, source, updates, now)
+            asset_events.emit(tx, source, updates, now)
 
 
 def _notice(run: Run, version: Version, verdict: Verdict, now: datetime) -> dict[str, Any]:

@@ -1,0 +1,6 @@
+"""The one way to create a run, and the one way to end it, judge it and tell of it."""
+
+from verdag.engine.dagruns.create import RunRequest, create_run
+from verdag.engine.dagruns.end import end_run, judge_again
+
+__all__ = ["RunRequest", "create_run", "end_run", "judge_again"]
