@@ -20,25 +20,25 @@ def contract_for(spec, required, **fields):
     )
 
 
-def plain(chance, size):
+def plain(rng, size):
     tasks = []
     for number in range(size):
-        parents = chance.sample(tasks, min(number, chance.choice([0, 1, 1, 1, 2, 2, 2, 2, 3])))
-        fields = {"rule": chance.choice(RULES) if chance.random() < 0.45 else "all_success"}
-        if chance.random() < 0.22:
-            fields["branch"] = chance.choice(KINDS)
-        elif chance.random() < 0.15:
+        parents = rng.sample(tasks, min(number, rng.choice([0, 1, 1, 1, 2, 2, 2, 2, 3])))
+        fields = {"rule": rng.choice(RULES) if rng.random() < 0.45 else "all_success"}
+        if rng.random() < 0.22:
+            fields["branch"] = rng.choice(KINDS)
+        elif rng.random() < 0.15:
             fields["type"] = "empty"
         tasks.append(task(f"t{number}", *(parent.task_id for parent in parents), **fields))
     return tasks
 
 
-def with_roles(chance, tasks):
+def with_roles(rng, tasks):
     for number, each in enumerate(tasks):
-        if not each.branch and chance.random() < 0.5:
-            if chance.random() < (number + 1) / (len(tasks) + 1):
-                rule, counts = TriggerRule.ALL_DONE_SETUP_SUCCESS, chance.random() < 0.3
-                setups = [other.task_id for other in tasks[:number] if other.role == "setup" and chance.random() < 0.7]
+        if not each.branch and rng.random() < 0.5:
+            if rng.random() < (number + 1) / (len(tasks) + 1):
+                rule, counts = TriggerRule.ALL_DONE_SETUP_SUCCESS, rng.random() < 0.3
+                setups = [other.task_id for other in tasks[:number] if other.role == "setup" and rng.random() < 0.7]
                 each = replace(each, depends_on=(*each.depends_on, *setups))
                 tasks[number] = replace(each, role="teardown", trigger_rule=rule, on_failure_fail_dagrun=counts)
             else:
@@ -46,51 +46,51 @@ def with_roles(chance, tasks):
     return tasks
 
 
-def with_mapping(chance, tasks):
+def with_mapping(rng, tasks):
     group = None
     for number, each in enumerate(tasks):
         sources = [other.task_id for other in tasks[:number] if other.type != "empty" and not other.branch]
-        if group and chance.random() < 0.7:
-            member = chance.choice([other.task_id for other in tasks[:number] if other.mapping == group])
+        if group and rng.random() < 0.7:
+            member = rng.choice([other.task_id for other in tasks[:number] if other.mapping == group])
             tasks[number] = replace(each, mapping=group, depends_on=(*each.depends_on, member))
-        elif chance.random() < 0.5:
-            producers = chance.sample(sources, min(len(sources), chance.choice([0, 1, 1, 1, 2])))
-            length = Fixed(chance.choice([0, 1, 2, 2])) if not producers else Output(producers[0])
+        elif rng.random() < 0.5:
+            producers = rng.sample(sources, min(len(sources), rng.choice([0, 1, 1, 1, 2])))
+            length = Fixed(rng.choice([0, 1, 2, 2])) if not producers else Output(producers[0])
             if len(producers) == 2:
-                length = Combined(chance.choice(["min", "max"]), tuple(map(Output, producers)))
-            mapping = Mapping(length, f"g{number}" if chance.random() < 0.4 else None)
+                length = Combined(rng.choice(["min", "max"]), tuple(map(Output, producers)))
+            mapping = Mapping(length, f"g{number}" if rng.random() < 0.4 else None)
             group = mapping if mapping.group else None
             tasks[number] = replace(each, mapping=mapping, depends_on=(*each.depends_on, *producers))
     return tasks
 
 
-def hints(chance, each, tasks):
+def hints(rng, each, tasks):
     children = [other.task_id for other in tasks if each.task_id in other.depends_on]
     choices = None
-    if isinstance(each.branch, Branch) and children and chance.random() < 0.6:
-        picks = (chance.sample(children, chance.choice([0, 1, 1, 1, 1, len(children)])) for _ in range(3))
+    if isinstance(each.branch, Branch) and children and rng.random() < 0.6:
+        picks = (rng.sample(children, rng.choice([0, 1, 1, 1, 1, len(children)])) for _ in range(3))
         choices = tuple(sorted({tuple(sorted(pick)) for pick in picks}))
     return TaskAbout(
-        can_skip="it has soft_fail" if each.type != "empty" and chance.random() < 0.25 else None,
+        can_skip="it has soft_fail" if each.type != "empty" and rng.random() < 0.25 else None,
         choices=choices,
-        takes_results_of=tuple(sorted({parent for parent in each.depends_on if chance.random() < 0.4})),
+        takes_results_of=tuple(sorted({parent for parent in each.depends_on if rng.random() < 0.4})),
     )
 
 
 def random_case(family, seed):
     """The families are "branches", "roles", "fail_fast" and "mapping"."""
-    chance = random.Random(f"{family}{seed}")
-    tasks = plain(chance, chance.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
-    if family == "roles" or (family != "branches" and chance.random() < 0.3):
-        tasks = with_roles(chance, tasks)
-    if family == "mapping" or (family == "fail_fast" and len(tasks) < 5 and chance.random() < 0.7):
-        tasks = with_mapping(chance, tasks)
+    rng = random.Random(f"{family}{seed}")
+    tasks = plain(rng, rng.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
+    if family == "roles" or (family != "branches" and rng.random() < 0.3):
+        tasks = with_roles(rng, tasks)
+    if family == "mapping" or (family == "fail_fast" and len(tasks) < 5 and rng.random() < 0.7):
+        tasks = with_mapping(rng, tasks)
     if family != "branches":
-        tasks = [replace(t, branch=Skipper()) if t.branch and chance.random() < 0.15 else t for t in tasks]
-    about = DagAbout(tasks={each.task_id: hints(chance, each, tasks) for each in tasks})
+        tasks = [replace(t, branch=Skipper()) if t.branch and rng.random() < 0.15 else t for t in tasks]
+    about = DagAbout(tasks={each.task_id: hints(rng, each, tasks) for each in tasks})
     spec = dag(*tasks, about=about, fail_fast=family == "fail_fast")
-    if chance.random() < 0.65:
+    if rng.random() < 0.65:
         return spec, None
     names = [each.task_id for each in tasks]
-    required, not_failed = (tuple(chance.sample(names, chance.randint(least, 2))) for least in (1, 0))
+    required, not_failed = (tuple(rng.sample(names, rng.randint(least, 2))) for least in (1, 0))
     return spec, contract_for(spec, required, not_failed=not_failed)

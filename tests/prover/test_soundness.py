@@ -39,12 +39,12 @@ def test_findings_equal_those_of_an_exhaustive_search(family):
 def test_lockstep_ends_each_run_as_a_full_replay_does(family):
     compared = 0
     for seed in range(200):
-        graph, chance = Graph(random_case(family, seed)[0]), random.Random(seed)
+        graph, rng = Graph(random_case(family, seed)[0]), random.Random(seed)
         working = [task for task in graph.spec.tasks if task.type != "empty"]
         scenarios = [
             Scenario(
-                {task.task_id: chance.choice(["fail", "skip"]) for task in working if chance.random() < 0.3},
-                {t.task_id: chance.choice(known_choices(graph, t.task_id) or [()]) for t in working if t.branch},
+                {task.task_id: rng.choice(["fail", "skip"]) for task in working if rng.random() < 0.3},
+                {t.task_id: rng.choice(known_choices(graph, t.task_id) or [()]) for t in working if t.branch},
             )
             for _ in range(6)
         ]

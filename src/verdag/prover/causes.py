@@ -13,7 +13,7 @@ from verdag.core.planner.skips import skipped_by
 from verdag.prover.findings import Finding, RootCause
 from verdag.prover.properties import FindingKind, Properties
 from verdag.prover.search import SearchResult
-from verdag.prover.simulation.scenario import decision_for, split_name
+from verdag.prover.simulation.scenario import skip_decision_for, split_name
 
 
 class Trouble(Enum):
@@ -33,8 +33,8 @@ class Blame(NamedTuple):
 
 
 class Blamer:
-    def __init__(self, questions: Properties, never_run: Collection[str] = ()) -> None:
-        self._questions, self._graph, self._never_run = questions, questions.graph, never_run
+    def __init__(self, properties: Properties, never_run: Collection[str] = ()) -> None:
+        self._properties, self._graph, self._never_run = properties, properties.graph, never_run
         self._below = cache(self._counted_children)
 
     def causes(self, findings: Iterable[Finding]) -> list[tuple[RootCause, list[Blame]]]:
@@ -60,7 +60,7 @@ class Blamer:
         return self._parting(finding) if finding.kind == FindingKind.RACE else self._hider(finding)
 
     def _hider(self, finding: Finding) -> Blame:
-        """Follows the failure down for as long as it spreads."""
+        """Follows the failure down for as long as it propagates."""
         states, bit, last = finding.witness.endings.states, 1 << finding.witness.number, finding.task_id
         while True:
             for child in self._below(last):
@@ -99,8 +99,8 @@ class Blamer:
         if first := next((each for each in skipping if each in upwards), None):
             return first if graph.spec.about_task(first).can_skip else None
         for task_id in sorted((each for each in upwards if graph.tasks[each].branch), key=graph.rank.__getitem__):
-            decision = decision_for(graph, task_id, witness.scenario.choices.get(task_id))
-            if witness.has(task_id, TaskState.SUCCESS) and skipped_by(graph, task_id, decision) & upwards:
+            skip_decision = skip_decision_for(graph, task_id, witness.scenario.choices.get(task_id))
+            if witness.has(task_id, TaskState.SUCCESS) and skipped_by(graph, task_id, skip_decision) & upwards:
                 return task_id
         skipped = (each for each in upwards if witness.has(each, TaskState.SKIPPED))
         return min(skipped, key=graph.rank.__getitem__)
@@ -121,7 +121,7 @@ class Blamer:
             case Trouble.HIDES:
                 return f"{name} {_how_it_hides(graph, task.task_id, witness)}"
             case Trouble.NO_INPUT:
-                return f"{name} can run with no result from {listing(self._questions.inputs(task.task_id))}"
+                return f"{name} can run with no result from {listing(self._properties.inputs(task.task_id))}"
             case Trouble.SKIPS if why := graph.spec.about_task(task.task_id).can_skip:
                 return f"`{task.task_id}` can skip ({why}), and the run stays green without required work"
             case Trouble.SKIPS if task.branch:

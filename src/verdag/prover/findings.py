@@ -49,11 +49,7 @@ class Proof(Struct, frozen=True):
 
 
 def findings_of(search: Search) -> list[Finding]:
-    found = [
-        Finding(*question, answer)
-        for question, answer in search.answers.items()
-        if question.kind != FindingKind.NEVER_RUNS
-    ]
+    found = [Finding(*prop, result) for prop, result in search.results.items() if prop.kind != FindingKind.NEVER_RUNS]
     for kind, task_id in search.impossible:
         if kind == FindingKind.NEVER_RUNS:
             found.append(Finding(kind, task_id, search.usual))

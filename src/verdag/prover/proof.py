@@ -32,11 +32,11 @@ def prove(
     time_limit: float = TIME_LIMIT,
     repairs: bool = True,
 ) -> Proof:
-    graph, deadline = Graph(spec), TimeLimit(time_limit)
+    graph, limit = Graph(spec), TimeLimit(time_limit)
     if contract:
         _check_fit(graph, contract)
-    questions = Properties(graph, contract)
-    search = Search(questions, questions.every(), deadline).run()
+    properties = Properties(graph, contract)
+    search = Search(properties, properties.every(), limit).run()
     findings, reported, allowed = findings_of(search), [], []
     for finding in findings:
         if allowance := next((a for a in allowances if a.covers(spec.dag_id, finding.kind, finding.task_id)), None):
@@ -44,13 +44,13 @@ def prove(
         else:
             reported.append(finding)
     never_run = {finding.task_id for finding in findings if finding.kind == FindingKind.NEVER_RUNS}
-    causes = Blamer(questions, never_run).causes(reported)
+    causes = Blamer(properties, never_run).causes(reported)
     if repairs and not search.undecided:
-        repairer = Repairer(graph, contract, reported, [finding for finding, _ in allowed], deadline)
+        repairer = Repairer(graph, contract, reported, [finding for finding, _ in allowed], limit)
         for cause, blames in sorted(causes, key=lambda each: -len(each[0].findings)):
             repairer.mend(cause, blames)
     largest_first = sorted((cause for cause, _ in causes), key=lambda cause: -len(cause.findings))
-    return Proof(spec, largest_first, allowed, list(search.undecided), _assumptions(questions, contract))
+    return Proof(spec, largest_first, allowed, list(search.undecided), _assumptions(properties, contract))
 
 
 def _check_fit(graph: Graph, contract: Contract) -> None:
@@ -65,14 +65,14 @@ def _check_fit(graph: Graph, contract: Contract) -> None:
         )
 
 
-def _assumptions(questions: Properties, contract: Contract | None) -> list[str]:
+def _assumptions(properties: Properties, contract: Contract | None) -> list[str]:
     """Those that are particular to this DAG."""
-    graph = questions.graph
+    graph = properties.graph
 
     def those(wanted: Callable[[TaskSpec], object]) -> str:
         return listing([task_id for task_id in graph.order if wanted(graph.tasks[task_id])])
 
-    skipping = those(lambda task: can_skip_itself(graph, task.task_id, questions.required))
+    skipping = those(lambda task: can_skip_itself(graph, task.task_id, properties.required))
     sentences = {
         "No task skips itself but {}.": skipping,
         "The branch {} can follow any set of its children.": those(

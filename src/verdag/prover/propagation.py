@@ -1,6 +1,6 @@
-"""What the graph alone says of how a failure spreads.
+"""What the graph alone says of how a failure propagates.
 
-It settles the easy questions, which in a sound DAG are nearly all, without the solver, and it shows
+It settles the easy properties, which in a sound DAG are nearly all, without the solver, and it shows
 where a verdict leaf belongs. Whenever it is in doubt it says that a failure may stop.
 """
 

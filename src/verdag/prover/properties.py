@@ -27,7 +27,7 @@ class FindingKind(StrEnum):
 
 
 class Property(NamedTuple):
-    """A run that answers it is a finding's witness, except for `never_runs`, which such a run refutes."""
+    """A run in which it holds is a finding's witness, except for `never_runs`, which such a run refutes."""
 
     kind: FindingKind
     task_id: str
@@ -105,8 +105,8 @@ class Properties:
                     self._groups[task_id].append(group)
 
     def every(self) -> list[Property]:
-        """But for those that the graph alone shows to have no answer."""
-        graph, questions = self.graph, []
+        """But for those that the graph alone shows to hold in no run."""
+        graph, properties = self.graph, []
         for task_id in graph.order:
             in_group = task_id in self._groups
             must_not_fail = graph.tasks[task_id].type != "empty" and (in_group or task_id in self._may_not_fail)
@@ -116,15 +116,15 @@ class Properties:
                 FindingKind.NEVER_RUNS: True,
                 FindingKind.NO_INPUT: self._rule_allows_no_input(task_id),
             }
-            questions += [Property(kind, task_id) for kind in asked if asked[kind]]
-        return questions + [Property(FindingKind.RACE, leaf) for leaf in graph.leaves] * self.propagation.may_race()
+            properties += [Property(kind, task_id) for kind in asked if asked[kind]]
+        return properties + [Property(FindingKind.RACE, leaf) for leaf in graph.leaves] * self.propagation.may_race()
 
     def inputs(self, task_id: str) -> list[str]:
         taken = self.graph.spec.about_task(task_id).takes_results_of
         return sorted(set(taken).intersection(self.graph.parents[task_id])) if taken else []
 
-    def answered(self, question: Property, facts: Facts, other_order: Facts | None = None) -> int:
-        kind, task_id = question
+    def holds(self, prop: Property, facts: Facts, other_order: Facts | None = None) -> int:
+        kind, task_id = prop
         if kind == FindingKind.NEVER_RUNS:
             return facts.ran(task_id)
         if kind == FindingKind.NO_INPUT:
@@ -137,9 +137,8 @@ class Properties:
         conditions = [facts.green, facts.some(task_id, state)]
         if task_id not in always:
             conditions.append(facts.none([facts.all(self._met(group, facts) for group in self._groups[task_id])]))
-            if (
-                kind == FindingKind.SILENT_SKIP
-            ):  # a required task's skip is its own finding, and takes all below with it
+            # A required task's skip is its own finding, and takes all below with it.
+            if kind == FindingKind.SILENT_SKIP:
                 conditions.append(facts.none(facts.some(each, _S.SKIPPED) for each in self.required))
         return facts.all(conditions)
 

@@ -49,9 +49,9 @@ class Repairer:
         contract: Contract | None,
         reported: list[Finding],
         allowed: list[Finding],
-        deadline: TimeLimit,
+        time_limit: TimeLimit,
     ) -> None:
-        self._graph, self._contract, self._reported, self._deadline = graph, contract, reported, deadline
+        self._graph, self._contract, self._reported, self._time_limit = graph, contract, reported, time_limit
         self._known = {Property(finding.kind, finding.task_id) for finding in (*reported, *allowed)}
         self._is_small = len(graph.tasks) <= _SMALL
         self._proofs_left = max(_EFFORT // max(len(graph.tasks), 1), _LEAST_PROOFS)
@@ -134,13 +134,13 @@ class Repairer:
         # Work that comes to life can fail as any other can. That is for the next proof to say.
         revived = {task_id for kind, task_id in own if kind == FindingKind.NEVER_RUNS}
         others = self._known - own
-        questions = Properties(Graph(repair.spec), self._contract)
+        properties = Properties(Graph(repair.spec), self._contract)
         asked = [
             each
-            for each in questions.every()
+            for each in properties.every()
             if each not in others and (each.kind == FindingKind.NEVER_RUNS or each.task_id not in revived)
         ]
-        search = Search(questions, asked, self._deadline).run(until_a_finding=True)
+        search = Search(properties, asked, self._time_limit).run(until_a_finding=True)
         if search.undecided:
             raise OutOfTime
         return not findings_of(search)

@@ -1,6 +1,6 @@
-"""Answers each question with a replayed run, or proves that there is none.
+"""For each property, finds a replayed run in which it holds, or proves that there is none.
 
-Most answers are one step from a run that is already known, such as the same run with one more task failing,
+Most such runs are one step from a run that is already known, such as the same run with one more task failing,
 and those are tried in bulk. The solver gets what is left. Its runs may rest on an order that cannot happen,
 so each is replayed, and where the replay differs the encoding is made exact and the solver is asked again.
 """
@@ -52,17 +52,16 @@ class SearchResult(NamedTuple):
 
 
 class Search:
-    def __init__(self, questions: Properties, asked: Iterable[Property], deadline: TimeLimit) -> None:
-        self.questions, self.graph, self._deadline = questions, questions.graph, deadline
+    def __init__(self, properties: Properties, asked: Iterable[Property], time_limit: TimeLimit) -> None:
+        self.properties, self.graph, self._time_limit = properties, properties.graph, time_limit
         self.open = dict.fromkeys(asked)
-        self.answers: dict[Property, SearchResult] = {}
+        self.results: dict[Property, SearchResult] = {}
         self.impossible: list[Property] = []
         self.undecided: list[Property] = []
         self._seeds: dict[str, Scenario] = {}  # for each task, a small scenario in which it runs
         self._unvaried: list[str] = []
-        self._asked = {
-            each for each in self.open if each.kind == FindingKind.RACE
-        }  # which takes two orders, so never in bulk
+        # A race takes two orders, so it is never asked for in bulk.
+        self._asked = {each for each in self.open if each.kind == FindingKind.RACE}
         self._recent: dict[tuple[str, ...], SearchResult] = {}
         self._has_finding = False
         self._full_replays = FULL_REPLAYS // max(len(self.graph.tasks), 1)
@@ -86,24 +85,24 @@ class Search:
         return self.replay(Scenario())
 
     def replay(self, scenario: Scenario) -> SearchResult:
-        self._deadline.seconds_left()
+        self._time_limit.seconds_left()
         said = tuple(scenario.flags())
-        answer = self._recent.pop(said, None) or SearchResult(scenario, OneEnding(Replay(self.graph, scenario)))
-        self._recent = dict(list(self._recent.items())[-_RECENT:]) | {said: answer}
-        return answer
+        result = self._recent.pop(said, None) or SearchResult(scenario, OneEnding(Replay(self.graph, scenario)))
+        self._recent = dict(list(self._recent.items())[-_RECENT:]) | {said: result}
+        return result
 
-    def _take(self, answer: SearchResult) -> None:
+    def _take(self, result: SearchResult) -> None:
         """Learns all that one replayed run, or one pair of them, has to tell."""
-        other = answer.other and answer.other.endings
-        for question in [each for each in self.open if self.questions.answered(each, answer.endings, other)]:
-            self._close(question, answer if question.kind == FindingKind.RACE else answer._replace(other=None))
-        if fits_lockstep(answer.scenario):
-            self._sow(answer.endings, [answer.scenario])
+        other = result.other and result.other.endings
+        for prop in [each for each in self.open if self.properties.holds(each, result.endings, other)]:
+            self._close(prop, result if prop.kind == FindingKind.RACE else result._replace(other=None))
+        if fits_lockstep(result.scenario):
+            self._sow(result.endings, [result.scenario])
 
-    def _close(self, question: Property, answer: SearchResult) -> None:
-        self.answers[question] = answer
-        self._has_finding |= question.kind != FindingKind.NEVER_RUNS
-        del self.open[question]
+    def _close(self, prop: Property, result: SearchResult) -> None:
+        self.results[prop] = result
+        self._has_finding |= prop.kind != FindingKind.NEVER_RUNS
+        del self.open[prop]
 
     def _sow(self, endings: Endings, scenarios: Sequence[Scenario]) -> None:
         for task_id in self.graph.order:
@@ -118,21 +117,21 @@ class Search:
         scenarios += [  # last, since a skip that is only assumed makes a poorer witness
             replace(self._seeds[task_id], outcomes=self._seeds[task_id].outcomes | {task_id: "skip"})
             for task_id in tasks
-            if can_skip_itself(self.graph, task_id, self.questions.required)
+            if can_skip_itself(self.graph, task_id, self.properties.required)
             and not can_skip_itself(self.graph, task_id, ())
         ]
         self._try(scenarios)
 
     def _try(self, scenarios: Sequence[Scenario]) -> None:
-        endings = Lockstep(self.graph, scenarios, self._deadline)
-        found = {each: _first(runs) for each in self.open if (runs := self.questions.answered(each, endings))}
-        answers = {number: SearchResult(scenarios[number], endings, number) for number in found.values()}
-        if len(answers) <= self._full_replays:
-            self._full_replays -= len(answers)
-            answers = {number: self.replay(scenarios[number]) for number in answers}
-        for question, number in found.items():
-            if self.questions.answered(question, answers[number].endings):
-                self._close(question, answers[number])
+        endings = Lockstep(self.graph, scenarios, self._time_limit)
+        found = {each: _first(runs) for each in self.open if (runs := self.properties.holds(each, endings))}
+        results = {number: SearchResult(scenarios[number], endings, number) for number in found.values()}
+        if len(results) <= self._full_replays:
+            self._full_replays -= len(results)
+            results = {number: self.replay(scenarios[number]) for number in results}
+        for prop, number in found.items():
+            if self.properties.holds(prop, results[number].endings):
+                self._close(prop, results[number])
         self._sow(endings, scenarios)
 
     def _variations(self, task_id: str) -> Iterator[Scenario]:
@@ -147,59 +146,59 @@ class Search:
                 if choice != usual_choice(self.graph, task_id):
                     yield replace(seed, choices=seed.choices | {task_id: choice})
 
-    def _ask_in_bulk(self, questions: Iterable[Property]) -> None:
+    def _ask_in_bulk(self, unasked: Iterable[Property]) -> None:
         """Takes the solver's first proposal for each, which mostly holds in the usual order."""
         proposed: dict[Property, Scenario] = {}
-        for question in questions:
-            self._asked.add(question)
-            if (proposal := next(self._solver.proposals(question), None)) is None:
-                self._rule_out(question)
+        for prop in unasked:
+            self._asked.add(prop)
+            if (proposal := next(self._solver.proposals(prop), None)) is None:
+                self._rule_out(prop)
             elif fits_lockstep(scenario := proposal[0][0]):
-                proposed[question] = scenario
+                proposed[prop] = scenario
             if len(proposed) == _BULK:
                 break
         if proposed:
-            self._try(list(shrunk_in_bulk(proposed, self._answer_in_lockstep).values()))
+            self._try(list(shrunk_in_bulk(proposed, self._hold_in_lockstep).values()))
 
-    def _answer_in_lockstep(self, trials: Sequence[tuple[Property, Scenario]]) -> list[bool]:
-        endings = Lockstep(self.graph, [scenario for _, scenario in trials], self._deadline)
-        answered = cache(lambda question: self.questions.answered(question, endings))
-        return [bool(answered(question) >> number & 1) for number, (question, _) in enumerate(trials)]
+    def _hold_in_lockstep(self, trials: Sequence[tuple[Property, Scenario]]) -> list[bool]:
+        endings = Lockstep(self.graph, [scenario for _, scenario in trials], self._time_limit)
+        holds = cache(lambda prop: self.properties.holds(prop, endings))
+        return [bool(holds(prop) >> number & 1) for number, (prop, _) in enumerate(trials)]
 
-    def _rule_out(self, question: Property) -> None:
-        self.impossible.append(question)
-        self._has_finding |= question.kind == FindingKind.NEVER_RUNS
-        del self.open[question]
+    def _rule_out(self, prop: Property) -> None:
+        self.impossible.append(prop)
+        self._has_finding |= prop.kind == FindingKind.NEVER_RUNS
+        del self.open[prop]
 
-    def _ask_solver(self, question: Property) -> None:
-        for witness, differs in self._solver.proposals(question):
-            answer = self._played(witness)
-            shown = answer if self._shows(question, answer) else self._with_failures_first(question, witness)
+    def _ask_solver(self, prop: Property) -> None:
+        for witness, differs in self._solver.proposals(prop):
+            result = self._played(witness)
+            shown = result if self._shows(prop, result) else self._with_failures_first(prop, witness)
             if shown:
-                self._take(self._smallest(question, shown))
+                self._take(self._smallest(prop, shown))
                 return
-            if not (answer and differs(answer.replays)):
-                self.undecided.append(question)  # a run that the encoding and the planner do not agree on
-                del self.open[question]
+            if not (result and differs(result.replays)):
+                self.undecided.append(prop)  # a run that the encoding and the planner do not agree on
+                del self.open[prop]
                 return
-        self._rule_out(question)
+        self._rule_out(prop)
 
-    def _with_failures_first(self, question: Property, witness: Witness) -> SearchResult | None:
+    def _with_failures_first(self, prop: Property, witness: Witness) -> SearchResult | None:
         """The opposite of the usual order is often all that it takes, and it costs far less than clocks."""
         usual = replace(witness[0], order=())
         failing = [name for name, outcome in usual.outcomes.items() if outcome == "fail"]
         others = [name for name in dict.fromkeys([*usual.outcomes, *usual.choices]) if name not in failing]
         for names in dict.fromkeys([(*failing,), (*failing, *others)]) if failing else ():
             hasty = replace(usual, order=tuple((name,) for name in names))
-            for guess in [(usual, hasty), (hasty, usual)] if question.kind == FindingKind.RACE else [(hasty,)]:
-                if self._shows(question, answer := self._played(guess)):
-                    return answer
+            for guess in [(usual, hasty), (hasty, usual)] if prop.kind == FindingKind.RACE else [(hasty,)]:
+                if self._shows(prop, result := self._played(guess)):
+                    return result
         return None
 
-    def _smallest(self, question: Property, answer: SearchResult) -> SearchResult:
-        witness = tuple(each.scenario for each in (answer, answer.other) if each)
+    def _smallest(self, prop: Property, result: SearchResult) -> SearchResult:
+        witness = tuple(each.scenario for each in (result, result.other) if each)
         tries = max(_SHRINKING // len(self.graph.tasks), 4)
-        return self._played(shrunk(witness, lambda each: self._shows(question, self._played(each)), tries)) or answer
+        return self._played(shrunk(witness, lambda each: self._shows(prop, self._played(each)), tries)) or result
 
     def _played(self, witness: Witness) -> SearchResult | None:
         try:
@@ -208,14 +207,14 @@ class Search:
             return None
         return first._replace(other=next(iter(other), None))
 
-    def _shows(self, question: Property, answer: SearchResult | None) -> bool:
-        return bool(answer and self.questions.answered(question, answer.endings, answer.other and answer.other.endings))
+    def _shows(self, prop: Property, result: SearchResult | None) -> bool:
+        return bool(result and self.properties.holds(prop, result.endings, result.other and result.other.endings))
 
     @cached_property
     def _solver(self) -> "Proposer":
         from verdag.prover.smt.proposer import Proposer  # which imports z3
 
-        return Proposer(self.questions, self._deadline)
+        return Proposer(self.properties, self._time_limit)
 
 
 def _first(runs: int) -> int:

@@ -1,4 +1,4 @@
-"""Which instances the stored decisions of branches and short circuits skip."""
+"""Which instances the stored skip decisions of branches and short circuits skip."""
 
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import Cause, Reason, Why
@@ -49,9 +49,9 @@ class Skips:
 
     def task_ended(self, task_id: str) -> None:
         deciders = [each for each in self.upstream.instances[task_id].values() if each.skip_decision is not None]
-        by_decision = {each.skip_decision: each for each in deciders if each.skip_decision is not None}
-        if by_decision:
-            targets = (self._split_targets(each, skip_decision)[1] for skip_decision, each in by_decision.items())
+        by_skip_decision = {each.skip_decision: each for each in deciders if each.skip_decision is not None}
+        if by_skip_decision:
+            targets = (self._split_targets(each, skip_decision)[1] for skip_decision, each in by_skip_decision.items())
             self._skip(set.intersection(*targets), EVERY_INDEX, deciders)
 
     def _skip(self, task_ids: set[str], map_index: int, deciders: list[Instance]) -> None:

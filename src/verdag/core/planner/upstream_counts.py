@@ -75,18 +75,18 @@ class UpstreamCounts:
             vanished = old and _count(view.counts, old, -1) == 0
             if appeared or vanished:
                 self.touched(view.task_id, EVERY_INDEX)
-        for watcher in self._aligned_with.get(task_id, ()):
-            self.touched(watcher, instance.map_index)
+        for downstream in self._aligned_with.get(task_id, ()):
+            self.touched(downstream, instance.map_index)
 
     def present(self, view: UpstreamView, map_index: int) -> int:
-        """The kinds of state that one instance of the watching task sees."""
+        """The kinds of state that one instance sees through this view."""
         kinds = reduce(or_, view.counts, 0)
         if view.aligned:
             kinds = reduce(or_, map(self.kinds, self.at_index(view.aligned, map_index)), kinds)
         return kinds
 
     def find(self, view: UpstreamView, map_index: int, kinds: int) -> tuple[list[Instance], int]:
-        """The worst few of the watched instances that are of these kinds, and how many there are."""
+        """The worst few of the instances in view that are of these kinds, and how many there are."""
         if kinds not in view.found:  # the indexes of a mapped task share the search
             whole = [each for each in self.of_tasks(view.whole) if self.kinds(each) & kinds]
             view.found[kinds] = _worst_first(whole), len(whole)

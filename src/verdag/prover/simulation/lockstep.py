@@ -24,7 +24,7 @@ from verdag.core.planner import Graph, Planner
 from verdag.core.planner.skips import skipped_by
 from verdag.prover.properties import Endings
 from verdag.prover.simulation.replay import START
-from verdag.prover.simulation.scenario import Outcome, Scenario, decision_for, length_under
+from verdag.prover.simulation.scenario import Outcome, Scenario, length_under, skip_decision_for
 from verdag.prover.time_limit import TimeLimit
 
 _S = TaskState
@@ -62,7 +62,7 @@ def fits_lockstep(scenario: Scenario) -> bool:
 
 
 class Lockstep(Endings):
-    def __init__(self, graph: Graph, scenarios: Sequence[Scenario], deadline: TimeLimit) -> None:
+    def __init__(self, graph: Graph, scenarios: Sequence[Scenario], time_limit: TimeLimit) -> None:
         super().__init__(graph)
         self.known = (1 << len(scenarios)) - 1
         self._ends: dict[str, dict[tuple[int, TaskState], int]] = {}  # the runs for each phase and state
@@ -75,7 +75,7 @@ class Lockstep(Endings):
             for task_id, chosen in scenario.choices.items():
                 self._choices[task_id][chosen] |= 1 << number
         for task_id in graph.order:
-            deadline.seconds_left()
+            time_limit.seconds_left()
             self._play(graph.tasks[task_id])
         self.green = self.none(self.some(leaf, *BROKEN) for leaf in graph.leaves)
 
@@ -116,7 +116,7 @@ class Lockstep(Endings):
         choices = self._choices[task.task_id]
         for chosen, runs in [*choices.items(), (None, self.none(choices.values()))]:
             if deciding := runs & succeeded:
-                for target in skipped_by(self.graph, task.task_id, decision_for(self.graph, task.task_id, chosen)):
+                for target in skipped_by(self.graph, task.task_id, skip_decision_for(self.graph, task.task_id, chosen)):
                     self._skipped[target][task.task_id] = self._skipped[target].get(task.task_id, 0) | deciding
                     if task.mapping or self.graph.rank[target] <= self.graph.rank[task.task_id]:
                         self.known &= ~deciding

@@ -12,7 +12,14 @@ from verdag.core.model.runs import Run
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.states import TERMINAL, Actor, RunState, RunStatePolicy, TaskState
 from verdag.core.planner import Graph, Planner
-from verdag.prover.simulation.scenario import USUAL_LENGTH, Scenario, decision_for, list_lengths, said_of, split_name
+from verdag.prover.simulation.scenario import (
+    USUAL_LENGTH,
+    Scenario,
+    list_lengths,
+    said_of,
+    skip_decision_for,
+    split_name,
+)
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 _STEP = timedelta(seconds=1)
@@ -35,7 +42,7 @@ class Replay:
         self.planner = Planner(graph)
         self._now = START
         self._lengths = list_lengths(graph, scenario.expand)
-        self._decision = cache(self._decision_for)
+        self._skip_decision = cache(self._skip_decision_for)
         self._ordered = {name for step in scenario.order for name in step}
         self._succeeding: list[tuple[int, int]] = []  # a heap of the rank and index of running instances
         self._failing: list[Instance] = []
@@ -118,11 +125,13 @@ class Replay:
             instance.has_result = True
             instance.map_length = self._lengths.get(instance.task_id, USUAL_LENGTH)
             if self.graph.tasks[instance.task_id].branch:
-                instance.skip_decision = self._decision(instance.task_id, said_of(self.scenario.choices, *instance.key))
+                instance.skip_decision = self._skip_decision(
+                    instance.task_id, said_of(self.scenario.choices, *instance.key)
+                )
         self.planner.move(instance, Actor.SCHEDULER, state, reason=reason, end_date=self._now)
 
-    def _decision_for(self, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:
-        return decision_for(self.graph, task_id, chosen)
+    def _skip_decision_for(self, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:
+        return skip_decision_for(self.graph, task_id, chosen)
 
     def _plan(self) -> None:
         for instance in self.planner.plan(self._now):

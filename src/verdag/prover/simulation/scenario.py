@@ -64,7 +64,7 @@ def checked_scenario(graph: Graph, scenario: Scenario) -> Scenario:
         if graph.tasks[_task_named(graph, name)].type == "empty" and outcome != "success":
             raise InvalidInput(f"`{name}` is an empty task, which cannot {outcome}.", "Name a task that runs code.")
     for name, chosen in scenario.choices.items():
-        decision_for(graph, _task_named(graph, name), chosen)
+        skip_decision_for(graph, _task_named(graph, name), chosen)
     ordered = set[str]()
     for name in (name for step in scenario.order for name in step):
         _task_named(graph, name)
@@ -106,7 +106,7 @@ def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | Non
     return sorted(choices, key=lambda choice: choice != usual) if choices else None
 
 
-def decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:
+def skip_decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:
     """A branch's choice names the tasks to follow; that of another user of `SkipMixin`, those to skip."""
     kind = graph.tasks[task_id].branch
     if kind is None:
@@ -134,7 +134,7 @@ def list_lengths(graph: Graph, expand: dict[str, int]) -> dict[str, int]:
         raise InvalidInput(f"`{task_id}` is not mapped, and no task maps over its result.", "Name a mapped task.")
     for task_id in sorted(wanted.keys() - lengths.keys(), key=graph.rank.__getitem__):
         size, sources = wanted[task_id], _list_sources(graph, task_id)
-        trials = (trial | lengths for trial in _spreads([each for each in sources if each not in lengths], size))
+        trials = (trial | lengths for trial in _trial_lengths([each for each in sources if each not in lengths], size))
         if (found := next((trial for trial in trials if length_under(graph, task_id, trial) == size), None)) is None:
             remedy = (
                 f"Give the lengths of the lists of {listing(sources)}." if sources else "The DAG file sets its length."
@@ -165,7 +165,7 @@ def _list_sources(graph: Graph, task_id: str) -> list[str]:
     return sorted({source for producer in graph.producers[task_id] for source in _list_sources(graph, producer)})
 
 
-def _spreads(sources: Sequence[str], size: int) -> Iterator[dict[str, int]]:
+def _trial_lengths(sources: Sequence[str], size: int) -> Iterator[dict[str, int]]:
     """Lengths worth trying for lists that are zipped, multiplied or joined."""
     yield dict.fromkeys(sources, size)
     for others in (1, 0) if sources else ():

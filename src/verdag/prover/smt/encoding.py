@@ -86,7 +86,7 @@ class AllRuns:
         self.halts: dict[str | None, Unit] = {}  # by the mapped task whose own failures spare it
         self._deciders: dict[tuple[str, int], list[Decider]] = defaultdict(list)  # index -1 is for every index
         for task_id in self.graph.order:
-            self.logic.deadline.seconds_left()
+            self.logic.time_limit.seconds_left()
             self._add(self.graph.tasks[task_id])
         for spared, halt in self.halts.items():
             self.logic.require(self.logic.same(halt.exists, self.logic.any(self.failures(but_of=spared).values())))

@@ -20,8 +20,8 @@ Clock = str  # the name of a whole number; formulas only ever compare two of the
 
 
 class Logic:
-    def __init__(self, deadline: TimeLimit) -> None:
-        self.deadline = deadline
+    def __init__(self, time_limit: TimeLimit) -> None:
+        self.time_limit = time_limit
         self.statements = ["(declare-const b1 Bool)(assert b1)"]
         self.timed_statements: list[str] = []  # those about clocks, and all that rest on them
         self._said = self.statements
@@ -128,7 +128,7 @@ class Solver:
         if unsent := "".join(each for source, sent in zip(sources, self._sent, strict=True) for each in source[sent:]):
             solver.from_string(unsent)
             self._sent = list(map(len, sources))
-        solver.set(timeout=int(min(self._logic.deadline.seconds_left(), 1e6) * 1000) + 1)
+        solver.set(timeout=int(min(self._logic.time_limit.seconds_left(), 1e6) * 1000) + 1)
         terms = (z3.Ast * len(formulas))(*(self.term(formula).ast for formula in formulas))
         answer = z3.Z3_solver_check_assumptions(solver.ctx.ref(), solver.solver, len(formulas), terms)
         if answer == z3.Z3_L_UNDEF:

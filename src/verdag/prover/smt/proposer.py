@@ -1,4 +1,4 @@
-"""Asks the solver for runs that would answer a question, and corrects it when the planner disagrees."""
+"""Asks the solver for runs in which a property would hold, and corrects it when the planner disagrees."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -19,44 +19,44 @@ Correction = Callable[[Sequence[Replay]], bool]
 
 
 class Proposer:
-    def __init__(self, questions: Properties, deadline: TimeLimit) -> None:
-        self._questions, self._logic = questions, Logic(deadline)
-        self._chances = Unknowns(self._logic, questions.graph, questions.required)
-        self._runs = [AllRuns(self._chances)]
+    def __init__(self, properties: Properties, time_limit: TimeLimit) -> None:
+        self._properties, self._logic = properties, Logic(time_limit)
+        self._unknowns = Unknowns(self._logic, properties.graph, properties.required)
+        self._runs = [AllRuns(self._unknowns)]
         self._timings = [Timing(self._runs[0])]
         self._loose, self._timed = Solver(self._logic), Solver(self._logic, timed=True)
 
-    def proposals(self, question: Property) -> Iterator[tuple[Witness, Correction]]:
-        """When they run out, it is proved that the question has no answer."""
-        solver, goal = self._loose, self._formula(question)
-        while model := solver.plainest(goal, [-unknown for unknown in self._chances.unknowns]):
-            yield self._witness(question, model, solver), partial(self._learn, question, model, solver)
+    def proposals(self, prop: Property) -> Iterator[tuple[Witness, Correction]]:
+        """When they run out, it is proved that the property holds in no run."""
+        solver, goal = self._loose, self._formula(prop)
+        while model := solver.plainest(goal, [-unknown for unknown in self._unknowns.unknowns]):
+            yield self._witness(prop, model, solver), partial(self._learn, prop, model, solver)
             solver = self._timed
 
-    def _formula(self, question: Property) -> Formula:
-        if question.kind == FindingKind.RACE:
+    def _formula(self, prop: Property) -> Formula:
+        if prop.kind == FindingKind.RACE:
             if not self._runs[0].order_matters:
                 return FALSE
             if len(self._runs) == 1:
-                self._runs.append(AllRuns(self._chances))
+                self._runs.append(AllRuns(self._unknowns))
                 self._timings.append(Timing(self._runs[1]))
-        return self._questions.answered(question, self._runs[0], self._runs[-1])
+        return self._properties.holds(prop, self._runs[0], self._runs[-1])
 
-    def _witness(self, question: Property, model: Model, solver: Solver) -> Witness:
-        count = 2 if question.kind == FindingKind.RACE else 1
+    def _witness(self, prop: Property, model: Model, solver: Solver) -> Witness:
+        count = 2 if prop.kind == FindingKind.RACE else 1
         ran: dict[str, dict[int, int]] = {}
         for runs in self._runs[:count]:
             for unit in (unit for unit in runs if model.holds(unit.ran)):
                 own = ran.setdefault(unit.task.task_id, {})
                 own[unit.index] = max(own.get(unit.index, 0), runs.length_in(model, unit.task.task_id))
-        scenario = self._chances.scenario(model, ran)
+        scenario = self._unknowns.scenario(model, ran)
         orders = (timing.order(model) if solver.timed else () for timing in self._timings[:count])
         return tuple(replace(scenario, order=order) for order in orders)
 
-    def _learn(self, question: Property, model: Model, solver: Solver, replays: Sequence[Replay]) -> bool:
+    def _learn(self, prop: Property, model: Model, solver: Solver, replays: Sequence[Replay]) -> bool:
         """Gives clocks to where the replays parted from the model."""
-        graph = self._questions.graph
-        telling = {question.task_id, *self._questions.inputs(question.task_id), *graph.leaves}
+        graph = self._properties.graph
+        telling = {prop.task_id, *self._properties.inputs(prop.task_id), *graph.leaves}
         differing = [_differing(runs, model, replay) for runs, replay in zip(self._runs, replays, strict=False)]
         for suspects in ([_first_causes(units, telling) for units in differing], differing):
             learnt = [timing.extend(units) for timing, units in zip(self._timings, suspects, strict=False) if units]

@@ -1,6 +1,6 @@
 """Makes the encoding exact for some instances, by giving them and all above them clocks.
 
-Clocks for a whole large graph are beyond z3, and few questions need any.
+Clocks for a whole large graph are beyond z3, and few properties need any.
 """
 
 from collections import defaultdict
@@ -30,7 +30,7 @@ class Timing:
                 frontier += unit.sources
         with self._logic.about_clocks():
             for unit in new:
-                self._logic.deadline.seconds_left()
+                self._logic.time_limit.seconds_left()
                 self._time(unit)
             for spared, halt in self._runs.halts.items() if new else ():
                 self._time_halt(spared, halt)

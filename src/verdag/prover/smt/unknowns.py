@@ -1,4 +1,4 @@
-"""What is left to chance in a run, as unknowns: outcomes, choices and the lengths of lists.
+"""What the graph leaves open in a run, as unknowns: outcomes, choices and the lengths of lists.
 
 Each unknown is false in the usual run, so a model with few true ones is a small scenario.
 """
@@ -17,9 +17,9 @@ from verdag.prover.simulation.scenario import (
     Outcome,
     Scenario,
     can_skip_itself,
-    decision_for,
     known_choices,
     name_for_list,
+    skip_decision_for,
     usual_choice,
 )
 from verdag.prover.smt.logic import FALSE, TRUE, Formula, Logic, Model
@@ -54,7 +54,7 @@ class Unknowns:
         return self._lengths[producer]
 
     def skipped(self, key: InstanceKey) -> dict[str, Formula]:
-        """When this instance's decision skips each of the tasks that it can."""
+        """When this instance's skip decision skips each of the tasks that it can."""
         if key not in self._skipped:
             if choices := known_choices(self.graph, key[0]):
                 self._skipped[key] = self._skipped_by_one_of(key, choices)
@@ -87,7 +87,7 @@ class Unknowns:
     def _skipped_by_one_of(self, key: InstanceKey, choices: Sequence[tuple[str, ...]]) -> dict[str, Formula]:
         picked = self._picked[key] = self._one_of(choices)
         skipped = {
-            choice: skipped_by(self.graph, key[0], decision_for(self.graph, key[0], choice)) for choice in picked
+            choice: skipped_by(self.graph, key[0], skip_decision_for(self.graph, key[0], choice)) for choice in picked
         }
         # One choice holds, and of 300 there is one that spares a task: so say when it is spared.
         spared = defaultdict(list)
