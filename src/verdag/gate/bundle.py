@@ -161,7 +161,7 @@ def _topology(seen: Observation) -> Any:
     return {
         "rules": {task.task_id: task.trigger_rule for task in tasks},
         "parents": {task.task_id: task.parents for task in tasks},
-        "leaves": seen.topology.leaves(),
+        "leaves": seen.topology.childless(),
     }
 
 

@@ -117,13 +117,12 @@ class Account:
             for task_id in walk(broken, lambda task_id: children.get(task_id, ()))
             if task_id in shapes and self._worst.get(task_id) not in BROKEN
         }
-        leaves = sorted(task_id for task_id in well if self._topology.decides_run(task_id))
+        leaves = [task_id for task_id in self._topology.leaves() if task_id in well]
         # Where a failure stopped spreading.
         absorbers = sorted(
             task_id
-            for task_id in well
-            if (children[task_id] or not shapes[task_id].may_fail)
-            and any(self._worst.get(parent) in BROKEN for parent in shapes[task_id].parents)
+            for task_id in {*leaves, *(each for each in well if children[each])}
+            if any(self._worst.get(parent) in BROKEN for parent in shapes[task_id].parents)
         )
         what = {1: "it", 2: "both"}.get(len(broken), "them all")
         if leaves and leaves == absorbers:

@@ -98,7 +98,7 @@ def _aspects(seen: Observation) -> dict[str, dict[str, str] | None]:
         "inventory": _present({row.task_id for row in evidence.tasks}),
         "edges": _present([" >> ".join(edge) for edge in topology.edges()]) if topology else None,
         "rules": {name: task.trigger_rule for name, task in topology.tasks.items()} if topology else None,
-        "leaves": _present(topology.leaves()) if topology else None,
+        "leaves": _present(topology.childless()) if topology else None,
         "run_state": _single(evidence.run_state),
         "states": {row.label: row.state or "none" for row in evidence.tasks},
     }

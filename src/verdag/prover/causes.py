@@ -85,7 +85,7 @@ class Blamer:
             finding.task_id,
         )
         while True:
-            above = [*graph.parents[task_id], *graph.setups.get(task_id, ()), *graph.producers[task_id]]
+            above = [*graph.parents[task_id], *graph.indirect_setups.get(task_id, ()), *graph.producers[task_id]]
             differing = [each for each in above if green.state(each) != red.state(each)]
             if not differing:
                 return Blame(Trouble.HIDES, task_id, next((each for each in above if green.has(each, *BROKEN)), None))

@@ -50,7 +50,7 @@ class Propagation:
         return bool(self._skippers[task.task_id]) or can_skip_itself(self._graph, task.task_id, self._required)
 
     def _inherits_skip(self, task: TaskSpec) -> bool:
-        return not self._may_skip.isdisjoint(self._graph.setups.get(task.task_id, ())) or any(
+        return not self._may_skip.isdisjoint(self._graph.indirect_setups.get(task.task_id, ())) or any(
             clause.some != rules.SKIPPED or not self._may_skip.isdisjoint(task.depends_on)
             for clause in rules.RULES[task.trigger_rule]
             if clause.ruling == rules.SKIP and task.depends_on
@@ -67,7 +67,7 @@ class Propagation:
 
     def _can_skip_early(self, task: TaskSpec) -> set[str]:
         """The tasks whose decision or own skip would skip this one without its waiting for the others."""
-        watched = [*self._graph.setups.get(task.task_id, ()), *self._graph.producers[task.task_id]]
+        watched = [*self._graph.indirect_setups.get(task.task_id, ()), *self._graph.producers[task.task_id]]
         watched += task.depends_on if task.trigger_rule == TriggerRule.ALL_SUCCESS else ()
         return self._skippers[task.task_id] | self._may_skip.intersection(watched)
 

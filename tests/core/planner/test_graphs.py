@@ -64,6 +64,14 @@ def test_cleared_instances_follow_the_new_length_of_their_list(length, expected)
     assert [state for name, state in sorted(states(planner).items()) if name != "keys"] == expected
 
 
+def test_a_teardowns_scope_is_its_own_part_of_its_setups_scope():
+    sides = [task("a", "setup"), task("a2", "a"), task("b", "setup"), task("aside", "setup")]
+    graph = Graph(dag(task("setup", role="setup"), *sides, teardown("x", "setup", "a2"), teardown("y", "setup", "b")))
+    assert graph.setup_scope("setup") == {"a", "a2", "b"}
+    assert (graph.teardown_scope("x"), graph.teardown_scope("y")) == ({"a", "a2"}, {"b"})
+    assert (graph.indirect_setups, graph.indirect_work) == ({"a2": ["setup"]}, {"x": ["a"]})
+
+
 def test_a_setup_guards_its_scope_and_nothing_after_its_teardown():
     planner = begin(
         dag(

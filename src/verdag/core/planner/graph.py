@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from verdag.core.model import topology
 from verdag.core.model.spec import DagSpec, TriggerRule, producers
 
 Edges = Mapping[str, Sequence[str]]
@@ -38,35 +39,47 @@ class Graph:
 
     @cached_property
     def leaves(self) -> list[str]:
-        """The tasks that decide the run's state. A teardown that may fail is looked through."""
-        counted = [
-            task_id
-            for task_id in self.order
-            if not self.tasks[task_id].may_fail and all(self.tasks[child].may_fail for child in self.children[task_id])
-        ]
-        return counted or [task_id for task_id in self.order if not self.children[task_id]]
+        """The tasks that decide the run's state, parents first."""
+        may_fail = {task.task_id for task in self.spec.tasks if task.may_fail}
+        return sorted(topology.leaves(self.children, may_fail), key=self.rank.__getitem__)
+
+    def teardowns_of(self, setup: str) -> list[str]:
+        return [child for child in self.children[setup] if self.tasks[child].role == "teardown"]
+
+    def setup_scope(self, setup: str) -> set[str]:
+        """The tasks that a setup serves: all between it and its teardowns or, if it has none, all below it.
+
+        Airflow both schedules and clears by this notion (`get_upstreams_only_setups_and_teardowns`).
+        """
+        teardowns = self.teardowns_of(setup)
+        return self._between([setup], teardowns) if teardowns else self.descendants([setup])
+
+    def teardown_scope(self, teardown: str) -> set[str]:
+        """The tasks between a teardown's setups and itself (Airflow's `_evaluate_teardown_scope`).
+
+        That is less than the scopes of those setups, if they have other teardowns too.
+        """
+        setups = [parent for parent in self.parents[teardown] if self.tasks[parent].role == "setup"]
+        return self._between(setups, [teardown])
 
     @cached_property
-    def setups(self) -> Edges:
-        """For each task, the setups that it needs besides its parents: those whose teardown, if any, is below it."""
+    def indirect_setups(self) -> Edges:
+        """For each task, the setups that it needs besides its parents."""
         needed = defaultdict(list)
-        for setup in self._with_role("setup"):
-            teardowns = [child for child in self.children[setup] if self.tasks[child].role == "teardown"]
-            covered = self._between([setup], teardowns) if teardowns else self.descendants([setup])
-            for task_id in covered.difference(self.children[setup]):
+        for setup in self.with_role("setup"):
+            for task_id in self.setup_scope(setup).difference(self.children[setup]):
                 if self.tasks[task_id].role != "teardown" and self.tasks[task_id].trigger_rule != TriggerRule.ALWAYS:
                     needed[task_id].append(setup)
         return dict(needed)
 
     @cached_property
-    def scopes(self) -> Edges:
-        """For each teardown, the work that it waits for besides its parents: all between its setups and itself."""
-        scopes = {}
-        for teardown in self._with_role("teardown"):
-            setups = [parent for parent in self.parents[teardown] if self.tasks[parent].role == "setup"]
-            if indirect := self._between(setups, [teardown]).difference(self.parents[teardown]):
-                scopes[teardown] = sorted(indirect, key=self.rank.__getitem__)
-        return scopes
+    def indirect_work(self) -> Edges:
+        """For each teardown, the tasks that it waits for besides its parents."""
+        return {
+            teardown: sorted(indirect, key=self.rank.__getitem__)
+            for teardown in self.with_role("teardown")
+            if (indirect := self.teardown_scope(teardown).difference(self.parents[teardown]))
+        }
 
     @cached_property
     def priority(self) -> dict[str, int]:
@@ -79,7 +92,7 @@ class Graph:
             totals["upstream"] = self._weights_reached(self.order, self.parents)
         return {task.task_id: task.priority_weight + totals[task.weight_rule][task.task_id] for task in self.spec.tasks}
 
-    def _with_role(self, role: str) -> list[str]:
+    def with_role(self, role: str) -> list[str]:
         return [task_id for task_id in self.order if self.tasks[task_id].role == role]
 
     def _between(self, setups: Sequence[str], teardowns: Sequence[str]) -> set[str]:

@@ -42,8 +42,8 @@ class UpstreamCounts:
         self._counted_by: defaultdict[str, list[UpstreamView]] = defaultdict(list)
         self._aligned_with: defaultdict[str, list[str]] = defaultdict(list)
         self.parents = self._views(graph.parents)
-        self.setups = self._views(graph.setups)
-        self.scopes = self._views(graph.scopes)
+        self.setups = self._views(graph.indirect_setups)
+        self.scopes = self._views(graph.indirect_work)
         for instance in instances:
             if instance.task_id in graph.tasks:
                 self.add(instance)

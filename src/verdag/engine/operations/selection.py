@@ -98,11 +98,7 @@ def _follow_indexes(
 def _setups_and_teardowns(graph: Graph, selected: set[str]) -> set[str]:
     work = {task_id for task_id in selected if graph.tasks[task_id].role is None}
     needed: set[str] = set()
-    for setup in (task.task_id for task in graph.spec.tasks if task.role == "setup"):
-        teardowns = [child for child in graph.children[setup] if graph.tasks[child].role == "teardown"]
-        served = work & graph.descendants([setup])
-        if teardowns:
-            served &= graph.ancestors(teardowns)
-        if served or setup in selected:
-            needed.update([setup, *teardowns])
+    for setup in graph.with_role("setup"):
+        if setup in selected or not work.isdisjoint(graph.setup_scope(setup)):
+            needed.update([setup, *graph.teardowns_of(setup)])
     return needed

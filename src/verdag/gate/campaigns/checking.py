@@ -26,8 +26,9 @@ def mismatches_of(case: Case, topology: ExpectedTopology, seen: Observation, ver
 
 
 def _topology_mismatches(expected: ExpectedTopology, found: Topology) -> Iterator[str]:
-    if (leaves := found.leaves()) != sorted(set(expected.leaves)):
-        yield f"The leaves are {_set(leaves)}, not {_set(expected.leaves)}."
+    # Where a DAG ends in teardowns, a ledger may list those or the work above them.
+    if sorted(set(expected.leaves)) not in (found.leaves(), found.childless()):
+        yield f"The leaves are {_set(found.leaves())}, not {_set(expected.leaves)}."
     yield from _mismatches(
         "The list of parents of",
         {name: _set(parents) for name, parents in expected.parents.items()},

@@ -125,7 +125,11 @@ class Lockstep(Endings):
         graph, ties, skipped = self.graph, defaultdict[str, int](int), self._skipped.get(task.task_id, {})
         for parent in task.depends_on:
             ties[parent] = _PARENT | (_SETUP_PARENT if graph.tasks[parent].role == "setup" else 0)
-        for tie, edges in ((_SETUP, graph.setups), (_SCOPE, graph.scopes), (_PRODUCER, graph.producers)):
+        for tie, edges in (
+            (_SETUP, graph.indirect_setups),
+            (_SCOPE, graph.indirect_work),
+            (_PRODUCER, graph.producers),
+        ):
             for other in edges.get(task.task_id, ()):
                 ties[other] |= tie
         endings = defaultdict[_Ending, int](int)
@@ -196,7 +200,7 @@ def _ruling(shape: _Shape, view: _View) -> TaskState:
         mapping=None if shape.length is None else Mapping(length),
     )
     graph = Graph(DagSpec(schema_version="1.0", dag_id="miniature", tasks=(*tasks, subject), fail_fast=shape.fail_fast))
-    graph.setups, graph.scopes = {_SUBJECT: tied(_SETUP)}, {_SUBJECT: tied(_SCOPE)}
+    graph.indirect_setups, graph.indirect_work = {_SUBJECT: tied(_SETUP)}, {_SUBJECT: tied(_SCOPE)}
     rows = [
         Instance(task_id=name, state=state, map_length=1, skip_decision=Skip((_SUBJECT,)) if ties & _SKIPPER else None)
         for name, (ties, state) in above.items()

@@ -164,8 +164,8 @@ class AllRuns:
         graph, task_id = self.graph, task.task_id
         unit = Unit(task, index, exists, origin=origin)
         unit.parents = self._seen_by(unit, graph.parents[task_id])
-        unit.setups = self._seen_by(unit, graph.setups.get(task_id, ()))
-        unit.scope = self._seen_by(unit, graph.scopes.get(task_id, ()))
+        unit.setups = self._seen_by(unit, graph.indirect_setups.get(task_id, ()))
+        unit.scope = self._seen_by(unit, graph.indirect_work.get(task_id, ()))
         unit.producers = [each for name in graph.producers[task_id] for each in self.units[name] if index < 0]
         unit.deciders = self._deciders[task_id, -1] + (self._deciders[task_id, index] if index >= 0 else [])
         if graph.spec.fail_fast and task.role != "teardown":
