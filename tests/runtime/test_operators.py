@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.runtime.versions import IS_3_3
 from verdag.core.model.skip_decisions import Follow
 from verdag.engine.taskapi import ANSWERED
 from verdag.runtime.sdk import messages
@@ -23,7 +24,7 @@ def test_every_message_of_the_sdk_is_on_one_list(world):
         kinds()
     """)
     listed = [*messages.SERVED, *messages.TOLD, *messages.ASKED, *messages.REFUSED]
-    assert sorted(ended.result("kinds")) == sorted(listed)
+    assert sorted([*ended.result("kinds"), *(messages.SINCE_3_4 if IS_3_3 else ())]) == sorted(listed)
 
 
 def test_what_is_passed_on_is_answered():
@@ -84,7 +85,10 @@ def test_a_map_index_template_that_gives_no_plain_text(world):
         "",
         "render_template_as_native_obj=True, user_defined_macros={'half': lambda: chr(0xD800)}",
     )
-    assert "map_index_template gave a list" in ended["listed[0]"].reason.detail
+    if IS_3_3:
+        assert "map_index_template gave a list" in ended["listed[0]"].reason.detail
+    else:  # the SDK renders it as text
+        assert (ended["listed[0]"].state, ended["listed[0]"].rendered_map_index) == ("success", "[1, 2]")
     assert "ZeroDivisionError" in ended["listed[1]"].reason.detail
     assert (ended["halved[0]"].state, ended["halved[0]"].rendered_map_index) == ("success", "is \\ud800")
 

@@ -73,6 +73,30 @@ def test_events_gather_into_one_run_while_the_consumer_is_at_its_limit(served):
     assert consumed(served) == ["a", "aa"]
 
 
+def test_without_batching_each_event_has_a_run_of_its_own_oldest_first(served):
+    served.register(consumer(AnyAsset((A, B, C)), max_active_runs=1, batch_asset_events=False))
+    for asset in (A, C, B):
+        produce(served, asset)
+    assert consumed(served) == ["a"]
+    served.finish_runs("consumer")
+    served.finish_runs("consumer")
+    assert consumed(served) == ["a", "c", "b"]
+
+
+def test_without_batching_events_of_one_moment_each_have_a_run(served):
+    served.register(consumer(AnyAsset((A, B)), batch_asset_events=False))
+    produce(served, A, B)
+    assert sorted(consumed(served)) == ["a", "b"]
+
+
+def test_events_are_filtered_by_their_extra_before_the_limit(served):
+    for region, rows in (("us", 1), ("eu", 2), ("eu", 3)):
+        produce(served, A, outlet_events=({"dest_asset_key": key_of(A), "extra": {"region": region, "rows": rows}},))
+    request = {"type": "GetAssetEventByAsset", **key_of(A), "extra": {"region": "eu"}, "limit": 1}
+    events = TaskApi(served.store).answer(None, request)["asset_events"]
+    assert [event["extra"]["rows"] for event in events] == [2]
+
+
 def test_a_paused_consumer_misses_events(served):
     served.register(consumer(A), paused=True)
     produce(served, A)

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.runtime.versions import IS_3_3, since_3_4
 from tests.support.cli import ROOT
 
 # Airflow's own processes, database and login: nothing that a DAG can observe.
@@ -19,8 +20,13 @@ MACHINERY = {
         scheduler_health_check_server_host scheduler_health_check_server_port orphaned_tasks_check_interval
         task_instance_heartbeat_timeout_detection_interval max_tis_per_query use_row_level_locking
         max_dagruns_to_create_per_loop max_dagruns_per_loop_to_schedule partition_mapper_max_downstream_keys
-        trigger_timeout_check_interval task_queued_timeout_check_interval
+        trigger_timeout_check_interval task_queued_timeout_check_interval dag_cache_size dag_cache_ttl
+        dagrun_metrics_per_dag_id
         ignore_first_depends_on_past_by_default""",  # the last is read by nothing in Airflow 3.3
+}
+SINCE_3_4 = {
+    "scheduler": ["batch_asset_events", "dag_cache_size", "dag_cache_ttl", "dagrun_metrics_per_dag_id"],
+    "dag_processor": ["dag_importer_configs"],
 }
 
 
@@ -55,6 +61,8 @@ def test_every_core_and_scheduler_setting_is_on_a_list(evaluate):
         options = {name: list(section["options"]) for name, section in conf.configuration_description.items()}
         answer = [options, HONOURED, REFUSED, REPORTED]
     """)
+    for section, later in SINCE_3_4.items() if IS_3_3 else ():
+        options[section] += later
     for section, machinery in MACHINERY.items():
         listed = [*machinery.split(), *honoured[section].split(), *refused.get(section, "").split(), *reported[section]]
         assert sorted(listed) == sorted(options[section])
@@ -106,6 +114,39 @@ def test_what_cannot_run_is_refused_by_name(compiler):
         assert problem.construct == problem.dag_id and problem.line and problem.remedy
     as_user = compiled.problems[0]
     assert (as_user.task_id, as_user.line) == ("a", 13) and "2 more tasks" in as_user.message
+
+
+@since_3_4
+def test_what_airflow_3_4_added_and_cannot_run_is_refused_by_name(compiler):
+    compiled = compiler("""
+        from airflow.sdk import AssetAndTimeSchedule, CronTriggerTimetable
+        @task_group
+        def body(): EmptyOperator(task_id="t")
+        with DAG("loop"): body.loop(max_iterations=3)
+        daily = CronTriggerTimetable("@daily", timezone="UTC")
+        with DAG("asset_and_time", schedule=AssetAndTimeSchedule(timetable=daily, assets=[Asset("a")])): ...
+    """)
+    assert not compiled.specs
+    assert [(each.dag_id, each.construct, each.line) for each in compiled.problems] == [
+        ("loop", "loop", 5),
+        ("asset_and_time", "asset_and_time", 7),
+    ]
+
+
+@since_3_4
+def test_asset_events_are_batched_as_the_timetable_and_the_setting_say(compiler):
+    source = """
+        from airflow.sdk import AssetTriggeredTimetable
+        one = DAG("one", schedule=[Asset("a")], catchup=True, start_date=datetime(2026, 1, 1))
+        both = DAG("both", schedule=[Asset("a"), Asset("b")])
+        asked = DAG("asked", schedule=AssetTriggeredTimetable(Asset("a"), batch_asset_events=True))
+    """
+    compiled = compiler(source)
+    assert [spec.batch_asset_events for spec in compiled.specs] == [False, True, True]
+    assert compiled.specs[0].requires == ("assets", "run_per_asset_event")
+    assert [(each.dag_id, each.construct) for each in compiled.warnings] == [("one", "asset_catchup")]
+    compiled = compiler(source, AIRFLOW__SCHEDULER__BATCH_ASSET_EVENTS="True")
+    assert [spec.batch_asset_events for spec in compiled.specs] == [True, True, True]
 
 
 def test_harmless_arguments_do_not_stop_a_dag(compiler):

@@ -14,6 +14,7 @@ _TASK_FEATURES: dict[str, Callable[[TaskSpec], object]] = {
 }
 _DAG_FEATURES: dict[str, Callable[[DagSpec], object]] = {
     "assets": lambda spec: spec.asset_condition,
+    "run_per_asset_event": lambda spec: not spec.batch_asset_events,
     "fail_fast": lambda spec: spec.fail_fast,
     "schedule": lambda spec: spec.schedule,
 }

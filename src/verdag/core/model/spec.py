@@ -150,6 +150,7 @@ class DagSpec(_Strict, frozen=True, kw_only=True):
     # With both a schedule and an asset condition, either starts a run.
     schedule: Schedule | None = None
     asset_condition: AssetCondition | None = None
+    batch_asset_events: bool = True  # or else each event starts a run of its own
     timezone: str | int = "UTC"
     start_date: Moment | None = None
     end_date: Moment | None = None

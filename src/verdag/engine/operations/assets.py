@@ -75,7 +75,7 @@ def post_event(tx: Connection, asset_key: int, extra: dict[str, Any], now: datet
 
 
 def create_asset_run(store: Store, tx: Connection, dag: StoredDag, now: datetime) -> Run | None:
-    """Makes one run of all the queued events, if they meet the DAG's condition. The DAG must be locked."""
+    """Makes one run of the queued events, or of the oldest, if they meet the condition. The DAG must be locked."""
     spec = store.version(tx, dag.version_key).spec
     queued = asset_events.queue_of(tx, dag.dag_id)
     keys = {each.asset_key for each in queued}
@@ -90,6 +90,8 @@ def create_asset_run(store: Store, tx: Connection, dag: StoredDag, now: datetime
     if not (queued and condition and is_met(condition, was_updated) and spec.allows(RunType.ASSET_TRIGGERED)):
         asset_events.keep_waiting(tx, dag.dag_id, queued)
         return None
+    if not spec.batch_asset_events:
+        queued = [min(queued, key=lambda each: (each.created_at, each.event_key))]
     run_after = max(each.created_at for each in queued)
     wanted = RunRequest(run_type=RunType.ASSET_TRIGGERED, run_after=run_after, triggered_by="asset")
     run = create_run(store, tx, spec, dag.version_key, wanted, now)

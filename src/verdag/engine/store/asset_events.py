@@ -155,6 +155,7 @@ def history(
     before: datetime | None = None,
     ascending: bool = True,
     limit: int | None = None,
+    extra: dict[str, str] | None = None,
 ) -> list[tuple[AssetEvent, list[Run]]]:
     """The events of an asset, or of the alias with that name, each with the runs that it started."""
     if isinstance(of, StoredAsset):
@@ -167,13 +168,15 @@ def history(
     if before:
         query = query.where(asset_event.c.created_at <= before)
     order = [column if ascending else column.desc() for column in (asset_event.c.created_at, asset_event.c.key)]
-    query = query.order_by(*order).limit(limit or None)
+    query = query.order_by(*order).limit(None if extra else limit or None)
 
     started: defaultdict[int, list[Run]] = defaultdict(list)
     runs = select(*RUN_COLUMNS, consumed_event.c.event_key).select_from(consumed_event.join(dag_run))
     for row in tx.execute(runs.where(consumed_event.c.event_key.in_(query.with_only_columns(asset_event.c.key)))):
         started[row.event_key].append(as_run(row))
-    return [(event, started[event.key]) for event in _events(tx, query)]
+    # The column is text, so the database cannot look inside it.
+    events = [event for event in _events(tx, query) if (extra or {}).items() <= event.extra.items()]
+    return [(event, started[event.key]) for event in events[: limit or None]]
 
 
 def _events(tx: Connection, query: Select[Any]) -> list[AssetEvent]:

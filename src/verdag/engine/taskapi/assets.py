@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from verdag.core.model import limits
 from verdag.core.model.assets import mentions, names
-from verdag.core.model.errors import NotFound
+from verdag.core.model.errors import NotFound, Unsupported
 from verdag.core.model.ports import Message
 from verdag.core.model.runs import Run
 from verdag.core.model.schedule import Asset
@@ -33,6 +33,12 @@ def get_assets_of_alias(call: Call, request: Message) -> Message:
 
 
 def get_events(call: Call, request: Message) -> Message:
+    for name in ("partition_key", "partition_key_regexp_pattern"):
+        if request.get(name) is not None:
+            raise Unsupported(
+                f"Asset events cannot be filtered by `{name}`, because Verdag keeps no partitions.",
+                "Put the key in the event's `extra`, and filter by that.",
+            )
     with call.store.read() as tx:
         of = request.get("alias_name") or _find(call, tx, request)
         options: dict[str, Any] = {
@@ -40,6 +46,7 @@ def get_events(call: Call, request: Message) -> Message:
             "before": moment(request.get("before")),
             "ascending": request.get("ascending", True),
             "limit": request.get("limit"),
+            "extra": request.get("extra"),
         }
         history = asset_events.history(tx, of, **options) if of else []
     events = [

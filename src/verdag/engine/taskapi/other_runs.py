@@ -142,6 +142,16 @@ def trigger(call: Call, request: Message) -> Message:
     return OK
 
 
+def set_note(call: Call, request: Message) -> Message:
+    """An empty note removes the run's note, and None leaves it."""
+    if request.get("note") is not None:
+        own = call.attempt
+        with operations.begin(call.store, f"{own.run.dag_id}.{own.task_id}", call.now) as op:
+            call.guard_shared(op.tx)
+            operations.note_run(op, own.run, request["note"])
+    return OK
+
+
 def _seen(call: Call, tx: Connection, request: Message) -> other_runs.Condition:
     _check_known(call, tx, request["dag_id"])
     dates = [date for each in request.get("logical_dates") or () if (date := moment(each))]
@@ -211,4 +221,5 @@ HANDLERS: dict[str, Handler] = {
     "GetTaskBreadcrumbs": breadcrumbs,
     "GetDag": get_dag,
     "TriggerDagRun": trigger,
+    "UpdateDagRunNote": set_note,
 }

@@ -21,7 +21,7 @@ HONOURED = {
         dag_ignore_file_syntax default_task_retries default_task_retry_delay default_task_weight_rule
         default_task_execution_timeout xcom_backend hide_sensitive_var_conn_fields sensitive_var_conn_names
         max_templated_field_length allow_double_dot_in_ids lazy_discover_providers rerun_with_latest_version""",
-    "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals",
+    "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals batch_asset_events",
 }
 REFUSED = {"core": "default_impersonation"}
 _OWN_SCHEDULER = "Verdag's scheduler has no such setting."
@@ -48,6 +48,7 @@ REPORTED = {
     },
     "dag_processor": {
         "dag_bundle_config_list": "Verdag serves one folder: give it as --dags.",
+        "dag_importer_configs": "Only Python files and ZIP archives are imported.",
         "dag_file_processor_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
         "min_file_process_interval": "Set VERDAG_RECOMPILE_INTERVAL.",
     },

@@ -28,6 +28,8 @@ from verdag.runtime.compiler.project import Project, enter
 from verdag.runtime.compiler.watching import watching
 from verdag.runtime.speedups import dag_building
 
+BUNDLE_NAME = "dags-folder"
+
 dag_building.install()
 sources.install()
 
@@ -55,6 +57,8 @@ def load_file(project: Project, file: str) -> LoadedFile:
         raise LoadFailed(of_error(error, loaded.places, "import")) from None
     for dag in _one_of_each(found, loaded):
         dag.relative_fileloc = file
+        if hasattr(dag, "bundle_name"):  # since Airflow 3.4
+            dag.bundle_name = BUNDLE_NAME
         if _prepare(dag, loaded):
             loaded.dags[dag.dag_id] = dag
     return loaded

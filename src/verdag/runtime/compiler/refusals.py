@@ -29,6 +29,12 @@ _OPERATORS = {
         "`@task.stub` stands for code in another language's SDK, which Verdag does not start.",
         "Start that program from `@task.bash`.",
     ),
+    # Every loop ends in this task.
+    "airflow.sdk.definitions._internal.loop.LoopGateOperator": Objection(
+        "loop",
+        "Verdag does not repeat a task group: the body of this `loop` would run once.",
+        "Loop inside one task, map the group, or have the DAG trigger itself.",
+    ),
 }
 _MARKER = f"{_STANDARD}sensors.external_task.ExternalTaskMarker"
 

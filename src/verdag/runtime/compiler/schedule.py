@@ -65,6 +65,11 @@ def schedule_of(timetable: Any) -> Schedule | None:
     return CustomSchedule(classpath(type(timetable)))
 
 
+def batches_events(timetable: Any) -> bool:
+    """Airflow 3.3 always does. Since 3.4 it is an argument, and off by default."""
+    return bool(getattr(timetable, "batch_asset_events", True))
+
+
 def timezone_of(zone: Any) -> str | int:
     """A zone's name, or a fixed offset in seconds."""
     if isinstance(zone, str):
@@ -136,6 +141,13 @@ def objections(dag: DAG) -> Iterator[Objection]:
                 "Schedule by time or by plain assets, and take the partition from the logical date.",
             )
             break
+        if getattr(timetable, "asset_gated", False):
+            yield Objection(
+                "asset_and_time",
+                f"{type(timetable).__name__} holds a scheduled run back until its assets are updated. Verdag cannot.",
+                "Schedule by time, and wait for the assets with a sensor.",
+            )
+            break
     else:
         if isinstance(schedule := schedule_of(dag.timetable), CustomSchedule):
             yield Objection(
@@ -144,6 +156,13 @@ def objections(dag: DAG) -> Iterator[Objection]:
                 "Use one of Airflow's own, such as MultipleCronTriggerTimetable or EventsTimetable.",
                 fatal=False,
             )
+    if dag.catchup and not batches_events(dag.timetable):
+        yield Objection(
+            "asset_catchup",
+            "`catchup` starts no runs for asset events from before the DAG was added, or from while it was paused.",
+            "Post those events again.",
+            fatal=False,
+        )
     for asset in _defined(dag.timetable.asset_condition):
         if asset.watchers:
             yield Objection(

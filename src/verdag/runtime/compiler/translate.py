@@ -25,6 +25,7 @@ def dag_spec(dag: DAG, about: DagAbout) -> DagSpec:
         dag_id=dag.dag_id,
         schedule=schedule.schedule_of(dag.timetable),
         asset_condition=schedule.condition_of(dag.timetable.asset_condition),
+        batch_asset_events=schedule.batches_events(dag.timetable),
         timezone=schedule.timezone_of(dag.timezone),
         start_date=moment(dag.start_date),
         end_date=moment(dag.end_date),

@@ -25,7 +25,9 @@ from verdag.runtime.sdk.patching import around
 # Python functions that may answer without a native call, and still differ from one task to the next.
 _LOOKUPS = {
     "_get_variable": "reads the Variable `{key}`",
+    "_async_get_variable": "reads the Variable `{key}`",
     "_get_variable_keys": "reads the names of the Variables",
+    "_async_get_variable_keys": "reads the names of the Variables",
     "_get_connection": "reads the Connection `{conn_id}`",
     "_async_get_connection": "reads the Connection `{conn_id}`",
     "get_parsing_context": "asks which task it is imported for",

@@ -3,7 +3,7 @@
 # Served on this side of the boundary. The first five end an attempt and become its `Report`.
 SERVED = frozenset({
     "SucceedTask", "TaskState", "RetryTask", "RescheduleTask", "DeferTask",
-    "SkipDownstreamTasks", "MaskSecret", "ResendLoggingFD",
+    "SkipDownstreamTasks", "SetExecutionTimeout", "MaskSecret", "ResendLoggingFD",
 })  # fmt: skip
 
 # Passed on to the control plane without waiting, because they are only for display.
@@ -16,7 +16,7 @@ ASKED = frozenset({
     "GetTaskStateStore", "SetTaskStateStore", "DeleteTaskStateStore", "ClearTaskStateStore",
     "GetTaskRescheduleStartDate", "GetTaskBreadcrumbs", "GetTaskStates", "GetTICount", "GetPreviousTI",
     "GetDag", "GetDagRun", "GetDagRunState", "GetDRCount", "GetPreviousDagRun", "GetPrevSuccessfulDagRun",
-    "TriggerDagRun",
+    "TriggerDagRun", "UpdateDagRunNote",
     "GetAssetByName", "GetAssetByUri", "GetAssetsByAlias", "GetAssetEventByAsset", "GetAssetEventByAssetAlias",
     "ValidateInletsAndOutlets",
     "GetAssetStateStoreByName", "GetAssetStateStoreByUri", "SetAssetStateStoreByName", "SetAssetStateStoreByUri",
@@ -30,6 +30,8 @@ _NO_PEOPLE = "Verdag does not run tasks that wait for a person's input. Use a se
 REFUSED = dict.fromkeys(
     ("AwaitInputTask", "CreateHITLDetailPayload", "GetHITLDetailResponse", "UpdateHITLDetail"), _NO_PEOPLE
 )
+
+SINCE_3_4 = frozenset({"SetExecutionTimeout", "UpdateDagRunNote"})
 
 
 def refusal(kind: str) -> str:

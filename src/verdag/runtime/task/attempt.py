@@ -80,7 +80,7 @@ class Attempt:
         context["exception"] = error
         task_runner.finalize(ti, state, context, log, error)
         self._leave_if_stopped()
-        return report.outcome is not Outcome.FAILED and not self.spent
+        return report.outcome is not Outcome.FAILED and error is None and not self.spent
 
     def forget(self) -> None:
         """Undo what the SDK leaves behind in a process."""
@@ -99,6 +99,8 @@ class Attempt:
             return True
         elif isinstance(message, sdk.SkipDownstreamTasks):
             self._choice.skip(message.tasks)
+            return True
+        elif message.type == "SetExecutionTimeout":  # `_execute` has told the agent, as the SDK of 3.3 does not
             return True
         return False
 

@@ -13,6 +13,7 @@ from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
 from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.compiler.load import BUNDLE_NAME
 
 _HOSTNAME = socket.gethostname()
 
@@ -22,7 +23,7 @@ class Bundle(NamedTuple):
 
     path: Path
     version: str | None = None
-    name: str = "dags-folder"
+    name: str = BUNDLE_NAME
 
 
 def operator_of(assignment: Assignment, loaded: LoadedFile) -> Any:

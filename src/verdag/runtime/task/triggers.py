@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 import structlog
 from airflow.sdk import serde
+from airflow.sdk.bases import xcom
 from airflow.sdk.exceptions import TaskDeferred
 from airflow.sdk.execution_time import task_runner
 
@@ -172,6 +173,8 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)
+    if own_instance := getattr(xcom, "_current_trigger_ti", None):  # since 3.4, for an XCom backend's paths
+        own_instance.set(trigger.task_instance)
     trigger.trigger_id = trigger.task_instance.id.int >> 97
     trigger.timeout_after = deferral.timeout and datetime.now(UTC) + timedelta(seconds=deferral.timeout)
     return trigger
