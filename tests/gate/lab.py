@@ -3,8 +3,10 @@
 import json
 
 from tests.support.cli import ROOT
+from verdag import gate
 from verdag.core.model.contract import parse_contract
 from verdag.core.model.evidence import parse_evidence
+from verdag.core.model.observation import Observation
 
 LAB = ROOT / "examples" / "lab"
 FLAWED, REPAIRED = LAB / "lab_flawed.contract.json", LAB / "lab_repaired.contract.json"
@@ -41,6 +43,10 @@ def contract(*arguments, **members):
 
 def evidence(*arguments, **members):
     return as_evidence(evidence_document(*arguments, **members))
+
+
+def judge(terms, seen, run_id, topology=None):
+    return gate.judge(terms, Observation(evidence=seen, topology=topology), run_id)
 
 
 def saved(path, document):

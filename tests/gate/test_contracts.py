@@ -6,18 +6,18 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.core.planner.play import NOW, begin, settle
-from tests.gate.lab import STEPS, contract, contract_document, evidence, saved
+from tests.gate.lab import STEPS, contract, contract_document, evidence, judge, saved
 from tests.support.random_dags import random_dag, random_success
 from tests.support.specs import dag, task
 from verdag.core.model.about import DagAbout, TaskAbout
-from verdag.core.model.contract import contract_beside, source_hash
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.contract import contract_beside, contract_hash, source_hash
+from verdag.core.model.errors import InvalidInput, VerdagError
 from verdag.core.model.runs import Run
 from verdag.core.model.skip_decisions import Follow
 from verdag.core.model.spec import Branch, Fixed, Mapping, ShortCircuit
 from verdag.core.model.spec_format import to_json
 from verdag.core.planner import Graph
-from verdag.gate import judge, verdict_of
+from verdag.gate import verdict_of
 from verdag.gate.diff import compare_contracts
 from verdag.prover.contract_draft import draft_contract
 
@@ -180,7 +180,25 @@ def test_every_healthy_run_of_a_random_graph_meets_its_draft():
             continue
         draft = draft_contract(spec)
         for _ in range(3):
-            verdict = verdict_of(spec, draft, *healthy_run(rng, spec))
-            assert verdict.accepted, (seed, verdict.reasons)
+            run = healthy_run(rng, spec)
+            for terms in (draft, None):
+                verdict = verdict_of(spec, terms, *run)
+                assert verdict.accepted, (seed, verdict.reasons)
         tried += 1
     assert tried > 250
+
+
+def test_a_contract_may_state_its_version():
+    assert contract_hash(contract(contract_version=1)) == contract_hash(contract())
+    with pytest.raises(VerdagError, match=r"`contract_version` 2, .* Upgrade"):
+        contract(contract_version=2, a_later_key=True)
+    with pytest.raises(VerdagError, match="contract_version"):
+        contract(contract_version="1")
+
+
+@pytest.mark.parametrize("pinned", ["v1", "v2"])
+def test_tags_that_disagree_are_of_neither_revision(pinned):
+    spec = dag(task("a"), about=DagAbout(tags=("graph_revision:v1", "graph_revision:v2")))
+    verdict = verdict_of(spec, contract("a", dag_id="dag", graph_revision=pinned), *healthy_run(random.Random(0), spec))
+    assert verdict.decision == "HOLD"
+    assert verdict.reasons == [f"The run's revision is `v1 and v2`, and the contract's is `{pinned}`."]

@@ -2,10 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.gate.lab import STEPS, as_contract, as_evidence, contract, contract_document, evidence, evidence_document
+from tests.gate.lab import (
+    STEPS,
+    as_contract,
+    as_evidence,
+    contract,
+    contract_document,
+    evidence,
+    evidence_document,
+    judge,
+)
 from verdag.core.model.states import TaskState
 from verdag.core.model.topology import TaskShape, Topology
-from verdag.gate import judge, judge_without_contract
 
 HEALTHY = dict.fromkeys(STEPS, "success")
 FALSE_GREEN = HEALTHY | {"transform": "failed", "publish": "upstream_failed"}
@@ -35,7 +43,7 @@ def test_a_false_green_is_told_from_its_first_cause_to_the_leaf_that_hid_it():
     ]
     for verdict in (
         judge(contract(), evidence(FALSE_GREEN), "r", FLAWED),
-        judge_without_contract(evidence(FALSE_GREEN), FLAWED),
+        judge(None, evidence(FALSE_GREEN), "r", FLAWED),
     ):
         assert (verdict.decision, verdict.reasons) == ("REPAIR", story)
 
@@ -52,7 +60,7 @@ def test_a_skip_is_followed_back_to_the_task_that_began_it():
 
 def test_a_failure_that_is_absorbed_above_the_leaf_names_both_places():
     shapes = Topology([*FLAWED.tasks.values(), TaskShape("notify", ("cleanup",))])
-    verdict = judge_without_contract(evidence(FALSE_GREEN | {"notify": "success"}), shapes)
+    verdict = judge(None, evidence(FALSE_GREEN | {"notify": "success"}), "r", shapes)
     assert verdict.reasons[-1] == "The run is green: the `all_done` task `cleanup` hid both from the leaf `notify`."
 
 
@@ -193,12 +201,12 @@ def test_the_default_verdict():
     shapes = Topology([TaskShape("work"), TaskShape("down", ("work",), "all_done_setup_success", may_fail=True)])
 
     def decision(work, down, **members):
-        return judge_without_contract(evidence({"work": work, "down": down}, **members), shapes).decision
+        return judge(None, evidence({"work": work, "down": down}, **members), "r", shapes).decision
 
     assert decision("success", "failed") == decision("skipped", "skipped") == "ACCEPT"
     assert decision("failed", "success") == decision("success", "success", run_state="failed") == "REPAIR"
     assert decision("failed", "running", run_state="running") == decision("running", "success") == "HOLD"
-    assert judge_without_contract(evidence({"work": "success"}), shapes).decision == "HOLD"
+    assert judge(None, evidence({"work": "success"}), "r", shapes).decision == "HOLD"
 
 
 @st.composite
@@ -241,3 +249,33 @@ def test_hundreds_of_required_tasks_are_all_named(state):
     states = {"other": "success"} | ({} if state == "missing" else dict.fromkeys(names, state))
     _, reasons = answer(judge(contract([*names, "other"]), evidence(states), "r"))
     assert [name for name in names if f"`{name}`" not in reasons] == []
+
+
+@pytest.mark.parametrize(
+    ("seen", "cause"),
+    [
+        (evidence_document(run_id="R"), "run id is `R`"),
+        (evidence_document({"m[0]": "success", "m[2]": "success"}, map_lengths={"m": 3}), "gap at index 1"),
+        (evidence_document({"m[0]": "success"}, map_lengths={"m": 2}), "has 1 instances"),
+        (evidence_document({"a": "failed", "b": None}, run_state="failed"), "`b` is `none`"),
+        (evidence_document(tasks=evidence_document()["tasks"] * 2), "duplicate rows"),
+        (evidence_document(complete=False), "not complete"),
+    ],
+)
+def test_a_reason_to_hold_is_the_same_with_and_without_a_contract(seen, cause):
+    terms = contract({row["task_id"] for row in seen["tasks"]})
+    for verdict in (judge(each, as_evidence(seen), "r") for each in (terms, None)):
+        assert verdict.decision == "HOLD"
+        assert cause in verdict.reasons[0]
+
+
+def test_the_old_instances_of_a_task_that_is_no_longer_mapped_hold_nothing():
+    assert judge(None, evidence({"m": "success", "m[0]": "removed"}, map_lengths={"m": 1}), "r").accepted
+
+
+def test_a_run_whose_tasks_were_all_marked_skipped_is_not_accepted():
+    seen = evidence_document(tasks=[{"task_id": "a", "state": "skipped", "marked_by": "ops"}])
+    assert answer(judge(None, as_evidence(seen), "r")) == (
+        "HOLD",
+        "No task succeeded: `a` was marked `skipped` by ops.",
+    )

@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import asdict, replace
 
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
+from verdag.cli.listing import HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
 from verdag.cli.operation_options import changing
 from verdag.core.model import reasons
 from verdag.core.model.configuration import SavedConnection
@@ -17,8 +17,10 @@ from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.wording import counted
 from verdag.engine.import_export.connections import format_connections, parse_connection, read_connections, to_uri
 from verdag.engine.import_export.files import format_of, write_private
+from verdag.engine.operations.configuration import ConnectionEditor
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store import connections
+from verdag.sensitive_names import MASK
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)
 
@@ -89,9 +91,7 @@ def add(
 def delete(conn_id: str) -> None:
     """Delete a Connection."""
     with changing() as op:
-        if not connections.delete_connection(op.tx, conn_id):
-            raise connections.missing(conn_id)
-        op.record("delete_connection", conn_id=conn_id)
+        ConnectionEditor(op).delete(conn_id, conn_id=conn_id)
     say(f"Connection {conn_id} deleted.")
 
 
@@ -131,12 +131,11 @@ def export(
 def _save(new: list[SavedConnection], *, overwrite: bool) -> list[str]:
     """The ids that were skipped."""
     with changing() as op:
-        cipher = Cipher(op.store.settings)
+        editor = ConnectionEditor(op)
         taken = {} if overwrite else connections.connection_types(op.tx)
         for each in new:
             if each.conn_id not in taken:
-                connections.save_connection(op.tx, cipher, each)
-                op.record("set_connection", conn_id=each.conn_id)
+                editor.save(each, "set", conn_id=each.conn_id)
     return [each.conn_id for each in new if each.conn_id in taken]
 
 
@@ -145,5 +144,5 @@ def _details(saved: SavedConnection, *, hidden: bool = False) -> dict[str, Any]:
     extra = row.pop("extra")
     if hidden:
         uri = to_uri(replace(saved, login=None, password=None, extra=None))
-        return row | {"password": saved.password and HIDDEN, "extra_dejson": HIDDEN if extra else {}, "get_uri": uri}
+        return row | {"password": saved.password and MASK, "extra_dejson": MASK if extra else {}, "get_uri": uri}
     return row | {"extra_dejson": json.loads(extra or "{}"), "get_uri": to_uri(saved)}

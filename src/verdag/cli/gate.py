@@ -19,7 +19,7 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import Verdict
 from verdag.core.model.observation import Observation
 from verdag.core.model.release import load_release
-from verdag.gate import judge_observation
+from verdag.gate import judge
 from verdag.gate.bundle import readable_json
 from verdag.gate.revert import with_release
 from verdag.gate.sources.files import FileSource, bundle_at, read_evidence
@@ -92,7 +92,7 @@ def gate(
             run_id = source.resolved(contract.dag_id, run_id)
             seen, address = read(source, contract.dag_id, run_id, wait).seen, source.address
 
-    verdict = judge_observation(contract, seen, run_id)
+    verdict = judge(contract, seen, run_id)
     verdict = with_release(verdict, contract, way_back) if way_back else verdict
     verdict = Verdict(verdict.decision, [gate_options.as_utf8(reason) for reason in verdict.reasons])
     if out:

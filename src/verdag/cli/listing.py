@@ -34,7 +34,6 @@ EndOption = Annotated[str | None, typer.Option("--end-date", "-e", metavar="DATE
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run id, a logical date, or `latest`.")]
 # For a command whose arguments may begin with a minus sign.
 TAKES_NEGATIVES = {"ignore_unknown_options": True}
-HIDDEN = "***"
 
 
 def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat) -> None:

@@ -13,6 +13,7 @@ from verdag.core.model.configuration import Pool
 from verdag.core.model.wording import counted
 from verdag.engine.import_export.files import write_private
 from verdag.engine.import_export.pools import format_pools, read_pools
+from verdag.engine.operations.configuration import PoolEditor
 from verdag.engine.store import pools
 
 app = typer.Typer(help="Manage pools, which limit how many tasks run at once across all runs.", no_args_is_help=True)
@@ -52,11 +53,10 @@ def set_pool(
 def delete(pool: str, output: OutputOption = OutputFormat.TABLE) -> None:
     """Delete a pool. Tasks that name it wait until it is there again."""
     with changing() as op:
-        if (found := pools.find_pool(op.tx, pool)) is None:
-            raise pools.missing(pool)
-        pools.delete_pool(op.tx, pool)
-        op.record("delete_pool", pool=pool)
-    _show([found], output)
+        editor = PoolEditor(op)
+        found = pools.find_pool(op.tx, pool)
+        editor.delete(pool, pool=pool)
+    _show(filter(None, [found]), output)
 
 
 @app.command("import")
@@ -78,9 +78,9 @@ def export(file: Annotated[Path, typer.Argument(help="A JSON file, or - for stan
 
 def _save(new: Iterable[Pool]) -> None:
     with changing() as op:
+        editor = PoolEditor(op)
         for pool in new:
-            pools.save_pool(op.tx, pool)
-            op.record("set_pool", pool=pool.name, slots=pool.slots)
+            editor.save(pool, "set", pool=pool.name, slots=pool.slots)
 
 
 def _show(found: Iterable[Pool], output: OutputFormat) -> None:

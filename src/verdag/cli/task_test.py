@@ -60,17 +60,18 @@ async def _try(
     codes_under(path)
     settings = load_settings()
     async with Runtime(settings) as runtime, foreground(settings) as terminal:
-        from verdag.engine.task_test import Trial, trial_run
+        from verdag.engine.task_test import Trial, scratch_store, trial_run
         from verdag.engine.taskapi import TaskApi
 
-        with opened_store(settings) as store:
+        with opened_store(settings) as store, scratch_store(settings) as scratch:
             runtime.plane = TaskApi(store)
             dag = await load_dag(path, dag_id, runtime)
             task, *_ = (_task(dag.spec, each) for each in (task_id, *results))
             if map_index is not None and not task.mapping:
                 raise InvalidInput(f"`{task_id}` is not mapped.", "Leave --map-index out.")
             index = (map_index or 0) if task.mapping else -1
-            trial = Trial(store, dag, trial_run(store, dag.spec, run_id, overrides), results, _say)
+            trial = Trial(store, scratch, dag, trial_run(store, dag.spec, run_id, overrides), _say)
+            trial.prepare(task, index, results)
             report = await trial.run(task, index, runtime, terminal)
             return label(task_id, index), report
 

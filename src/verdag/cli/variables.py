@@ -10,7 +10,7 @@ import typer
 
 from verdag.cli import listing
 from verdag.cli.common import opened_store
-from verdag.cli.listing import HIDDEN, HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
+from verdag.cli.listing import HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
 from verdag.cli.operation_options import changing
 from verdag.core.model import reasons
 from verdag.core.model.configuration import Variable
@@ -19,8 +19,10 @@ from verdag.core.model.errors import Conflict
 from verdag.core.model.wording import counted
 from verdag.engine.import_export.files import write_private
 from verdag.engine.import_export.variables import format_variables, read_variables
+from verdag.engine.operations.configuration import VariableEditor
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store import variables
+from verdag.sensitive_names import MASK
 
 app = typer.Typer(help="Manage Variables. Their values are stored encrypted.", no_args_is_help=True)
 
@@ -42,7 +44,7 @@ def list_variables(
                 {"key": each.key, "val": each.value} for each in variables.all_variables(tx, Cipher(store.settings))
             ]
         else:
-            rows = [{"key": key, **({"val": HIDDEN} if show_values else {})} for key in variables.variable_keys(tx)]
+            rows = [{"key": key, **({"val": MASK} if show_values else {})} for key in variables.variable_keys(tx)]
     print_rows(rows, output)
 
 
@@ -80,9 +82,7 @@ def set_variable(
 def delete(key: str) -> None:
     """Delete a Variable."""
     with changing() as op:
-        if not variables.delete_variable(op.tx, key):
-            raise variables.missing(key)
-        op.record("delete_variable", key=key)
+        VariableEditor(op).delete(key, key=key)
     say(f"Variable {key} deleted.")
 
 
@@ -114,11 +114,10 @@ def _save(new: Iterable[Variable], on_existing: OnExisting) -> list[str]:
     """The keys that were skipped."""
     by_key = {variable.key: variable for variable in new}
     with changing() as op:
-        cipher = Cipher(op.store.settings)
+        editor = VariableEditor(op)
         taken = [] if on_existing == OnExisting.OVERWRITE else sorted(by_key.keys() & variables.variable_keys(op.tx))
         if taken and on_existing == OnExisting.FAIL:
             raise Conflict(f"Nothing was imported, since these exist: {reasons.listing(taken)}.", "Use -a skip.")
         for key in sorted(by_key.keys() - taken):
-            variables.save_variable(op.tx, cipher, by_key[key])
-            op.record("set_variable", key=key)
+            editor.save(by_key[key], "set", key=key)
     return taken

@@ -1,6 +1,5 @@
 """Finds the DAG files of a folder as Airflow would, without importing Airflow or any of them."""
 
-import configparser
 import os
 import re
 import zipfile
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from pathspec import PathSpec
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.errors import InvalidInput
 
 IGNORE_FILE = ".airflowignore"
@@ -35,26 +35,6 @@ def mentions_dags(source: bytes) -> bool:
     """Airflow's safe mode: a file without these words is taken for a helper, and is not imported."""
     source = source.lower()
     return b"airflow" in source and (b"dag" in source or b"asset" in source)
-
-
-def airflow_setting(key: str, section: str = "core") -> str | None:
-    """An option from the environment or from airflow.cfg, looked for where Airflow looks."""
-    if (value := os.environ.get(f"AIRFLOW__{section}__{key}".upper())) is not None:
-        return value.strip()
-    if not (path := airflow_config_file()):
-        return None
-    parser = configparser.ConfigParser(interpolation=None)
-    try:
-        parser.read(path, encoding="utf-8-sig")
-    except (configparser.Error, UnicodeError) as error:
-        raise InvalidInput(f"Cannot read {path}: {error}.", "Correct the file.") from None
-    return parser.get(section, key, fallback=None)
-
-
-def airflow_config_file() -> Path | None:
-    home = os.environ.get("AIRFLOW_HOME")
-    path = os.environ.get("AIRFLOW_CONFIG") or (home and f"{home}/airflow.cfg")
-    return Path(path).expanduser() if path else None
 
 
 def _walk(root: Path) -> Iterator[Path]:

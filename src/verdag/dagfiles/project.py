@@ -9,9 +9,9 @@ import re
 import zipfile
 from pathlib import Path
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.limits import SOURCE_BYTES
 from verdag.core.model.runs import Layout
-from verdag.dagfiles.discovery import airflow_setting
 
 LOCAL_SETTINGS = "airflow_local_settings"
 MODULES = (".py", ".zip")

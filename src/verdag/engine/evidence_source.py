@@ -7,17 +7,13 @@ from datetime import datetime
 from importlib import metadata
 from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec.structs import replace
-
 from verdag.core.model import limits
 from verdag.core.model.contract import Contract
 from verdag.core.model.errors import NotFound, StoreUnavailable, Unsupported, VerdagError
-from verdag.core.model.evidence import Outline
 from verdag.core.model.runs import LATEST
 from verdag.gate.sources.replies import Reply
 from verdag.gate.sources.source import Reading, TryLog, Versions
-from verdag.gate.sources.verdag_rows import RowsSource, RunRows, rows_in
+from verdag.gate.sources.verdag_rows import RowsSource, rows_in, rows_json
 from verdag.settings import Settings
 
 if TYPE_CHECKING:
@@ -25,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class StoreSource(RowsSource):
-    """The store's modules are imported on use: a bundle is checked without SQLAlchemy."""
+    """The store's modules are imported on use, so that the gate starts quickly for other sources."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -55,13 +51,7 @@ class StoreSource(RowsSource):
                 version, rows = self._store.version(tx, run.version_key), instances.read_instances(tx, run.key)
         except VerdagError as error:
             return Reply.none(request, str(error))
-        snapshot = RunRows(
-            run=run,
-            outline=Outline.of(version.spec, version.graph_revision),
-            # A token lets its holder report for the task, and a trigger's arguments may hold anything.
-            instances=[replace(row, token=None, deferral=None, resumption=None) for row in rows],
-        )
-        return Reply(request, 0, msgspec.json.encode(snapshot))
+        return Reply(request, 0, rows_json(version.spec, run, rows))
 
     def resolved(self, dag_id: str, run_id: str) -> str:
         from verdag.engine.store import runs

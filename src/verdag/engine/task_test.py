@@ -1,32 +1,38 @@
 """One task by itself, outside any run: what `verdag tasks test` does."""
 
 import asyncio
+import tempfile
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from verdag.core import timetables
 from verdag.core.model.attempts import Assignment, Fired, Outcome, Report
-from verdag.core.model.instances import Deferral, Resumption
+from verdag.core.model.instances import TRIGGER_TIMED_OUT, Deferral, Instance
 from verdag.core.model.params import check_conf
 from verdag.core.model.ports import Message
+from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, TaskSpec
-from verdag.core.model.states import RunState
+from verdag.core.model.states import RunState, TaskState
 from verdag.dagfiles.load import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.foreground import Foreground
-from verdag.engine.store import runs
+from verdag.engine.store import runs, versions, xcoms
 from verdag.engine.store.database import Store
-from verdag.engine.taskapi import TaskApi
+from verdag.engine.store.instances import add_instances
+from verdag.engine.store.xcoms import Series
+from verdag.engine.taskapi import TaskApi, own_instance
 from verdag.reports.log_view import readable
+from verdag.settings import Settings
 
 RESULT = "return_value"
-_TIMED_OUT = Resumption("__fail__", {"error": "Trigger timeout"})
-_OK = {"type": "OKResponse", "ok": True}
+_TOKEN = "trial"
 
 
 def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[str, Any]) -> Run:
@@ -47,29 +53,46 @@ def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[s
 
 
 class Trial:
-    """A `ControlPlane` that keeps what the task writes of itself in memory, and passes the rest to the store."""
+    """A `ControlPlane` under which what the task writes of its run goes to a scratch database, and is not kept."""
 
-    def __init__(
-        self, store: Store, dag: LoadedDag, run: Run, results: dict[str, Any], say: Callable[[str], None]
-    ) -> None:
-        self._stored = TaskApi(store)
-        self._dag = dag
-        self._run = run
-        self._say = say
-        self._mapped = {task.task_id for task in dag.spec.tasks if task.mapping}
-        self._xcoms: dict[tuple[str, str], dict[int, Any]] = {}
-        self._state: dict[str, Any] = {}
-        for task_id, result in results.items():
-            by_index = dict(enumerate(result)) if task_id in self._mapped and isinstance(result, list) else {-1: result}
-            self._xcoms[task_id, RESULT] = by_index
-            for key, value in result.items() if isinstance(result, dict) else ():  # as with `multiple_outputs`
-                self._xcoms.setdefault((task_id, key), {-1: value})
+    def __init__(self, store: Store, scratch: Store, dag: LoadedDag, run: Run, say: Callable[[str], None]) -> None:
+        self._dag, self._run, self._say = dag, run, say
+        self._scratch, self._scratch_run = scratch, run
+        self._stored_api, self._scratch_api = TaskApi(store), TaskApi(scratch)
+        self._in_scratch: set[tuple[str, str]] = set()  # XComs by task and key, which hide those of a stored run
+
+    def prepare(self, task: TaskSpec, map_index: int, results: dict[str, Any]) -> None:
+        """Copies the run to the scratch database, with this instance running and with the given results."""
+        spec, now = self._dag.spec, datetime.now(UTC)
+        mapped = {each.task_id for each in spec.tasks if each.mapping}
+        lists = {task_id: each for task_id, each in results.items() if task_id in mapped and isinstance(each, list)}
+        # The SDK counts instances to find the index that a task of a mapped group reads, so all have as many.
+        indexes = range(max([map_index + 1, 1, *map(len, lists.values())]))
+        rows = [
+            Instance(task_id=each.task_id, map_index=index, try_number=1)
+            for each in spec.tasks
+            for index in (indexes if each.mapping else [-1])
+        ]
+        own = next(each for each in rows if each.key == (task.task_id, map_index))
+        own.state, own.token, own.reason = TaskState.RUNNING, _TOKEN, Reason(Why.NO_PARENTS)
+        with self._scratch.write() as tx:
+            version_key = versions.add_version(tx, spec, self._dag.code, "", None, now, standalone=True)
+            run = runs.insert_run(tx, replace(self._run, version_key=version_key), replace(spec, tasks=()), now)
+            add_instances(tx, run.key, spec, rows, now)
+            for task_id, result in results.items():
+                members = result if isinstance(result, dict) else {}  # as with `multiple_outputs`
+                for key, value in (members | {RESULT: result}).items():
+                    self._in_scratch.add((task_id, key))
+                    values = enumerate(lists.get(task_id, [value]), 0 if task_id in mapped else -1)
+                    for index, item in values:
+                        xcoms.set_xcom(tx, Series(run.key, task_id, key), index, item, now)
+        self._scratch_run = run
 
     async def run(self, task: TaskSpec, map_index: int, runtime: Runtime, terminal: Foreground) -> Report:
         """One try, through its pokes and deferrals."""
         now = datetime.now(UTC)
         assignment = Assignment(
-            token="trial", run=self._run, code=self._dag.code, task_id=task.task_id, map_index=map_index, start_date=now
+            token=_TOKEN, run=self._run, code=self._dag.code, task_id=task.task_id, map_index=map_index, start_date=now
         )
         while True:
             report = await terminal.run(assignment, self)
@@ -92,64 +115,33 @@ class Trial:
             async with asyncio.timeout(deferral.timeout):
                 return await runtime.watch(assignment, deferral, self, show)
         except TimeoutError:
-            return Fired(assignment.token, _TIMED_OUT)
+            return Fired(assignment.token, TRIGGER_TIMED_OUT)
 
     async def ask(self, assignment: Assignment | None, request: Message) -> Message | None:
-        kind = request["type"]
-        if kind.startswith("SetRendered"):
-            return None
-        if kind.endswith("TaskStateStore"):
-            return self._of_state(kind, request)
-        if kind in ("SetXCom", "DeleteXCom"):
-            self._write_xcom(request)
-            return None
-        if kind == "GetTICount" and not self._run.key and request.get("run_ids") == [self._run.run_id]:
-            # The SDK asks only to find the index that a task of a mapped group reads.
-            return {"type": "TICount", "count": max(assignment.map_index + 1 if assignment else 0, 1)}
-        if kind.startswith("GetXCom") and (request["dag_id"], request["run_id"]) == (
-            self._run.dag_id,
-            self._run.run_id,
-        ):
-            if (values := self._xcoms.get((request["task_id"], request["key"]))) is not None:
-                return _read_xcom(request, values)
-            if not self._run.key:
-                task_id = request["task_id"]
-                self._say(f"`{task_id}` has not run, so it has no XCom. Give --xcom '{task_id}=JSON' or --run-id.")
-        return await self._stored.ask(assignment, request)
+        if assignment and self._is_for_scratch(request):
+            return await self._scratch_api.ask(replace(assignment, run=self._scratch_run), request)
+        return await self._stored_api.ask(assignment, request)
 
-    def _write_xcom(self, request: Message) -> None:
-        values = self._xcoms.setdefault((request["task_id"], request["key"]), {})
-        values.pop(_index(request), None)
-        if request["type"] == "SetXCom":
-            values[_index(request)] = request["value"]
-
-    def _of_state(self, kind: str, request: Message) -> Message:
-        key = request.get("key", "")
-        if kind.startswith("Get"):
-            missing = {"type": "ErrorResponse", "error": "TASK_STORE_NOT_FOUND"}
-            return {"type": "TaskStateStoreResult", "value": self._state[key]} if key in self._state else missing
-        if kind.startswith("Set"):
-            self._state[key] = request["value"]
-        else:
-            self._state = {name: value for name, value in self._state.items() if key and name != key}
-        return _OK
+    def _is_for_scratch(self, request: Message) -> bool:
+        kind, is_made_up = request["type"], not self._run.key
+        if kind == "GetTICount":
+            return is_made_up and request.get("run_ids") == [self._run.run_id]
+        if "XCom" not in kind:
+            return kind in own_instance.HANDLERS
+        series = request["task_id"], request["key"]
+        is_own_run = (request["dag_id"], request["run_id"]) == (self._run.dag_id, self._run.run_id)
+        if not kind.startswith("Get"):
+            self._in_scratch.update([series] if is_own_run else [])
+            return True
+        if is_own_run and is_made_up and series not in self._in_scratch:
+            self._say(f"`{series[0]}` has not run, so it has no XCom. Give --xcom '{series[0]}=JSON' or --run-id.")
+        return is_own_run and series in self._in_scratch
 
 
-def _index(request: Message) -> int:
-    index: int | None = request.get("map_index")
-    return -1 if index is None else index
-
-
-def _read_xcom(request: Message, by_index: dict[int, Any]) -> Message:
-    values = list(by_index.values())
-    match request["type"]:
-        case "GetXComCount":
-            return {"type": "XComCountResponse", "len": len(values)}
-        case "GetXComSequenceSlice":
-            part = slice(request["start"], request["stop"], request["step"])
-            return {"type": "XComSequenceSliceResult", "root": values[part]}
-        case "GetXComSequenceItem" if -len(values) <= request["offset"] < len(values):
-            return {"type": "XComSequenceIndexResult", "root": values[request["offset"]]}
-        case "GetXComSequenceItem":
-            return {"type": "ErrorResponse", "error": "XCOM_NOT_FOUND"}
-    return {"type": "XComResult", "key": request["key"], "value": by_index.get(_index(request))}
+@contextmanager
+def scratch_store(settings: Settings) -> Iterator[Store]:
+    with (
+        tempfile.TemporaryDirectory(prefix="verdag-") as home,
+        Store.open(replace(settings, home=Path(home), database_url=None)) as store,
+    ):
+        yield store

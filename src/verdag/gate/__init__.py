@@ -1,13 +1,6 @@
-"""The gate: a pure function from a contract and evidence to a decision."""
+"""The gate: it gathers the evidence of a run, and judges it against a contract."""
 
-from verdag.gate.engine_runs import evidence_of, judged_evidence, verdict_of
-from verdag.gate.judging import judge, judge_observation, judge_without_contract
+from verdag.gate.engine_runs import judged_evidence, verdict_of
+from verdag.gate.judging import judge
 
-__all__ = [
-    "evidence_of",
-    "judge",
-    "judge_observation",
-    "judge_without_contract",
-    "judged_evidence",
-    "verdict_of",
-]
+__all__ = ["judge", "judged_evidence", "verdict_of"]

@@ -9,7 +9,8 @@ from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Decision, Verdict
 from verdag.core.model.observation import Observation, RunOrigin
 from verdag.core.model.states import RunState
-from verdag.gate.judging import judge, judge_observation
+from verdag.gate.evidence_by_task import by_task, must_not_break
+from verdag.gate.judging import judge
 
 
 class AuditFinding(Struct, frozen=True, kw_only=True):
@@ -49,10 +50,9 @@ def _verdict(contract: Contract | None, seen: Observation, run_id: str) -> Verdi
     evidence = replace(seen.evidence, graph_revision="any", conf=None)
     had = {row.task_id for row in evidence.tasks}
     if contract is None or had.isdisjoint(contract.constrained()):
-        return judge_observation(None, seen, run_id)
+        return judge(None, seen, run_id)
     # A task that the contract has never heard of has not been allowed to fail.
-    excused = {name for name, task in seen.topology.tasks.items() if task.may_fail} if seen.topology else set()
-    unknown = had - set(contract.task_inventory) - excused
+    unknown = must_not_break(by_task(evidence), seen.topology) - set(contract.task_inventory)
     fitted = replace(
         contract,
         graph_revision="any",
@@ -62,7 +62,7 @@ def _verdict(contract: Contract | None, seen: Observation, run_id: str) -> Verdi
         not_failed=(*contract.not_failed, *unknown),
         one_of=tuple(group for group in contract.one_of if had.issuperset(group)),
     )
-    return judge(fitted, evidence, run_id, seen.topology, seen.problems)
+    return judge(fitted, replace(seen, evidence=evidence), run_id)
 
 
 def _window(trigger: RunOrigin) -> tuple[datetime | None, datetime | None]:

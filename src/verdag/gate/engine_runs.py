@@ -2,36 +2,105 @@
 
 from collections.abc import Iterable
 
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
-from verdag.core.model.evidence import Evidence, Outline, Verdict, stored_evidence
+from verdag.core.model.evidence import Evidence, TaskEvidence, Verdict, map_lengths, revision_in, timestamp
 from verdag.core.model.instances import Instance
+from verdag.core.model.observation import Observation, RunOrigin
+from verdag.core.model.reasons import SOMEONE, Why, describe
 from verdag.core.model.runs import Run
-from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec import DagSpec, Length, length_of
 from verdag.core.model.spec_format import graph_revision
-from verdag.core.model.topology import Topology
-from verdag.gate.judging import judge, judge_without_contract
+from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.core.model.topology import TaskShape, Topology
+from verdag.gate.judging import judge
+from verdag.gate.sources.rows_format import InstanceRow, RunRow
 
 
-def evidence_of(spec: DagSpec, run: Run, instances: Iterable[Instance]) -> Evidence:
-    return stored_evidence(Outline.of(spec, graph_revision(spec)), run, instances)[0]
+class Outline(Struct, frozen=True, kw_only=True):
+    """What the evidence of one of our own runs takes from its spec."""
+
+    graph_revision: str | None
+    source_sha256: str | None
+    tasks: list[TaskShape]
+    map_lengths: dict[str, Length]
+
+    @classmethod
+    def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
+        return cls(
+            graph_revision=revision,
+            source_sha256=spec.about.source_sha256,
+            tasks=list(map(TaskShape.of, spec.tasks)),
+            map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
+        )
 
 
 def verdict_of(spec: DagSpec, contract: Contract | None, run: Run, instances: Iterable[Instance]) -> Verdict:
     # Only a contract asks for the revision, which may mean hashing the whole spec.
     outline = Outline.of(spec, graph_revision(spec) if contract else None)
-    return _judged(contract, run, *stored_evidence(outline, run, instances))
+    return judge(contract, observed(outline, run, instances), run.run_id)
 
 
 def judged_evidence(spec: DagSpec, contract: Contract | None, run: Run, instances: Iterable[Instance]) -> Evidence:
     """The evidence with its decision and reasons, as `verdag run --json` prints it."""
-    evidence, topology = stored_evidence(Outline.of(spec, graph_revision(spec)), run, instances)
-    verdict = _judged(contract, run, evidence, topology)
-    return replace(evidence, decision=verdict.decision.value, reasons=verdict.reasons)
+    seen = observed(Outline.of(spec, graph_revision(spec)), run, instances)
+    verdict = judge(contract, seen, run.run_id)
+    return replace(seen.evidence, decision=verdict.decision.value, reasons=verdict.reasons)
 
 
-def _judged(contract: Contract | None, run: Run, evidence: Evidence, topology: Topology) -> Verdict:
-    if contract is None:
-        return judge_without_contract(evidence, topology)
-    return judge(contract, evidence, run.run_id, topology)
+def observed(outline: Outline, run: Run | RunRow, instances: Iterable[Instance | InstanceRow]) -> Observation:
+    """The evidence of one of our own runs, in the order of its DAG's tasks."""
+    topology = Topology(outline.tasks)
+    place = {task_id: number for number, task_id in enumerate(topology.tasks)}
+    ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
+    rows = [_row(instance) for instance in ordered]
+    evidence = Evidence(
+        dag_id=run.dag_id,
+        run_id=run.run_id,
+        graph_revision=outline.graph_revision,
+        source_sha256=outline.source_sha256,
+        conf=revision_in(run.conf),
+        run_state=str(run.state),
+        marked_by=run.marked_by,
+        complete=run.state in RUN_ENDED,
+        tasks=rows,
+        map_lengths=map_lengths(rows, topology, _lengths_due(outline, ordered) if outline.map_lengths else {}),
+    )
+    origin = RunOrigin(
+        run_type=str(run.run_type),
+        triggered_by=run.triggered_by,
+        user=run.triggering_user,
+        logical_date=run.logical_date,
+        data_interval_start=run.data_interval_start,
+        data_interval_end=run.data_interval_end,
+        start_date=run.start_date,
+        end_date=run.end_date,
+    )
+    return Observation(evidence=evidence, topology=topology, trigger=origin, conf=run.conf)
+
+
+def _lengths_due(outline: Outline, instances: list[Instance | InstanceRow]) -> dict[str, int]:
+    """How long the lists are that the producers left."""
+    results: dict[str, int] = {}
+    for each in instances:
+        if each.map_index >= 0 and each.state != TaskState.REMOVED:
+            results[each.task_id] = results.get(each.task_id, 0) + each.has_result
+        elif each.state == TaskState.SUCCESS and each.map_length is not None:
+            results[each.task_id] = each.map_length
+    return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
+
+
+def _row(instance: Instance | InstanceRow) -> TaskEvidence:
+    reason = instance.reason
+    return TaskEvidence(
+        task_id=instance.task_id,
+        map_index=instance.map_index,
+        state=str(instance.state),
+        try_number=instance.try_number,
+        start_date=timestamp(instance.start_date),
+        end_date=timestamp(instance.end_date),
+        reason=describe(reason) if reason else None,
+        marked_by=(reason.by or SOMEONE) if reason and reason.why == Why.MARKED else UNSET,
+    )

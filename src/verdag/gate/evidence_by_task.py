@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from verdag.core.model.evidence import Evidence, TaskEvidence
 from verdag.core.model.reasons import NAMED_PARENTS, listing
+from verdag.core.model.states import TaskState
+from verdag.core.model.topology import Topology
 
 Rows = dict[str, list[TaskEvidence]]
 
@@ -17,6 +19,16 @@ def by_task(evidence: Evidence) -> Rows:
     for row in evidence.tasks:
         rows.setdefault(row.task_id, []).append(row)
     return rows
+
+
+def succeeded(rows: list[TaskEvidence] | None) -> bool:
+    return bool(rows) and all(row.state == TaskState.SUCCESS for row in rows or ())
+
+
+def must_not_break(rows: Rows, topology: Topology | None) -> set[str]:
+    """What counts where no contract says otherwise: every task but the teardowns that may fail."""
+    shapes = topology.tasks if topology else {}
+    return {task_id for task_id in rows if not (task_id in shapes and shapes[task_id].may_fail)}
 
 
 def named(names: Sequence[str], most: int = IN_FULL) -> str:

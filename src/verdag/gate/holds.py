@@ -2,29 +2,58 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from verdag.core.model.contract import Contract
-from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision
+from verdag.core.model.evidence import TaskEvidence, claimed_revision
+from verdag.core.model.observation import Observation
 from verdag.core.model.reasons import label, listing
 from verdag.core.model.states import RUN_ENDED, TERMINAL, UNFINISHED, RunState, TaskState
-from verdag.core.model.topology import Topology
-from verdag.gate.evidence_by_task import IN_FULL, Rows, capped, labels, named, was
+from verdag.gate.evidence_by_task import IN_FULL, Rows, capped, labels, must_not_break, named, succeeded, was
 
 _UNENDED_RUN = frozenset(RunState) - RUN_ENDED
 # Airflow has two states more than we do, and reports `none` as null.
 _UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
 
 
-def identity(contract: Contract, evidence: Evidence, run_id: str) -> Iterator[str]:
-    if evidence.dag_id != contract.dag_id:
+class Case(NamedTuple):
+    """What the gate is asked about."""
+
+    contract: Contract | None
+    seen: Observation
+    run_id: str
+    rows: Rows
+    needs_repair: bool
+
+
+def reasons_to_hold(case: Case) -> list[str]:
+    """The one list, with or without a contract."""
+    checks = (_unread, _provenance, _identity, _revision, _unended, _inventory, _unsound_rows, _expansions, _marks)
+    return [reason for check in checks for reason in check(case)]
+
+
+def _unread(case: Case) -> Iterator[str]:
+    yield from case.seen.problems
+
+
+def _provenance(case: Case) -> Iterator[str]:
+    if case.contract and case.contract.require_provenance and not case.seen.has_provenance:
+        yield "The evidence is a bare file, and the contract has `require_provenance`."
+
+
+def _identity(case: Case) -> Iterator[str]:
+    contract, evidence = case.contract, case.seen.evidence
+    if contract and evidence.dag_id != contract.dag_id:
         yield f"The evidence's DAG id is {_shown(evidence.dag_id)}, and the contract's is `{contract.dag_id}`."
-    if evidence.run_id != run_id:
-        yield f"The evidence's run id is {_shown(evidence.run_id)}, and `{run_id}` was asked for."
-    yield from _revision(contract, evidence)
+    if evidence.run_id != case.run_id:
+        yield f"The evidence's run id is {_shown(evidence.run_id)}, and `{case.run_id}` was asked for."
 
 
-def _revision(contract: Contract, evidence: Evidence) -> Iterator[str]:
+def _revision(case: Case) -> Iterator[str]:
     """Of the revision and the source's hash, one must be shown, and none that is shown may differ."""
+    contract, evidence = case.contract, case.seen.evidence
+    if contract is None:
+        return
     pins = {
         "revision": (contract.graph_revision, evidence.graph_revision),
         "source hash": (contract.source_sha256, evidence.source_sha256),
@@ -45,7 +74,8 @@ def _revision(contract: Contract, evidence: Evidence) -> Iterator[str]:
         yield f"The run's conf says `graph_revision` is `{claim}`, which disagrees with `{revision}`."
 
 
-def unended(evidence: Evidence) -> Iterator[str]:
+def _unended(case: Case) -> Iterator[str]:
+    evidence = case.seen.evidence
     if evidence.run_state in _UNENDED_RUN:
         yield f"The run has not ended: its state is `{evidence.run_state}`."
     elif evidence.run_state not in RUN_ENDED:
@@ -54,7 +84,8 @@ def unended(evidence: Evidence) -> Iterator[str]:
         yield "The evidence is not complete: `complete` is not exactly true."
 
 
-def unsound_rows(evidence: Evidence) -> Iterator[str]:
+def _unsound_rows(case: Case) -> Iterator[str]:
+    evidence = case.seen.evidence
     seen = Counter((row.task_id, max(row.map_index, -1)) for row in evidence.tasks)
     if repeated := [label(*key) for key, count in seen.items() if count > 1]:
         yield f"The evidence has duplicate rows for {named(repeated)}."
@@ -71,10 +102,13 @@ def unsound_rows(evidence: Evidence) -> Iterator[str]:
     yield from capped(sentences, "{} more states are not terminal or not known.")
 
 
-def inventory(expected: Collection[str], rows: Rows) -> Iterator[str]:
-    if not rows:
+def _inventory(case: Case) -> Iterator[str]:
+    topology = case.seen.topology
+    # Without a contract, a task that a later version dropped may have left a row.
+    expected = case.contract.task_inventory if case.contract else {*(topology.tasks if topology else ()), *case.rows}
+    if not case.rows and (expected or topology is None):
         yield "The evidence has no tasks."
-    if differences := inventory_differences(expected, rows):
+    if differences := inventory_differences(expected, case.rows):
         yield f"The task inventory differs: {differences}."
 
 
@@ -83,15 +117,17 @@ def inventory_differences(expected: Collection[str], found: Collection[str]) -> 
     return "; ".join(f"{kind} {listing(sorted(names), most=IN_FULL)}" for kind, names in kinds.items() if names)
 
 
-def expansions(tasks: Collection[str], evidence: Evidence, rows: Rows, topology: Topology | None) -> list[str]:
-    lengths, shapes = evidence.map_lengths or {}, topology.tasks if topology else {}
+def _expansions(case: Case) -> Iterator[str]:
+    topology = case.seen.topology
+    lengths, shapes = case.seen.evidence.map_lengths or {}, topology.tasks if topology else {}
+    counted = case.contract.constrained() if case.contract else must_not_break(case.rows, topology)
     sentences = [
         f"The mapped task `{task_id}` {problem}."
-        for task_id, own in rows.items()
-        if task_id in tasks
+        for task_id, own in case.rows.items()
+        if task_id in counted
         for problem in _expansion(own, lengths.get(task_id), task_id in shapes and shapes[task_id].mapped)
     ]
-    return capped(sentences, "{} more expansions are not whole.")
+    yield from capped(sentences, "{} more expansions are not whole.")
 
 
 def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool) -> Iterator[str]:
@@ -99,7 +135,8 @@ def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool)
     # One row at -1 that did not succeed is a task that never expanded, and its state tells the rest.
     if length is None and (indexes or (known_mapped and rows[0].state == TaskState.SUCCESS)):
         yield "has no length in `map_lengths`, so its last instances may be missing"
-    if indexes and any(row.map_index == -1 for row in rows):
+    # A task that is no longer mapped leaves its old instances as `removed`.
+    if {row.map_index == -1 for row in rows if row.state != TaskState.REMOVED} == {True, False}:
         yield "has a row without an index beside its instances"
     if (gap := next((place for place, index in enumerate(indexes) if place != index), None)) is not None:
         yield f"has a gap at index {gap}"
@@ -107,8 +144,23 @@ def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool)
         yield f"has {len(indexes):,} instances, and its length in `map_lengths` is {length:,}"
 
 
-def marks(contract: Contract, rows: Rows) -> Iterator[str]:
-    """The marks that the contract would rest on."""
+def _marks(case: Case) -> Iterator[str]:
+    contract, evidence = case.contract, case.seen.evidence
+    if contract is None:
+        skipped = [row for row in evidence.tasks if row.marked_by and row.state == TaskState.SKIPPED]
+        if skipped and not case.needs_repair and not any(row.state == TaskState.SUCCESS for row in evidence.tasks):
+            person = skipped[0].marked_by
+            yield f"No task succeeded: {named(labels(skipped))} {was(skipped)} marked `skipped` by {person}."
+    elif not contract.allow_marked:
+        yield from _marks_relied_on(contract, case.rows)
+        if evidence.marked_by and not case.needs_repair:
+            yield (
+                f"The run was marked `{evidence.run_state}` by {evidence.marked_by}, "
+                "and the contract does not have `allow_marked`."
+            )
+
+
+def _marks_relied_on(contract: Contract, rows: Rows) -> Iterator[str]:
     relied_on = {*contract.required_success, *contract.not_failed}
     for group in contract.one_of:
         winners = [task_id for task_id in group if succeeded(rows.get(task_id))]
@@ -123,10 +175,6 @@ def marks(contract: Contract, rows: Rows) -> Iterator[str]:
             f"{named(labels(marked))} {was(marked)} marked `{state}` by {person}, "
             "and the contract does not have `allow_marked`."
         )
-
-
-def succeeded(rows: list[TaskEvidence] | None) -> bool:
-    return bool(rows) and all(row.state == TaskState.SUCCESS for row in rows or ())
 
 
 def _shown(value: str | None) -> str:

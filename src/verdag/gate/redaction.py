@@ -1,18 +1,17 @@
 """Keeps credentials out of bundles: those that we logged in with, and those that name themselves."""
 
+import functools
 import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-MASK = "***"
+from verdag.sensitive_names import MASK, is_sensitive, sensitive_names
+
 # A shorter secret, such as a trial's `admin`, is also an ordinary word: masking it would spoil the evidence.
 SHORTEST_SECRET = 8
 
-_SENSITIVE = r"passw(?:or)?d|passphrase|secret|token|api[_-]?key|private[_-]?key|credential|authorization"
-_SENSITIVE_NAME = re.compile(_SENSITIVE, re.IGNORECASE)
-_ASSIGNMENT = re.compile(rf"(?i)((?:{_SENSITIVE})\w{{0,40}}=)([^\s\"'&,;\\]+)")
 _URL_PASSWORD = re.compile(r"(://[^\s:/@\"]{0,256}:)([^\s/\"]{1,512})(?=@)")
 _JSON_START = re.compile(r"\[?\{")
 
@@ -40,7 +39,7 @@ def secrets_in_command(words: Sequence[str]) -> list[str]:
     found = []
     for word, masked in _masked_words(words):
         if masked != word:
-            inner = [match[2] for pattern in (_ASSIGNMENT, _URL_PASSWORD) for match in pattern.finditer(word)]
+            inner = [match[2] for pattern in (_assignment(), _URL_PASSWORD) for match in pattern.finditer(word)]
             found += [word, *inner]
     return found
 
@@ -48,9 +47,9 @@ def secrets_in_command(words: Sequence[str]) -> list[str]:
 def _masked_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
     for before, word in zip(["", *words], words, strict=False):
         name, assigned, _ = word.partition("=")
-        if re.fullmatch(r"--?[\w-]+", before) and _SENSITIVE_NAME.search(before):
+        if re.fullmatch(r"--?[\w-]+", before) and is_sensitive(before):
             yield word, MASK
-        elif assigned and " " not in name and _SENSITIVE_NAME.search(name):
+        elif assigned and " " not in name and is_sensitive(name):
             yield word, f"{name}={MASK}"
         elif before == "--airflow-cli" or (assigned and name == "--airflow-cli"):  # a command within the command
             flag = "" if before == "--airflow-cli" else f"{name}="
@@ -60,7 +59,7 @@ def _masked_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _redacted_line(line: str) -> str:
-    if not (_SENSITIVE_NAME.search(line) or "://" in line):
+    if not (sensitive_names().search(line) or "://" in line):
         return line
     if start := _JSON_START.search(line):
         try:
@@ -84,10 +83,15 @@ def _redacted_value(value: Any) -> Any:
 def _redacted_member(key: str, value: Any) -> Any:
     if key == "map_lengths":  # its keys are task ids, such as `refresh_token`
         return value
-    return MASK if value and _SENSITIVE_NAME.search(key) else _redacted_value(value)
+    return MASK if value and is_sensitive(key) else _redacted_value(value)
 
 
 def _redacted_text(text: str) -> str:
     if "=" in text:
-        text = _ASSIGNMENT.sub(rf"\1{MASK}", text)
+        text = _assignment().sub(rf"\1{MASK}", text)
     return _URL_PASSWORD.sub(rf"\1{MASK}", text) if "://" in text else text
+
+
+@functools.cache
+def _assignment() -> re.Pattern[str]:
+    return re.compile(rf"(?i)((?:{sensitive_names().pattern})\w{{0,40}}=)([^\s\"'&,;\\]+)")

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from verdag.core.model.contract import Contract, checked_contract
 from verdag.core.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec, TriggerRule, length_of, producers
-from verdag.core.model.spec_format import REVISION_TAG, graph_revision
+from verdag.core.model.spec_format import graph_revision, tagged_revision
 from verdag.core.model.topology import Topology
 from verdag.gate.causes import walk
 
@@ -27,7 +27,7 @@ _NEEDS_TROUBLE = {_R.ONE_FAILED, _R.ALL_FAILED, _R.ALL_SKIPPED}
 def draft_contract(spec: DagSpec) -> Contract:
     health = _Health(spec)
     judged = [task.task_id for task in spec.tasks if not task.may_fail]
-    tagged = any(tag.startswith(REVISION_TAG) for tag in spec.about.tags)
+    tagged = tagged_revision(spec.about.tags)
     source = None if tagged else spec.about.source_sha256
     contract = Contract(
         dag_id=spec.dag_id,

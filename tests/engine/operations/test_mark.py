@@ -25,7 +25,7 @@ def test_marking_a_failure_as_success_lets_what_it_blocked_run_and_shows_as_a_ma
     rows = ops.instances(run)
     assert ops.states(run) == dict.fromkeys("abc", "success")
     assert describe(rows["a"].reason) == "marked by ada: it was failed until 2026-01-01 00:00:00 UTC"
-    evidence = gate.evidence_of(CHAIN, ops.read(run), rows.values())
+    evidence = gate.judged_evidence(CHAIN, None, ops.read(run), rows.values())
     assert {row.task_id: row.marked_by for row in evidence.tasks if row.marked_by} == {"a": "ada"}
     with ops.store.read() as tx:
         logged = tx.execute(select(event_log.c["event", "user", "task_id", "extra"])).all()

@@ -257,10 +257,11 @@ def test_a_server_may_give_all_instances_in_one_page(gate, server):
     assert gate(terms=repaired(task_inventory=names, required_success=names)) == ("ACCEPT", "")
 
 
-def test_two_revision_tags_show_no_revision(gate, server):
-    server.runs[HEALTHY]["run"]["conf"] = None
+@pytest.mark.parametrize("conf", [None, {"graph_revision": "v2"}])
+def test_two_revision_tags_hold_whatever_the_conf_claims(gate, server, conf):
+    server.runs[HEALTHY]["run"]["conf"] = conf
     server.dags["lab_repaired"]["details"]["tags"].append({"name": "graph_revision:v3"})
-    assert "Nothing shows" in gate()[1]
+    assert gate() == ("HOLD", "The run's revision is `v2 and v3`, and the contract's is `v2`.")
 
 
 def test_a_change_to_a_task_whose_content_was_not_logged_counts_as_a_mark(gate, server):
@@ -305,7 +306,8 @@ def audit(cli, server):
 
 def test_an_audit_lists_the_false_greens_and_changes_nothing(audit, server):
     found = audit()
-    assert set(found) == {"lab_flawed/false_green", "lab_repaired/run_marked", f"{MAPPED}/r"}
+    assert set(found) == {"lab_flawed/false_green", "lab_repaired/run_marked", f"{MAPPED}/r", f"{MAPPED}/marked"}
+    assert "`scale` has 3 instances" in found[f"{MAPPED}/marked"]["first_cause"]  # its fourth was deleted
     finding = found["lab_flawed/false_green"]
     assert (finding["graph_revision"], finding["first_cause"]) == ("v1", "`transform` failed.")
     assert finding["window_end"] == server.runs["lab_flawed/false_green"]["run"]["end_date"]

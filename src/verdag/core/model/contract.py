@@ -10,11 +10,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verdag.core.model import documents, limits
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.reasons import listing
 from verdag.core.model.states import RUN_ENDED
 
 SUFFIX = ".contract.json"
+CONTRACT_VERSION = 1
 
 
 class Owners(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -27,6 +28,7 @@ class Owners(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 class Contract(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """A task that is in none of `required_success`, `not_failed` and `one_of` may fail or skip."""
 
+    contract_version: int = CONTRACT_VERSION  # the default is not written, so that it changes no hash
     dag_id: str
     graph_revision: str | None = None
     source_sha256: str | None = None
@@ -45,13 +47,25 @@ class Contract(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
         return {*self.required_success, *self.not_failed, *(task for group in self.one_of for task in group)}
 
 
+class _Header(Struct):
+    contract_version: int = CONTRACT_VERSION
+
+
 def load_contract(path: Path) -> Contract:
     return parse_contract(documents.read_file(path, limits.CONTRACT_BYTES), str(path))
 
 
 def parse_contract(data: bytes, source: str) -> Contract:
     keys = f"A contract's keys are: {', '.join(Contract.__struct_fields__)}."
-    contract = documents.convert(documents.parse_json(data, source), Contract, source, keys)
+    document = documents.parse_json(data, source)
+    # A newer contract is told apart from a wrong one before its unknown keys are complained of.
+    version = documents.convert(document, _Header, source, keys).contract_version
+    if version != CONTRACT_VERSION:
+        remedy = "Upgrade Verdag." if version > CONTRACT_VERSION else "Correct it, or leave it out."
+        raise Unsupported(
+            f"{source} has the `contract_version` {version}, and this release reads {CONTRACT_VERSION}.", remedy
+        )
+    contract = documents.convert(document, Contract, source, keys)
     contract = replace(
         contract,
         expected_run_state=contract.expected_run_state.lower(),

@@ -11,12 +11,9 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 
 from verdag.core.model import documents
-from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import SOMEONE, Why, describe, label
-from verdag.core.model.runs import Run
-from verdag.core.model.spec import DagSpec, Length, length_of
-from verdag.core.model.states import RUN_ENDED, TaskState
-from verdag.core.model.topology import TaskShape, Topology
+from verdag.core.model.reasons import label
+from verdag.core.model.states import TaskState
+from verdag.core.model.topology import Topology
 
 REVISION_KEY = "graph_revision"  # in a run's conf
 
@@ -100,69 +97,5 @@ def map_lengths(
     return lengths or None
 
 
-class Outline(Struct, frozen=True, kw_only=True):
-    """What the evidence of one of our own runs takes from its spec."""
-
-    graph_revision: str | None
-    source_sha256: str | None
-    tasks: list[TaskShape]
-    map_lengths: dict[str, Length]
-
-    @classmethod
-    def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
-        return cls(
-            graph_revision=revision,
-            source_sha256=spec.about.source_sha256,
-            tasks=list(map(TaskShape.of, spec.tasks)),
-            map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
-        )
-
-
-def stored_evidence(outline: Outline, run: Run, instances: Iterable[Instance]) -> tuple[Evidence, Topology]:
-    """The evidence of one of our own runs, in the order of its DAG's tasks."""
-    topology = Topology(outline.tasks)
-    place = {task_id: number for number, task_id in enumerate(topology.tasks)}
-    ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
-    rows = [_row(instance) for instance in ordered]
-    evidence = Evidence(
-        dag_id=run.dag_id,
-        run_id=run.run_id,
-        graph_revision=outline.graph_revision,
-        source_sha256=outline.source_sha256,
-        conf=revision_in(run.conf),
-        run_state=run.state.value,
-        marked_by=run.marked_by,
-        complete=run.state in RUN_ENDED,
-        tasks=rows,
-        map_lengths=map_lengths(rows, topology, _lengths_due(outline, ordered) if outline.map_lengths else {}),
-    )
-    return evidence, topology
-
-
-def _lengths_due(outline: Outline, instances: list[Instance]) -> dict[str, int]:
-    """How long the lists are that the producers left."""
-    results: dict[str, int] = {}
-    for each in instances:
-        if each.map_index >= 0 and each.state != TaskState.REMOVED:
-            results[each.task_id] = results.get(each.task_id, 0) + each.has_result
-        elif each.state == TaskState.SUCCESS and each.map_length is not None:
-            results[each.task_id] = each.map_length
-    return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
-
-
 def timestamp(moment: datetime | None) -> str | None:
     return moment.isoformat() if moment else None
-
-
-def _row(instance: Instance) -> TaskEvidence:
-    reason = instance.reason
-    return TaskEvidence(
-        task_id=instance.task_id,
-        map_index=instance.map_index,
-        state=instance.state.value,
-        try_number=instance.try_number,
-        start_date=timestamp(instance.start_date),
-        end_date=timestamp(instance.end_date),
-        reason=describe(reason) if reason else None,
-        marked_by=(reason.by or SOMEONE) if reason and reason.why == Why.MARKED else UNSET,
-    )

@@ -36,6 +36,9 @@ class Resumption(Struct, frozen=True, omit_defaults=True):
     next_kwargs: Any = None
 
 
+TRIGGER_TIMED_OUT = Resumption("__fail__", {"error": "Trigger timeout"})  # the SDK knows this text
+
+
 class Instance(Struct, kw_only=True, gc=False):
     task_id: str
     map_index: int = -1  # also that of a mapped task which has not expanded

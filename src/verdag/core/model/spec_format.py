@@ -4,7 +4,7 @@ import graphlib
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +69,14 @@ def spec_hash(spec: DagSpec) -> str:
     return hashlib.sha256(canonical_json(spec)).hexdigest()
 
 
+def tagged_revision(tags: Iterable[str]) -> str | None:
+    """Tags that disagree give a revision that equals none of them."""
+    named = {tag.removeprefix(REVISION_TAG) for tag in tags if tag.startswith(REVISION_TAG)}
+    return " and ".join(sorted(named - {""})) or None
+
+
 def graph_revision(spec: DagSpec) -> str:
-    tagged = (tag.removeprefix(REVISION_TAG) for tag in sorted(spec.about.tags) if tag.startswith(REVISION_TAG))
-    return next(tagged, None) or spec_hash(spec)
+    return tagged_revision(spec.about.tags) or spec_hash(spec)
 
 
 def json_schema() -> dict[str, Any]:

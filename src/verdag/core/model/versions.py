@@ -15,7 +15,6 @@ class Version(Struct, frozen=True, kw_only=True):
     number: int | None  # None for one that only `verdag run` has used
     spec: DagSpec
     spec_hash: str
-    graph_revision: str
     code: Code
     source_sha256: str
     contract: Contract | None

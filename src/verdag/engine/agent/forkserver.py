@@ -9,9 +9,9 @@ import sys
 import threading
 from contextlib import suppress
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model import wire
 from verdag.core.model.errors import VerdagError
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.engine.agent.output import Tail
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.settings import Settings

@@ -15,11 +15,11 @@ import msgspec
 from verdag.core.model import limits
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.logs import LogLine, log_path
+from verdag.sensitive_names import MASK
 
 LogSink = Callable[[bytes], None]
 """Takes whole JSON lines. It is called on the event loop, and must not raise."""
 
-MASK = "***"
 LINE_BYTES = limits.MIB  # a longer line of plain output is broken up
 RECORD_BYTES = 16 * limits.MIB
 TAIL_BYTES = 16 * limits.KIB

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model import contract
 from verdag.core.model.limits import CODE_FILES, NAMED_FOLDER_FILES
 from verdag.core.model.runs import Layout
@@ -169,7 +170,7 @@ def _is_package(scan: Scan, top: str) -> bool:
 def _modules_in_settings() -> frozenset[str]:
     backends = (("backend", "secrets"), ("secrets_backend", "workers"), ("xcom_backend", "core"))
     values = [value for name, value in os.environ.items() if name.startswith("AIRFLOW__")]
-    values += (discovery.airflow_setting(*each) or "" for each in backends)
+    values += (airflow_setting(*each) or "" for each in backends)
     return frozenset(word for value in values if _DOTTED_PATH.fullmatch(value) for word in value.split(".")[:-1])
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from verdag.airflow_config import airflow_setting
 from verdag.core import timetables
 from verdag.core.model.assets import mentions
 from verdag.core.model.contract import Contract, contract_beside
@@ -16,7 +17,6 @@ from verdag.core.model.runs import Code
 from verdag.core.model.schedule import Asset
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import load_spec, to_json
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.engine.code.stored_snapshots import Folder
 from verdag.engine.operations import schedules
 from verdag.engine.store import assets, dags, dialects, versions

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from verdag import __version__
+from verdag.airflow_config import airflow_config_file
 from verdag.core.model import contract
 from verdag.core.model.compiled import ALL_VARIABLES, CompiledFile
 from verdag.dagfiles import discovery, project
@@ -24,7 +25,7 @@ def surroundings(scan: Scan) -> str:
     """A hash of what decides every import: the installed packages, Airflow's settings, and which plugins there are."""
     packages = [path.name for folder in site.getsitepackages() for path in Path(folder).glob("*.dist-info")]
     settings = [item for item in os.environ.items() if item[0].startswith("AIRFLOW")]
-    config = discovery.airflow_config_file()
+    config = airflow_config_file()
     configured = config.read_bytes() if config and config.is_file() else None
     plugins = ("/plugins/", f"/{Path(scan.layout.plugins or 'plugins').name}/", f"/{project.LOCAL_SETTINGS}.py")
     loaded = [name for name in scan.files if name.endswith(".py") and any(each in f"/{name}" for each in plugins)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.changes import Changes
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.instances import AFTER_ATTEMPT, AFTER_CLEAR, Instance, InstanceKey, first_instances
@@ -16,7 +17,6 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import BROKEN, TERMINAL, Actor, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.engine.dagruns import judge_again
 from verdag.engine.operations import selection
 from verdag.engine.operations.operation import Operation, Touched

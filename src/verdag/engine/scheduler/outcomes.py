@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from verdag.core.model import limits
 from verdag.core.model.attempts import Event, Fired, Lost, Outcome, Report, Started
-from verdag.core.model.instances import AFTER_ATTEMPT, Instance, Resumption
+from verdag.core.model.instances import AFTER_ATTEMPT, TRIGGER_TIMED_OUT, Instance, Resumption
 from verdag.core.model.reasons import Reason, Why, describe, listing
 from verdag.core.model.skip_decisions import Follow, Skip, Stop
 from verdag.core.model.spec import ShortCircuit, TriggerRule
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 MOST_PLACEMENTS = 5
 _SUCCEEDED = Reason(Why.SUCCEEDED)
-_TRIGGER_TIMED_OUT = Resumption("__fail__", {"error": "Trigger timeout"})  # the SDK knows this text
 _DECISION_MISSING = (
     "it can skip other tasks, and succeeded without saying which. "
     "Upgrade the worker to this release of Verdag, then clear the task."
@@ -55,7 +54,7 @@ def time_is_up(active: ActiveRun, instance: Instance, now: datetime) -> None:
     elif instance.state == TaskState.UP_FOR_RESCHEDULE:
         active.move(instance, TaskState.SCHEDULED, due_at=None, scheduled_at=now)
     elif instance.state == TaskState.DEFERRED:
-        _resume(active, instance, _TRIGGER_TIMED_OUT, Reason(Why.TRIGGER_TIMEOUT), now)
+        _resume(active, instance, TRIGGER_TIMED_OUT, Reason(Why.TRIGGER_TIMEOUT), now)
 
 
 def _reported(active: ActiveRun, instance: Instance, report: Report, at: datetime) -> None:

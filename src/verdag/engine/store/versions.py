@@ -87,7 +87,6 @@ def read_version(tx: Connection, key: int) -> Version:
         number=row.number,
         spec=parse_spec(row.spec, name),
         spec_hash=row.spec_hash,
-        graph_revision=row.graph_revision,
         code=row.code,
         source_sha256=row.source_sha256,
         contract=row.contract and parse_contract(row.contract.encode(), f"The stored contract of `{row.dag_id}`"),

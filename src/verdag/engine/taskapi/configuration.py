@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from verdag.core.model.configuration import Variable
 from verdag.core.model.ports import Message
+from verdag.engine.operations.configuration import VariableEditor
 from verdag.engine.store import connections, variables
 from verdag.engine.taskapi.calls import OK, Call, Handler, error
 
@@ -26,6 +27,7 @@ def get_variable_keys(call: Call, request: Message) -> Message:
 def put_variable(call: Call, request: Message) -> None:
     with call.store.write() as tx:
         call.guard_shared(tx)
+        VariableEditor.lock(tx)
         new = Variable(request["key"], request.get("value"), request.get("description"))
         variables.save_variable(tx, call.cipher, new)
 
@@ -33,6 +35,7 @@ def put_variable(call: Call, request: Message) -> None:
 def delete_variable(call: Call, request: Message) -> Message:
     with call.store.write() as tx:
         call.guard_shared(tx)
+        VariableEditor.lock(tx)
         variables.delete_variable(tx, request["key"])
     return OK
 

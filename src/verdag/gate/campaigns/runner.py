@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from verdag.core.model.contract import Contract, contract_beside, load_contract
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import REVISION_KEY, Decision
-from verdag.gate import judge_observation
+from verdag.gate import judge
 from verdag.gate.bundle import write_bundle
 from verdag.gate.campaigns.checking import mismatches_of
 from verdag.gate.campaigns.ledger import Case, Ledger, LedgerDag
@@ -98,7 +98,7 @@ class Campaign(Struct, frozen=True):
         reading = read(self.source, dag_id, run_id, self.wait)
         bundle = write_bundle(self.bundles, self.source, reading, subject.contract)
         seen = read_evidence(bundle)  # what is judged is what is kept
-        verdict = judge_observation(subject.contract, seen, run_id)
+        verdict = judge(subject.contract, seen, run_id)
         mismatches = mismatches_of(case, subject.dag.topology, seen, verdict)
         return replace(
             result,

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
 from verdag.core.model.observation import Observation, RunOrigin
 from verdag.core.model.spec import TriggerRule
-from verdag.core.model.spec_format import REVISION_TAG
+from verdag.core.model.spec_format import tagged_revision
 from verdag.core.model.states import RUN_ENDED
 from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate.sources import rest_shapes as shapes
@@ -79,8 +79,7 @@ def _latest_version_if_run_of_it(replies: Replies, run: DagRun) -> tuple[str | N
     dag = _latest_dag(replies, run.dag_id)
     if dag is None or {each.version_number for each in run.dag_versions} != {_latest_number(replies, run.dag_id, dag)}:
         return None, None
-    tags = {tag.name.removeprefix(REVISION_TAG) for tag in dag.tags if tag.name.startswith(REVISION_TAG)}
-    return tags.pop() if len(tags) == 1 else None, topology
+    return tagged_revision(tag.name for tag in dag.tags), topology
 
 
 def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:

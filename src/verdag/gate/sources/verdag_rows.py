@@ -1,23 +1,20 @@
 """Derives evidence from the rows of a run on Verdag's own engine."""
 
 import shlex
+from collections.abc import Iterable
 
-from msgspec import Struct
+import msgspec
+from msgspec.structs import replace
 
-from verdag.core.model.evidence import Outline, stored_evidence
 from verdag.core.model.instances import Instance
-from verdag.core.model.observation import Observation, RunOrigin
+from verdag.core.model.observation import Observation
 from verdag.core.model.runs import Run
+from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec_format import graph_revision
+from verdag.gate.engine_runs import Outline, observed
 from verdag.gate.sources.replies import Replies, Unreadable, decoded
+from verdag.gate.sources.rows_format import RunRows
 from verdag.gate.sources.source import Source
-
-
-class RunRows(Struct, frozen=True, kw_only=True):
-    """A run's rows, from one transaction."""
-
-    run: Run
-    outline: Outline
-    instances: list[Instance]
 
 
 class RowsSource(Source):
@@ -33,18 +30,14 @@ class RowsSource(Source):
         run = rows.run
         if (run.dag_id, run.run_id) != (dag_id, run_id):
             raise Unreadable(f"The rows for `{run_id}` of `{dag_id}` are of `{run.run_id}` of `{run.dag_id}`.")
-        trigger = RunOrigin(
-            run_type=run.run_type.value,
-            triggered_by=run.triggered_by,
-            user=run.triggering_user,
-            logical_date=run.logical_date,
-            data_interval_start=run.data_interval_start,
-            data_interval_end=run.data_interval_end,
-            start_date=run.start_date,
-            end_date=run.end_date,
-        )
-        evidence, topology = stored_evidence(rows.outline, run, rows.instances)
-        return Observation(evidence=evidence, topology=topology, trigger=trigger, conf=run.conf)
+        return observed(msgspec.convert(rows.outline, Outline, from_attributes=True), run, rows.instances)
+
+
+def rows_json(spec: DagSpec, run: Run, instances: Iterable[Instance]) -> bytes:
+    outline = Outline.of(spec, graph_revision(spec))
+    shown = [replace(each, token=None, deferral=None, resumption=None) for each in instances]
+    rows = msgspec.convert({"run": run, "outline": outline, "instances": shown}, RunRows, from_attributes=True)
+    return msgspec.json.encode(rows)
 
 
 def rows_in(replies: Replies, dag_id: str, run_id: str) -> RunRows:

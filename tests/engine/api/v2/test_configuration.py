@@ -6,11 +6,11 @@ import pytest
 
 from tests.engine.api.v2.spec import entries
 from verdag.core.model.errors import InvalidInput
-from verdag.engine.api.v2 import masking
 from verdag.engine.api.v2.masking import masked, unmasked
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store.connections import find_connection
 from verdag.engine.store.variables import find_variable
+from verdag.sensitive_names import sensitive_names
 
 SECRET = "hunter2-hunter2"
 
@@ -148,8 +148,8 @@ def test_a_mask_whose_secret_is_unclear_is_refused(sent):
 
 def test_the_names_that_airflow_is_told_to_mask_are_masked(monkeypatch, request):
     monkeypatch.setenv("AIRFLOW__CORE__SENSITIVE_VAR_CONN_NAMES", "pin, Licence-Code,")
-    masking._sensitive_names.cache_clear()
-    request.addfinalizer(masking._sensitive_names.cache_clear)
+    sensitive_names.cache_clear()
+    request.addfinalizer(sensitive_names.cache_clear)
     for name in ("card_pin", "licence code", "API - Key", "apikey", "account_key"):
         assert (masked(SECRET, name), json.loads(masked(json.dumps({name: SECRET})))) == ("***", {name: "***"})
     assert masked("eu", "region") == "eu"

@@ -8,12 +8,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.attempts import Assignment, Event, Lost, Outcome, Report
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.features import KNOWN_FEATURES
 from verdag.core.model.reasons import Why, label
 from verdag.core.model.remote import Claim, Gone, Grant, Wait
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.engine.agent.output import AttemptLog, Secrets
 from verdag.engine.agent.remote.attempt_session import AttemptSession
 from verdag.engine.agent.remote.client import ServerClient, worker_token

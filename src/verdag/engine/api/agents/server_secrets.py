@@ -3,9 +3,9 @@
 import logging
 import os
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.ports import ControlPlane, Message
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.engine.agent import Runtime
 from verdag.engine.taskapi.calls import error
 from verdag.settings import Settings

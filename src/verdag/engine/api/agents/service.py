@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model.attempts import Assignment, Lost, Report, Started
 from verdag.core.model.errors import InvalidInput, NotFound, Unsupported, VerdagError
 from verdag.core.model.instances import Instance
@@ -14,7 +15,6 @@ from verdag.core.model.reasons import Why
 from verdag.core.model.remote import Claim, Gone, Grant, News, Standing, Wait, check_report
 from verdag.core.model.runs import Code
 from verdag.core.model.states import TaskState
-from verdag.dagfiles.discovery import airflow_setting
 from verdag.dagfiles.project import layout_of
 from verdag.engine.code import stored_snapshots
 from verdag.engine.executors.signed_tokens import ForAttempt, ForPod, ForWarmPod, SignedTokens

@@ -22,8 +22,9 @@ from verdag.engine.api.v2.masking import masked, unmasked
 from verdag.engine.api.v2.routing import Document, collection, new_router, no_content, reply
 from verdag.engine.import_export.variables import as_text
 from verdag.engine.operations import Operation, begin
+from verdag.engine.operations.configuration import ConnectionEditor, Editor, PoolEditor, VariableEditor
 from verdag.engine.secret_key import Cipher
-from verdag.engine.store import connections, dialects, event_log, pools, variables
+from verdag.engine.store import connections, variables
 from verdag.engine.store.database import Store
 from verdag.engine.store.queries.configuration import CONNECTIONS, POOLS, VARIABLES, slots_in_use
 from verdag.engine.store.queries.filters import Term
@@ -77,8 +78,8 @@ class PoolPatch(Body):
     team_name: NoTeam = None
 
 
-class Saved(BulkResource[Entity]):
-    kind: ClassVar[str]
+class ConfigurationResource(BulkResource[Entity]):
+    editor: ClassVar[type[Editor[Any]]]
     listing: ClassVar[Listing]
     id_field: ClassVar[str]  # in a body
 
@@ -89,10 +90,7 @@ class Saved(BulkResource[Entity]):
     def shown(self, tx: Connection, rows: Iterable[Row[Any]]) -> list[Document]: ...
 
     @abstractmethod
-    def save(self, tx: Connection, name: str, values: Document, old: Row[Any] | None) -> None: ...
-
-    @abstractmethod
-    def remove(self, tx: Connection, name: str) -> object: ...
+    def changed(self, name: str, values: Document, old: Row[Any] | None) -> object: ...
 
     def name(self, entity: Body | str) -> str:
         return entity if isinstance(entity, str) else getattr(entity, self.id_field)
@@ -103,43 +101,39 @@ class Saved(BulkResource[Entity]):
     def row(self, tx: Connection, name: str) -> Row[Any]:
         if row := self.listing.first(tx, self.listing.identity[0] == name):
             return row
-        raise NotFound(f"The {self.kind} `{name}` was not found.")
+        raise NotFound(f"The {self.editor.kind} `{name}` was not found.")
 
     def one(self, tx: Connection, name: str) -> Document:
         return self.shown(tx, [self.row(tx, name)])[0]
 
     def create(self, op: Operation, entities: Sequence[Entity], *, overwrite: bool = False) -> None:
-        dialects.advisory_lock(op.tx, self.kind)  # what is read here must still be true when it is written
+        editor = self.editor(op)
         for entity in entities:
             if not self.exists(op.tx, entity):
-                self._write(op, self.name(entity), entity.changes(None), None)
+                self._write(editor, self.name(entity), entity.changes(None), None)
             elif overwrite:
                 self.update(op, [entity], None)
             else:
-                raise Conflict(f"The {self.kind} `{self.name(entity)}` already exists.", "Change it with PATCH.")
+                raise Conflict(f"The {editor.kind} `{self.name(entity)}` already exists.", "Change it with PATCH.")
 
     def update(self, op: Operation, entities: Sequence[Body], mask: Sequence[str] | None) -> None:
-        dialects.advisory_lock(op.tx, self.kind)
+        editor = self.editor(op)
         for entity in entities:
-            self._write(op, self.name(entity), entity.changes(mask), self.row(op.tx, self.name(entity)))
+            self._write(editor, self.name(entity), entity.changes(mask), self.row(op.tx, self.name(entity)))
 
     def delete(self, op: Operation, entities: Sequence[Entity | str]) -> None:
+        editor = self.editor(op)
         for name in map(self.name, entities):
-            self.row(op.tx, name)
-            self.remove(op.tx, name)
-            self._record(op, "delete", name)
+            editor.delete(name, **{self.id_field: name})
 
-    def _write(self, op: Operation, name: str, sent: Document, old: Row[Any] | None) -> None:
+    def _write(self, editor: Editor[Any], name: str, sent: Document, old: Row[Any] | None) -> None:
         values = {field: value for field, value in sent.items() if field not in (self.id_field, "pool", "team_name")}
-        self.save(op.tx, name, values, old)
-        self._record(op, "patch" if old else "post", name, fields=sorted(values))
-
-    def _record(self, op: Operation, verb: str, name: str, **more: Any) -> None:
-        event_log.record(op.tx, op.now, f"{verb}_{self.kind.lower()}", op.user, extra={self.id_field: name, **more})
+        about = {self.id_field: name, "fields": sorted(values)}
+        editor.save(self.changed(name, values, old), "patch" if old else "post", **about)
 
 
-class Variables(Saved[VariableBody]):
-    kind, listing, id_field = "Variable", VARIABLES, "key"
+class Variables(ConfigurationResource[VariableBody]):
+    editor, listing, id_field = VariableEditor, VARIABLES, "key"
 
     def shown(self, tx: Connection, rows: Iterable[Row[Any]]) -> list[Document]:
         return [
@@ -147,18 +141,15 @@ class Variables(Saved[VariableBody]):
             for each in (variables.as_variable(row, self.cipher) for row in rows)
         ]
 
-    def save(self, tx: Connection, name: str, values: Document, old: Row[Any] | None) -> None:
+    def changed(self, name: str, values: Document, old: Row[Any] | None) -> object:
         before = asdict(variables.as_variable(old, self.cipher)) if old else {"key": name, "value": None}
         after = before | values
         after["value"] = unmasked(after["value"], before["value"], name)
-        variables.save_variable(tx, self.cipher, Variable(**after))
-
-    def remove(self, tx: Connection, name: str) -> object:
-        return variables.delete_variable(tx, name)
+        return Variable(**after)
 
 
-class Connections(Saved[ConnectionBody]):
-    kind, listing, id_field = "Connection", CONNECTIONS, "connection_id"
+class Connections(ConfigurationResource[ConnectionBody]):
+    editor, listing, id_field = ConnectionEditor, CONNECTIONS, "connection_id"
 
     def shown(self, tx: Connection, rows: Iterable[Row[Any]]) -> list[Document]:
         documents = [asdict(connections.as_connection(row, self.cipher)) for row in rows]
@@ -167,18 +158,15 @@ class Connections(Saved[ConnectionBody]):
             each.update({field: masked(each[field], field) for field in ("password", "extra")})
         return documents
 
-    def save(self, tx: Connection, name: str, values: Document, old: Row[Any] | None) -> None:
+    def changed(self, name: str, values: Document, old: Row[Any] | None) -> object:
         before = asdict(connections.as_connection(old, self.cipher)) if old else {"conn_id": name}
         after = before | values
         after |= {field: unmasked(after.get(field), before.get(field), field) for field in ("password", "extra")}
-        connections.save_connection(tx, self.cipher, SavedConnection(**after))
-
-    def remove(self, tx: Connection, name: str) -> object:
-        return connections.delete_connection(tx, name)
+        return SavedConnection(**after)
 
 
-class Pools(Saved[PoolBody]):
-    kind, listing, id_field = "pool", POOLS, "name"
+class Pools(ConfigurationResource[PoolBody]):
+    editor, listing, id_field = PoolEditor, POOLS, "name"
 
     def shown(self, tx: Connection, rows: Iterable[Row[Any]]) -> list[Document]:
         in_use = slots_in_use(tx)
@@ -191,15 +179,12 @@ class Pools(Saved[PoolBody]):
             documents.append({**row._asdict(), **slots, "team_name": None})
         return documents
 
-    def save(self, tx: Connection, name: str, values: Document, old: Row[Any] | None) -> None:
+    def changed(self, name: str, values: Document, old: Row[Any] | None) -> object:
         given = {field: value for field, value in values.items() if value is not None or field == "description"}
-        pools.save_pool(tx, Pool(**(old._asdict() if old else {"name": name}) | given))
-
-    def remove(self, tx: Connection, name: str) -> object:
-        return pools.delete_pool(tx, name)
+        return Pool(**(old._asdict() if old else {"name": name}) | given)
 
 
-def _add_routes(path: str, saved: type[Saved[Any]], body_type: Any, patch_type: Any) -> None:
+def _add_routes(path: str, saved: type[ConfigurationResource[Any]], body_type: Any, patch_type: Any) -> None:
     one = f"{path}/{{name:path}}"
 
     @router.get(path)
@@ -215,19 +200,19 @@ def _add_routes(path: str, saved: type[Saved[Any]], body_type: Any, patch_type: 
 
     @router.post(path)
     def post(store: StoreDep, user: UserDep, body: body_type) -> Response:
-        things = saved(store)
+        resource = saved(store)
         with begin(store, user.name) as op:
-            things.create(op, [body])
-            return reply(things.one(op.tx, things.name(body)), 201)
+            resource.create(op, [body])
+            return reply(resource.one(op.tx, resource.name(body)), 201)
 
     @router.patch(one)
     def patch(store: StoreDep, user: UserDep, name: str, body: patch_type, update_mask: UpdateMask = None) -> Response:
-        things = saved(store)
-        if things.name(body) not in (name, None):
-            raise InvalidInput(f"The body names another {saved.kind} than the URL.", "It cannot be renamed.")
+        resource = saved(store)
+        if resource.name(body) not in (name, None):
+            raise InvalidInput(f"The body names another {saved.editor.kind} than the URL.", "It cannot be renamed.")
         with begin(store, user.name) as op:
-            things.update(op, [body.model_copy(update={saved.id_field: name})], update_mask)
-            return reply(things.one(op.tx, name))
+            resource.update(op, [body.model_copy(update={saved.id_field: name})], update_mask)
+            return reply(resource.one(op.tx, name))
 
     @router.delete(one)
     def delete(store: StoreDep, user: UserDep, name: str) -> Response:

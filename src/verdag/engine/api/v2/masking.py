@@ -1,25 +1,15 @@
 """Hides secrets in replies, and puts them back where a client returns the mask."""
 
-import functools
 import json
-import re
 from typing import Any
 
 from verdag.core.model.errors import InvalidInput
-from verdag.dagfiles.discovery import airflow_setting
-
-MASK = "***"
-
-# The names that Airflow treats as sensitive, and a few more.
-_SENSITIVE = (
-    "passw(or)?d|passphrase|secret|token|bearer|credential|authorization|auth_?header|service_?account|keyfile_?dict"
-    "|(api|access|account|private|service)_?key|connection_?string|dsn|prox(y|ies)|webhook_?url"
-)
+from verdag.sensitive_names import MASK, is_sensitive
 
 
 def masked(text: str | None, name: str = "") -> str | None:
     """All of the text if its name is sensitive; otherwise, if it is JSON, the members whose names are."""
-    if not text or _is_sensitive(name):
+    if not text or is_sensitive(name):
         return text and MASK
     secrets: list[str] = []
 
@@ -89,18 +79,4 @@ def _restore_entries(sent: list[Any], stored: list[Any]) -> list[Any]:
 
 
 def _is_secret(key: str, value: Any) -> bool:
-    return value not in (None, "") and _is_sensitive(key)
-
-
-def _is_sensitive(name: str) -> bool:
-    return bool(_sensitive_names().search(_normal(name)))
-
-
-@functools.cache
-def _sensitive_names() -> re.Pattern[str]:
-    own = (airflow_setting("sensitive_var_conn_names") or "").split(",")
-    return re.compile("|".join([_SENSITIVE, *filter(None, map(_normal, own))]))
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.strip().lower())
+    return value not in (None, "") and is_sensitive(key)

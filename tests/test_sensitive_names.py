@@ -1,0 +1,15 @@
+import json
+
+import pytest
+
+from verdag.engine.api.v2.masking import masked
+from verdag.gate.redaction import redacted_command, redacted_reply
+
+
+@pytest.mark.parametrize("name", ["password", "AWS_ACCESS_KEY", "keyfile-dict", "Connection String", "dsn", "apiKey"])
+def test_the_api_and_bundles_hide_the_same_names(name):
+    text = json.dumps({name: "hush-hush", "region": "eu"})
+    for shown in (masked(text), redacted_reply(text.encode(), [])):
+        assert json.loads(shown) == {name: "***", "region": "eu"}
+    assert b"hush" not in redacted_reply(f"connecting with {name}=hush-hush".encode(), [])
+    assert redacted_command([f"--{name.replace(' ', '-')}", "hush-hush"])[1] == "***"
