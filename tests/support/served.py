@@ -31,11 +31,11 @@ class Served(Engine):
         return registered.version_key
 
     def pause(self, dag_id, paused=True):
-        with self.acting() as op:
+        with self.operation() as op:
             operations.set_paused(op, dag_id, paused)
         self.settle()
 
-    def acting(self):
+    def operation(self):
         return operations.begin(self.store, "someone", self.clock())
 
     def dag(self, dag_id="dag"):

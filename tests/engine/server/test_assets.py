@@ -176,7 +176,7 @@ def false_green(served):
 
 
 def clear(served, run, **wanted):
-    with served.acting() as op:
+    with served.operation() as op:
         operations.clear(op, [run], operations.Clear(**wanted))
     served.settle()
 
@@ -191,7 +191,7 @@ def test_held_events_go_out_once_when_the_run_is_repaired(served, false_green):
 
 
 def test_held_events_go_out_when_a_mark_gets_the_run_accepted(served, false_green):
-    with served.acting() as op:
+    with served.operation() as op:
         operations.mark_tasks(op, [false_green], operations.TaskSelection(("check",)), TaskState.SUCCESS)
     served.settle()
     assert consumed(served) == ["a"]
@@ -200,7 +200,7 @@ def test_held_events_go_out_when_a_mark_gets_the_run_accepted(served, false_gree
 def test_the_held_event_of_a_try_that_was_cleared_is_dropped(served, false_green):
     clear(served, false_green)
     served.finish(false_green, make="skipped")
-    with served.acting() as op:
+    with served.operation() as op:
         operations.mark_tasks(op, [false_green], operations.TaskSelection(("make", "check")), TaskState.SUCCESS)
     served.settle()
     served.finish(false_green)

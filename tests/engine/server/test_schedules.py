@@ -97,7 +97,7 @@ def test_a_timedelta_does_not_drift_when_the_scheduler_is_late(served):
 def test_once_stays_once_after_its_run_is_deleted(served):
     served.register(scheduled(schedule.Once()))
     served.finish_runs()
-    with served.acting() as op:
+    with served.operation() as op:
         operations.delete_run(op, *served.runs())
     served.pause("dag")
     served.pause("dag", False)
