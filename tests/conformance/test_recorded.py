@@ -1,11 +1,11 @@
 """Every recorded DAG ends as it did on Airflow, through real processes and SQLite."""
 
 import asyncio
-import json
 
 import pytest
 
 from tests.support.cli import CONFORMANCE
+from tests.support.recordings import expected_runs
 from verdag.dagfiles.load import load_dag
 from verdag.engine.agent import Runtime
 from verdag.engine.local_run import NewLocalRun, run_dag
@@ -15,20 +15,7 @@ from verdag.engine.taskapi import TaskApi
 from verdag.settings import load_settings
 
 AT_ONCE = 6
-
-
-def recorded():
-    for folder in ("core", "full"):
-        for dag_id, expected in json.loads((CONFORMANCE / folder / "expected.json").read_text()).items():
-            yield dag_id, {**expected, "file": f"{folder}/{dag_id}.py", "dag_id": dag_id, "conf": {}}
-    for number, case in enumerate(json.loads((CONFORMANCE / "lab" / "observed.json").read_text())):
-        yield (
-            f"{case['dag_id']}_{number}",
-            {**case, "file": "lab/race.py" if case["dag_id"] == "race" else "lab/lab.py"},
-        )
-
-
-CASES = dict(recorded())
+CASES = expected_runs()
 
 
 async def run_all(settings):

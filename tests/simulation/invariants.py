@@ -3,10 +3,9 @@
 The rules come from the table recorded from Airflow, not from `verdag.core.planner.rules`.
 """
 
-import csv
 from collections import Counter
 
-from tests.support.cli import CONFORMANCE
+from tests.support.recordings import rule_rows
 from verdag.core.model.skip_decisions import Follow, Skip, Stop
 from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, TRANSITIONS, Actor
 
@@ -15,9 +14,7 @@ _NOT_RUN = ("none", "skipped", "upstream_failed", "removed")
 
 
 def _recorded_rules():
-    with (CONFORMANCE / "trigger_rules.csv").open(newline="") as file:
-        rows = csv.DictReader(file)
-        return {(row["rule"], *(int(row[name]) > 0 for name in _COLUMNS)): row["decision"] for row in rows}
+    return {(row["rule"], *(int(row[name]) > 0 for name in _COLUMNS)): row["decision"] for row in rule_rows()}
 
 
 def _reachable():

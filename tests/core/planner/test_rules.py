@@ -1,9 +1,7 @@
-import csv
-
 import pytest
 
 from tests.core.planner.play import NOW, states
-from tests.support.cli import CONFORMANCE
+from tests.support.recordings import rule_rows
 from tests.support.specs import dag, task
 from verdag.core.model.instances import Instance
 from verdag.core.model.spec import TriggerRule
@@ -14,8 +12,7 @@ COLUMNS = {"success": "success", "failed": "failed", "upstream_failed": "upstrea
 COLUMNS["active"] = "running"
 WORDS = {"scheduled": "run", "none": "wait"}
 
-with (CONFORMANCE / "trigger_rules.csv").open(newline="") as file:
-    RECORDED = list(csv.DictReader(file))
+RECORDED = rule_rows()
 
 
 def decision(rule, parent_states, setups=0):

@@ -1,9 +1,9 @@
 """Drives a real server through its database, which costs no process."""
 
-import json
 import shutil
 
 from tests.support.cli import CONFORMANCE
+from tests.support.recordings import expected_runs
 from verdag.engine import operations
 from verdag.engine.operations.clearing import Clear, clear
 from verdag.engine.operations.triggering import RunRequest, trigger
@@ -14,9 +14,9 @@ from verdag.engine.store.logs import log_lines
 # A busy machine must not be taken for a dead one.
 PATIENT = {"VERDAG_LEASE": "60", "VERDAG_IMPORT_TIMEOUT": "300", "VERDAG_RECOMPILE_INTERVAL": "3600"}
 RECORDED = {
-    dag_id: {**expected, "file": CONFORMANCE / folder / f"{dag_id}.py"}
-    for folder in ("core", "full")
-    for dag_id, expected in json.loads((CONFORMANCE / folder / "expected.json").read_text()).items()
+    dag_id: {**case, "file": CONFORMANCE / case["file"]}
+    for dag_id, case in expected_runs().items()
+    if not case["file"].startswith("lab/")
 }
 
 
