@@ -7,10 +7,37 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pendulum
+from airflow import __version__
 from airflow.serialization.decoders import decode_relativedelta
-from airflow.timetables import events, interval, simple, trigger
+from airflow.timetables import _cron, events, interval, simple, trigger
 from airflow.timetables.base import DataInterval, TimeRestriction
 from airflow.utils.types import DagRunType
+from croniter import croniter
+from packaging.version import Version
+
+
+class KnownFault(Exception):
+    """A step across a change of the clocks of a kind that a later Airflow corrects, as Verdag does."""
+
+
+def watched(step):
+    def watching(self, current):
+        strike = step(self, current)
+        if not _cron._covers_every_hour(croniter(self._expression)):
+            wrong = step.__name__ == "_get_prev" and strike >= current and Version(__version__).release < (3, 4)
+        else:
+            shift = current.in_timezone(self._timezone).offset - strike.in_timezone(self._timezone).offset
+            wrong = shift and (shift % 3600 or abs(strike.timestamp() - current.timestamp()) > 3600)
+            wrong = wrong and not hasattr(_cron, "_localize_all_folds")
+        if wrong:
+            raise KnownFault
+        return strike
+
+    return watching
+
+
+_cron.CronMixin._get_next = watched(_cron.CronMixin._get_next)
+_cron.CronMixin._get_prev = watched(_cron.CronMixin._get_prev)
 
 
 def moment(text):
@@ -72,6 +99,8 @@ def answer(case):
             "between": list(between) if timetable.periodic else [],
             "manual": [end.isoformat() for end in timetable.infer_manual_data_interval(run_after=clock[0])],
         }
+    except KnownFault:
+        return "known fault"
     except (AssertionError, ValueError):  # it gives up on a few moments around a change of the clocks
         return None
 

@@ -16,6 +16,7 @@ from verdag.core import timetables
 from verdag.core.model import schedule
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import RunType
+from verdag.core.timetables.ticks import Cron
 
 CASES = int(os.environ.get("TIMETABLE_CASES", "1200"))
 CRONS = [
@@ -111,9 +112,10 @@ def test_dates_and_run_ids_equal_airflows(tmp_path):
     )
     answers = json.loads((tmp_path / "answers.json").read_text())
     assert answers.count(None) < CASES / 100
+    assert answers.count("known fault") < CASES / 10
     for case, theirs in zip(cases, answers, strict=True):
         ours = our_answer(case)
-        assert theirs is None or ours == theirs, case
+        assert theirs in (None, "known fault") or ours == theirs, case
 
 
 @pytest.mark.parametrize(
@@ -128,6 +130,17 @@ def test_a_change_of_the_clocks(expression, day, expected):
     spec = dag(task("a"), schedule=schedule.CronTrigger((expression,), "America/New_York"))
     slots = timetables.runs_between(spec, at(f"{day}T04:00"), at(f"{day}T08:00"))
     assert [f"{slot.run_after:%H:%M}" for slot in slots] == expected
+
+
+@pytest.mark.parametrize(("friday", "monday"), [("03-09T04", "03-11T04"), ("11-02T03", "11-04T05")])
+def test_an_hourly_schedule_that_rests_over_a_change_of_the_clocks_resumes_at_midnight(friday, monday):
+    cron, friday, monday = Cron("0 * * * MON-FRI", "America/New_York"), at(f"2024-{friday}"), at(f"2024-{monday}")
+    assert (cron.after(friday), cron.before(monday)) == (monday, friday)
+
+
+def test_the_interval_that_ends_at_a_skipped_time_is_not_empty():
+    spec = dag(task("a"), schedule=schedule.CronInterval("30 2 * * *", "America/New_York"))
+    assert timetables.manual_interval(spec, at("2024-03-10T12:00")) == (at("2024-03-09T07:30"), at("2024-03-10T07:30"))
 
 
 def test_the_dates_of_tasks_widen_the_window():

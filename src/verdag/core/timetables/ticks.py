@@ -13,6 +13,7 @@ from verdag.core.model.schedule import Delta
 Span = timedelta | relativedelta
 
 _PRESETS = {"@quarterly": "0 0 1 */3 *"}  # croniter knows the others
+_SECOND = timedelta(seconds=1)
 _SOME_DAY = datetime(2001, 1, 1, tzinfo=UTC)
 
 
@@ -42,7 +43,7 @@ class Cron:
     """Strikes by the wall clock of a time zone.
 
     When the clocks change, a skipped time strikes late and a repeated one strikes the second time.
-    An expression that covers every hour keeps its pace instead.
+    An expression that covers every hour strikes whenever the clock shows one of its times.
     """
 
     def __init__(self, expression: str, zone: str | int) -> None:
@@ -54,12 +55,10 @@ class Cron:
         self._every_hour = self._cron.expanded[1] == ["*"]
 
     def after(self, moment: datetime) -> datetime:
-        wall = self._wall(moment)
-        return self._moment(self._cron.get_next(datetime, wall), wall, moment)
+        return self._nearest(moment, _SECOND)
 
     def before(self, moment: datetime) -> datetime:
-        wall = self._wall(moment)
-        return self._moment(self._cron.get_prev(datetime, wall), wall, moment)
+        return self._nearest(moment, -_SECOND)
 
     def ceiling(self, moment: datetime) -> datetime:
         later = self.after(moment)
@@ -74,13 +73,37 @@ class Cron:
         start = self.before(now)
         return start if self.after(start) <= now else self.before(start)
 
-    def _wall(self, moment: datetime) -> datetime:
-        return moment.astimezone(self._zone).replace(tzinfo=None, fold=0)
+    def _nearest(self, moment: datetime, step: timedelta) -> datetime:
+        """The sign of `step` gives the direction."""
+        search = self._cron.get_next if step == _SECOND else self._cron.get_prev
+        if not self._every_hour:
+            wall = search(datetime, (moment + self._offset(moment)).replace(tzinfo=None))
+            # Going back, a strike that comes late may not be over yet.
+            while (strike := self._latest(wall)) >= moment and step != _SECOND:
+                wall = search(datetime, wall)
+            return strike
+        offset = self._offset(moment)
+        while True:
+            strike = search(datetime, (moment + offset).replace(tzinfo=None)).replace(tzinfo=UTC) - offset
+            if self._offset(strike) == offset:
+                return strike
+            # The clocks change on the way, so the search goes on from there, by the new clock.
+            beyond = self._first_second_beyond(offset, moment, strike)
+            moment, offset = beyond - step, self._offset(beyond)
 
-    def _moment(self, strike: datetime, wall: datetime, moment: datetime) -> datetime:
-        if self._every_hour:
-            return moment + (strike - wall)
-        return max(strike.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    def _offset(self, moment: datetime) -> timedelta:
+        return moment.astimezone(self._zone).utcoffset() or timedelta()
+
+    def _latest(self, wall: datetime) -> datetime:
+        return max(wall.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+
+    def _first_second_beyond(self, offset: timedelta, near: datetime, far: datetime) -> datetime:
+        """From `near` towards `far`, the first whole second at which the zone has another offset."""
+        near = near.replace(microsecond=0)
+        while abs(far - near) > _SECOND:
+            middle = near + (far - near) // _SECOND // 2 * _SECOND
+            near, far = (middle, far) if self._offset(middle) == offset else (near, middle)
+        return far
 
 
 class Pace:
