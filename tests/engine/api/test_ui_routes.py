@@ -17,6 +17,12 @@ from verdag.engine.api import airflow_files
 from verdag.engine.code.registration import register
 
 ORDERS, STOCK, PRICES = (Asset(name, f"s3://{name}") for name in ("orders", "stock", "prices"))
+LACKING = {
+    *("get_partitioned_dag_runs", "get_pending_partitioned_dag_run", "list_teams"),
+    # Since Airflow 3.4.
+    *("get_asset_partitions", "get_callback_logs", "get_dag_timetable_types_ui"),
+    *("get_execution", "get_loop_history", "get_loop_summary"),
+}
 GROUPED = dag(
     task("report", "work.inner.shard", "work.copy", "other", rule="all_done"),
     task("choose", branch=Branch()),
@@ -80,17 +86,19 @@ def cells(client, *run_ids):
 
 
 def test_every_operation_is_served_or_refused_by_name(client, run):
-    ids = {"dag_id": "dag", "run_id": "run", "dag_run_id": "run"}
+    ids = {"dag_id": "dag", "run_id": "run", "dag_run_id": "run", "group_id": "work", "asset_id": 1, "callback_id": 1}
     needs = {"structure_data": {"dag_id": "dag"}, "historical_metrics": {"start_date": "2020-01-01T00:00:00Z"}}
+    needs["get_dag_run_state_counts_ui"] = {"dag_ids": "dag"}
+    needs["get_recent_task_instance_state_counts_ui"] = {"dag_run_ids": run.key}
     lacking = set()
-    for name, method, path in airflow_files.operations(airflow_files.UI_SPEC):
+    for name, method, path, _ in airflow_files.operations(airflow_files.UI_SPEC):
         reply = client.request(method, path.format(**ids), params=needs.get(name), json={})
         if reply.status_code == 501:
             assert f"`{name}`" in reply.json()["detail"]
             lacking.add(name)
         elif name != "get_grid_ti_summaries_stream":
             checked(reply)
-    assert lacking == {"get_partitioned_dag_runs", "get_pending_partitioned_dag_run", "list_teams"}
+    assert lacking == LACKING & {each.name for each in airflow_files.operations(airflow_files.UI_SPEC)}
 
 
 def test_the_grid_lists_tasks_in_their_groups_with_parents_first(get, run):

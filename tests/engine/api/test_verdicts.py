@@ -1,6 +1,7 @@
 """/verdag/v1, our pages, how a false green is noticed, and monitoring."""
 
 from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -165,7 +166,7 @@ def test_health_follows_the_lease_and_the_database(store, monkeypatch):
     assert health() == ("healthy", "healthy")
     monkeypatch.setattr(store, "read", unreachable)
     assert health() == ("unhealthy", "unhealthy")
-    assert checked(client.get("/api/v2/version"))["version"].startswith("3.3.")
+    assert checked(client.get("/api/v2/version"))["version"] == version("apache-airflow-core")
 
 
 def test_a_version_is_proved_once_and_holds_up_no_other_request(store, monkeypatch):

@@ -22,7 +22,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.proofs = proofs.ProofCache()
     app.mount("/agent", agents.create_app(store))  # it checks tokens of its own
     app.mount("/static", GZipMiddleware(fallbacks.UiFiles(), compresslevel=1))
-    app.include_router(fallbacks.router)
+    app.routes.extend(map(copy.copy, fallbacks.router.routes))
     Guard(store).protect(app)
     handle_errors(app)
     app.add_middleware(CommonMiddleware)

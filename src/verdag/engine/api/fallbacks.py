@@ -34,11 +34,9 @@ class UiFiles(StaticFiles):
 @router.api_route("/api/v2/{path:path}", methods=_METHODS)
 @router.api_route("/ui/{path:path}", methods=_METHODS)
 def lacking(request: Request) -> Response:
-    path = request.scope["path"]
-    spec = airflow_files.UI_SPEC if path.startswith("/ui/") else airflow_files.PUBLIC_SPEC
-    here = {each.method: each.name for each in airflow_files.operations(spec) if each.matches(path)}
+    here = airflow_files.operations_at(request.scope["path"])
     if request.method in here:
-        raise HTTPException(501, f"Verdag does not implement the operation `{here[request.method]}`.")
+        raise HTTPException(501, f"Verdag does not implement the operation `{here[request.method].name}`.")
     if here:
         raise HTTPException(405, headers={"allow": ", ".join(here)})
     raise HTTPException(404, "API route not found")

@@ -24,8 +24,9 @@ def get_health(store: StoreDep) -> Response:
     except StoreUnavailable:
         renewed_at, until, database = None, None, "unhealthy"
     status = "healthy" if until and until > datetime.now(UTC) else "unhealthy"
+    in_detail = "healthy" if status == "healthy" else "down"
     parts = {
-        name: {"status": status, f"latest_{name}_heartbeat": renewed_at}
+        name: {"status": status, "detailed_status": in_detail, f"latest_{name}_heartbeat": renewed_at}
         for name in ("scheduler", "triggerer", "dag_processor")
     }
     return reply({"metadatabase": {"status": database}, **parts})

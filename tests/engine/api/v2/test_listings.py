@@ -4,7 +4,7 @@ import base64
 import json
 import re
 
-from tests.engine.api.v2.spec import PREFIX, entries, labels, operations
+from tests.engine.api.v2.spec import LACKING_SINCE_3_4, PREFIX, entries, labels, operations
 from tests.engine.api.v2.world import TASKS, day, serve
 from tests.support.specs import dag, task
 from verdag.core.model.spec import Fixed, Mapping
@@ -162,7 +162,8 @@ def orders_in_spec(operation):
 def test_every_order_in_the_spec_is_served(api):
     ids = {"dag_id": "etl", "dag_run_id": "first", "task_id": "shard"}
     for method, path, operation in operations():
-        for name in orders_in_spec(operation) if method == "GET" and path != f"{PREFIX}/jobs" else ():
+        served = operation["operationId"] not in {"get_jobs", *LACKING_SINCE_3_4}
+        for name in orders_in_spec(operation) if method == "GET" and served else ():
             more = {"dag_id": "daily"} if path.endswith("backfills") else {}
             api.get(path.removeprefix(PREFIX).format(**ids), order_by=f"-{name}", limit=1, **more)
     assert "Use one of" in api.get(ETL_RUNS, order_by="colour", status=400)["detail"]

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.api.v2.spec import PREFIX, operations
+from tests.engine.api.v2.spec import LACKING_SINCE_3_4, PARAMETERS_LACKING_SINCE_3_4, PREFIX, operations
 from tests.engine.api.v2.world import RUN, TASKS, day
+from verdag.engine.api.airflow_files import airflow_release
 
 DOCS = Path(__file__).parents[4] / "docs"
 IDS = {"dag_id": "etl", "dag_run_id": "first", "task_id": "shard", "group_id": "sides", "xcom_key": "return_value"}
 NOT_FILTERS = {"limit", "offset", "cursor", "order_by", "tags_match_mode", "exclude_stale", "only_active"}
+NOT_FILTERS |= {"exclude_internal_keys"}  # only a loop leaves such keys
 UNLIKELY = {"run_type": "backfill", "excluded_events": "patch_dag"}
 
 
@@ -38,23 +40,36 @@ def unlikely(name, schema):
 
 @pytest.mark.parametrize("any_store", ["sqlite"], indirect=True)
 def test_each_operation_is_served_or_refused_by_name_as_the_docs_say(api):
-    refused = set()
+    refused, refused_parameters = set(), set()
     for method, path, operation in operations():
         if path.endswith("/logout"):  # it would end this login
             continue
         # A parameter that no operation has is refused before anything is changed.
         query = dict.fromkeys([*query_parameters(operation), "unheard_of"], "1")
         response = api.client.request(method, url_of(path), params=query, follow_redirects=False)
+        if response.status_code == 501 and "these parameters" in response.text:
+            name, *lacking = re.findall(r"`(\w+)`", response.json()["detail"])
+            assert name == operation["operationId"]
+            refused_parameters.update(lacking)
+            query = {name: value for name, value in query.items() if name not in lacking}
+            response = api.client.request(method, url_of(path), params=query)
         if response.status_code == 501:
             assert f"`{operation['operationId']}`" in response.json()["detail"]
             refused.add(operation["operationId"])
         elif not re.search("/(auth|plugins|monitor|version|dagWarnings|hitlDetails)", path):
             assert [each["loc"] for each in response.json()["detail"]] == [["query", "unheard_of"]], (method, path)
 
+    if airflow_release() >= (3, 4):
+        assert refused >= LACKING_SINCE_3_4
+        assert refused_parameters == PARAMETERS_LACKING_SINCE_3_4
+    else:
+        assert not refused_parameters
     page = (DOCS / "reference" / "compatibility.md").read_text()
-    assert f"{len(operations()) - len(refused)} of the {len(operations())} operations" in page
+    if airflow_release() == (3, 3):
+        assert f"{len(operations()) - len(refused)} of the {len(operations())} operations" in page
     section = page.partition("## The REST API")[2].partition("\n## ")[0]
-    assert set(re.findall(r"`(\w+)`", section)) & {each["operationId"] for _, _, each in operations()} == refused
+    named = set(re.findall(r"`(\w+)`", section)) & {each["operationId"] for _, _, each in operations()}
+    assert named - LACKING_SINCE_3_4 == refused - LACKING_SINCE_3_4
 
 
 def test_no_filter_is_ignored(api):
@@ -63,13 +78,16 @@ def test_no_filter_is_ignored(api):
     tried = 0
     for method, path, operation in operations():
         parameters = query_parameters(operation)
-        if method != "GET" or "limit" not in parameters or re.search("jobs|state-store|hitl|Warnings|backfills", path):
+        unfiltered = re.search("jobs|state-store|hitl|Warnings|backfills|dagBundles", path)
+        if method != "GET" or "limit" not in parameters or unfiltered:
             continue
         total = api.client.get(url_of(path)).json()["total_entries"]
         for name in parameters.keys() - NOT_FILTERS:
             response = api.client.get(url_of(path), params={name: unlikely(name, parameters[name])})
             if name.startswith(("partition_date", "timetable_type", "task_group_id")):
                 assert response.status_code in (400, 404)
+            elif response.status_code == 501:
+                assert name in PARAMETERS_LACKING_SINCE_3_4
             else:
                 assert response.json()["total_entries"] < total, (path, name)
             tried += 1

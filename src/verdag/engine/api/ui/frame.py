@@ -1,4 +1,4 @@
-"""What every page of the UI asks for: its settings, its menus, who is logged in, and deadlines."""
+"""What every page of the UI asks for: its settings, its menus, who is logged in, deadlines and bundles."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -69,7 +69,7 @@ async def get_auth_menus(user: UserDep) -> Response:
 
 @router.get("/auth/me")
 async def get_current_user_info(user: UserDep) -> Response:
-    return reply({"id": user.name, "username": user.name})
+    return reply({"id": user.name, "username": user.name, "display_name": user.name})
 
 
 @router.post("/auth/token")
@@ -80,7 +80,7 @@ def generate_token(body: TokenRequest, store: StoreDep, user: UserDep, guard: Gu
     return reply({"access_token": token, "token_type": body.token_type, "expires_in_seconds": seconds})
 
 
-# A DAG with a deadline is refused when it is compiled, so these two are empty whatever the filter.
+# A DAG with a deadline is refused when it is compiled, so these are empty whatever the filter.
 @router.get(f"{RUN}/deadlines")
 async def get_deadlines() -> Response:
     return collection("deadlines", [])
@@ -89,6 +89,17 @@ async def get_deadlines() -> Response:
 @router.get(f"{DAG}/deadlineAlerts")
 async def get_dag_deadline_alerts() -> Response:
     return collection("deadline_alerts", [])
+
+
+@router.get("/calendar/{dag_id}/deadlines")
+async def get_calendar_deadlines() -> Response:
+    return collection("deadlines", [])
+
+
+@router.get("/dagBundles/count")
+async def get_dag_bundle_count() -> Response:
+    """A server has one DAG folder."""
+    return reply({"total_entries": 1})
 
 
 def _alerts(store: Store) -> list[Document]:

@@ -13,7 +13,6 @@ from verdag.engine.api.ui.routing import ui_router
 from verdag.engine.api.ui.tree import FocusDep, Tree, tree_of
 from verdag.engine.api.v2.routing import Document, reply
 from verdag.engine.api.v2.views import Views, reading
-from verdag.engine.store.queries import dags
 from verdag.engine.store.queries.filters import Integer
 
 router = ui_router()
@@ -31,11 +30,7 @@ def structure_data(
     version_number: Integer | None = None,
 ) -> Response:
     with reading(store) as views:
-        if version_number is None:
-            outline = views.latest(dag_id)
-        else:
-            outline = views.outline(dags.version_row(views.tx, dag_id, version_number).key)
-        tree = tree_of(outline)
+        tree = tree_of(views.numbered(dag_id, version_number))
         shown = focus.tasks(tree.graph)
         around = _surroundings(views, tree, shown) if external_dependencies and shown else Links()
     edges = _edges(tree, shown)

@@ -1,10 +1,11 @@
-"""The home page and the list of DAGs."""
+"""The home page and the lists of DAGs, assets and backfills."""
 
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput
@@ -12,16 +13,19 @@ from verdag.core.model.states import RunState, TaskState
 from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.ui.links import linked_expression
 from verdag.engine.api.ui.routing import ui_router
+from verdag.engine.api.v2.assets import asset_view
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import ANY, DAG, Document, collection, reply
 from verdag.engine.api.v2.views import Views, reading
 from verdag.engine.store.queries import dags, grid, overview
-from verdag.engine.store.queries.filters import Moment
+from verdag.engine.store.queries.filters import Moment, RowKey, Term
 from verdag.engine.store.queries.listing import ListParams
+from verdag.engine.store.queries.runs import RUNS
 
 router = ui_router()
 
 MOST_COUNTED = 100_000
+MOST_RUNS_ON_CARD = 1_000
 _AIRFLOW_STATES = ("restarting", "awaiting_input")  # which no instance has here
 
 
@@ -35,6 +39,42 @@ def get_dags_ui(
     with reading(store) as views:
         page = overview.DAG_LIST.page(views.tx, ask)
         return collection("dags", (_card(views, row, user.name, dag_runs_limit) for row in page.rows), page)
+
+
+@router.get("/dags/folders")
+def get_dag_folders(store: StoreDep) -> Response:
+    with store.read() as tx:
+        folders = {"/".join(PurePosixPath(file).parent.parts) for file in overview.dag_files(tx)}
+    return collection("folders", ({"bundle_name": dags.BUNDLE, "folder": folder} for folder in sorted(folders)))
+
+
+@router.get("/dags/run_state_counts")
+def get_dag_run_state_counts_ui(
+    store: StoreDep, dag_ids: Annotated[list[Term], Query(max_length=limits.PAGE_SIZE)]
+) -> Response:
+    with store.read() as tx:
+        counts = [
+            {"dag_id": row.dag_id, "state_counts": overview.runs_by_state(tx, row.dag_id, MOST_RUNS_ON_CARD)}
+            for row in dags.DAGS.all(tx, dag_id=set(dag_ids))
+        ]
+    return reply({"dags": counts, "state_count_limit": MOST_RUNS_ON_CARD})
+
+
+@router.get("/dags/recent_task_instance_state_counts")
+def get_recent_task_instance_state_counts_ui(
+    store: StoreDep, dag_run_ids: Annotated[list[RowKey], Query(max_length=limits.PAGE_SIZE)]
+) -> Response:
+    """For the DAG of each of these runs: the instances of its running runs or, if it has none, of that run."""
+    with store.read() as tx:
+        named = {run.dag_id: run for run in sorted(RUNS.all(tx, key=set(dag_run_ids)), key=lambda run: run.run_after)}
+        return reply({"dags": [_recent_instances(tx, run) for run in named.values()]})
+
+
+@router.get("/assets")
+def get_assets_ui(store: StoreDep, ask: Annotated[ListParams, asking(overview.ASSET_LIST)]) -> Response:
+    with store.read() as tx:
+        page = overview.ASSET_LIST.page(tx, ask)
+        return collection("assets", (asset_view(tx, row) for row in page.rows), page)
 
 
 @router.get(f"{DAG}/latest_run")
@@ -82,11 +122,22 @@ def historical_metrics(store: StoreDep, start_date: Moment, end_date: Moment | N
     )
 
 
+def _recent_instances(tx: Connection, latest: Row[Any]) -> Document:
+    runs = RUNS.all(tx, dag_id=latest.dag_id, state=RunState.RUNNING) or [latest]
+    counts = overview.instances_by_state(tx, [run.key for run in runs])
+    return {
+        "dag_id": latest.dag_id,
+        "run_ids": [run.run_id for run in runs],
+        "state_counts": {"no_status" if state == TaskState.NONE else state: count for state, count in counts.items()},
+    }
+
+
 def _card(views: Views, row: Row[Any], user: str, runs: int) -> Document:
     return {
         **views.dag(row),
         "asset_expression": row.asset_condition and linked_expression(views.tx, row.asset_condition),
         "latest_dag_runs": [run._asdict() for run in grid.newest_runs(views.tx, row.dag_id, runs)],
+        "has_unfinished_runs": overview.has_unfinished_runs(views.tx, row.dag_id),
         "pending_actions": [],
         "is_favorite": dags.is_favorite(views.tx, row.dag_id, user),
     }

@@ -17,7 +17,7 @@ from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.ui.routing import ui_router
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import RUN, Document, collection, reply
-from verdag.engine.api.v2.views import reading
+from verdag.engine.api.v2.views import reading, try_id
 from verdag.engine.store.dags import get_dag
 from verdag.engine.store.queries import grid
 from verdag.engine.store.queries.listing import ListParams
@@ -38,7 +38,9 @@ def get_gantt_data(dag_id: str, run_id: str, store: StoreDep) -> Response:
         outline = views.outline(run.version_key)
         bars = [
             {
+                "id": try_id(run.uid, row.task_id, -1, row.try_number),
                 "task_id": row.task_id,
+                "map_index": -1,
                 "task_display_name": outline.display_name(row.task_id),
                 "try_number": row.try_number,
                 "state": _STATE_OF_BAR.get(row.state, row.state),

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from verdag.core.model.errors import Unsupported
-from verdag.engine.api.v2.routing import RUN, collection
+from verdag.engine.api.v2.routing import DAG, RUN, collection
 
 router = APIRouter(prefix="/api/v2")
 
@@ -22,3 +22,9 @@ async def get_hitl_details() -> Response:
 async def get_connection_test() -> Response:
     """Without this route, the last word of its path would be taken for a Connection's id."""
     raise Unsupported("Verdag does not implement the operation `get_connection_test`.")
+
+
+@router.get(f"{DAG}/dagVersions/diff")
+async def get_dag_version_diff() -> Response:
+    """Without this route, the last word of its path would be taken for a version's number."""
+    raise Unsupported("Verdag does not implement the operation `get_dag_version_diff`.")

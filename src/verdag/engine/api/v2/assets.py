@@ -39,7 +39,7 @@ class NewEvent(Body):
 def get_assets(store: StoreDep, ask: Annotated[ListParams, asking(ASSETS)]) -> Response:
     with store.read() as tx:
         page = ASSETS.page(tx, ask)
-        return collection("assets", (_asset(tx, row) for row in page.rows), page)
+        return collection("assets", (asset_view(tx, row) for row in page.rows), page)
 
 
 @router.get("/assets/aliases")
@@ -74,7 +74,7 @@ def create_asset_event(store: StoreDep, user: UserDep, body: NewEvent) -> Respon
 @router.get("/assets/{asset_id}")
 def get_asset(store: StoreDep, asset_id: RowKey) -> Response:
     with store.read() as tx:
-        return reply(_asset(tx, found(ASSETS.first(tx, key=asset_id), f"The asset {asset_id}")))
+        return reply(asset_view(tx, found(ASSETS.first(tx, key=asset_id), f"The asset {asset_id}")))
 
 
 @router.get(f"{RUN}/upstreamAssetEvents")
@@ -132,7 +132,7 @@ def _drop_queued(store: Store, user: str, before: datetime | None, **names: Any)
     return no_content()
 
 
-def _asset(tx: Connection, row: Row[Any]) -> Document:
+def asset_view(tx: Connection, row: Row[Any]) -> Document:
     references: Document = {name: [] for name in _ROLES.values()}
     for each in assets.references_to(tx, row):
         who = {"dag_id": each.dag_id, "task_id": each.task_id} if each.task_id else {"dag_id": each.dag_id}

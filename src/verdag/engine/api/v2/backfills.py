@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from verdag.core.model.backfills import Backfill, Reprocess
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.v2.bodies import Body, When
+from verdag.engine.api.v2.bodies import Body, NoDraining, When
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import collection, found, new_router, reply
 from verdag.engine.api.v2.views import Views, reading
@@ -32,6 +32,7 @@ class NewBackfill(Body):
     reprocess_behavior: Reprocess = Reprocess.NONE
     max_active_runs: int = Field(10, ge=1, lt=2**31)
     run_on_latest_version: bool | None = None
+    drain_dag: NoDraining = False
 
     def as_request(self, op: Operation) -> Backfill:
         latest = reruns_on_latest(self.run_on_latest_version, Views(op.store, op.tx).latest(self.dag_id).spec)

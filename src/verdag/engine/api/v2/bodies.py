@@ -8,7 +8,7 @@ from fastapi import Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from verdag.core.model import limits
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.engine.api import notes
 from verdag.engine.store.queries.filters import Moment
 
@@ -26,11 +26,20 @@ def _own_words(text: str) -> str:
     return own
 
 
+def refuse_draining(asked: bool) -> bool:
+    if asked:
+        raise Unsupported("Verdag cannot drain a DAG.", "Pause it, or leave it active.")
+    return asked
+
+
 When = Annotated[Moment, AfterValidator(_far_from_the_ends)]
 Note = Annotated[str, AfterValidator(_own_words)]
 UpdateMask = Annotated[list[str] | None, Query()]
 NoTeam = Annotated[None, Field(description="Verdag has no teams.")]
 NoPartition = Annotated[None, Field(description="No DAG here is partitioned.")]
+# Airflow 3.4's clients send these, also when they ask for nothing.
+NoRegion = Annotated[None, Field(exclude=True, description="No DAG here has a loop.")]
+NoDraining = Annotated[bool, Field(exclude=True), AfterValidator(refuse_draining)]
 
 
 class Body(BaseModel):

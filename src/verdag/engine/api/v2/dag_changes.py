@@ -1,36 +1,84 @@
 """Pausing, deleting and compiling DAGs, and a person's favorites."""
 
 import base64
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from fastapi import Response
+from fastapi import HTTPException, Response
+from pydantic import model_validator
+from sqlalchemy import Connection
 
 from verdag.core.model.errors import Conflict, NotFound
 from verdag.engine import operations
+from verdag.engine.api.airflow_files import airflow_release
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.v2.bodies import Body, UpdateMask
+from verdag.engine.api.v2.bodies import Body, UpdateMask, refuse_draining
+from verdag.engine.api.v2.bulk import Bulk, BulkResource
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import DAG, collection, new_router, no_content, reply
 from verdag.engine.api.v2.views import Views
+from verdag.engine.operations import Operation
 from verdag.engine.store import event_log
 from verdag.engine.store.dag_files import ask_to_compile
 from verdag.engine.store.queries import dags
 from verdag.engine.store.queries.dags import DAGS
+from verdag.engine.store.queries.filters import Term
 from verdag.engine.store.queries.listing import ListParams
 
 router = new_router()
 
 
 class DagPatch(Body):
-    is_paused: bool
+    is_paused: bool | None = None
+    scheduling_state: Literal["active", "draining", "paused"] | None = None
+
+    @model_validator(mode="after")
+    def _says_it_once(self) -> Self:
+        if (self.is_paused is None) == (self.scheduling_state is None):
+            raise ValueError("give either `is_paused` or `scheduling_state`")
+        return self
+
+    def pauses(self, mask: Sequence[str] | None) -> bool:
+        self.changes(mask)  # checks the mask
+        refuse_draining(self.scheduling_state == "draining")
+        return self.is_paused or self.scheduling_state == "paused"
+
+
+class NamedDag(DagPatch):
+    dag_id: Term
+
+
+class BulkDags(BulkResource[NamedDag]):
+    def name(self, entity: NamedDag | str) -> str:
+        return entity if isinstance(entity, str) else entity.dag_id
+
+    def exists(self, tx: Connection, entity: NamedDag | str) -> bool:
+        return DAGS.first(tx, dag_id=self.name(entity)) is not None
+
+    def update(self, op: Operation, entities: Sequence[NamedDag], mask: Sequence[str] | None) -> None:
+        for entity in entities:
+            operations.set_paused(op, entity.dag_id, entity.pauses(mask))
+
+    def create(self, op: Operation, entities: Sequence[NamedDag], *, overwrite: bool = False) -> None:
+        raise HTTPException(405, "DAGs cannot be created in bulk. Add their files to the DAG folder.")
+
+    def delete(self, op: Operation, entities: Sequence[NamedDag | str]) -> None:
+        raise HTTPException(405, "DAGs cannot be deleted in bulk. Delete them one at a time.")
+
+
+if airflow_release() >= (3, 4):  # before it, this is the path of a DAG that is called `bulk`
+
+    @router.patch("/dags/bulk")
+    def bulk_dags(store: StoreDep, user: UserDep, body: Bulk[NamedDag]) -> Response:
+        return BulkDags().in_bulk(store, user.name, body)
 
 
 @router.patch(DAG)
 def patch_dag(store: StoreDep, user: UserDep, dag_id: str, body: DagPatch, update_mask: UpdateMask = None) -> Response:
-    body.changes(update_mask)  # checks the mask
+    paused = body.pauses(update_mask)
     with operations.begin(store, user.name) as op:
-        operations.set_paused(op, dag_id, body.is_paused)
+        operations.set_paused(op, dag_id, paused)
         return reply(Views(store, op.tx).dag(dags.dag_row(op.tx, dag_id)))
 
 
@@ -43,13 +91,13 @@ def patch_dags(
     update_mask: UpdateMask = None,
 ) -> Response:
     """As in Airflow, all that match are changed, whatever the page, and none matches without a pattern for the id."""
-    body.changes(update_mask)
+    paused = body.pauses(update_mask)
     if not ask.filters.keys() & {"dag_id_pattern", "dag_id_prefix_pattern"}:
         return collection("dags", [])
     with operations.begin(store, user.name) as op:
         page = DAGS.page(op.tx, ask)
         for row in DAGS.all(op.tx, *DAGS.conditions(ask)):
-            operations.set_paused(op, row.dag_id, body.is_paused)
+            operations.set_paused(op, row.dag_id, paused)
         views = Views(store, op.tx)
         return collection("dags", (views.dag(dags.dag_row(op.tx, row.dag_id)) for row in page.rows), page)
 

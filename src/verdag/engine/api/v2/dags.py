@@ -88,9 +88,9 @@ def get_tasks(store: StoreDep, dag_id: str, order_by: str = "task_id") -> Respon
 
 
 @router.get(f"{DAG}/tasks/{{task_id}}")
-def get_task(store: StoreDep, dag_id: str, task_id: str) -> Response:
+def get_task(store: StoreDep, dag_id: str, task_id: str, version_number: Integer | None = None) -> Response:
     with reading(store) as views:
-        return reply(views.latest(dag_id).task(task_id))
+        return reply(views.numbered(dag_id, version_number).task(task_id))
 
 
 @router.get(f"{DAG}/dagVersions")

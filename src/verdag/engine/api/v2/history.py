@@ -11,7 +11,7 @@ from verdag.core.model import limits
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import Document, collection, found, new_router, reply
-from verdag.engine.api.v2.views import Views, reading
+from verdag.engine.api.v2.views import Views, file_token, reading
 from verdag.engine.store.queries.configuration import EVENTS
 from verdag.engine.store.queries.dags import BUNDLE, IMPORT_ERRORS
 from verdag.engine.store.queries.filters import RowKey
@@ -59,6 +59,7 @@ def _event(views: Views, row: Row[Any]) -> Document:
         "event_log_id": row.key,
         "when": row.created_at,
         "owner": row.user,
+        "owner_display_name": row.user,
         "dag_display_name": row.dag_id and views.display_name(row.dag_id),
         "task_display_name": row.task_id,
         **{name: getattr(row, name) for name in as_stored},
@@ -70,6 +71,8 @@ def _import_error(row: Row[Any]) -> Document:
         "import_error_id": row.key,
         "timestamp": row.created_at,
         "filename": row.file,
+        "file_token": file_token(row.file),
+        "source_reference": None,
         "bundle_name": BUNDLE,
         "stack_trace": row.message,
     }

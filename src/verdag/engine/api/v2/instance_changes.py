@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Annotated, Literal, Self
+from uuid import UUID
 
 from fastapi import Request, Response
 from pydantic import BeforeValidator, Field, model_validator
@@ -15,15 +16,17 @@ from verdag.core.model.reasons import label
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 from verdag.engine import operations
+from verdag.engine.api.airflow_files import airflow_release
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.v2.bodies import Body, Note, UpdateMask, When
+from verdag.engine.api.v2.bodies import Body, NoRegion, Note, UpdateMask, When
 from verdag.engine.api.v2.bulk import Bulk, BulkResource
 from verdag.engine.api.v2.routing import DAG, RUN, TASK, collection, found, new_router, reply
 from verdag.engine.api.v2.run_changes import within_path
-from verdag.engine.api.v2.views import Views
+from verdag.engine.api.v2.views import Views, try_id
 from verdag.engine.code.recent_edits import wait_for_edits
 from verdag.engine.operations import Operation, TaskSelection, Touched
 from verdag.engine.operations.selection import Reach
+from verdag.engine.store import task_data
 from verdag.engine.store.admin import runs_between
 from verdag.engine.store.instances import read_instances
 from verdag.engine.store.queries.dags import dag_row
@@ -54,6 +57,8 @@ class _Reaching(Body):
 
 class InstancePatch(_Reaching):
     new_state: Mark | None = None
+    region_id: NoRegion = None
+    region_index: NoRegion = None
 
 
 class NamedInstance(InstancePatch):
@@ -69,6 +74,11 @@ class InstancesClear(_Reaching):
     start_date: When | None = None
     end_date: When | None = None
     task_ids: list[Term | tuple[Term, Integer]] | None = Field(None, min_length=1, max_length=limits.TASKS_IN_DAG)
+    task_group_id: Term | None = None
+    task_instance_ids: list[UUID] | None = Field(None, min_length=1, max_length=limits.TASKS_IN_DAG)
+    whole_expansion_ids: list[UUID] = Field(default_factory=list, max_length=limits.TASKS_IN_DAG)
+    include_later_loop_iterations: bool = True  # no DAG here has a loop
+    keep_task_state: bool = airflow_release() < (3, 4)
     only_failed: bool = True
     only_running: bool = False
     reset_dag_runs: bool = True
@@ -81,6 +91,12 @@ class InstancesClear(_Reaching):
             raise ValueError("`end_date` is before `start_date`")
         if "only_failed" in self.model_fields_set:
             self.refuse_together("only_failed", "only_running")
+        if self.task_instance_ids and self.dag_run_id is None:
+            raise ValueError("`task_instance_ids` needs a `dag_run_id`")
+        if not set(self.whole_expansion_ids) <= set(self.task_instance_ids or ()):
+            raise ValueError("each of `whole_expansion_ids` must be in `task_instance_ids`")
+        self.refuse_together("task_ids", "task_group_id")
+        self.refuse_together("task_instance_ids", "task_ids", "task_group_id", "include_past", "include_future")
         return self.refuse_together("dag_run_id", "start_date", "end_date")
 
 
@@ -125,18 +141,21 @@ class BulkInstances(BulkResource[NamedInstance]):
 @router.post(f"{DAG}/clearTaskInstances")
 def post_clear_task_instances(store: StoreDep, user: UserDep, dag_id: str, body: InstancesClear) -> Response:
     wait_for_edits(store, [dag_id], store.settings.dags)
-    wanted = operations.Clear(
-        tasks=body.tasks(body.task_ids) if body.task_ids else None,
-        only_failed=body.only_failed and not body.only_running,
-        only_running=body.only_running,
-        latest_version=body.run_on_latest_version,
-        reopen=body.reset_dag_runs,
-        refuse_running=body.prevent_running_task,
-    )
     with operations.begin(store, user.name, dry_run=body.dry_run) as op:
+        named = _named_to_clear(op, dag_id, body)
+        wanted = operations.Clear(
+            tasks=None if named is None else body.tasks(named),
+            only_failed=body.only_failed and not body.only_running,
+            only_running=body.only_running,
+            latest_version=body.run_on_latest_version,
+            reopen=body.reset_dag_runs,
+            refuse_running=body.prevent_running_task,
+        )
         touched = operations.clear(op, _runs_to_clear(op.tx, dag_id, body), wanted)
         if body.note is not None and not op.dry_run:
             operations.note_instances(op, touched, body.note)
+        for run, instance in () if op.dry_run or body.keep_task_state else touched:
+            task_data.delete_state(op.tx, task_data.Place(run.key, *instance.key), None)
         return _listed(op, touched)
 
 
@@ -231,6 +250,21 @@ def _patch_one(
     if (marked := _patch(op, run, named, body, mask)) == [] and not op.dry_run:
         raise Conflict(f"{what} is already {body.new_state}.")
     return marked
+
+
+def _named_to_clear(op: Operation, dag_id: str, body: InstancesClear) -> Sequence[Named] | None:
+    """None for every task."""
+    if body.task_group_id is None and body.task_instance_ids is None:
+        return body.task_ids
+    run = None if body.dag_run_id is None else shown_run(op.tx, dag_id, body.dag_run_id)
+    if body.task_group_id is not None:
+        version_key = run.version_key if run else dag_row(op.tx, dag_id).version_key
+        return sorted(Views(op.store, op.tx).outline(version_key).tasks_in_group(body.task_group_id))
+    assert run and body.task_instance_ids
+    keys = {try_id(run.uid, *each.key, each.try_number): each.key for each in read_instances(op.tx, run.key)}
+    whole = set(body.whole_expansion_ids)
+    named = {each: found(keys.get(each), f"The latest try {each} of that run") for each in body.task_instance_ids}
+    return [key[0] if each in whole else key for each, key in named.items()]
 
 
 def _runs_to_clear(tx: Connection, dag_id: str, body: InstancesClear) -> list[Run]:

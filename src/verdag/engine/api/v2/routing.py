@@ -6,13 +6,15 @@ from typing import Any, TypeVar
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.dependencies.utils import get_flat_dependant
+from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.models import Dependant
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from verdag.core.model import limits
 from verdag.core.model.documents import nests_too_deep
-from verdag.core.model.errors import NotFound
+from verdag.core.model.errors import NotFound, Unsupported
+from verdag.engine.api import airflow_files
 from verdag.engine.store.queries.listing import Page
 
 ANY = "~"  # in place of an id in a path
@@ -44,23 +46,32 @@ class _StrictRequest(Request):
 
 
 class StrictRoute(APIRoute):
-    def parameters(self) -> set[str]:
-        """The names that may be in the query string. A dependency that reads it by itself lists its `parameters`."""
-        read = {name for each in self.dependant.dependencies for name in getattr(each.call, "parameters", ())}
-        return read | {field.alias for field in get_flat_dependant(self.dependant).query_params}
-
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle, known = super().get_route_handler(), self.parameters()
+        handle, known = super().get_route_handler(), _parameters(self.dependant)
 
         async def strictly(request: Request) -> Response:
             if unknown := sorted(request.query_params.keys() - known):
-                message = "This operation has no such parameter."
-                raise RequestValidationError(
-                    [{"type": "extra_forbidden", "loc": ("query", name), "msg": message} for name in unknown]
-                )
+                raise await run_in_threadpool(_refusal, request, unknown)
             return await handle(_StrictRequest(request.scope, request.receive))
 
         return strictly
+
+
+def _parameters(of: Dependant) -> set[str]:
+    """The names that may be in the query string. A dependency that reads it by itself lists its `parameters`."""
+    own = {*getattr(of.call, "parameters", ()), *(field.alias for field in of.query_params)}
+    return own.union(*map(_parameters, of.dependencies))
+
+
+def _refusal(request: Request, unknown: list[str]) -> Exception:
+    """A parameter that the installed Airflow has is not the client's mistake."""
+    operation = airflow_files.operations_at(request.scope["path"]).get(request.method)
+    if operation and (lacking := ", ".join(f"`{name}`" for name in unknown if name in operation.parameters)):
+        return Unsupported(f"Verdag does not implement these parameters of `{operation.name}`: {lacking}.")
+    message = "This operation has no such parameter."
+    return RequestValidationError(
+        [{"type": "extra_forbidden", "loc": ("query", name), "msg": message} for name in unknown]
+    )
 
 
 def new_router() -> APIRouter:

@@ -1,7 +1,7 @@
 """Triggering, marking, clearing and deleting runs."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import Response
 from pydantic import Field, model_validator
@@ -13,7 +13,7 @@ from verdag.core.model.runs import Run, RunType
 from verdag.core.model.states import RunState
 from verdag.engine import operations
 from verdag.engine.api.deps import FromBrowser, StoreDep, UserDep
-from verdag.engine.api.v2.bodies import Body, NoPartition, Note, UpdateMask, When
+from verdag.engine.api.v2.bodies import Body, NoDraining, NoPartition, Note, UpdateMask, When
 from verdag.engine.api.v2.bulk import Bulk, BulkResource
 from verdag.engine.api.v2.routing import ANY, DAG, RUN, Document, collection, new_router, no_content, reply
 from verdag.engine.api.v2.views import Views
@@ -36,6 +36,8 @@ class NewRun(Body):
     conf: dict[str, Any] | None = None
     note: Note | None = None
     partition_key: NoPartition = None
+    drain_dag: NoDraining = False
+    bundle_version: Annotated[None, Field(description="A new run gets the latest version.")] = None
 
     @model_validator(mode="after")
     def _has_both_ends(self) -> Self:

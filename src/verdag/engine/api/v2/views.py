@@ -61,6 +61,10 @@ class Views:
         self.store.version(self.tx, key)  # refuses one that this release cannot read
         return self.outline(key)
 
+    def numbered(self, dag_id: str, number: int | None) -> DagDetails:
+        """Without a number, the latest."""
+        return self.latest(dag_id) if number is None else self.outline(dags.version_row(self.tx, dag_id, number).key)
+
     def version_at(self, key: int) -> Document | None:
         row = self._version_row(key)
         return self.version(row) if row else None
@@ -85,6 +89,7 @@ class Views:
             **names,
             **outline.summary,
             "is_paused": row.is_paused,
+            "scheduling_state": "paused" if row.is_paused else "active",
             "is_stale": row.is_stale,
             "has_import_errors": row.has_import_errors,
             "last_parsed_time": row.parsed_at,
@@ -94,7 +99,7 @@ class Views:
             "bundle_version": row.version_uid,
             "relative_fileloc": row.file,
             "fileloc": str(settings.dags / row.file) if row.file else "",
-            "file_token": base64.urlsafe_b64encode((row.file or "").encode()).decode(),
+            "file_token": file_token(row.file or ""),
             "description": row.description,
             "timetable_summary": row.timetable_summary,
             "timetable_description": row.timetable_description,
@@ -163,12 +168,10 @@ class Views:
     def _instance(self, row: Row[Any]) -> Document:
         index = None if row.map_index < 0 else str(row.map_index)
         return {
-            # As in Airflow, each try has an id of its own.
-            "id": uuid.uuid5(uuid.UUID(row.uid), f"{row.task_id} {row.map_index} {row.try_number}"),
             **self.attempt(row, row),
             "logical_date": row.logical_date,
             "run_after": row.run_after,
-            "note": row.note,
+            "in_loop": False,
             "rendered_map_index": row.rendered_map_index or index,
             "trigger": _trigger(row) if row.state == TaskState.DEFERRED and row.deferral else None,
             "triggerer_job": None,
@@ -179,6 +182,8 @@ class Views:
         outline = self.outline(tried.version_key)
         task = outline.graph.tasks.get(instance.task_id)
         return {
+            "id": try_id(instance.uid, instance.task_id, instance.map_index, tried.try_number),
+            "note": instance.note if tried is instance else None,
             "dag_id": instance.dag_id,
             "dag_run_id": instance.run_id,
             "task_id": instance.task_id,
@@ -210,6 +215,15 @@ class Views:
             "decision": tried.skip_decision,
             "marked_by": tried.reason.by if tried.reason and tried.reason.why == Why.MARKED else None,
         }
+
+
+def try_id(run_uid: str, task_id: str, map_index: int, try_number: int) -> uuid.UUID:
+    """As in Airflow, each try has an id of its own."""
+    return uuid.uuid5(uuid.UUID(run_uid), f"{task_id} {map_index} {try_number}")
+
+
+def file_token(file: str) -> str:
+    return base64.urlsafe_b64encode(file.encode()).decode()
 
 
 def _duration(start: datetime | None, end: datetime | None) -> float | None:

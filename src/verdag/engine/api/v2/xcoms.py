@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row
 
 from verdag.core.model.errors import Conflict, NotFound
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.v2.bodies import Body
+from verdag.engine.api.v2.bodies import Body, NoRegion
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import TASK, Document, collection, found, named, new_router, no_content, reply
 from verdag.engine.api.v2.views import Views, reading
@@ -29,6 +29,8 @@ MapIndex = Annotated[int, Query(ge=-1, lt=2**31)]
 class XComPatch(Body):
     value: Any
     map_index: Integer = -1
+    region_id: NoRegion = None
+    region_index: NoRegion = None
 
 
 class NewEntry(XComPatch):

@@ -7,7 +7,18 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, exists, func, select, true
 
 from verdag.engine.store.assets import refers_to
-from verdag.engine.store.queries.filters import Condition, Filter, Integer, RowKey, Term, bounds, equal, holds, patterns
+from verdag.engine.store.queries.filters import (
+    Condition,
+    Filter,
+    Integer,
+    RowKey,
+    Term,
+    any_of,
+    bounds,
+    equal,
+    holds,
+    patterns,
+)
 from verdag.engine.store.queries.listing import Listing, WideRow, by_name
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import (
@@ -53,6 +64,7 @@ ASSETS = Listing(
     filters={
         "only_active": Filter(bool, lambda wanted: _IS_ACTIVE if wanted else true(), default=True),
         "dag_ids": Filter(Term, _named_by, many=True),
+        "uri": any_of(asset.c.uri),
         **patterns("name", asset.c.name),
         **patterns("uri", asset.c.uri),
     },

@@ -45,9 +45,11 @@ _TEXTS = {"owner": _event.user, **{name: _event[name] for name in ("dag_id", "ta
 EVENTS = Listing(
     rows=select(event_log, _LOGICAL_DATE.label("logical_date")),
     identity=[_event.key],
+    has_cursor=True,
     filters={
         **{name: equal(column) for name, column in _TEXTS.items()},
         **{name: each for text in _TEXTS.items() for name, each in patterns(*text).items()},
+        **patterns("owner_display_name", _event.user),
         "map_index": equal(_event.map_index, Integer),
         "try_number": equal(_event.try_number, Integer),
         "included_events": any_of(_event.event),
@@ -59,6 +61,7 @@ EVENTS = Listing(
         **{name: [column] for name, column in _TEXTS.items()},
         **dict.fromkeys(["id", "event_log_id"], (_event.key,)),
         **dict.fromkeys(["dttm", "when"], (_event.created_at,)),
+        "owner_display_name": [_event.user],
         "logical_date": [_LOGICAL_DATE],
         "extra": [_event.extra],
     },

@@ -1,8 +1,8 @@
 """DAGs, with their tags, versions and import errors."""
 
-from typing import Any, Literal
+from typing import Any
 
-from sqlalchemy import Connection, Row, delete, exists, false, func, or_, select, true
+from sqlalchemy import Connection, Row, delete, exists, false, or_, select, true
 
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, NotFound
@@ -24,7 +24,7 @@ from verdag.engine.store.queries.filters import (
     refused,
 )
 from verdag.engine.store.queries.listing import Listing
-from verdag.engine.store.queries.runs import SHOWN, RunStateName
+from verdag.engine.store.queries.runs import SHOWN, RunStateName, by_tags
 from verdag.engine.store.tables.access import favorite
 from verdag.engine.store.tables.dags import dag, dag_tag, dag_version, import_error
 from verdag.engine.store.tables.runs import dag_run
@@ -49,11 +49,6 @@ def _on_last_run(filters: dict[str, Filter]) -> dict[str, Filter]:
     return {name: lifted(inner) for name, inner in filters.items()}
 
 
-def _tagged(names: list[str], mode: str | None) -> Condition:
-    held = select(func.count()).where(dag_tag.c.dag_id == dag.c.dag_id, dag_tag.c.name.in_(names)).scalar_subquery()
-    return held >= (len(set(names)) if mode == "all" else 1)
-
-
 def _owned(owners: list[str]) -> Condition:
     if len(owners) > limits.FILTER_OWNERS:
         raise InvalidInput(f"`owners` is given {len(owners):,} times.", f"Give at most {limits.FILTER_OWNERS}.")
@@ -71,8 +66,7 @@ DAGS = Listing(
     filters={
         "exclude_stale": Filter(bool, lambda wanted: dag.c.is_stale == false() if wanted else true(), default=True),
         "paused": equal(dag.c.is_paused, bool),
-        "tags": Filter(Term, _tagged, many=True, also="tags_match_mode"),
-        "tags_match_mode": Filter(Literal["any", "all"], lambda _: true()),
+        **by_tags(dag.c.dag_id),
         "owners": Filter(Term, _owned, many=True),
         "is_favorite": Filter(bool, _favored, also=USER),
         "has_import_errors": flag(_HAS_IMPORT_ERRORS),

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Row, Text, and_, case, false, func, select
+from sqlalchemy import Connection, Row, Text, and_, case, false, func, select, true
 
 from verdag.core.model.errors import NotFound
 from verdag.core.model.reasons import label
@@ -95,6 +95,7 @@ XCOMS = Listing(
     filters={
         "xcom_key": equal(xcom.c.key),
         "map_index": equal(xcom.c.map_index, Integer),
+        "exclude_internal_keys": Filter(bool, lambda _: true()),  # only a loop leaves such keys
         "map_index_filter": equal(xcom.c.map_index, Integer),
         **bounds("run_after", dag_run.c.run_after),
         **bounds("logical_date", dag_run.c.logical_date),

@@ -1,21 +1,35 @@
 """Figures across all DAGs, for the UI's home page and DAG list, and for metrics."""
 
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, Row, exists, false, func, literal_column, or_, select
+from pydantic import Field
+from sqlalchemy import Connection, Row, exists, false, func, literal_column, or_, select, true
 
+from verdag.core.model.backfills import Reprocess
 from verdag.core.model.states import RunState, TaskState
-from verdag.engine.store.queries.assets import BACKFILLS
+from verdag.engine.store.queries.assets import ASSETS, BACKFILLS
 from verdag.engine.store.queries.dags import DAGS
-from verdag.engine.store.queries.filters import Filter, Term, any_of, bounds, constant, equal, flag, holds
+from verdag.engine.store.queries.filters import (
+    Filter,
+    Integer,
+    Number,
+    Term,
+    any_of,
+    bounds,
+    constant,
+    equal,
+    flag,
+    holds,
+    patterns,
+)
 from verdag.engine.store.queries.listing import ListParams
-from verdag.engine.store.queries.runs import RUNS, SHOWN, RunStateName
+from verdag.engine.store.queries.runs import RUNS, SHOWN, RunStateName, seconds_between
 from verdag.engine.store.tables.dags import dag
 from verdag.engine.store.tables.runs import dag_run, task_instance
-from verdag.engine.store.tables.schedules import asset_reference, backfill
+from verdag.engine.store.tables.schedules import asset, asset_event, asset_reference, backfill
 
 _ti, _reference = task_instance.c, asset_reference.c
 _ACTIVE = dag_run.c.state.in_([RunState.QUEUED, RunState.RUNNING])
@@ -23,8 +37,18 @@ _ACTIVE = dag_run.c.state.in_([RunState.QUEUED, RunState.RUNNING])
 _FALSE_GREEN = (dag_run.c.state == literal_column("'success'")) & (dag_run.c.decision != literal_column("'ACCEPT'"))
 
 
-def _has_run(state: str) -> Any:
-    return exists().where(dag_run.c.dag_id == dag.c.dag_id, dag_run.c.state == state, SHOWN)
+def _has_run(state: str, within_hours: int | None) -> Any:
+    recent = dag_run.c.run_after >= datetime.now(UTC) - timedelta(hours=within_hours) if within_hours else true()
+    return exists().where(dag_run.c.dag_id == dag.c.dag_id, dag_run.c.state == state, recent, SHOWN)
+
+
+def _in_folder(folder: str) -> Any:
+    prefix = folder.rstrip("/") + "/"
+    return func.substr(dag.c.file, 1, len(prefix)) == prefix
+
+
+def _is_scheduled_as(state: str) -> Any:
+    return false() if state == "draining" else dag.c.is_paused == (state == "paused")
 
 
 def _waits_for_asset(text: str) -> Any:
@@ -34,12 +58,42 @@ def _waits_for_asset(text: str) -> Any:
 
 DAG_LIST = DAGS.with_filters(
     dag_ids=any_of(dag.c.dag_id),
-    dag_run_state=Filter(RunStateName, _has_run),
+    dag_run_state=Filter(RunStateName, _has_run, also="dag_run_state_within_hours"),
+    dag_run_state_within_hours=Filter(Annotated[int, Field(ge=1, le=1_000_000)], lambda _: true()),
+    relative_fileloc_prefix=Filter(Term, _in_folder),
+    scheduling_state=Filter(Literal["active", "draining", "paused"], _is_scheduled_as),
     asset_dependency=Filter(Term, _waits_for_asset),
     has_pending_actions=constant(False, bool),
 )
 
-BACKFILL_LIST = BACKFILLS.with_filters(dag_id=equal(backfill.c.dag_id), active=flag(backfill.c.completed_at.is_(None)))
+_LAST_EVENT = select(func.max(asset_event.c.created_at)).where(asset_event.c.asset_key == asset.c.key).scalar_subquery()
+
+ASSET_LIST = replace(
+    ASSETS.with_filters(
+        has_events=flag(_LAST_EVENT.is_not(None)),
+        **patterns("group", asset.c.group),
+        **bounds("last_asset_event_timestamp", _LAST_EVENT),
+    ),
+    orders={
+        **ASSETS.orders,
+        "group": [asset.c.group],
+        # Descending, an asset without events comes last.
+        "last_asset_event_timestamp": [_LAST_EVENT.is_not(None), _LAST_EVENT],
+    },
+    default_order=["-last_asset_event_timestamp"],
+)
+
+BACKFILL_LIST = BACKFILLS.with_filters(
+    dag_id=equal(backfill.c.dag_id),
+    active=flag(backfill.c.completed_at.is_(None)),
+    reprocess_behavior=equal(backfill.c.reprocess_behavior, Reprocess),
+    **bounds("from_date", backfill.c.from_date),
+    **bounds("to_date", backfill.c.to_date),
+    **bounds("created_at", backfill.c.created_at),
+    **bounds("completed_at", backfill.c.completed_at),
+    **bounds("max_active_runs", backfill.c.max_active_runs, Integer),
+    **bounds("duration", seconds_between(backfill.c.created_at, backfill.c.completed_at), Number),
+)
 
 FALSE_GREENS = replace(
     RUNS,
@@ -53,6 +107,28 @@ FALSE_GREENS = replace(
 def count_dags(tx: Connection, **filters: Any) -> int:
     """Of those whose file is in order."""
     return DAG_LIST.page(tx, ListParams(filters={"exclude_stale": True, **filters}, limit=0)).total
+
+
+def dag_files(tx: Connection) -> Sequence[str]:
+    return tx.scalars(select(dag.c.file).where(dag.c.is_stale == false(), dag.c.file.is_not(None)).distinct()).all()
+
+
+def has_unfinished_runs(tx: Connection, dag_id: str) -> bool:
+    return bool(tx.scalar(select(exists().where(dag_run.c.dag_id == dag_id, _ACTIVE, SHOWN))))
+
+
+def runs_by_state(tx: Connection, dag_id: str, most: int) -> dict[RunState, int]:
+    """Each count stops at `most`."""
+
+    def count(state: RunState) -> Any:
+        runs = select(dag_run.c.key).where(SHOWN, dag_run.c.dag_id == dag_id, dag_run.c.state == state).limit(most)
+        return select(func.count()).select_from(runs.subquery()).scalar_subquery()
+
+    return dict(zip(RunState, tx.execute(select(*map(count, RunState))).one(), strict=True))
+
+
+def instances_by_state(tx: Connection, run_keys: Collection[int]) -> dict[TaskState, int]:
+    return dict(tx.execute(select(_ti.state, func.count()).where(_ti.run_key.in_(run_keys)).group_by(_ti.state)).all())
 
 
 def states_between(tx: Connection, start: datetime, end: datetime, most: int) -> tuple[dict[str, int], dict[str, int]]:

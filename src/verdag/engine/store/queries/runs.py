@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Float, Row, Text, false, func, null, or_, select, type_coerce
+from sqlalchemy import Connection, Float, Row, Text, false, func, null, or_, select, true, type_coerce
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -26,7 +26,7 @@ from verdag.engine.store.queries.filters import (
 )
 from verdag.engine.store.queries.listing import Listing, by_name
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
-from verdag.engine.store.tables.dags import dag_version
+from verdag.engine.store.tables.dags import dag_tag, dag_version
 from verdag.engine.store.tables.runs import dag_run
 
 SHOWN = dag_run.c.standalone == false()
@@ -66,6 +66,17 @@ def of_versions(version_key: Column) -> Filter:
     return Filter(Integer, where, many=True)
 
 
+def by_tags(dag_id: Column) -> dict[str, Filter]:
+    def where(names: list[str], mode: str | None) -> Condition:
+        held = select(func.count()).where(dag_tag.c.dag_id == dag_id, dag_tag.c.name.in_(names)).scalar_subquery()
+        return held >= (len(set(names)) if mode == "all" else 1)
+
+    return {
+        "tags": Filter(Term, where, many=True, also="tags_match_mode"),
+        "tags_match_mode": Filter(Literal["any", "all"], lambda _: true()),
+    }
+
+
 def _of_version(uid: str) -> Condition:
     return dag_run.c.version_key.in_(select(dag_version.c.key).where(dag_version.c.uid == uid))
 
@@ -89,6 +100,7 @@ RUNS = Listing(
         "consuming_asset_pattern": Filter(Term, lambda text: dag_run.c.key.in_(runs_started_by(text))),
         "partition_date_gte": _NO_PARTITIONS,
         "partition_date_lte": _NO_PARTITIONS,
+        **by_tags(dag_run.c.dag_id),
         **bounds("run_after", dag_run.c.run_after),
         **bounds("logical_date", dag_run.c.logical_date),
         **bounds("start_date", dag_run.c.start_date, null_is_future=True),
