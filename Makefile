@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-slow test-services lint wheel bench chaos pins
+.PHONY: install demo test test-slow test-services lint docs wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -36,6 +36,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python -m scripts.generate_docs
 
 wheel: install
 	scripts/check_wheel.sh

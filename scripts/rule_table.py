@@ -1,4 +1,4 @@
-"""Prints the table of trigger rules in docs/reference/rules.md from the planner's own."""
+"""The table of trigger rules in docs/reference/rules.md, from the planner's own."""
 
 from verdag.core.planner.rules import ACTIVE, BROKEN, RULES, Clause, StateKind
 
@@ -30,7 +30,3 @@ def sentence(clause: Clause) -> str:
 def table() -> str:
     rows = [f"| `{rule}` | {'<br>'.join(map(sentence, clauses))} |" for rule, clauses in RULES.items()]
     return "\n".join(["| Rule | Of the task's parents, the first line that holds |", "|---|---|", *rows])
-
-
-if __name__ == "__main__":
-    print(table())

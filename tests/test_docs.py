@@ -6,9 +6,11 @@ import shutil
 
 import pytest
 
-from scripts.rule_table import table
+from scripts.generate_docs import GENERATED, parts, refreshed
+from scripts.state_diagrams import diagram
 from tests.support.cli import ROOT, verdag
 from verdag.core.model import limits
+from verdag.core.model.states import RunState
 from verdag.settings import Settings, variable_for
 
 DOCS = ROOT / "docs"
@@ -31,8 +33,16 @@ def test_the_readmes_commands_print_what_it_shows(tmp_path):
             assert passage in done.stdout
 
 
-def test_the_rule_table_is_the_planners():
-    assert table() in page("rules")
+def test_the_tables_and_diagrams_are_those_of_the_code():
+    texts = {path: path.read_text() for path in PAGES}
+    assert sorted(name for text in texts.values() for _, name, _ in GENERATED.findall(text)) == sorted(parts())
+    assert [path for path, text in texts.items() if refreshed(text) != text] == [], "run `make docs`"
+
+
+def test_a_diagram_has_every_move_and_draws_one_from_every_state_once():
+    queued, running, success, failed = RunState
+    drawn = diagram({queued: {running, failed}, running: {success, failed}, success: {failed}})
+    assert re.findall(r"(\w+) --> (\w+)", drawn) == [("queued", "running"), ("running", "success"), ("any", "failed")]
 
 
 def test_every_setting_is_listed_with_its_number():
