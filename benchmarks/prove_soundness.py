@@ -1,6 +1,6 @@
 """Compares the prover's findings with an exhaustive search, on seeded random graphs.
 
-python -m benchmarks.prove_soundness [--family branches|roles|fail_fast|mapping] [--graphs 2000]
+python -m benchmarks.prove_soundness [--family branches|roles|fail_fast|mapping|dates] [--graphs 2000]
 """
 
 import argparse
@@ -8,13 +8,13 @@ import sys
 from collections import Counter
 
 from tests.prover import exhaustive
-from tests.prover.graphs import random_case
+from tests.prover.graphs import FAMILIES, random_case
 from verdag.prover import prove
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--family", default="branches", choices=["branches", "roles", "fail_fast", "mapping"])
+    parser.add_argument("--family", default="branches", choices=FAMILIES)
     parser.add_argument("--graphs", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--most-states", type=int, default=10**9, help="leave out graphs that have more")

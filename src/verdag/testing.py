@@ -61,6 +61,7 @@ def assert_ends(
     choose: Mapping[str, str | bool | Sequence[str] | None] | None = None,
     expand: Mapping[str, int] | None = None,
     order: str = "",
+    logical_date: str | None = None,
     states: Mapping[str, str] | None = None,
 ) -> None:
     """Passes when the scenario, as for `verdag simulate`, ends in `run_state`, with tasks in the given `states`."""
@@ -68,7 +69,7 @@ def assert_ends(
     graph = Graph(load_dag_now(Path(path), dag_id, open_compiler).spec)
     chosen = {name: _as_flag(choice) for name, choice in (choose or {}).items()}
     flags = ([f"{name}={value}" for name, value in (each or {}).items()] for each in (outcomes, chosen, expand))
-    replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order]))
+    replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order], logical_date))
     explained, ended = Explanation(graph.spec, replay.planner.instances), replay.planner.run_state()
     wrong = [f"The run ends {ended}, not {run_state}."] if ended != run_state else []
     for name, state in (states or {}).items():

@@ -6,12 +6,14 @@ It shares no code with the prover.
 import itertools
 from collections import defaultdict
 from copy import copy
+from datetime import timedelta
 
 from tests.core.planner.play import NOW
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 from verdag.core.model.spec import Branch, ShortCircuit
 from verdag.core.model.states import TaskState
 from verdag.core.planner import Graph, Planner
+from verdag.core.planner.checks import outside_dates
 
 LENGTHS = (0, 1, 2, 3)
 
@@ -43,14 +45,21 @@ def ways_to_end(graph, task, required):
     return ways
 
 
-def finished_runs(spec, required, most_states):
+def logical_dates(spec):
+    """None, and a date for each set of tasks that the planner skips for their dates. Those are whole days."""
+    bounds = sorted({bound for task in spec.tasks for bound in (task.start_date, task.end_date) if bound})
+    dates = [bound + timedelta(hours=hours) for bound in bounds for hours in (-1, 0, 1)]
+    return {tuple(outside_dates(task, date) for task in spec.tasks): date for date in [*dates, None]}.values()
+
+
+def finished_runs(spec, required, most_states, logical_date):
     """Each way for a run to end: its instances, whether it is green, and how each one that worked chose to end."""
     graph = Graph(spec)
     ways = {task.task_id: ways_to_end(graph, task, required) for task in spec.tasks}
     seen, planned, waiting = set(), set(), [([], {})]
     while waiting:
         rows, chosen = waiting.pop()
-        planner = Planner(graph, rows)
+        planner = Planner(graph, rows, logical_date=logical_date)
         for instance in planner.plan(NOW):
             instance.state = TaskState.RUNNING
         rows = planner.instances
@@ -82,13 +91,18 @@ def ended(row, ending):
 
 
 def findings(spec, contract=None, most_states=10**9):
+    by_date = [findings_on(date, spec, contract, most_states) for date in logical_dates(spec)]
+    return {each for each in set.union(*by_date) if each[0] != "never_runs"} | set.intersection(*by_date)
+
+
+def findings_on(logical_date, spec, contract, most_states):
     graph = Graph(spec)
     required = set(contract.required_success) if contract else set()
     may_not_fail = (
         required | set(contract.not_failed) if contract else {t.task_id for t in spec.tasks if not t.may_fail}
     )
     found, ran, greens, reds = set(), set(), [], defaultdict(list)
-    for rows, green, chosen in finished_runs(spec, required, most_states):
+    for rows, green, chosen in finished_runs(spec, required, most_states, logical_date):
         for row in rows:
             if green and row.state == "failed" and row.task_id in may_not_fail:
                 found.add(("hidden_failure", row.task_id))

@@ -1,9 +1,11 @@
 """Seeded random DAGs, each with a contract or None."""
 
 import random
+from datetime import timedelta
 
 from msgspec.structs import replace
 
+from tests.core.planner.play import NOW
 from tests.support.specs import dag, task
 from verdag.core.model.about import DagAbout, TaskAbout
 from verdag.core.model.contract import Contract
@@ -11,6 +13,8 @@ from verdag.core.model.spec import Branch, Combined, Fixed, Mapping, Output, Sho
 
 RULES = [rule for rule in TriggerRule if rule != TriggerRule.ALL_DONE_SETUP_SUCCESS]
 KINDS = [Branch()] * 4 + [ShortCircuit(), ShortCircuit(ignore_downstream_trigger_rules=False)]
+FAMILIES = ["branches", "roles", "fail_fast", "mapping", "dates"]
+DAYS = [NOW + timedelta(days=number) for number in range(3)]
 
 
 def contract_for(spec, required, **fields):
@@ -64,6 +68,13 @@ def with_mapping(rng, tasks):
     return tasks
 
 
+def with_dates(rng, spec):
+    def dated(each):
+        return replace(each, start_date=rng.choice([None, None, *DAYS]), end_date=rng.choice([None, None, *DAYS]))
+
+    return replace(spec, tasks=tuple(dated(each) if rng.random() < 0.35 else each for each in spec.tasks))
+
+
 def hints(rng, each, tasks):
     children = [other.task_id for other in tasks if each.task_id in other.depends_on]
     choices = None
@@ -78,8 +89,10 @@ def hints(rng, each, tasks):
 
 
 def random_case(family, seed):
-    """The families are "branches", "roles", "fail_fast" and "mapping"."""
     rng = random.Random(f"{family}{seed}")
+    if family == "dates":
+        spec, contract = random_case(rng.choice(FAMILIES[:-1]), seed)
+        return with_dates(rng, spec), contract
     tasks = plain(rng, rng.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
     if family == "roles" or (family != "branches" and rng.random() < 0.3):
         tasks = with_roles(rng, tasks)

@@ -5,15 +5,13 @@ import random
 import pytest
 
 from tests.prover import exhaustive
-from tests.prover.graphs import random_case
+from tests.prover.graphs import DAYS, FAMILIES, random_case
 from verdag.core.planner import Graph
 from verdag.prover import prove
 from verdag.prover.simulation.lockstep import Lockstep
 from verdag.prover.simulation.replay import Replay
 from verdag.prover.simulation.scenario import Scenario, known_choices
 from verdag.prover.time_limit import TimeLimit
-
-FAMILIES = ["branches", "roles", "fail_fast", "mapping"]
 
 
 def found(proof):
@@ -45,6 +43,7 @@ def test_lockstep_ends_each_run_as_a_full_replay_does(family):
             Scenario(
                 {task.task_id: rng.choice(["fail", "skip"]) for task in working if rng.random() < 0.3},
                 {t.task_id: rng.choice(known_choices(graph, t.task_id) or [()]) for t in working if t.branch},
+                logical_date=rng.choice([None, *DAYS]) if family == "dates" else None,
             )
             for _ in range(6)
         ]

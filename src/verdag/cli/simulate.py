@@ -40,6 +40,10 @@ def simulate(
     order: Annotated[
         list[str] | None, _repeated("--order", "A,B+C", "A ends, then B and C are seen together, then the rest.")
     ] = None,
+    logical_date: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="The run's logical date, which skips a task outside its own dates."),
+    ] = None,
     contract_file: Annotated[
         Path | None,
         typer.Option("--contract", metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file."),
@@ -54,7 +58,7 @@ def simulate(
     given = load_contract(contract_file) if contract_file else None
     dag = load_dag_now(path, dag_id or (given.dag_id if given else None), open_compiler)
     spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
-    scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or ())
+    scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or (), logical_date)
     replay = Replay(graph, scenario)
     run, instances = replay.as_run(), replay.planner.instances
     verdict = verdict_of(spec, contract, run, instances)

@@ -9,6 +9,7 @@ from verdag.core.model.reasons import listing
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner import Graph
+from verdag.core.planner.checks import outside_dates
 from verdag.core.planner.skips import skipped_by
 from verdag.prover.findings import Finding, RootCause
 from verdag.prover.properties import FindingKind, Properties
@@ -141,6 +142,8 @@ _OF_THE_DAG = {
 def _how_it_hides(graph: Graph, task_id: str, witness: SearchResult) -> str:
     if not witness.has(task_id, TaskState.SKIPPED):
         return "can succeed after a failure above it, and the run ends green"
+    if outside_dates(graph.tasks[task_id], witness.scenario.logical_date):
+        return "is skipped outside its own dates, whatever failed above it, and the run ends green"
     skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in graph.parents[task_id])
     if skips_first and graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:
         return "is skipped if one parent skips before another fails, and the run ends green"

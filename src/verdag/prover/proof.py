@@ -7,6 +7,7 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import Branch, DagSpec, Skipper, TaskSpec
 from verdag.core.planner import Graph
+from verdag.core.planner.checks import has_dates
 from verdag.prover.allowances import Allowance
 from verdag.prover.causes import Blamer
 from verdag.prover.findings import Proof, findings_of
@@ -85,6 +86,7 @@ def _assumptions(properties: Properties, contract: Contract | None) -> list[str]
         "The list of {} has no, one or many items, and each instance that succeeds returns a result.": those(
             lambda task: graph.consumers[task.task_id]
         ),
+        "The run can have any logical date, also one outside the `start_date` and `end_date` of {}.": those(has_dates),
         "The failure of the teardown {} does not count.": those(lambda task: task.may_fail and not contract),
     }
     return [

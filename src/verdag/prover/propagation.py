@@ -5,10 +5,14 @@ where a verdict leaf belongs. Whenever it is in doubt it says that a failure may
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import assert_never
 
-from verdag.core.model.spec import Branch, ShortCircuit, TaskSpec, TriggerRule
+from verdag.core.model.spec import TaskSpec, TriggerRule
 from verdag.core.planner import Graph, rules
+from verdag.core.planner.checks import Check, rule_of
+from verdag.core.planner.skips import within_reach
 from verdag.prover.simulation.scenario import can_skip_itself
 
 _BLOCKED_AT_ONCE = rules.Clause(rules.BLOCK, some=rules.BROKEN)
@@ -18,10 +22,10 @@ class Propagation:
     def __init__(self, graph: Graph, required: Collection[str]) -> None:
         self._graph, self._required, self._skippers = graph, required, _skippers(graph)
         self._may_skip: set[str] = set()
+        self._skips_alone: set[str] = set()  # with no task above it skipped or broken
+        self._threats: dict[str, set[str]] = {}  # the tasks that can have one skipped before all its parents have ended
         for task in map(graph.tasks.__getitem__, graph.order):
-            if task.mapping or self._skips_alone(task) or self._inherits_skip(task):
-                self._may_skip.add(task.task_id)
-        self._threats = {task_id: self._can_skip_early(task) for task_id, task in graph.tasks.items()}
+            self._note_skips(task)
         leaves = self._leaves = set(graph.leaves)
         # For each task, a low one that is broken in every run in which this one is: a leaf, if there is one.
         self.lowest: dict[str, str] = {}
@@ -46,15 +50,35 @@ class Propagation:
         indirect = any(each not in task.depends_on or self._graph.tasks[each].mapping for each in skippers)
         return bool((task.mapping and task.mapping.group) or (skippers and (eager or indirect)))
 
-    def _skips_alone(self, task: TaskSpec) -> bool:
-        return bool(self._skippers[task.task_id]) or can_skip_itself(self._graph, task.task_id, self._required)
+    def _note_skips(self, task: TaskSpec) -> None:
+        task_id = task.task_id
+        threats = self._threats[task_id] = set()
+        if can_skip_itself(self._graph, task_id, self._required) or self._skippers[task_id]:
+            self._skips_alone.add(task_id)
+        if task.mapping or task_id in self._skips_alone:  # its list may be empty
+            self._may_skip.add(task_id)
+        for step in self._graph.steps[task_id]:
+            for causes, early in self._ways_to_skip(step.check, task) if step.ruling == rules.SKIP else ():
+                if causes:
+                    self._may_skip.add(task_id)
+                    threats.update(causes if early else ())
 
-    def _inherits_skip(self, task: TaskSpec) -> bool:
-        return not self._may_skip.isdisjoint(self._graph.indirect_setups.get(task.task_id, ())) or any(
-            clause.some != rules.SKIPPED or not self._may_skip.isdisjoint(task.depends_on)
-            for clause in rules.RULES[task.trigger_rule]
-            if clause.ruling == rules.SKIP and task.depends_on
-        )
+    def _ways_to_skip(self, check: Check, task: TaskSpec) -> Iterator[tuple[Collection[str], bool]]:
+        """The tasks that can make this check skip the task, and whether that can be before its parents have ended."""
+        match check:
+            case Check.SKIP_DECISION:
+                yield self._skippers[task.task_id], True
+            case Check.DATES:
+                yield [task.task_id], True
+            case Check.CLEARED_BRANCH:
+                pass  # a proof assumes that nobody clears a task
+            case Check.SETUPS | Check.TRIGGER_RULE | Check.MAP_INPUT | Check.TEARDOWN_SCOPE:
+                above = self._graph.upstream[check][task.task_id]
+                for needs_a_skip, waits in _skipping_clauses(rule_of(check, task)):
+                    causes = self._may_skip.intersection(above) if needs_a_skip else above
+                    yield causes, not (waits and check == Check.TRIGGER_RULE)
+            case _:
+                assert_never(check)
 
     def _passes_on(self, parent_id: str, child_id: str) -> bool:
         """Whether nothing can skip the child before it sees that the parent broke."""
@@ -62,20 +86,21 @@ class Propagation:
         if self._graph.spec.fail_fast or rules.RULES[child.trigger_rule][0] != _BLOCKED_AT_ONCE:
             return False
         # A broken parent neither skips nor decides, unless it has other instances that do.
-        is_divided = parent.mapping and (parent.mapping.group or parent.branch or self._skips_alone(parent))
+        is_divided = parent.mapping and (parent.mapping.group or parent.branch or parent_id in self._skips_alone)
         return self._threats[child_id] <= (set() if is_divided else {parent_id})
 
-    def _can_skip_early(self, task: TaskSpec) -> set[str]:
-        """The tasks whose decision or own skip would skip this one without its waiting for the others."""
-        watched = [*self._graph.indirect_setups.get(task.task_id, ()), *self._graph.producers[task.task_id]]
-        watched += task.depends_on if task.trigger_rule == TriggerRule.ALL_SUCCESS else ()
-        return self._skippers[task.task_id] | self._may_skip.intersection(watched)
+
+@cache
+def _skipping_clauses(rule: TriggerRule) -> Sequence[tuple[bool, bool]]:
+    """For each, whether it takes a skip above, and whether it waits for all above to end."""
+    clauses = (clause for clause in rules.RULES[rule] if clause.ruling == rules.SKIP)
+    return [(clause.some == rules.SKIPPED, rules.ACTIVE in clause.none) for clause in clauses]
 
 
 def _skippers(graph: Graph) -> dict[str, set[str]]:
+    """For each task, those whose skip decision can reach it."""
     skippers = defaultdict(set)
     for task_id, task in graph.tasks.items():
-        near = isinstance(task.branch, Branch) or task.branch == ShortCircuit(ignore_downstream_trigger_rules=False)
-        for target in (graph.children[task_id] if near else graph.descendants([task_id])) if task.branch else ():
+        for target in within_reach(graph, [task_id]) if task.branch else ():
             skippers[target].add(task_id)
     return skippers

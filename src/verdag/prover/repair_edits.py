@@ -10,9 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from verdag.core.model.reasons import listing
-from verdag.core.model.spec import DagSpec, ShortCircuit, Skipper, TaskSpec, TriggerRule
+from verdag.core.model.spec import DagSpec, TaskSpec, TriggerRule
 from verdag.core.model.spec_format import checked
 from verdag.core.planner import Graph
+from verdag.core.planner.skips import reaches_past_children
 from verdag.prover.findings import Repair
 
 # The aliases keep an import inside a `@dag` function from hiding a name that the function has used already.
@@ -67,11 +68,7 @@ def without_fail_fast(graph: Graph) -> Repair:
 
 def _apart(graph: Graph, parents: Iterable[str]) -> list[list[str]]:
     """A task that can skip the verdict would silence it for the others, so those get a leaf of their own."""
-    far = [
-        (task_id, graph.descendants([task_id]))
-        for task_id, task in graph.tasks.items()
-        if task.branch in (Skipper(), ShortCircuit(ignore_downstream_trigger_rules=True))
-    ]
+    far = [(name, graph.descendants([name])) for name, task in graph.tasks.items() if reaches_past_children(task)]
     groups = defaultdict(list)
     for parent in sorted(parents, key=graph.rank.__getitem__):
         above = (task_id for task_id, below in far if parent in below)

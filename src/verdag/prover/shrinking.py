@@ -16,6 +16,9 @@ class _Part(NamedTuple):
     which: int = 0  # of a race's two orders
 
 
+_DATE = _Part("logical_date", "")
+
+
 def shrunk(witness: Witness, shows: Callable[[Witness], bool], tries: int) -> Witness:
     """Drops halves, then quarters, and so on, and then single parts. `shows` is called at most `tries` times."""
     parts = _parts(witness)
@@ -62,7 +65,7 @@ def _parts(witness: Witness) -> list[_Part]:
         _Part("order", name, which) for which, each in enumerate(witness) for step in each.order for name in step
     )
     said = (_Part(field, name) for field in ("expand", "choices", "outcomes") for name in getattr(witness[0], field))
-    return [*ordered, *said]
+    return [*ordered, *said, *[_DATE] * bool(witness[0].logical_date)]
 
 
 def _without(witness: Witness, parts: Collection[_Part]) -> Witness:
@@ -72,6 +75,6 @@ def _without(witness: Witness, parts: Collection[_Part]) -> Witness:
     def smaller(which: int, each: Scenario) -> Scenario:
         steps = (tuple(name for name in step if ("order", name, which) not in parts) for step in each.order)
         said = kept("outcomes", each.outcomes), kept("choices", each.choices), kept("expand", each.expand)
-        return Scenario(*said, tuple(filter(None, steps)))
+        return Scenario(*said, tuple(filter(None, steps)), None if _DATE in parts else each.logical_date)
 
     return tuple(smaller(which, each) for which, each in enumerate(witness))

@@ -13,15 +13,16 @@ from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
 from verdag.core.planner import Graph, Planner
+from verdag.core.planner.checks import Check
 from verdag.core.planner.concurrency import Usage, limit_on
 
 _DECIDED_BY_A_TASK = {Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.FAIL_FAST}
 _AWAITED = {
-    "parents": "",
-    "setups": "its setup: ",
-    "scope": "the work that it tears down: ",
-    "input": "the list to map over, from ",
-    "decision": "the new decision of ",
+    Check.TRIGGER_RULE: "",
+    Check.SETUPS: "its setup: ",
+    Check.TEARDOWN_SCOPE: "the work that it tears down: ",
+    Check.MAP_INPUT: "the list to map over, from ",
+    Check.CLEARED_BRANCH: "the new decision of ",
 }
 
 
@@ -123,7 +124,7 @@ class Explanation:
             if other and other.state == cause.state and telling:
                 yield other
 
-    def _awaited(self, instance: Instance) -> tuple[str, list[Instance], int] | None:
+    def _awaited(self, instance: Instance) -> tuple[Check, list[Instance], int] | None:
         return self._planner.waits_for(instance) if instance.task_id in self.graph.tasks else None
 
     def _limit(self, instance: Instance) -> str:

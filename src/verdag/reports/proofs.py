@@ -80,13 +80,15 @@ def as_json(proved: Proved) -> dict[str, Any]:
 def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
     file, line = proved.place(finding.task_id)
     scenario, other = finding.witness.scenario, finding.witness.other
-    witness = {
+    witness: dict[str, Any] = {
         "outcomes": scenario.outcomes,
         "choose": scenario.choices,
         "expand": scenario.expand,
         "order": scenario.order,
         "command": proved.command(scenario),
     }
+    if scenario.logical_date:
+        witness["logical_date"] = scenario.logical_date.isoformat()
     if other:
         witness |= {"red_order": other.scenario.order, "red_command": proved.command(other.scenario)}
     return {"kind": finding.kind, "task_id": finding.task_id, "file": file, "line": line, "witness": witness}
@@ -94,6 +96,7 @@ def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
 
 def _events(scenario: Scenario) -> str:
     events = [
+        *([f"the logical date is {scenario.logical_date.isoformat()}"] if scenario.logical_date else []),
         *(
             f"the list for `{name}` has {counted(size, 'item') if size else 'no items'}"
             for name, size in scenario.expand.items()

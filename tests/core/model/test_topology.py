@@ -34,7 +34,8 @@ def test_the_planner_and_the_gate_see_the_same_leaves(tasks, leaves):
 
 def test_the_gate_names_the_leaf_of_a_dag_that_has_only_teardowns():
     topology = Topology.of(dag(teardown("a"), teardown("b", "a")))
-    verdict = judge(contract("ab"), evidence({"a": "failed", "b": "success"}), "r", topology)
+    seen = Observation(evidence=evidence({"a": "failed", "b": "success"}), topology=topology)
+    verdict = judge(contract("ab"), seen, "r")
     assert verdict.reasons[-1] == "The run is green: the `all_done_setup_success` leaf `b` hid it."
 
 
@@ -50,7 +51,7 @@ def test_a_ledger_may_list_a_last_teardown_or_the_work_above_it(leaves, mismatch
     expected = ExpectedTopology(leaves=leaves, parents={"a": [], "b": ["a"]}, rules={"b": "all_done_setup_success"})
     case = Case(name="healthy", tasks={"a": "success", "b": "success"}, run_state="success", decision="ACCEPT")
     seen = observed(task("a"), teardown("b", "a"))
-    assert mismatches_of(case, expected, seen, judge(contract("ab"), seen.evidence, "r")) == mismatches
+    assert mismatches_of(case, expected, seen, judge(contract("ab"), seen, "r")) == mismatches
 
 
 def test_diff_finds_no_difference_when_one_source_cannot_tell_that_a_teardown_counts():

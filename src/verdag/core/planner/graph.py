@@ -3,10 +3,12 @@
 import graphlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from verdag.core.model import topology
 from verdag.core.model.spec import DagSpec, TriggerRule, producers
+from verdag.core.planner import checks
+from verdag.core.planner.checks import Check, Step
 
 Edges = Mapping[str, Sequence[str]]
 
@@ -80,6 +82,30 @@ class Graph:
             for teardown in self.with_role("teardown")
             if (indirect := self.teardown_scope(teardown).difference(self.parents[teardown]))
         }
+
+    @cached_property
+    def upstream(self) -> Mapping[Check, Edges]:
+        """For each check that applies a trigger rule, the tasks that it applies it to."""
+        return {
+            Check.TRIGGER_RULE: self.parents,
+            Check.SETUPS: self.indirect_setups,
+            Check.TEARDOWN_SCOPE: self.indirect_work,
+            Check.MAP_INPUT: self.producers,
+        }
+
+    @cached_property
+    def steps(self) -> Mapping[str, tuple[Step, ...]]:
+        """For each task, the lines of `checks.ORDER` that can apply to it. Most have only their trigger rule's."""
+        has_branch = any(task.branch for task in self.spec.tasks)
+        common: tuple[Check, ...] = (Check.SKIP_DECISION, Check.CLEARED_BRANCH) if has_branch else ()
+        applying = dict.fromkeys(self.tasks, common)
+        for task in filter(checks.has_dates, self.spec.tasks):
+            applying[task.task_id] += (Check.DATES,)
+        for check, edges in self.upstream.items():
+            for task_id in filter(edges.get, edges):
+                applying[task_id] += (check,)
+        lines = cache(lambda own: tuple(step for step in checks.ORDER if step.check in own))
+        return {task_id: lines(own) for task_id, own in applying.items()}
 
     @cached_property
     def priority(self) -> dict[str, int]:

@@ -16,6 +16,7 @@ from verdag.core.model.instances import AFTER_ATTEMPT, Instance, first_instances
 from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import BROKEN, TERMINAL, Actor, RunState, RunStatePolicy, TaskState
+from verdag.core.planner.checks import Check
 from verdag.core.planner.graph import Graph
 from verdag.core.planner.readiness import Readiness, Ruled, Waiting, cause_of
 from verdag.core.planner.rules import Ruling
@@ -47,7 +48,7 @@ class Planner:
         self._stopped: list[str] = []
         self._held: Set[str] = frozenset()
         self._sized: set[str] = set()  # mapped tasks whose instances match their list
-        self._awaiting: dict[str, set[str]] = {}  # for a branch, the cleared tasks that wait for its decision
+        self._awaiting: dict[str, set[str]] = {}  # for a branch, the cleared tasks that wait for its skip decision
         self._failures: list[Instance] = []  # those that `fail_fast` has yet to act on
         self.upstream = UpstreamCounts(graph, instances, self._touch)
         self._skips = Skips(self.upstream)
@@ -114,8 +115,8 @@ class Planner:
         broken = any(instance.state in BROKEN for instance in self.upstream.of_tasks(counted))
         return RunState.FAILED if broken else RunState.SUCCESS
 
-    def waits_for(self, instance: Instance) -> tuple[str, list[Instance], int] | None:
-        """What keeps an instance in `none`, as `Wait.on` names it, the first few that it waits for, and how many."""
+    def waits_for(self, instance: Instance) -> tuple[Check, list[Instance], int] | None:
+        """The check that keeps an instance in `none`, the first few that it waits for, and how many."""
         wait = self._readiness.decide(instance)
         return (wait.on, *self._readiness.awaited(wait, instance.map_index)) if isinstance(wait, Waiting) else None
 
@@ -221,7 +222,7 @@ class Planner:
     def _decide(self, task: TaskSpec, instance: Instance, now: datetime) -> None:
         ruled = self._readiness.decide(instance)
         if isinstance(ruled, Waiting):
-            for branch in ruled.task_ids if ruled.on == "decision" else ():
+            for branch in ruled.task_ids if ruled.on == Check.CLEARED_BRANCH else ():
                 self._awaiting.setdefault(branch, set()).add(task.task_id)
         elif task.task_id in self._held and _past_comes_first(task, ruled):
             return

@@ -1,6 +1,6 @@
-"""Decides one instance that is still `none`. It reads the upstream counts and changes nothing."""
+"""Decides one instance that is still `none`, by `checks.ORDER`. It reads the upstream counts and changes nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ from verdag.core.model.reasons import NAMED_PARENTS, Cause, Reason, Why
 from verdag.core.model.spec import TaskSpec, TriggerRule, length_of
 from verdag.core.model.states import TERMINAL, TaskState
 from verdag.core.planner import rules
+from verdag.core.planner.checks import WAIT, Check, outside_dates, rule_of
 from verdag.core.planner.rules import Clause, Ruling
 from verdag.core.planner.skips import Skips
 from verdag.core.planner.upstream_counts import UpstreamCounts, UpstreamView
 
 _ACTIVE = int(rules.ACTIVE)
-_NO_PARENTS = Reason(Why.NO_PARENTS)
 
 
 class Ruled(NamedTuple):
@@ -23,11 +23,14 @@ class Ruled(NamedTuple):
 
 
 class Waiting(NamedTuple):
-    """`on` is "parents", "setups", "scope", "input" or "decision"."""
-
-    on: str
+    on: Check
     view: UpstreamView | None = None
     task_ids: Iterable[str] = ()
+    ruling: None = WAIT
+
+
+_Answer = Ruled | Waiting | None  # of one check; None lets the instance run, and gives no reason
+_NO_PARENTS = Ruled(Ruling.RUN, Reason(Why.NO_PARENTS))
 
 
 class Readiness:
@@ -36,25 +39,14 @@ class Readiness:
         self.logical_date = logical_date
 
     def decide(self, instance: Instance) -> Ruled | Waiting:
-        """In order: skip decisions, dates, setups, the list to map over, the trigger rule, a teardown's scope."""
         task = self.graph.tasks[instance.task_id]
-        if reason := self.skips.reason_for(instance):
-            return Ruled(Ruling.SKIP, reason)
-        if self._outside_dates(task):
-            return Ruled(Ruling.SKIP, Reason(Why.OUTSIDE_DATES))
-        if instance.reason and (undecided := self._undecided_branches(task, instance.reason)):
-            return Waiting("decision", task_ids=undecided)
-        setups = self._by_setups(instance)
-        if isinstance(setups, Ruled):
-            return setups
-        by_rule = self._by_rule(instance, task)
-        ends = isinstance(by_rule, Ruled) and by_rule.ruling != Ruling.RUN
-        by_input = self._by_input(task) if task.mapping else None
-        if isinstance(by_input, Ruled) and not (ends and by_rule[0] in (Ruling.BLOCK, by_input.ruling)):
-            return by_input
-        if ends or isinstance(by_rule, Waiting):
-            return by_rule
-        return setups or by_input or self._by_scope(instance) or by_rule
+        answers: dict[Check, _Answer] = {}
+        for check, ruling, _ in self.graph.steps[instance.task_id]:
+            if check not in answers:
+                answers[check] = _ASK[check](self, check, instance, task)
+            if (answer := answers[check]) and answer.ruling is ruling:
+                return answer
+        return answers.get(Check.TRIGGER_RULE) or _NO_PARENTS
 
     def length(self, task: TaskSpec) -> int | None:
         """How many instances a mapped task has, once its producers have ended with their lists."""
@@ -69,59 +61,57 @@ class Readiness:
         above = [each for each in self.upstream.of_tasks(wait.task_ids) if each.state not in TERMINAL]
         return above[:NAMED_PARENTS], len(above)
 
-    def _outside_dates(self, task: TaskSpec) -> bool:
-        date = self.logical_date
-        return date is not None and not (task.start_date or date) <= date <= (task.end_date or date)
+    def _by_skip_decision(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
+        reason = self.skips.reason_for(instance)
+        return Ruled(Ruling.SKIP, reason) if reason else None
 
-    def _undecided_branches(self, task: TaskSpec, reason: Reason) -> list[str]:
-        """A skipped task that was cleared along with its branch waits for the new decision, whatever its rule."""
-        causes = reason.causes if reason.why == Why.CLEARED else ()
+    def _by_dates(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
+        return Ruled(Ruling.SKIP, Reason(Why.OUTSIDE_DATES)) if outside_dates(task, self.logical_date) else None
+
+    def _by_cleared_branch(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
+        if instance.reason is None or instance.reason.why != Why.CLEARED:
+            return None
+        causes = instance.reason.causes
         branches = (self.upstream.instances.get(cause.task_id, {}).get(cause.map_index) for cause in causes)
-        undecided = (branch.task_id for branch in branches if branch and branch.state not in TERMINAL)
+        unfinished = (branch.task_id for branch in branches if branch and branch.state not in TERMINAL)
         # In a later version that task may no longer be a branch, or may itself wait for this one.
         rank = self.graph.rank
-        return [each for each in undecided if self.graph.tasks[each].branch and rank[each] < rank[task.task_id]]
+        undecided = [each for each in unfinished if self.graph.tasks[each].branch and rank[each] < rank[task.task_id]]
+        return Waiting(check, task_ids=undecided) if undecided else None
 
-    def _by_setups(self, instance: Instance) -> Ruled | Waiting | None:
-        if (view := self.upstream.setups.get(instance.task_id)) is None:
-            return None
-        clause = rules.deciding_clause(rules.SETUP_RULE, self.upstream.present(view, instance.map_index))
+    def _by_trigger_rule(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
+        view, clause = self._deciding(check, instance, task)
         if clause is None:
-            return Waiting("setups", view)
+            return Waiting(check, view)
+        if task.trigger_rule == TriggerRule.ALWAYS:
+            return Ruled(Ruling.RUN, Reason(Why.RULE, task.trigger_rule.value))
+        return Ruled(clause.ruling, self._reason(Why.RULE, task.trigger_rule.value, view, instance.map_index, clause))
+
+    def _by_setup_or_teardown(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
+        view, clause = self._deciding(check, instance, task)
+        if clause is None:
+            return Waiting(check, view)
         if clause.ruling == Ruling.RUN:
             return None
         return Ruled(clause.ruling, self._reason(Why.SETUP, None, view, instance.map_index, clause))
 
-    def _by_rule(self, instance: Instance, task: TaskSpec) -> Ruled | Waiting:
-        if not task.depends_on:
-            return Ruled(Ruling.RUN, _NO_PARENTS)
-        view = self.upstream.parents[task.task_id]
-        clause = rules.deciding_clause(task.trigger_rule, self.upstream.present(view, instance.map_index))
-        if clause is None:
-            return Waiting("parents", view)
-        if task.trigger_rule == TriggerRule.ALWAYS:
-            return Ruled(Ruling.RUN, Reason(Why.RULE, task.trigger_rule.value))
-        reason = self._reason(Why.RULE, task.trigger_rule.value, view, instance.map_index, clause)
-        return Ruled(clause.ruling, reason)
-
-    def _by_input(self, task: TaskSpec) -> Ruled | Waiting | None:
-        """Whatever the rule, a task cannot map over the result of a producer that left none."""
+    def _by_map_input(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
         producers = self.graph.producers[task.task_id]
-        unmapped = [each for each in self.upstream.at_index(producers, -1) if each.state in TERMINAL]
-        listless = [each for each in unmapped if each.state != TaskState.SUCCESS or each.map_length is None]
-        if listless:
-            blocking = [each for each in listless if each.state != TaskState.SKIPPED]
-            reason = Reason(Why.MAP_INPUT, causes=tuple(map(cause_of, blocking or listless)))
-            return Ruled(Ruling.BLOCK if blocking else Ruling.SKIP, reason)
-        return (
-            Waiting("input", task_ids=producers)
-            if any(each in self.upstream.unfinished for each in producers)
-            else None
-        )
+        unexpanded = [(each, _kind_as_producer(each)) for each in self.upstream.at_index(producers, -1)]
+        present = _ACTIVE if any(each in self.upstream.unfinished for each in producers) else 0
+        for _, kind in unexpanded:
+            present |= kind
+        clause = rules.deciding_clause(rule_of(check, task), present)
+        if clause is None:
+            return Waiting(check, task_ids=producers)
+        if clause.ruling == Ruling.RUN:
+            return None
+        causes = tuple(cause_of(each) for each, kind in unexpanded if kind & clause.some)
+        return Ruled(clause.ruling, Reason(Why.MAP_INPUT, causes=causes))
 
-    def _by_scope(self, instance: Instance) -> Waiting | None:
-        view = self.upstream.scopes.get(instance.task_id)
-        return Waiting("scope", view) if view and self.upstream.present(view, instance.map_index) & _ACTIVE else None
+    def _deciding(self, check: Check, instance: Instance, task: TaskSpec) -> tuple[UpstreamView, Clause | None]:
+        view = self.upstream.views[check][task.task_id]
+        return view, rules.deciding_clause(rule_of(check, task), self.upstream.present(view, instance.map_index))
 
     def _output_length(self, producer: str) -> int | None:
         instances = self.upstream.instances[producer]
@@ -133,6 +123,23 @@ class Readiness:
         """Names the parents of the kinds that made the clause hold, or else all of them."""
         named, total = self.upstream.find(view, map_index, int(clause.some) or ~0)
         return Reason(why, rule, tuple(map(cause_of, named)), total - len(named))
+
+
+_ASK: dict[Check, Callable[[Readiness, Check, Instance, TaskSpec], _Answer]] = {
+    Check.SKIP_DECISION: Readiness._by_skip_decision,
+    Check.DATES: Readiness._by_dates,
+    Check.CLEARED_BRANCH: Readiness._by_cleared_branch,
+    Check.SETUPS: Readiness._by_setup_or_teardown,
+    Check.TRIGGER_RULE: Readiness._by_trigger_rule,
+    Check.MAP_INPUT: Readiness._by_map_input,
+    Check.TEARDOWN_SCOPE: Readiness._by_setup_or_teardown,
+}
+
+
+def _kind_as_producer(instance: Instance) -> int:
+    """One that was removed, or succeeded and left no list, is as good as failed."""
+    no_list = instance.state == TaskState.SUCCESS and instance.map_length is None
+    return rules.kinds_of(TaskState.FAILED if no_list or instance.state == TaskState.REMOVED else instance.state)
 
 
 def cause_of(instance: Instance) -> Cause:

@@ -78,9 +78,6 @@ RULES: dict[TriggerRule, tuple[Clause, ...]] = {
     TriggerRule.ALWAYS: (Clause(RUN),),
 }
 
-# The setups above a task that are not its parents are judged by this rule, ahead of the task's own.
-SETUP_RULE = TriggerRule.ALL_SUCCESS
-
 _ENDED = {
     TaskState.SUCCESS: (SUCCESS, SETUP_SUCCESS),
     TaskState.FAILED: (FAILED, SETUP_BROKEN),

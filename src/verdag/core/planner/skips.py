@@ -1,37 +1,75 @@
-"""Which instances the stored skip decisions of branches and short circuits skip."""
+"""What a skip reaches: the tasks that a branch or short circuit can skip, and the instances that it has skipped."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TypeVar
 
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import Cause, Reason, Why
 from verdag.core.model.skip_decisions import Follow, Skip, SkipDecision, Stop
-from verdag.core.model.spec import ShortCircuit
+from verdag.core.model.spec import ShortCircuit, Skipper, TaskSpec
 from verdag.core.planner.graph import Graph
 from verdag.core.planner.upstream_counts import EVERY_INDEX, UpstreamCounts
 
+T = TypeVar("T")
 _WHY = {Follow: Why.BRANCH, Stop: Why.SHORT_CIRCUIT, Skip: Why.SKIPPED_BY_TASK}
 
 
+def reaches_past_children(task: TaskSpec) -> bool:
+    kind = task.branch
+    return isinstance(kind, Skipper) or (isinstance(kind, ShortCircuit) and kind.ignore_downstream_trigger_rules)
+
+
+def within_reach(graph: Graph, task_ids: Collection[str]) -> set[str]:
+    """All that the skip decisions of these tasks can skip. A `Skipper` is taken to name only tasks below it."""
+    reached: set[str] = set()
+    for spares_teardowns in (False, True):
+        alike = [each for each in task_ids if isinstance(graph.tasks[each].branch, ShortCircuit) == spares_teardowns]
+        below = graph.descendants(each for each in alike if reaches_past_children(graph.tasks[each]))
+        below.update(*(graph.children[each] for each in alike if graph.tasks[each].branch))
+        reached.update(each for each in below if not (spares_teardowns and graph.tasks[each].role == "teardown"))
+    return reached
+
+
+def followed(graph: Graph, branch_id: str, chosen: Mapping[str, T], any_of: Callable[[Iterable[T]], T]) -> dict[str, T]:
+    """The children that a branch spares: those that it chose, and those below a task that it chose.
+
+    `chosen` says when each task is chosen, and the result when each child is spared, in any terms
+    that `any_of` can join: truth values for a run, or formulas for all runs.
+    """
+    children, rank = graph.children[branch_id], graph.rank.__getitem__
+    when = dict(chosen)
+    for task_id in sorted(graph.descendants(chosen, up_to_rank=max(map(rank, children), default=-1)), key=rank):
+        when[task_id] = any_of(when[each] for each in (task_id, *graph.parents[task_id]) if each in when)
+    return {child: when[child] for child in children if child in when}
+
+
 def skipped_by(graph: Graph, task_id: str, skip_decision: SkipDecision) -> set[str]:
-    """The decision may be from an earlier version of the graph: an id that is gone means nothing."""
-    children = graph.children[task_id]
+    """The skip decision may be from an earlier version of the graph: an id that is gone means nothing."""
     match skip_decision:
         case Follow(task_ids):
-            chosen = graph.tasks.keys() & task_ids
-            last_child = max((graph.rank[child] for child in children if child not in chosen), default=-1)
-            return set(children) - chosen - graph.descendants(chosen, up_to_rank=last_child)
-        case Stop():
-            kind = graph.tasks[task_id].branch
-            far = isinstance(kind, ShortCircuit) and kind.ignore_downstream_trigger_rules
-            reached = graph.descendants([task_id]) if far else children
-            return {other for other in reached if graph.tasks[other].role != "teardown"}
+            chosen = dict.fromkeys(graph.tasks.keys() & task_ids, True)
+            return set(graph.children[task_id]).difference(followed(graph, task_id, chosen, any))
+        case Stop() if isinstance(graph.tasks[task_id].branch, ShortCircuit):
+            return within_reach(graph, [task_id])
+        case Stop():  # it is no longer a short circuit
+            return {child for child in graph.children[task_id] if graph.tasks[child].role != "teardown"}
         case Skip(task_ids):
             return graph.tasks.keys() & task_ids
     return set()
 
 
+def acts_by_index(graph: Graph, branch_id: str, target_id: str) -> bool:
+    """Whether each instance of a mapped branch decides for the target's instance with the same index."""
+    mapping, target = graph.tasks[branch_id].mapping, graph.tasks[target_id]
+    if mapping and mapping.group:
+        return graph.share_indexes(branch_id, target_id)
+    return bool(mapping and target.mapping and branch_id in target.depends_on)
+
+
 class Skips:
     """One instance of a mapped branch acts on its own index of the tasks that are mapped along with it.
 
-    Any other task is skipped once the whole branch has ended, if every decision skips it.
+    Any other task is skipped once the whole branch has ended, if every skip decision reaches it.
     """
 
     def __init__(self, upstream: UpstreamCounts) -> None:
@@ -72,12 +110,7 @@ class Skips:
         key = branch.task_id, skip_decision
         if key not in self._targets:
             targets = skipped_by(self.graph, branch.task_id, skip_decision)
-            aligned = {other for other in targets if branch.map_index >= 0 and self._aligned(branch.task_id, other)}
+            candidates = targets if branch.map_index >= 0 else ()
+            aligned = {other for other in candidates if acts_by_index(self.graph, branch.task_id, other)}
             self._targets[key] = aligned, targets - aligned
         return self._targets[key]
-
-    def _aligned(self, branch_id: str, other_id: str) -> bool:
-        mapping, other = self.graph.tasks[branch_id].mapping, self.graph.tasks[other_id]
-        if mapping and mapping.group:
-            return self.graph.share_indexes(branch_id, other_id)
-        return other.mapping is not None and branch_id in other.depends_on

@@ -12,6 +12,7 @@ from operator import or_
 from verdag.core.model.instances import Instance
 from verdag.core.model.reasons import NAMED_PARENTS
 from verdag.core.model.states import BROKEN, TaskState
+from verdag.core.planner.checks import Check
 from verdag.core.planner.graph import Edges, Graph
 from verdag.core.planner.rules import ACTIVE, kinds_of
 
@@ -41,9 +42,11 @@ class UpstreamCounts:
         self.unfinished: Counter[str] = Counter()  # holds no zeros
         self._counted_by: defaultdict[str, list[UpstreamView]] = defaultdict(list)
         self._aligned_with: defaultdict[str, list[str]] = defaultdict(list)
-        self.parents = self._views(graph.parents)
-        self.setups = self._views(graph.indirect_setups)
-        self.scopes = self._views(graph.indirect_work)
+        # Producers have no view: they are few, and what counts is whether each left a list.
+        self.views: dict[Check, dict[str, UpstreamView]] = {
+            check: self._views(edges) for check, edges in graph.upstream.items() if check != Check.MAP_INPUT
+        }
+        self.parents = self.views[Check.TRIGGER_RULE]
         for instance in instances:
             if instance.task_id in graph.tasks:
                 self.add(instance)

@@ -11,7 +11,7 @@ phase, or on more of a mapped task than is kept here, the scenario is dropped an
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from enum import IntFlag
+from datetime import datetime, timedelta
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from verdag.core.model.skip_decisions import Skip
 from verdag.core.model.spec import Combined, DagSpec, Fixed, Mapping, Output, Skipper, TaskSpec, TriggerRule, length_of
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner import Graph, Planner
+from verdag.core.planner.checks import Check, has_dates, outside_dates
 from verdag.core.planner.skips import skipped_by
 from verdag.prover.properties import Endings
 from verdag.prover.simulation.replay import START
@@ -32,19 +33,11 @@ _SUBJECT = "subject"
 _MOST_IN_A_PHASE = 8  # kinds of ending, each subset of which is tried
 
 
-class _Tie(IntFlag):
-    """What a task above is to the one that is being decided."""
-
-    PARENT = 1
-    SETUP_PARENT = 2
-    SETUP = 4
-    SCOPE = 8
-    PRODUCER = 16
-    SKIPPER = 32
-    OTHER = 64  # its failure sets off fail_fast
-
-
-_PARENT, _SETUP_PARENT, _SETUP, _SCOPE, _PRODUCER, _SKIPPER, _OTHER = map(int, _Tie)
+# What a task above is to the one that is being decided, as bits: one for each check that looks at it, and two more.
+_TIE = {check: 1 << number for number, check in enumerate(Check)}
+_PARENT, _PRODUCER, _SKIPPER = _TIE[Check.TRIGGER_RULE], _TIE[Check.MAP_INPUT], _TIE[Check.SKIP_DECISION]
+_SETUP_PARENT = 1 << len(Check)
+_OTHER = _SETUP_PARENT << 1  # its failure sets off fail_fast
 _Ending = tuple[int, int, TaskState]  # phase, ties, state
 _View = frozenset[tuple[int, TaskState]]  # ties and state, which is `running` for those that have not ended
 
@@ -54,6 +47,7 @@ class _Shape(NamedTuple):
     is_empty: bool
     length: int | None  # 0 or 1 for a mapped task, whose instances all do the same
     fail_fast: bool
+    outside_dates: bool
 
 
 def fits_lockstep(scenario: Scenario) -> bool:
@@ -69,7 +63,9 @@ class Lockstep(Endings):
         self._skipped: dict[str, dict[str, int]] = defaultdict(dict)  # by target, then by the task that decided
         self._outcomes: dict[tuple[str, Outcome], int] = defaultdict(int)
         self._choices: dict[str, dict[tuple[str, ...], int]] = defaultdict(lambda: defaultdict(int))
+        self._dates: dict[datetime | None, int] = defaultdict(int)
         for number, scenario in enumerate(scenarios):
+            self._dates[scenario.logical_date] |= 1 << number
             for said in scenario.outcomes.items():
                 self._outcomes[said] |= 1 << number
             for task_id, chosen in scenario.choices.items():
@@ -83,9 +79,10 @@ class Lockstep(Endings):
         task_id = task.task_id
         length = min(length_under(self.graph, task_id, {}), 1) if task.mapping else None
         stops = self.graph.spec.fail_fast and task.role != "teardown"
-        shape = _Shape(task.trigger_rule, task.type == "empty", length, stops)
+        outside = sum(runs for date, runs in self._dates.items() if outside_dates(task, date)) if has_dates(task) else 0
         ends, started = defaultdict[tuple[int, TaskState], int](int), 0
-        for endings, runs in _alike(self._endings_above(task), self.known):
+        for endings, runs in _alike(self._endings_above(task), [self.known & ~outside, self.known & outside]):
+            shape = _Shape(task.trigger_rule, task.type == "empty", length, stops, bool(outside and runs & outside))
             if (ruled := _ruled(shape, endings)) is None:
                 self.known &= ~runs
                 continue
@@ -103,7 +100,7 @@ class Lockstep(Endings):
         if task.mapping and self.graph.consumers[task_id]:
             # Whether it expanded matters to those that map over it, and is known only if it started.
             may_have_expanded = self.known if task.mapping.group or length_of(task.mapping.length) else started
-            self.known &= ~may_have_expanded | (0 if shape.is_empty else states[_S.SUCCESS])
+            self.known &= ~may_have_expanded | (0 if task.type == "empty" else states[_S.SUCCESS])
 
     def _worked(self, task_id: str, phase: int, runs: int) -> Iterator[tuple[tuple[int, TaskState], int]]:
         phase += phase % 2
@@ -123,15 +120,12 @@ class Lockstep(Endings):
 
     def _endings_above(self, task: TaskSpec) -> dict[_Ending, int]:
         graph, ties, skipped = self.graph, defaultdict[str, int](int), self._skipped.get(task.task_id, {})
-        for parent in task.depends_on:
-            ties[parent] = _PARENT | (_SETUP_PARENT if graph.tasks[parent].role == "setup" else 0)
-        for tie, edges in (
-            (_SETUP, graph.indirect_setups),
-            (_SCOPE, graph.indirect_work),
-            (_PRODUCER, graph.producers),
-        ):
+        for check, edges in graph.upstream.items():
             for other in edges.get(task.task_id, ()):
-                ties[other] |= tie
+                ties[other] |= _TIE[check]
+        for parent in task.depends_on:
+            if graph.tasks[parent].role == "setup":
+                ties[parent] |= _SETUP_PARENT
         endings = defaultdict[_Ending, int](int)
         for other in ties.keys() | skipped.keys():
             skipping = skipped.get(other, 0)
@@ -143,9 +137,9 @@ class Lockstep(Endings):
         return endings
 
 
-def _alike(endings: dict[_Ending, int], runs: int) -> Iterator[tuple[frozenset[_Ending], int]]:
-    """The runs, split by which of these endings they have."""
-    classes: list[tuple[tuple[_Ending, ...], int]] = [((), runs)] if runs else []
+def _alike(endings: dict[_Ending, int], groups: Iterable[int]) -> Iterator[tuple[frozenset[_Ending], int]]:
+    """The groups of runs, split further by which of these endings they have."""
+    classes: list[tuple[tuple[_Ending, ...], int]] = [((), runs) for runs in groups if runs]
     for ending, having in endings.items():
         split = (part for seen, own in classes for part in (((*seen, ending), own & having), (seen, own & ~having)))
         classes = [part for part in split if part[1]]
@@ -198,14 +192,15 @@ def _ruling(shape: _Shape, view: _View) -> TaskState:
         depends_on=tied(_PARENT),
         trigger_rule=shape.rule,
         mapping=None if shape.length is None else Mapping(length),
+        end_date=START - timedelta(days=1) if shape.outside_dates else None,
     )
     graph = Graph(DagSpec(schema_version="1.0", dag_id="miniature", tasks=(*tasks, subject), fail_fast=shape.fail_fast))
-    graph.indirect_setups, graph.indirect_work = {_SUBJECT: tied(_SETUP)}, {_SUBJECT: tied(_SCOPE)}
+    graph.upstream = {check: {**edges, _SUBJECT: tied(_TIE[check])} for check, edges in graph.upstream.items()}
     rows = [
         Instance(task_id=name, state=state, map_length=1, skip_decision=Skip((_SUBJECT,)) if ties & _SKIPPER else None)
         for name, (ties, state) in above.items()
     ]
-    planner = Planner(graph, rows)
+    planner = Planner(graph, rows, logical_date=START)
     planner.plan(START)
     [instance] = planner.upstream.instances[_SUBJECT].values()
     return instance.state

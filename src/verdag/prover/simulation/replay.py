@@ -39,7 +39,7 @@ class Replay:
 
     def __init__(self, graph: Graph, scenario: Scenario) -> None:
         self.graph, self.scenario = graph, scenario
-        self.planner = Planner(graph)
+        self.planner = Planner(graph, logical_date=scenario.logical_date)
         self._now = START
         self._lengths = list_lengths(graph, scenario.expand)
         self._skip_decision = cache(self._skip_decision_for)
@@ -76,6 +76,7 @@ class Replay:
             version_key=0,
             state=self.planner.run_state(policy),
             state_policy=policy,
+            logical_date=self.scenario.logical_date,
             run_after=START,
             start_date=START,
             end_date=self._now,

@@ -1,16 +1,21 @@
 """One way in which a run can go, in the words of `verdag simulate`.
 
 A name is a task id, which stands for all its instances, or `TASK[i]`. What is not said goes the usual way:
-a task succeeds, a list has one item, and tasks end one at a time from the top, with failures last.
+a task succeeds, a list has one item, no task is outside its own dates, and tasks end one at a time from the top,
+with failures last.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeVar, cast, get_args
 
 from msgspec import Struct
 
 from verdag.core.model import limits
+from verdag.core.model.dates import parse_moment
 from verdag.core.model.errors import InvalidInput, LimitExceeded
 from verdag.core.model.reasons import label, listing
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, SkipDecision, Stop
@@ -33,9 +38,11 @@ class Scenario(Struct, frozen=True):
     choices: dict[str, tuple[str, ...]] = {}
     expand: dict[str, int] = {}
     order: Order = ()
+    logical_date: datetime | None = None
 
     def flags(self) -> list[str]:
         pairs = [
+            *([("--logical-date", self.logical_date.isoformat())] if self.logical_date else []),
             *(("--outcome", f"{name}={outcome}") for name, outcome in self.outcomes.items()),
             *(("--choose", f"{name}={','.join(chosen)}") for name, chosen in self.choices.items()),
             *(("--expand", f"{name}={length}") for name, length in self.expand.items()),
@@ -45,7 +52,12 @@ class Scenario(Struct, frozen=True):
 
 
 def parse_scenario(
-    graph: Graph, outcomes: Iterable[str], choices: Iterable[str], expand: Iterable[str], order: Iterable[str]
+    graph: Graph,
+    outcomes: Iterable[str],
+    choices: Iterable[str],
+    expand: Iterable[str],
+    order: Iterable[str],
+    logical_date: str | None = None,
 ) -> Scenario:
     steps = [_words(step, "+") for text in order for step in text.split(",")]
     return checked_scenario(
@@ -55,6 +67,7 @@ def parse_scenario(
             {name: _words(text, ",") for name, text in _pairs("--choose", "BRANCH=ID", choices).items()},
             {name: _length(text) for name, text in _pairs("--expand", "TASK=3", expand).items()},
             tuple(filter(None, steps)),
+            None if logical_date is None else parse_moment(logical_date, "--logical-date"),
         ),
     )
 
@@ -104,6 +117,23 @@ def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | Non
         return GO_ON, STOP
     choices = graph.spec.about_task(task_id).choices if isinstance(kind, Branch) else None
     return sorted(choices, key=lambda choice: choice != usual) if choices else None
+
+
+def telling_dates(graph: Graph) -> list[datetime]:
+    """One logical date from each period in which some tasks, and always the same ones, are outside their dates."""
+    starts = sorted({task.start_date for task in graph.spec.tasks if task.start_date})
+    ends = sorted({task.end_date for task in graph.spec.tasks if task.end_date})
+    dates = []
+    # A day apart reads best, and a microsecond finds the narrowest gap.
+    for shift in (timedelta(days=1), timedelta(days=-1), timedelta(), timedelta.resolution, -timedelta.resolution):
+        for bound in (*ends, *starts):
+            with suppress(OverflowError):
+                dates.append((bound + shift).astimezone(UTC))
+    first, last = graph.spec.start_date, graph.spec.end_date
+    by_period: dict[tuple[int, int], datetime] = {}  # how many starts are still to come, and how many ends have passed
+    for date in sorted(dates, key=lambda date: not (first or date) <= date <= (last or date)):  # the DAG's own first
+        by_period.setdefault((len(starts) - bisect_right(starts, date), bisect_left(ends, date)), date)
+    return [date for period, date in by_period.items() if any(period)]
 
 
 def skip_decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:

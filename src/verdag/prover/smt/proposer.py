@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from verdag.prover.properties import FindingKind, Properties, Property
 from verdag.prover.shrinking import Witness
 from verdag.prover.simulation.replay import Replay
-from verdag.prover.smt.encoding import AllRuns, Unit
+from verdag.prover.smt.encoding import AllRuns
 from verdag.prover.smt.logic import FALSE, Formula, Logic, Model, Solver
 from verdag.prover.smt.timing import Timing
+from verdag.prover.smt.units import Unit
 from verdag.prover.smt.unknowns import Unknowns
 from verdag.prover.time_limit import TimeLimit
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from verdag.core.model.reasons import label
 from verdag.prover.simulation.scenario import Order
-from verdag.prover.smt.encoding import AllRuns, Unit
+from verdag.prover.smt.encoding import AllRuns
 from verdag.prover.smt.logic import FALSE, Clock, Formula, Model
+from verdag.prover.smt.units import Unit
 from verdag.prover.smt.unknowns import MANY
 
 

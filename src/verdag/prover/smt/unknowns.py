@@ -1,4 +1,4 @@
-"""What the graph leaves open in a run, as unknowns: outcomes, choices and the lengths of lists.
+"""What the graph leaves open in a run, as unknowns: outcomes, choices, the lengths of lists and the logical date.
 
 Each unknown is false in the usual run, so a model with few true ones is a small scenario.
 """
@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label
-from verdag.core.model.spec import Branch
+from verdag.core.model.spec import Branch, TaskSpec
 from verdag.core.planner import Graph
-from verdag.core.planner.skips import skipped_by
+from verdag.core.planner.checks import has_dates, outside_dates
+from verdag.core.planner.skips import followed, skipped_by, within_reach
 from verdag.prover.simulation.scenario import (
     USUAL_LENGTH,
     Outcome,
@@ -20,6 +21,7 @@ from verdag.prover.simulation.scenario import (
     known_choices,
     name_for_list,
     skip_decision_for,
+    telling_dates,
     usual_choice,
 )
 from verdag.prover.smt.logic import FALSE, TRUE, Formula, Logic, Model
@@ -39,6 +41,7 @@ class Unknowns:
         self._skipped: dict[InstanceKey, dict[str, Formula]] = {}
         self._picked: dict[InstanceKey, dict[tuple[str, ...], Formula]] = {}  # one of the known choices
         self._named: dict[InstanceKey, dict[str, Formula]] = {}  # or else any set of tasks
+        self._logical_date = self._one_of([None, *telling_dates(graph)])
 
     def outcome(self, key: InstanceKey) -> dict[Outcome, Formula]:
         if key not in self._outcomes:
@@ -53,6 +56,11 @@ class Unknowns:
             self._lengths[producer] = self._one_of(sorted(range(MANY + 1), key=lambda size: size != USUAL_LENGTH))
         return self._lengths[producer]
 
+    def outside_dates(self, task: TaskSpec) -> Formula:
+        if not has_dates(task):
+            return FALSE
+        return self.logic.any(when for date, when in self._logical_date.items() if outside_dates(task, date))
+
     def skipped(self, key: InstanceKey) -> dict[str, Formula]:
         """When this instance's skip decision skips each of the tasks that it can."""
         if key not in self._skipped:
@@ -61,13 +69,13 @@ class Unknowns:
             elif isinstance(self.graph.tasks[key[0]].branch, Branch):
                 self._skipped[key] = self._skipped_by_any_children(key)
             else:
-                below = sorted(self.graph.descendants([key[0]]))
+                below = sorted(within_reach(self.graph, [key[0]]))
                 self._skipped[key] = self._named[key] = {task_id: self._unknown() for task_id in below}
         return self._skipped[key]
 
     def scenario(self, model: Model, ran: dict[str, dict[int, int]]) -> Scenario:
         """`ran` has, for each task and each modelled index that ran, the length of the task's list."""
-        scenario = Scenario()
+        scenario = Scenario(logical_date=_chosen(model, self._logical_date))
         for task_id, indexes in ran.items():
             outcomes = {index: _chosen(model, self.outcome((task_id, index))) for index in indexes}
             has_copies = MANY - 1 in indexes and indexes[MANY - 1] > MANY
@@ -98,14 +106,9 @@ class Unknowns:
         return {task_id: -self.logic.any(spared[task_id]) for task_id in sorted(targets)}
 
     def _skipped_by_any_children(self, key: InstanceKey) -> dict[str, Formula]:
-        """A child is skipped unless it was chosen or lies below a chosen one."""
-        graph, children = self.graph, self.graph.children[key[0]]
+        children = self.graph.children[key[0]]
         chosen = self._named[key] = {child: -self._unknown() for child in children}
-        last = max(map(graph.rank.__getitem__, children), default=0)
-        spared: dict[str, Formula] = {}
-        for task_id in sorted(graph.descendants([key[0]], up_to_rank=last), key=graph.rank.__getitem__):
-            above = (spared.get(parent, FALSE) for parent in graph.parents[task_id])
-            spared[task_id] = self.logic.any([chosen.get(task_id, FALSE), *above])
+        spared = followed(self.graph, key[0], chosen, self.logic.any)
         return {child: -spared[child] for child in children}
 
     def _one_of(self, options: Sequence[T]) -> dict[T, Formula]:
