@@ -41,6 +41,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     warm_idle: Seconds = 300.0
     warm_age: Seconds = 60.0
     xcom_redis_url: str | None = None
+    speedups: bool = True  # the patches of the Task SDK that only speed needs
 
     # Serving.
     dags: Path = Path("dags")

@@ -35,7 +35,7 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     was nothing to check.
     """
     settings = load_settings()
-    found = find_dags_to_run(path, lambda: open_compiler(settings))
+    found = find_dags_to_run(path, lambda: open_compiler(settings, as_for_tasks=True))
     found.require_any()
     dags = _by_dag(found, settings.isolation)
     broken = found.broken_files

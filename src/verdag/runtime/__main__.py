@@ -2,15 +2,33 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
+from verdag.core.model import wire
 from verdag.runtime import bootstrap
 from verdag.runtime.channel import Channel
+from verdag.runtime.sdk.targets import MissingTarget
+
+if TYPE_CHECKING:
+    from verdag.runtime.main_loop import MainLoop
+
+
+def _loop_for(role: wire.Role, channel: Channel) -> "MainLoop":
+    if role is wire.Role.COMPILE:
+        from verdag.runtime.main_loop import MainLoop
+
+        return MainLoop(channel)
+    from verdag.runtime.task.task_loop import TaskLoop
+
+    return TaskLoop(channel, foreground=role is wire.Role.FOREGROUND)
+
 
 if __name__ == "__main__":
     channel = Channel(int(sys.argv[1]))
-    foreground = bool(os.environ.pop("VERDAG_FOREGROUND", None))
-    with bootstrap.importing_airflow():
-        from verdag.runtime.main_loop import MainLoop
-
-        worker = MainLoop(channel, foreground=foreground)
-    worker.work()
+    try:
+        with bootstrap.importing_airflow(channel):
+            loop = _loop_for(wire.Role(os.environ[wire.ROLE_VARIABLE]), channel)
+    except MissingTarget as missing:
+        channel.send(wire.UnsupportedSdk(missing.message, missing.remedy))
+        os._exit(1)
+    loop.work()

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import airflow.sdk
-from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.exceptions import AirflowRuntimeError
 
 from verdag.core.model import limits
+from verdag.runtime.sdk.private import redact
 
 DETAIL_CHARS = 500
 _OURS = f"{Path(__file__).parents[1]}/"

@@ -7,6 +7,7 @@ import select
 import signal
 import socket
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NoReturn
 
@@ -91,6 +92,14 @@ def end_with_descendants() -> NoReturn:
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
     os._exit(0)
+
+
+def restart(channel: Channel, environment: Mapping[str, str]) -> NoReturn:
+    """Become a new interpreter, on the same channel."""
+    descriptor = channel.socket.fileno()
+    os.set_inheritable(descriptor, True)
+    command = [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(descriptor), *sys.argv[2:]]
+    os.execve(sys.executable, command, environment)
 
 
 def flush_output() -> None:

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -11,10 +10,6 @@ from typing import NoReturn
 
 import msgspec
 import structlog
-from airflow.sdk._shared.secrets_masker import redact
-from airflow.sdk.bases.xcom import BaseXCom
-from airflow.sdk.definitions._internal.dag_parsing_context import _airflow_parsing_context_manager
-from airflow.sdk.execution_time import task_runner, xcom
 
 from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
@@ -25,9 +20,11 @@ from verdag.runtime.compiler.problems import LoadFailed
 from verdag.runtime.compiler.project import Project, project_of
 from verdag.runtime.repeatable import state
 from verdag.runtime.repeatable.trace import Trace
+from verdag.runtime.sdk import private, xcom_backend
+from verdag.runtime.sdk.private import redact
 
 
-def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
+def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile | None:
     def stop(cause: Unrepeatable) -> NoReturn:
         channel.send(wire.Loaded(unrepeatable=cause, cpu_seconds=_cpu_seconds()))
         forkserver.end_with_descendants()
@@ -38,9 +35,9 @@ def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
     with ExitStack() as stack:
         stack.enter_context(_time_limit(order, channel))
         if task := order.assignment:
-            stack.enter_context(_airflow_parsing_context_manager(dag_id=task.run.dag_id, task_id=task.task_id))
+            stack.enter_context(private.parsing_context(dag_id=task.run.dag_id, task_id=task.task_id))
         with Trace(project.names(), code.file, stop) if order.trace else nullcontext():
-            compiled, loaded, problem = _import(order, project)
+            compiled, loaded, problem = _import(order, project, for_tasks=for_tasks)
         if os.getpid() != pid:  # the file forked, and this is the copy
             os._exit(0)
         # Before the specs are made, which fills caches that the traced import lacks.
@@ -54,7 +51,9 @@ def load(order: wire.Load, channel: Channel) -> LoadedFile | None:
     return loaded
 
 
-def _import(order: wire.Load, project: Project) -> tuple[CompiledFile | None, LoadedFile | None, Problem | None]:
+def _import(
+    order: wire.Load, project: Project, *, for_tasks: bool
+) -> tuple[CompiledFile | None, LoadedFile | None, Problem | None]:
     file, compiled = order.code.file, None
     try:
         stored_code.use(order.code, project.names(), order.assignment)
@@ -66,14 +65,16 @@ def _import(order: wire.Load, project: Project) -> tuple[CompiledFile | None, Lo
             loaded = load_file(project, file)
     except LoadFailed as failure:
         return None, None, failure.problem
+    if not for_tasks:
+        return compiled, loaded, None
     try:
-        use_xcom_backend()
+        xcom_backend.install()
     except Exception as error:
         message = f"The XCom backend cannot be used. {failures.headline(error)}"
         remedy = "Correct `[core] xcom_backend`, or put its module beside the DAGs or in `plugins/`."
         return None, None, Problem(construct="xcom_backend", message=message, remedy=remedy, file=file)
     for dag in loaded.dags.values():
-        task_runner._register_deserialization_allowed_classes(dag, structlog.get_logger("task"))
+        private.allow_declared_classes(dag, structlog.get_logger("task"))
     return compiled, loaded, None
 
 
@@ -90,14 +91,6 @@ def _left_behind(loaded: LoadedFile, before: state.Resources) -> dict[str, wire.
 
 def _cpu_seconds() -> float:
     return sum(os.times()[:4])
-
-
-def use_xcom_backend() -> None:
-    """The SDK was imported with its own backend, and modules have bound that by name."""
-    if (backend := xcom.resolve_xcom_backend()) is not task_runner.XCom:  # type: ignore[no-untyped-call,attr-defined]
-        for module in list(sys.modules.values()):
-            if getattr(module, "__dict__", {}).get("XCom") is BaseXCom:
-                vars(module)["XCom"] = backend
 
 
 def _masked(problem: Problem) -> Problem:

@@ -11,11 +11,10 @@ from typing import Any
 
 import msgspec
 import structlog
-from airflow.sdk._shared.logging import structlog as sdk_logging
-from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.configuration import conf
 
 from verdag.runtime import failures
+from verdag.runtime.sdk.private import configure_logging, redact
 
 EVENT_CHARS = 1_000_000
 _encode = msgspec.json.Encoder(enc_hook=repr).encode
@@ -41,7 +40,7 @@ def configure(*, readable: bool) -> None:
     """Levels and logger classes stay the SDK's. Its chain of processors costs more than a small task does."""
     global _readable
     _readable = readable
-    sdk_logging.configure_logging(
+    configure_logging(
         json_output=True,
         log_level=str(conf.get("logging", "logging_level", fallback="INFO")),
         namespace_log_levels=conf.get("logging", "namespace_levels", fallback=None),

@@ -1,27 +1,25 @@
-"""Every runtime process is one of these, and differs from the others only in the orders that it gets."""
+"""Carries out the agent's orders that need no task: importing a file, forking, and looking up a secret."""
 
 import os
 import signal
-import sys
 import traceback
 from typing import NoReturn
 
 from airflow.configuration import conf
-from airflow.sdk._shared.secrets_masker import RedactedIO, mask_secret
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
-from verdag.runtime import exit_handlers, forkserver, importing, logs, server_secrets
+from verdag.runtime import exit_handlers, forkserver, importing, logs, server_secrets, speedups
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.speedups import mapped_items, prefault, sdk_caches, warmup
-from verdag.runtime.task import callbacks, skipping, triggers
-from verdag.runtime.task.attempt import Attempt, install_hooks
+from verdag.runtime.sdk.private import mask_secret
 
 
 class MainLoop:
-    def __init__(self, channel: Channel, *, foreground: bool) -> None:
+    runs_tasks = False
+
+    def __init__(self, channel: Channel, *, foreground: bool = False) -> None:
         self._channel = channel
         self._comms = Comms(channel)
         self._loaded: LoadedFile | None = None
@@ -29,18 +27,12 @@ class MainLoop:
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
         _mask_configured_secrets()
         logs.configure(readable=foreground)
-        if foreground:  # no agent stands between this process and the terminal
-            sys.stdout = RedactedIO()  # type: ignore[no-untyped-call]
-        sdk_caches.install()
-        skipping.install()
-        mapped_items.install()
-        install_hooks()
-        warmup.warm_up()
+        speedups.install(speedups.FOR_IMPORTS)
 
     def work(self) -> NoReturn:
         try:
             self._greet()
-            while self._obey(self._channel.receive()):
+            while self._handle(self._channel.receive()):
                 pass
         except AgentGone:
             if self._has_worked:
@@ -57,59 +49,35 @@ class MainLoop:
     def _greet(self) -> None:
         self._comms = Comms(self._channel)
         self._comms.install()
-        self._channel.send(wire.Hello(os.getpid()))
+        self._channel.send(wire.Hello(os.getpid(), tuple(speedups.warnings)))
+        speedups.warnings.clear()
         self._comms.share_secrets(wait=False)
 
-    def _obey(self, order: wire.Order) -> bool:
+    def _handle(self, order: wire.Order) -> bool:
         """Whether to wait for another order."""
         match order:
-            case wire.RunAttempt(assignment, reuse):
-                assert self._loaded
-                self._has_worked = True
-                attempt = Attempt(assignment, self._comms, self._loaded)
-                if not self._finish(reusable=attempt.run() and reuse):
-                    return False
-                attempt.forget()
-            case wire.CallBack(callback):
-                assert self._loaded
-                callbacks.call(callback, self._loaded)
-                return self._finish(reusable=False)
             case wire.LookUp():
                 self._channel.send(server_secrets.look_up(order))
             case wire.Load():
                 self._has_worked = True
-                self._loaded = importing.load(order, self._channel)
+                self._loaded = importing.load(order, self._channel, for_tasks=self.runs_tasks)
             case wire.ServeForks():
-                self._breed()
-            case wire.RunTrigger():
-                triggers.serve(self._channel, order)
+                self._serve_forks()
             case wire.Restart():
-                self._restart()
+                forkserver.restart(self._channel, os.environ)
+            case wire.RunAttempt() | wire.CallBack() | wire.RunTrigger():
+                raise RuntimeError("This process was started only to compile.")
         return True
 
-    def _breed(self) -> None:
+    def _serve_forks(self) -> None:
         """Returns in each child."""
-        pages = prefault.WrittenPages()
         if self._loaded:
-            sdk_caches.prepare(self._loaded)
-            pages.scout(warmup.run_warmup_task)
+            speedups.before_forks(self._loaded)
         exit_handlers.keep_shared_objects()
         self._channel = forkserver.serve_forks(self._channel)
         self._has_worked = False
-        pages.copy()
+        speedups.after_fork()
         self._greet()
-
-    def _finish(self, *, reusable: bool) -> bool:
-        if not reusable:
-            exit_handlers.run()
-        forkserver.flush_output()
-        self._channel.send(wire.Done(reusable))
-        return reusable
-
-    def _restart(self) -> NoReturn:
-        descriptor = self._channel.socket.fileno()
-        os.set_inheritable(descriptor, True)
-        os.execv(sys.executable, [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(descriptor), *sys.argv[2:]])
 
 
 def _mask_configured_secrets() -> None:

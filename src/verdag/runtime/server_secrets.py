@@ -10,6 +10,7 @@ from airflow.secrets.environment_variables import EnvironmentVariablesBackend
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
 from verdag.runtime.compiler import project
+from verdag.runtime.sdk import private
 
 _CONNECTION_FIELDS = ("conn_id", "conn_type", "host", "schema", "login", "password", "port", "extra")
 _backends: list[Any] = []
@@ -22,7 +23,7 @@ def look_up(order: wire.LookUp) -> wire.Found:
             project.enter(project.project_of(Path(order.root), "_"))
             _backends.extend(filter(None, [get_custom_secret_backend(), EnvironmentVariablesBackend()]))
             for backend in _backends:
-                backend._set_connection_class(Connection)
+                getattr(backend, private.SET_CONNECTION_CLASS)(Connection)
         return wire.Found(next(filter(None, (_ask(backend, order.request) for backend in _backends)), None))
     except Exception as error:  # only its kind is passed on, as its text may hold a credential
         message = f"The server's secrets backend or environment could not answer: {type(error).__name__}."

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from verdag.runtime import speedups
 from verdag.runtime.compiler import import_file, project_of, with_specs
 
 
@@ -21,6 +22,7 @@ def serve(request):
 
 
 if __name__ == "__main__":
+    speedups.install(speedups.FOR_IMPORTS)
     replies = os.fdopen(int(sys.argv[1]), "wb", buffering=0)
     for line in sys.stdin:
         if os.fork() == 0:

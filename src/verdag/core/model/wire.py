@@ -3,6 +3,7 @@
 Both ends are of one release and on one machine, so nothing here is a stored format.
 """
 
+from enum import StrEnum
 from typing import Any
 
 import msgspec
@@ -17,6 +18,17 @@ RUNTIME_MODULE = "verdag.runtime"
 HEADER_BYTES = 4
 FORK = b"f"  # what a process that was told to `ServeForks` gets from then on, with the new child's descriptors
 ATTEMPT_VARIABLE = "VERDAG_ATTEMPT_ID"  # marks the programs that a task starts
+ROLE_VARIABLE = "VERDAG_RUNTIME_ROLE"
+SPEEDUPS_OFF_VARIABLE = "VERDAG_RUNTIME_SPEEDUPS_OFF"  # their names, with spaces between
+ALL_SPEEDUPS = "all"
+
+
+class Role(StrEnum):
+    """What an interpreter and its forks are started for."""
+
+    COMPILE = "compile"  # and so it loads nothing that only a task needs
+    TASKS = "tasks"
+    FOREGROUND = "foreground"  # tasks that have the terminal
 
 
 class _Message(Struct, frozen=True, omit_defaults=True, tag=True):
@@ -84,6 +96,14 @@ Order = ServeForks | Restart | Load | LookUp | RunAttempt | CallBack | RunTrigge
 
 class Hello(_Message, frozen=True):
     pid: int
+    warnings: tuple[str, ...] = ()  # for the operator
+
+
+class UnsupportedSdk(_Message, frozen=True):
+    """In place of `Hello`: the installed Airflow lacks something that the runtime needs."""
+
+    message: str
+    remedy: str
 
 
 class Exited(_Message, frozen=True):
@@ -154,7 +174,21 @@ class Done(_Message, frozen=True):
     token: str | None = None
 
 
-Notice = Hello | Exited | CannotFork | Loaded | Found | Ask | Mask | Deadline | Logged | Done | Report | Fired
+Notice = (
+    Hello
+    | UnsupportedSdk
+    | Exited
+    | CannotFork
+    | Loaded
+    | Found
+    | Ask
+    | Mask
+    | Deadline
+    | Logged
+    | Done
+    | Report
+    | Fired
+)
 
 _encoder = msgspec.msgpack.Encoder()
 decode_order = msgspec.msgpack.Decoder(Order).decode

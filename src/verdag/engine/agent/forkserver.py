@@ -1,6 +1,8 @@
 """Starts the one interpreter that imports Airflow, and has it and its children fork."""
 
 import asyncio
+import functools
+import logging
 import os
 import re
 import socket
@@ -22,6 +24,8 @@ _DEATH_SECONDS = 1.0
 _CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
 _NO_DATABASE = "airflow-db-not-allowed:///"
 
+logger = logging.getLogger(__name__)
+
 Family = dict[int, RuntimeProcess]
 """Every live process by pid. The death of an orphan is told by whichever ancestor inherits it."""
 
@@ -39,22 +43,25 @@ def environment(settings: Settings) -> dict[str, str]:
         for name, value in os.environ.items()
         if not _CREDENTIAL.fullmatch(name) and not name.startswith("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN")
     }
-    forced = {"_AIRFLOW_PROCESS_CONTEXT": "client", "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": _NO_DATABASE}
+    forced = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": _NO_DATABASE}
+    if not settings.speedups:
+        forced[wire.SPEEDUPS_OFF_VARIABLE] = wire.ALL_SPEEDUPS
     if settings.xcom_redis_url:  # the one address that tasks need, as they keep their XComs there themselves
         forced["AIRFLOW__CORE__XCOM_BACKEND"] = "verdag.runtime.redis_xcom.RedisXCom"
         forced["VERDAG_XCOM_REDIS_URL"] = settings.xcom_redis_url
     return defaults | inherited | forced
 
 
-def spawn(settings: Settings, *, foreground: bool = False) -> RuntimeProcess:
+def spawn(settings: Settings, role: wire.Role) -> RuntimeProcess:
     """A new interpreter. In the foreground it has our terminal; otherwise no signal for us reaches it."""
+    foreground = role is wire.Role.FOREGROUND
     process = RuntimeProcess(piped=not foreground)
     channel, *output = process.theirs
     try:
         child = subprocess.Popen(
             # The last two arguments let a later agent recognise an orphan.
             [sys.executable, "-P", "-m", wire.RUNTIME_MODULE, str(channel), str(os.getpid()), str(settings.home)],
-            env=environment(settings) | ({"VERDAG_FOREGROUND": "1"} if foreground else {}),
+            env=environment(settings) | {wire.ROLE_VARIABLE: role},
             pass_fds=[channel],
             stdin=None if foreground else subprocess.DEVNULL,
             stdout=output[0] if output else None,
@@ -80,7 +87,10 @@ def spawn(settings: Settings, *, foreground: bool = False) -> RuntimeProcess:
 
 async def greeting(process: RuntimeProcess) -> None:
     """Wait until a new interpreter has imported Airflow."""
-    if not isinstance(await process.receive(), wire.Hello):
+    notice = await process.receive()
+    if isinstance(notice, wire.UnsupportedSdk):
+        raise CannotStart(notice.message, notice.remedy)
+    if not isinstance(notice, wire.Hello):
         ending = await process.ending(_SHUTDOWN_SECONDS)
         process.drain()
         last_line = str(process.output).rpartition("\n")[2] if isinstance(process.output, Tail) else ""
@@ -88,6 +98,13 @@ async def greeting(process: RuntimeProcess) -> None:
             f"The process that imports Airflow {ending}. {last_line}".strip(),
             "Check the AIRFLOW__* variables and airflow.cfg, and that `python -c 'import airflow.sdk'` works.",
         )
+    for warning in notice.warnings:
+        _warn_once(warning)
+
+
+@functools.cache
+def _warn_once(warning: str) -> None:
+    logger.warning("%s", warning)
 
 
 class ForkServer:

@@ -39,8 +39,9 @@ def key_of(code: Code) -> Key:
 
 
 class ProcessManager:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, role: wire.Role) -> None:
         self.settings = settings
+        self._role = role
         self.users = 0  # jobs in progress; the root stays while there is one
         self.last_used = time.monotonic()
         self.root_pid = 0
@@ -59,7 +60,7 @@ class ProcessManager:
         """Returns at once, and Airflow is imported meanwhile."""
         if not (self._interpreter and self._interpreter.open):
             self._retire_root()
-            self._interpreter = forkserver.spawn(self.settings)
+            self._interpreter = forkserver.spawn(self.settings, self._role)
             self.root_pid = self._interpreter.pid
             self._sweep_later()
 

@@ -36,11 +36,13 @@ class Runtime:
     Cancelling a call stops its user code, letting `on_kill` run, and returns when that has ended.
     """
 
-    def __init__(self, settings: Settings, plane: ControlPlane | None = None, *, eager: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, plane: ControlPlane | None = None, *, eager: bool = True, compile_only: bool = False
+    ) -> None:
         self.settings = settings
         self.plane = plane  # answers a file that is being compiled; without one, nothing is stored
         self._eager = eager
-        self._processes = ProcessManager(settings)
+        self._processes = ProcessManager(settings, wire.Role.COMPILE if compile_only else wire.Role.TASKS)
         self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self._secrets = SecretsProcesses(self._processes)
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from airflow.sdk import DAG, TaskGroup
-from airflow.sdk._shared.secrets_masker import redact
 from airflow.sdk.configuration import conf
-from airflow.sdk.definitions._internal.types import is_arg_set
 from airflow.sdk.definitions.param import Param, ParamsDict
 from airflow.sdk.definitions.taskgroup import MappedTaskGroup
 
@@ -15,6 +13,7 @@ from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import Operator, argument, build, class_of, classpath, plain, text
+from verdag.runtime.sdk.private import IS_SENSOR, is_arg_set, redact
 
 
 def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> DagAbout:
@@ -70,7 +69,7 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         params=_params(task.params, _declared(dag.params)),
         is_dag_result=task.returns_dag_result,
         triggers_dag=_named_dag(task, "trigger_dag_id"),
-        waits_for_dag=_named_dag(task, "external_dag_id") if task._is_sensor else None,
+        waits_for_dag=_named_dag(task, "external_dag_id") if getattr(task, IS_SENSOR) else None,
         callbacks=_callbacks(task, "failure", "retry", "success"),
         can_skip=hints.why_it_can_skip(task),
         choices=hints.choices(task),

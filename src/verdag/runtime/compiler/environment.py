@@ -6,12 +6,12 @@ from pathlib import Path
 
 from airflow import settings
 from airflow.configuration import AIRFLOW_CONFIG, conf
-from airflow.sdk import plugins_manager
 
 from verdag.core.model.compiled import Problem
 from verdag.dagfiles.project import LOCAL_SETTINGS
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.project import Project
+from verdag.runtime.sdk import private
 
 # Read by the Task SDK, by the compiler or when files are discovered.
 HONOURED = {
@@ -103,7 +103,7 @@ def _of_policies(places: Places) -> Iterator[Problem]:
 
 
 def _of_plugins(places: Places) -> Iterator[Problem]:
-    plugins, errors = plugins_manager._get_plugins()
+    plugins, errors = private.get_plugins()
     for source, error in sorted(errors.items()):
         file = places.name_of(source) or source
         message = f"This plugin could not be loaded: {error}"

@@ -18,10 +18,11 @@ from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.returns import Ids, Sources
 from verdag.runtime.compiler.translate import needs_no_process
-from verdag.runtime.compiler.values import Operator, argument, class_of
+from verdag.runtime.compiler.values import Operator, argument, class_of, expand_input_of
+from verdag.runtime.sdk import private
 
 _SKIPPING_ARGUMENTS = ("soft_fail", "never_fail", "skip_when_already_exists", "skipped_states")
-_HOOKS = ("_pre_execute_hook", "_post_execute_hook", "pre_execute", "post_execute")
+_HOOKS = (*private.EXECUTE_HOOKS, "pre_execute", "post_execute")
 _EXIT_99 = re.compile(r"\bexit\s+99\b")
 _QUOTED = re.compile(r"""["']([\w.-]+)["']""")
 _PYTHON_BRANCHES = ("airflow.providers.standard.operators.python", "airflow.providers.standard.decorators.")
@@ -63,7 +64,7 @@ class Hints:
         """Its parents that are its arguments, or that its code or its templates pull from by name."""
         values = [argument(task, name) for name in task.template_fields]
         if isinstance(task, MappedOperator):
-            values.append(task._get_specified_expand_input().value)
+            values.append(expand_input_of(task).value)
         taken = {operator.task_id for operator, _ in XComArg.iter_xcom_references(values)}
         for template in _texts(values):
             if "xcom_pull" in template:
@@ -147,8 +148,8 @@ class Hints:
 def _given(task: Operator, name: str) -> Any:
     """An argument as the user passed it, here or through `default_args`: None for an operator's default."""
     if not isinstance(task, MappedOperator):
-        return vars(task).get("_BaseOperator__init_kwargs", {}).get(name)
-    expanded = task._get_specified_expand_input().value
+        return vars(task).get(private.INIT_KWARGS, {}).get(name)
+    expanded = expand_input_of(task).value
     if isinstance(expanded, dict) and name in expanded:
         return True
     accepted = any(name in _parameters(base) for base in task.operator_class.__mro__)
@@ -156,7 +157,7 @@ def _given(task: Operator, name: str) -> Any:
 
 
 def _parameters(kind: Any) -> set[str]:
-    return getattr(kind.__init__, "_BaseOperatorMeta__param_names", set())
+    return getattr(kind.__init__, private.PARAMETER_NAMES, set())
 
 
 def _functions(values: Iterable[Any]) -> Iterator[FunctionType | type]:

@@ -13,7 +13,6 @@ from types import ModuleType
 from airflow import settings
 from airflow.exceptions import AirflowClusterPolicySkipDag
 from airflow.sdk import DAG
-from airflow.sdk.definitions._internal.contextmanager import DagContext
 from airflow.utils.file import get_unique_dag_module_name
 
 from verdag.core.model.compiled import Problem
@@ -25,12 +24,10 @@ from verdag.runtime.compiler import handwritten, sources
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
 from verdag.runtime.compiler.project import Project, enter
-from verdag.runtime.compiler.watching import watching
-from verdag.runtime.speedups import dag_building
+from verdag.runtime.sdk import import_patches
 
 BUNDLE_NAME = "dags-folder"
 
-dag_building.install()
 sources.install()
 
 
@@ -65,7 +62,7 @@ def load_file(project: Project, file: str) -> LoadedFile:
 
 
 def _define(path: Path, loaded: LoadedFile) -> list[DAG]:
-    with watching(loaded.places) as registered:
+    with import_patches.collecting_dags(loaded.places.note) as registered:
         if path.suffix.lower() == ".json":
             loaded.written = load_spec(path)
             return [handwritten.build_dag(loaded.written, path)]
@@ -85,7 +82,7 @@ def _import_source(path: Path) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    DagContext.current_autoregister_module_name = name
+    import_patches.set_module_name(name)
     loader.exec_module(module)
     return module
 
@@ -97,7 +94,7 @@ def _import_archive(path: Path) -> list[ModuleType]:
     sys.path.insert(0, str(path))
     modules = []
     for name in names:
-        DagContext.current_autoregister_module_name = name
+        import_patches.set_module_name(name)
         modules.append(importlib.import_module(name))
     return modules
 

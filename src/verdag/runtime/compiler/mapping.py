@@ -2,20 +2,19 @@
 
 from typing import Any, Literal
 
-from airflow.sdk.definitions._internal.expandinput import DictOfListsExpandInput
-from airflow.sdk.definitions._internal.types import is_arg_set
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 from airflow.sdk.definitions.xcom_arg import ConcatXComArg, MapXComArg, PlainXComArg, ZipXComArg
 
 from verdag.core.model.spec import Combined, Fixed, Length, Mapping, Output
-from verdag.runtime.compiler.values import Operator
+from verdag.runtime.compiler.values import Operator, expand_input_of
+from verdag.runtime.sdk.private import GROUP_EXPAND_INPUT, DictOfListsExpandInput, is_arg_set
 
 
 def mapping_of(operator: Operator) -> Mapping | None:
     if isinstance(operator, MappedOperator):
-        return Mapping(_length_of_input(operator._get_specified_expand_input()))
+        return Mapping(_length_of_input(expand_input_of(operator)))
     if group := operator.get_closest_mapped_task_group():
-        return Mapping(_length_of_input(group._expand_input), group.group_id)
+        return Mapping(_length_of_input(getattr(group, GROUP_EXPAND_INPUT)), group.group_id)
     return None
 
 

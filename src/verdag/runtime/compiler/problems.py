@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from airflow.sdk import DAG
-from airflow.sdk._shared.secrets_masker import redact
 
 from verdag.core.model import limits
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import VerdagError
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import text
+from verdag.runtime.sdk.private import redact
 
 _OURS = str(Path(__file__).parents[2] / "_")[:-1]
 _REMEDIES_BY_WORDS = {

@@ -12,6 +12,7 @@ from airflow.sdk import listener, plugins_manager
 from verdag.core.model.runs import Layout
 from verdag.dagfiles.project import LOCAL_SETTINGS, Names, layout_of
 from verdag.runtime.compiler import sources
+from verdag.runtime.sdk import import_patches, private
 
 _entered: set["Project"] = set()
 
@@ -59,9 +60,10 @@ def enter(project: Project) -> None:
     if LOCAL_SETTINGS not in sys.modules:
         settings.import_local_settings()  # type: ignore[no-untyped-call]
     if project.plugins and str(project.plugins) != settings.PLUGINS_FOLDER:
-        settings.PLUGINS_FOLDER = os.environ["AIRFLOW__CORE__PLUGINS_FOLDER"] = str(project.plugins)
+        os.environ["AIRFLOW__CORE__PLUGINS_FOLDER"] = str(project.plugins)
+        import_patches.set_plugins_folder(str(project.plugins))
         for loader in (
-            plugins_manager._get_plugins,
+            private.get_plugins,
             plugins_manager.integrate_macros_plugins,
             listener.get_listener_manager,
         ):
@@ -73,4 +75,5 @@ def _name_dags_folder(root: Path) -> None:
     """A setting that names a folder around `root` is right as it is: a command was given a part of it."""
     configured = Path(conf.get("core", "dags_folder")).expanduser()
     if not root.is_relative_to(configured):
-        settings.DAGS_FOLDER = os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(root)
+        os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(root)
+        import_patches.set_dags_folder(str(root))

@@ -14,6 +14,7 @@ from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.problems import Objection
 from verdag.runtime.compiler.translate import weight_rule_of
 from verdag.runtime.compiler.values import Operator, argument, class_of, moment
+from verdag.runtime.sdk import private
 
 _CYCLE_SHOWN = 12
 _STANDARD = "airflow.providers.standard."
@@ -24,13 +25,12 @@ _OPERATORS = {
         "Verdag has no human-in-the-loop operators: nobody would be asked.",
         "Wait with a sensor for a Variable that the person sets.",
     ),
-    f"{_STANDARD}decorators.stub._StubOperator": Objection(
+    private.STUB_OPERATOR.dotted: Objection(
         "task.stub",
         "`@task.stub` stands for code in another language's SDK, which Verdag does not start.",
         "Start that program from `@task.bash`.",
     ),
-    # Every loop ends in this task.
-    "airflow.sdk.definitions._internal.loop.LoopGateOperator": Objection(
+    private.LOOP_GATE.dotted: Objection(
         "loop",
         "Verdag does not repeat a task group: the body of this `loop` would run once.",
         "Loop inside one task, map the group, or have the DAG trigger itself.",

@@ -10,7 +10,6 @@ from typing import Any
 
 import pendulum
 from airflow.sdk import DAG
-from airflow.timetables._cron import CronMixin
 from dateutil.relativedelta import relativedelta
 
 from verdag.core.model.schedule import (
@@ -32,6 +31,7 @@ from verdag.core.model.schedule import (
 )
 from verdag.runtime.compiler.problems import Objection
 from verdag.runtime.compiler.values import build, classpath, moment, plain
+from verdag.runtime.sdk.private import TIMETABLE_ATTRIBUTES, CronMixin
 
 _BUILT_IN = ("airflow.sdk.definitions.timetables.", "airflow.timetables.")
 _PARTITIONED = {"CronPartitionTimetable", "PartitionedAssetTimetable", "PartitionedAtRuntime"}
@@ -187,7 +187,8 @@ def _defined(assets: Any) -> Iterator[Any]:
 
 
 def _read(timetable: Any, name: str) -> Any:
-    return getattr(timetable, f"_{name}" if hasattr(timetable, f"_{name}") else name)
+    hidden = TIMETABLE_ATTRIBUTES[name].name
+    return getattr(timetable, hidden if hasattr(timetable, hidden) else name)
 
 
 def _cron_trigger(timetables: list[Any]) -> CronTrigger:

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from verdag.dagfiles.project import holds_packages, is_in_packages
-from verdag.runtime.sdk.patching import around
+from verdag.runtime.wrapping import around
 
 hashes: dict[str, str] = {}
 """Of the source of each of the user's modules, as it was loaded."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from airflow.sdk import DAG
-from airflow.sdk.definitions._internal.abstractoperator import MAX_RETRY_DELAY
 
 from verdag.core.model.about import DagAbout
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec, TaskSpec, TriggerRule
@@ -12,7 +11,8 @@ from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.environment import is_configured
 from verdag.runtime.compiler.mapping import mapping_of
 from verdag.runtime.compiler.values import Operator, argument, build, moment, plain, seconds
-from verdag.runtime.compiler.watching import NotChosen
+from verdag.runtime.sdk.import_patches import NotChosen
+from verdag.runtime.sdk.private import MAX_RETRY_DELAY
 
 _DAY = 86_400  # the planner's own ceiling on a backoff, and Airflow's default one
 

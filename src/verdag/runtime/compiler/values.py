@@ -12,6 +12,8 @@ import msgspec
 from airflow.sdk import BaseOperator
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 
+from verdag.runtime.sdk import private
+
 Operator: TypeAlias = BaseOperator | MappedOperator
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -40,6 +42,10 @@ def argument(operator: Operator, name: str, default: Any = None) -> Any:
         if name in given:
             return given[name]
     return getattr(operator, name, default)
+
+
+def expand_input_of(operator: MappedOperator) -> Any:
+    return getattr(operator, private.GET_EXPAND_INPUT)()
 
 
 def classpath(named: Any) -> str:

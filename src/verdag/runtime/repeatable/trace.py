@@ -20,18 +20,11 @@ from verdag.dagfiles.project import MODULES, Names
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.sources import is_users
 from verdag.runtime.repeatable import harmless
-from verdag.runtime.sdk.patching import around
+from verdag.runtime.sdk import private
+from verdag.runtime.wrapping import around
 
 # Python functions that may answer without a native call, and still differ from one task to the next.
-_LOOKUPS = {
-    "_get_variable": "reads the Variable `{key}`",
-    "_async_get_variable": "reads the Variable `{key}`",
-    "_get_variable_keys": "reads the names of the Variables",
-    "_async_get_variable_keys": "reads the names of the Variables",
-    "_get_connection": "reads the Connection `{conn_id}`",
-    "_async_get_connection": "reads the Connection `{conn_id}`",
-    "get_parsing_context": "asks which task it is imported for",
-}
+_LOOKUPS = {lookup.name: lookup.why for lookup in private.LOOKUPS}
 # What Verdag's loader calls on behalf of the file.
 _STEPS = ("resolve_template_files", "dag_policy", "task_policy")
 

@@ -1,1 +1,11 @@
-"""Every private name of the Task SDK that is used, and every patch that behaviour needs."""
+"""All that Verdag needs of Airflow beyond its public names. A test fails on any such use elsewhere.
+
+private          the private names that are read or called
+variables        the private environment variables
+import_patches   the patches that importing a DAG file needs
+task_patches     the patches that running a task needs
+xcom_backend     the patch that puts the configured XCom backend in place
+comms, messages  what stands in for the SDK's supervisor
+
+Each name and patch is a `targets.Target`. The patches that only speed needs are in `runtime.speedups`.
+"""

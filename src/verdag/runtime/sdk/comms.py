@@ -1,4 +1,4 @@
-"""Stands where the SDK expects the line to its supervisor."""
+"""Stands in for the SDK's connection to its supervisor."""
 
 import asyncio
 import itertools
@@ -7,16 +7,14 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from airflow.sdk._shared.secrets_masker import _secrets_masker
 from airflow.sdk.exceptions import AirflowRuntimeError, AirflowSecretsBackendAccessDenied, ErrorType
 from airflow.sdk.execution_time import comms as sdk
-from airflow.sdk.execution_time import task_runner
 from pydantic import TypeAdapter
 
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
 from verdag.runtime.channel import Channel
-from verdag.runtime.sdk import messages
+from verdag.runtime.sdk import import_patches, messages, private
 
 REPLIES: TypeAdapter[Any] = TypeAdapter(sdk.ToTask)
 _RAISED = (ErrorType.API_SERVER_ERROR, ErrorType.GENERIC_ERROR, ErrorType.PERMISSION_DENIED)
@@ -37,7 +35,7 @@ class Comms:
         self._shared: set[str] = set()
 
     def install(self) -> None:
-        task_runner.SUPERVISOR_COMMS = self  # type: ignore[assignment]
+        import_patches.set_comms(self)
 
     def send(self, msg: Any) -> Any:
         if self.listener and self.listener(msg):
@@ -59,7 +57,7 @@ class Comms:
 
     def share_secrets(self, *, wait: bool) -> None:
         """The SDK's masker decides what is a secret. The agent masks, as only it sees a subprocess's output."""
-        if new := _secrets_masker().patterns - self._shared:
+        if new := private.secrets_masker().patterns - self._shared:
             secrets = tuple(_ESCAPE.sub(r"\1", pattern) for pattern in new)
             if wait:
                 self._exchange(wire.Mask(secrets, next(self._numbers)))

@@ -10,14 +10,22 @@ from functools import partial
 from typing import Any
 
 from airflow.sdk.bases.xcom import BaseXCom
-from airflow.sdk.definitions._internal.expandinput import DictOfListsExpandInput, ListOfDictsExpandInput
-from airflow.sdk.definitions.xcom_arg import ConcatXComArg, MapXComArg, PlainXComArg, ZipXComArg
 from airflow.sdk.execution_time import comms as sdk
 from airflow.sdk.execution_time import task_runner
 from airflow.sdk.execution_time.xcom import XCom
 from airflow.sdk.serde import deserialize
 
-from verdag.runtime.sdk.patching import around
+from verdag.runtime.sdk.targets import Target
+
+_INPUTS = "airflow.sdk.definitions._internal.expandinput"
+_ARGUMENTS = "airflow.sdk.definitions.xcom_arg"
+_EXPAND = Target(f"{_INPUTS}:DictOfListsExpandInput.resolve", "Marks the time in which `expand` picks its item.")
+_EXPAND_KWARGS = Target(f"{_INPUTS}:ListOfDictsExpandInput.resolve", "Marks the same for `expand_kwargs`.")
+_COMBINERS = [
+    Target(f"{_ARGUMENTS}:{kind}XComArg.resolve", "Marks that a dict is needed whole.")
+    for kind in ("Map", "Zip", "Concat")
+]
+_PULL = Target(f"{_ARGUMENTS}:PlainXComArg.resolve", "It fetches the whole list.")
 
 _expanding = ContextVar("expanding", default=False)
 # Only `expand` itself takes a dict as a list of pairs. `expand_kwargs`, `map`, `zip` and `concat` need the dict.
@@ -46,11 +54,11 @@ class _Items(Sequence[Any]):
 
 
 def install() -> None:
-    for kind in (DictOfListsExpandInput, ListOfDictsExpandInput):
-        around(kind, "resolve", partial(_setting, _expanding, True))
-    for reader in (DictOfListsExpandInput, ListOfDictsExpandInput, MapXComArg, ZipXComArg, ConcatXComArg):
-        around(reader, "resolve", partial(_setting, _takes_pairs, reader is DictOfListsExpandInput))
-    around(PlainXComArg, "resolve", _resolve)
+    for target in (_EXPAND, _EXPAND_KWARGS):
+        target.wrap(partial(_setting, _expanding, True))
+    for target in (_EXPAND, _EXPAND_KWARGS, *_COMBINERS):
+        target.wrap(partial(_setting, _takes_pairs, target is _EXPAND))
+    _PULL.wrap(_resolve)
 
 
 def _setting(flag: ContextVar[bool], value: bool, original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -1,7 +1,7 @@
 """Copies, in one go, the pages that a forked task process is going to write to.
 
 Python writes to an object whenever it uses one, so a small task touches some 1,500 of its parent's pages, and
-a fault for each is most of its cost. A scout finds those pages once. Each child then has them copied while it
+a fault for each is most of its cost. A probe finds those pages once. Each child then has them copied while it
 waits for its task, which also costs less than the faults would. Only Linux can; elsewhere this does nothing.
 """
 
@@ -13,6 +13,8 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from verdag.runtime.speedups.warmup import run_warmup_task
 
 _MADV_POPULATE_WRITE = 23
 _PROCESS_MADVISE = 440  # the same on every architecture
@@ -33,8 +35,8 @@ class WrittenPages:
         self._madvise.argtypes = [ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int]
         self._syscall.argtypes = [ctypes.c_long] * 6
 
-    def scout(self, warm_up: Callable[[], None]) -> None:
-        """Returns at once. Children that are forked before the scout is done go without."""
+    def probe(self, warm_up: Callable[[], None]) -> None:
+        """Returns at once. Children that are forked before the probe is done go without."""
         if sys.platform != "linux":
             return
         with suppress(OSError):
@@ -71,6 +73,20 @@ class WrittenPages:
             return True
         finally:
             os.close(me)
+
+
+_pages: WrittenPages | None = None
+
+
+def before_forks(_loaded: object) -> None:
+    global _pages
+    _pages = WrittenPages()
+    _pages.probe(run_warmup_task)
+
+
+def after_fork() -> None:
+    if _pages:
+        _pages.copy()
 
 
 def _private_areas() -> Iterator[tuple[int, int]]:

@@ -16,8 +16,8 @@ from typing import Any
 import jinja2
 
 from verdag.runtime.compiler import reads, sources
-from verdag.runtime.sdk.patching import around
 from verdag.runtime.stored_code.files import StoredFiles
+from verdag.runtime.wrapping import around
 
 
 def install(files: StoredFiles) -> None:

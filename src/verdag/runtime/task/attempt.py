@@ -1,16 +1,13 @@
 """Runs one attempt through the SDK's own `run` and `finalize`, and makes a report of what the SDK says."""
 
 import os
-import sys
 import time
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 import structlog
 from airflow.sdk import exceptions as raised
-from airflow.sdk.definitions._internal.templater import Templater
 from airflow.sdk.execution_time import comms as sdk
 from airflow.sdk.execution_time import task_runner
 
@@ -21,10 +18,8 @@ from verdag.core.model.instances import Deferral
 from verdag.core.model.reasons import Why
 from verdag.runtime import failures, forkserver, stored_code
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.sdk import messages
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.sdk.patching import around
-from verdag.runtime.task import instances, scratch, skipping, termination, triggers, virtualenv_relay
+from verdag.runtime.task import instances, scratch, skipping, termination, virtualenv_relay
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
@@ -52,7 +47,7 @@ class Attempt:
     def run(self) -> bool:
         """Whether the process is fit for another attempt."""
         Attempt.current = self
-        self.comms.listener = self._hear
+        self.comms.listener = self._intercept
         began = time.time()
         stored_code.begin_attempt(self.assignment.run)
         try:
@@ -89,7 +84,7 @@ class Attempt:
         for name in self.exported:
             os.environ.pop(name, None)
 
-    def _hear(self, message: Any) -> bool:
+    def _intercept(self, message: Any) -> bool:
         if isinstance(message, sdk.SetXCom):
             own = (message.task_id, message.run_id) == (self.assignment.task_id, self.assignment.run.run_id)
             if own and message.key == "return_value":
@@ -100,7 +95,9 @@ class Attempt:
         elif isinstance(message, sdk.SkipDownstreamTasks):
             self._choice.skip(message.tasks)
             return True
-        elif message.type == "SetExecutionTimeout":  # `_execute` has told the agent, as the SDK of 3.3 does not
+        elif (
+            message.type == "SetExecutionTimeout"
+        ):  # `task_patches` has told the agent, since 3.3 sends no such message
             return True
         return False
 
@@ -198,59 +195,3 @@ class Attempt:
 
 def _plain(moment: datetime) -> datetime:
     return datetime.fromtimestamp(moment.timestamp(), UTC)
-
-
-def install_hooks() -> None:
-    termination.install()
-    around(task_runner, "_prepare", _prepare)
-    around(task_runner, "_run_execute_callable", _execute)
-    around(task_runner, "context_to_airflow_vars", _export)
-    around(task_runner, "_render_map_index", _render_map_index)
-    around(Templater, "_render_nested_template_fields", _render_nested)
-
-
-def _prepare(original: Callable[..., Any], *args: Any) -> Any:
-    termination.handle_with(Attempt.current.on_terminate)
-    return original(*args)
-
-
-def _execute(original: Callable[..., Any], context: Any, execute: Any, operator: Any) -> Any:
-    attempt = Attempt.current
-    limit = operator.execution_timeout
-    if limit:
-        attempt.comms.channel.send(wire.Deadline(limit.total_seconds()))
-    try:
-        if not attempt.assignment.resumption:
-            triggers.defer_if_it_starts_from_trigger(operator, context)
-        with attempt.surroundings(operator):
-            return original(context, execute, operator)
-    except raised.TaskAwaitingInput:
-        raise raised.AirflowFailException(messages.refusal("AwaitInputTask")) from None
-    except BaseException:
-        attempt.error = sys.exception()
-        raise
-    finally:
-        if limit:
-            attempt.comms.channel.send(wire.Deadline(None))
-
-
-def _export(original: Callable[..., dict[str, str]], *args: Any, **kwargs: Any) -> dict[str, str]:
-    Attempt.current.exported = original(*args, **kwargs)
-    return Attempt.current.exported
-
-
-def _render_map_index(original: Callable[..., Any], *args: Any, **kwargs: Any) -> str | None:
-    """The SDK puts the name in each of its last messages, and crashes on one that is not text."""
-    name = original(*args, **kwargs)
-    if isinstance(name, str):
-        return failures.printable(name)
-    if name is None or sys.exception():  # the task's own error matters more
-        return None
-    raise TypeError(f"map_index_template gave a {type(name).__name__}, and must give text. Join or format the value.")
-
-
-def _render_nested(original: Callable[..., Any], templater: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
-    """The SDK renders such an object in place, so its templates would be gone for the next attempt."""
-    if getattr(value, "template_fields", None) and hasattr(Attempt, "current"):
-        Attempt.current.spent = True
-    return original(templater, value, *args, **kwargs)

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 import structlog
-from airflow.sdk.api.datamodels._generated import TaskInstanceState
 from airflow.sdk.exceptions import AirflowException
 from airflow.sdk.execution_time import task_runner
 from airflow.sdk.execution_time.context import set_current_context
@@ -13,7 +12,8 @@ from airflow.sdk.execution_time.context import set_current_context
 from verdag.core.model.attempts import Callback
 from verdag.core.model.errors import VerdagError
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.sdk.patching import replaced
+from verdag.runtime.sdk import task_patches
+from verdag.runtime.sdk.private import TaskInstanceState
 from verdag.runtime.task import instances
 
 _STATES = {
@@ -65,7 +65,5 @@ def _of_task(callback: Callback, loaded: LoadedFile) -> None:
 
 def _context(callback: Callback, loaded: LoadedFile) -> tuple[Any, Any]:
     ti = instances.task_instance(callback.assignment, instances.operator_of(callback.assignment, loaded))
-    # Invalid params may be the very failure to tell of.
-    strict = task_runner.process_params  # type: ignore[attr-defined]
-    with replaced(task_runner, process_params=lambda *args, **_: strict(*args, suppress_exception=True)):
+    with task_patches.accepting_invalid_params():
         return ti, ti.get_template_context()

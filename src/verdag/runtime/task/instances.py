@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from airflow.sdk.api.datamodels import _generated as api
 from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 
 from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.compiler.load import BUNDLE_NAME
+from verdag.runtime.sdk import private
 
 _HOSTNAME = socket.gethostname()
 
@@ -40,7 +40,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
     run, resumption = assignment.run, assignment.resumption
     if assignment.base_url:
         os.environ["AIRFLOW__API__BASE_URL"] = assignment.base_url
-    from_server = api.TIRunContext(
+    from_server = private.TIRunContext(
         dag_run=_dag_run(assignment),
         task_reschedule_count=assignment.reschedules,
         max_tries=assignment.max_tries,
@@ -62,14 +62,14 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         task=operator,
         bundle_instance=Bundle(Path(assignment.code.root), assignment.code.digest),
         start_date=assignment.start_date or datetime.now(UTC),
-        state=api.TaskInstanceState.RUNNING,
-        _ti_context_from_server=from_server,
+        state=private.TaskInstanceState.RUNNING,
+        **{private.RUN_CONTEXT: from_server},
     )
 
 
-def _dag_run(assignment: Assignment) -> api.DagRun:
+def _dag_run(assignment: Assignment) -> Any:
     run = assignment.run
-    return api.DagRun.model_validate(
+    return private.DagRun.model_validate(
         {
             "dag_id": run.dag_id,
             "run_id": run.run_id,

@@ -1,17 +1,12 @@
 """The one channel through which a task's decision to skip others reaches its report.
 
-The SDK's own messages do not carry it: some decisions send none, and none names the chosen tasks.
-So the two methods that every such operator ends up in are watched, on both `SkipMixin` classes.
+`sdk.task_patches` wraps these functions around the methods that every such operator ends up in.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from airflow.providers.standard.operators import branch as provider_branch
-from airflow.providers.standard.operators.python import ShortCircuitOperator
-from airflow.providers.standard.utils import skipmixin as provider_skipmixin
-from airflow.sdk import BranchMixIn, SkipMixin
 from airflow.sdk.exceptions import DownstreamTasksSkipped
 
 from verdag.core.model.reasons import listing
@@ -19,7 +14,7 @@ from verdag.core.model.skip_decisions import Follow, Proceed, Skip, SkipDecision
 from verdag.core.model.spec import Branch, ShortCircuit
 from verdag.runtime import logs
 from verdag.runtime.compiler.branching import branch_of
-from verdag.runtime.sdk.patching import around
+from verdag.runtime.sdk import private
 
 
 class Choice:
@@ -54,21 +49,12 @@ def new_choice() -> Choice:
     return _choice
 
 
-def install() -> None:
-    for mixin in (SkipMixin, provider_skipmixin.SkipMixin):
-        around(mixin, "skip", _skip)
-        around(mixin, "skip_all_except", _skip_all_except)
-    for branching in (BranchMixIn, provider_branch.BranchMixIn):
-        around(branching, "do_branch", _do_branch)
-    around(ShortCircuitOperator, "execute_callable", _condition)
-
-
-def _do_branch(original: Callable[..., Any], operator: Any, context: Any, branches_to_execute: Any) -> Any:
+def do_branch(original: Callable[..., Any], operator: Any, context: Any, branches_to_execute: Any) -> Any:
     _choice.result = _settled(branches_to_execute)
     return original(operator, context, _choice.result)
 
 
-def _condition(original: Callable[..., Any], operator: Any) -> Any:
+def condition(original: Callable[..., Any], operator: Any) -> Any:
     _choice.result = original(operator)
     return _choice.result
 
@@ -84,7 +70,7 @@ def _settled(result: Any) -> Any:
     return result if isinstance(result, list | tuple | set) else ids
 
 
-def _skip_all_except(original: Callable[..., Any], operator: Any, ti: Any, branch_task_ids: Any) -> None:
+def skip_all_except(original: Callable[..., Any], operator: Any, ti: Any, branch_task_ids: Any) -> None:
     given = _settled(branch_task_ids)
     dag, children = ti.task.dag, ti.task.downstream_task_ids
     chosen = list(dict.fromkeys([given] if isinstance(given, str) else given or ()))
@@ -103,10 +89,10 @@ def _skip_all_except(original: Callable[..., Any], operator: Any, ti: Any, branc
         original(operator, ti, chosen)
 
 
-def _skip(original: Callable[..., Any], operator: Any, ti: Any, tasks: Iterable[Any]) -> None:
+def skip(original: Callable[..., Any], operator: Any, ti: Any, tasks: Iterable[Any]) -> None:
     tasks = list(tasks)
     _choice.called_skip = True
-    _choice.skip(task.task_id for task in provider_skipmixin._ensure_tasks(tasks))
+    _choice.skip(task.task_id for task in private.ensure_tasks(tasks))
     with _keeping_result(ti, None):
         original(operator, ti, tasks)
 

@@ -15,7 +15,6 @@ from typing import Any, NoReturn
 
 import structlog
 from airflow.sdk import serde
-from airflow.sdk.bases import xcom
 from airflow.sdk.exceptions import TaskDeferred
 from airflow.sdk.execution_time import task_runner
 
@@ -25,10 +24,11 @@ from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import Message
 from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Proceed
-from verdag.runtime import failures, forkserver, importing, logs, stored_code
+from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import load_file
 from verdag.runtime.compiler.project import enter, project_of
+from verdag.runtime.sdk import private, xcom_backend
 from verdag.runtime.sdk.comms import Comms, as_request
 from verdag.runtime.task import instances
 
@@ -97,7 +97,7 @@ def serve(channel: Channel, first: wire.RunTrigger) -> NoReturn:
     loop = asyncio.new_event_loop()
     running: dict[str, asyncio.Task[None]] = {}
 
-    def obey(order: wire.Order) -> None:
+    def handle(order: wire.Order) -> None:
         if isinstance(order, wire.RunTrigger):
             token = order.assignment.token
             running[token] = loop.create_task(_watch(order.assignment, order.deferral, comms))
@@ -115,10 +115,10 @@ def serve(channel: Channel, first: wire.RunTrigger) -> NoReturn:
                 if isinstance(order := channel.receive(), wire.Answer):
                     comms.open.pop(order.number).set_result(order.body)
                 else:
-                    loop.call_soon_threadsafe(obey, order)
+                    loop.call_soon_threadsafe(handle, order)
         forkserver.end_with_descendants()
 
-    loop.call_soon(obey, first)
+    loop.call_soon(handle, first)
     threading.Thread(target=read, name="verdag-channel", daemon=True).start()
     loop.run_forever()
     os._exit(1)  # a trigger stopped the loop
@@ -165,7 +165,7 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
         stored_code.use(code, project.names(), assignment)
     enter(project)
     if code.file not in _entered:
-        importing.use_xcom_backend()
+        xcom_backend.install()
         _entered.add(code.file)
     module, _, name = deferral.classpath.rpartition(".")
     if module.startswith("unusual_prefix_") and module not in sys.modules:  # the class is in the DAG file
@@ -173,8 +173,8 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)
-    if own_instance := getattr(xcom, "_current_trigger_ti", None):  # since 3.4, for an XCom backend's paths
-        own_instance.set(trigger.task_instance)
+    if private.TRIGGERS_INSTANCE.expected:
+        private.TRIGGERS_INSTANCE.get().set(trigger.task_instance)
     trigger.trigger_id = trigger.task_instance.id.int >> 97
     trigger.timeout_after = deferral.timeout and datetime.now(UTC) + timedelta(seconds=deferral.timeout)
     return trigger

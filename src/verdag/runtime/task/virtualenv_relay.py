@@ -11,20 +11,18 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
-from airflow.providers.standard.operators.python import _BasePythonVirtualenvOperator
 from airflow.sdk.exceptions import AirflowRuntimeError
 from airflow.sdk.execution_time import comms as sdk
 from airflow.sdk.log import mask_secret
 from pydantic import TypeAdapter
 
 from verdag.core.model.ports import Message
+from verdag.runtime.sdk import private, variables
 from verdag.runtime.sdk.comms import Comms
-
-_DESCRIPTOR = "__AIRFLOW_SUPERVISOR_FD"
 
 
 def is_needed_by(operator: Any) -> bool:
-    return isinstance(operator, _BasePythonVirtualenvOperator)
+    return isinstance(operator, private.VirtualenvOperator)
 
 
 @contextmanager
@@ -34,13 +32,13 @@ def serving(comms: Comms) -> Iterator[None]:
         ours.setblocking(True)
         theirs.setblocking(True)
         theirs.set_inheritable(True)
-        os.environ[_DESCRIPTOR] = str(theirs.fileno())
+        os.environ[variables.SUPERVISOR_DESCRIPTOR] = str(theirs.fileno())
         thread = threading.Thread(target=_serve, args=(ours, comms), name="verdag-relay", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            del os.environ[_DESCRIPTOR]
+            del os.environ[variables.SUPERVISOR_DESCRIPTOR]
             ours.shutdown(socket.SHUT_RDWR)
             thread.join(timeout=1)
 
@@ -51,10 +49,10 @@ def _serve(script: socket.socket, comms: Comms) -> None:
         while size := stream.read(4):
             number, request, *_ = msgspec.msgpack.decode(stream.read(int.from_bytes(size, "big")))
             if request["type"] == "ResendLoggingFD":
-                frame = sdk._ResponseFrame(number, {"type": "SentFDs", "fds": []})
+                frame = private.ResponseFrame(number, {"type": "SentFDs", "fds": []})
                 socket.send_fds(script, [frame.as_bytes()], [1])
             else:
-                script.sendall(sdk._ResponseFrame(number, *_answer(comms, requests, request)).as_bytes())
+                script.sendall(private.ResponseFrame(number, *_answer(comms, requests, request)).as_bytes())
 
 
 def _answer(comms: Comms, requests: TypeAdapter[Any], request: Message) -> tuple[Message | None, Message | None]:

@@ -21,8 +21,8 @@ CONTAINER = "base"  # as in Airflow, so that a `pod_override` carries over
 INSTALLATION, ATTEMPT, POOL = "verdag/installation", "verdag/attempt", "verdag/pool"
 AGENT = "verdag/agent"  # what its claims are stored under: a name will not do, since a warm pod's is used again
 TERMINATION_LOG = "/dev/termination-log"
-_HANDED_DOWN = """log_level isolation import_timeout kill_grace reuse_attempts max_code_bytes kubernetes_pool_idle
-    xcom_redis_url"""
+_HANDED_DOWN = """log_level speedups isolation import_timeout kill_grace reuse_attempts max_code_bytes
+    kubernetes_pool_idle xcom_redis_url"""
 
 
 class _Config(Struct, forbid_unknown_fields=True):

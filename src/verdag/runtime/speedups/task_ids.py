@@ -1,37 +1,30 @@
-"""Makes building a DAG linear. For each task or edge, the SDK goes through the ids of all other tasks."""
+"""Numbers the repeated calls of a `@task` in constant time. For each, the SDK goes through the ids of all tasks."""
 
 import itertools
 import re
-from typing import Any
 
 from airflow.sdk import DAG, TaskGroup
-from airflow.sdk.bases import decorator
-from airflow.sdk.definitions._internal.contextmanager import DagContext, TaskGroupContext
+
+from verdag.runtime.sdk.targets import Target
+
+_CONTEXTS = "airflow.sdk.definitions._internal.contextmanager"
+_UNIQUE_ID = Target("airflow.sdk.bases.decorator:get_unique_task_id", "It matches a pattern against every id.")
+_current_dag = Target(f"{_CONTEXTS}:DagContext.get_current", "The DAG of the enclosing `with`.").get()
+_current_group = Target(f"{_CONTEXTS}:TaskGroupContext.get_current", "The group of the enclosing `with`.").get()
 
 _NUMBERED = re.compile(r"(.*)__(\d+)")
 
 
 def install() -> None:
-    """Each replacement gives the SDK's own answers, so they stay for the life of the process."""
-    for owner, name, value in (
-        (DAG, "__hash__", lambda dag: hash(dag.dag_id)),
-        (DAG, "__eq__", _identity_first(DAG.__eq__)),
-        (TaskGroup, "__eq__", _identity_first(TaskGroup.__eq__)),
-        (decorator, "get_unique_task_id", unique_task_id),
-    ):
-        setattr(owner, name, value)
-
-
-def _identity_first(equals: Any) -> Any:
-    return lambda one, other: one is other or equals(one, other)
+    _UNIQUE_ID.set(unique_task_id)
 
 
 def unique_task_id(task_id: str, dag: DAG | None = None, task_group: TaskGroup | None = None) -> str:
     """The id itself if it is free, or else with a number above all that it has had: `load__3`."""
-    if not (dag := dag or DagContext.get_current()):
+    if not (dag := dag or _current_dag()):
         return task_id
-    group = task_group or TaskGroupContext.get_current(dag)
-    full_id = group.child_id(task_id) if group else task_id  # type: ignore[no-untyped-call]
+    group = task_group or _current_group(dag)
+    full_id = group.child_id(task_id) if group else task_id
     if full_id not in dag.task_dict:
         return task_id
     return f"{_stem(task_id)}__{_highest_numbers(dag).get(_stem(full_id), 0) + 1}"

@@ -1,9 +1,11 @@
-"""The two ways in which the runtime changes the SDK: for good, or for a moment."""
+"""The two ways in which the runtime changes a library: for good, or for a moment. For Airflow, see `sdk.targets`."""
 
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+_UNSET = object()
 
 
 def around(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
@@ -18,10 +20,13 @@ def around(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
 
 
 @contextmanager
-def replaced(owner: object, **replacements: object) -> Iterator[None]:
-    originals = {name: getattr(owner, name) for name in replacements}
-    vars(owner).update(replacements)
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    original = vars(owner).get(name, _UNSET)
+    setattr(owner, name, value)
     try:
         yield
     finally:
-        vars(owner).update(originals)
+        if original is _UNSET:
+            delattr(owner, name)
+        else:
+            setattr(owner, name, original)

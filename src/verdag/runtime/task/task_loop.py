@@ -1,0 +1,49 @@
+"""Carries out the agent's orders to run attempts, callbacks and triggers, as well as all others."""
+
+import sys
+
+from verdag.core.model import wire
+from verdag.runtime import exit_handlers, forkserver, speedups
+from verdag.runtime.channel import Channel
+from verdag.runtime.main_loop import MainLoop
+from verdag.runtime.sdk import private, task_patches
+from verdag.runtime.task import callbacks, termination, triggers
+from verdag.runtime.task.attempt import Attempt
+
+
+class TaskLoop(MainLoop):
+    runs_tasks = True
+
+    def __init__(self, channel: Channel, *, foreground: bool) -> None:
+        super().__init__(channel, foreground=foreground)
+        if foreground:  # no agent stands between this process and the terminal
+            sys.stdout = private.RedactedIO()
+        termination.install()
+        task_patches.install()
+        speedups.install(speedups.FOR_TASKS)
+
+    def _handle(self, order: wire.Order) -> bool:
+        match order:
+            case wire.RunAttempt(assignment, reuse):
+                assert self._loaded
+                self._has_worked = True
+                attempt = Attempt(assignment, self._comms, self._loaded)
+                if not self._finish(reusable=attempt.run() and reuse):
+                    return False
+                attempt.forget()
+            case wire.CallBack(callback):
+                assert self._loaded
+                callbacks.call(callback, self._loaded)
+                return self._finish(reusable=False)
+            case wire.RunTrigger():
+                triggers.serve(self._channel, order)
+            case _:
+                return super()._handle(order)
+        return True
+
+    def _finish(self, *, reusable: bool) -> bool:
+        if not reusable:
+            exit_handlers.run()
+        forkserver.flush_output()
+        self._channel.send(wire.Done(reusable))
+        return reusable
