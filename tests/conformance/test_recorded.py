@@ -34,9 +34,20 @@ async def run_all(settings):
             return dict(zip(CASES, await asyncio.gather(*map(outcome, CASES.values())), strict=True))
 
 
-@pytest.fixture(scope="module", params=["fork", "fresh", "reuse"])
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(
+            {"isolation": isolation, "speedups": speedups},
+            id=isolation if speedups else f"{isolation}-without-speedups",
+            marks=[] if (isolation, speedups) == ("fork", True) else [pytest.mark.slow],
+        )
+        for speedups in (True, False)
+        for isolation in ("fork", "fresh", "reuse")
+    ],
+)
 def outcomes(request, tmp_path_factory):
-    return asyncio.run(run_all(load_settings({}, home=tmp_path_factory.mktemp("home"), isolation=request.param)))
+    return asyncio.run(run_all(load_settings({}, home=tmp_path_factory.mktemp("home"), **request.param)))
 
 
 @pytest.mark.parametrize("name", CASES)
