@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NEXT := .venv/airflow-3.4
 PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-slow test-services lint docs wheel bench chaos pins
+.PHONY: install demo test test-slow test-services test-airflow-3.4 lint docs wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -31,6 +32,16 @@ test-slow: install
 test-services: install
 	$(BIN)/pytest -rs -m service
 
+# A second environment, with Airflow 3.4. It runs the tests of everything that touches Airflow's code, specs or UI.
+$(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(NEXT)
+	$(BIN)/uv pip install --quiet --python $(NEXT) --compile-bytecode --constraint constraints-3.4.txt --editable '.[dev]'
+	touch $@
+
+test-airflow-3.4: $(NEXT)/.installed
+	$(NEXT)/bin/pytest $(PARALLEL) -rs -k 'not postgresql' tests/conformance tests/runtime tests/engine/api \
+		tests/core/timetables tests/core/planner/test_rules.py tests/gate/sources/test_real_airflow.py
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -41,7 +52,7 @@ docs: install
 	$(BIN)/python -m scripts.generate_docs
 
 wheel: install
-	scripts/check_wheel.sh
+	scripts/check_wheel.sh $(WHEEL_PYTHON)
 
 bench: install
 	$(BIN)/python -m benchmarks.speed
@@ -50,6 +61,8 @@ bench: install
 chaos: install
 	$(BIN)/python -m benchmarks.chaos
 
+# A pin stays as long as it fits. To move some: make pins UPGRADE='--upgrade-package z3-solver'
+PIN := $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --python-version 3.11 --no-header --no-annotate
 pins:
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file constraints.txt --quiet
+	echo 'apache-airflow<3.4' | $(PIN) $(UPGRADE) --quiet --output-file constraints.txt
+	echo 'apache-airflow>=3.4.0b2' | $(PIN) $(UPGRADE) --quiet --output-file constraints-3.4.txt

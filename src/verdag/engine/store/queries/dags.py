@@ -135,6 +135,7 @@ IMPORT_ERRORS = Listing(
         "timestamp": [import_error.c.created_at],
         "filename": [import_error.c.file],
         "stacktrace": [import_error.c.message],
+        "source_reference": [],
         "bundle_name": [],
     },
 )
