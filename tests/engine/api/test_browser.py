@@ -126,7 +126,11 @@ def test_the_pages_of_a_dag_and_a_backfill(you):
 def test_the_lists_across_dags(you):
     you.open("/dags", "invoices", "shop")
     you.shoots("dags")
-    for path, text in {"/dag_runs": "Dag Run", "/task_instances": "Task Instance", "/xcoms": "XCom"}.items():
+    you.server.cli("dags", "unpause", "nightly_orders")
+    you.server.cli("dags", "trigger", "nightly_orders", "--run-id", "listed")
+    state = "tasks", "state", "nightly_orders", "cleanup", "listed"
+    you.server.wait_for(lambda: you.server.cli(*state).strip() == "success", "the run's last task")
+    for path, text in {"/dag_runs": "listed", "/task_instances": "cleanup", "/xcoms": "return_value"}.items():
         with you.page.expect_response(lambda reply: "/~/" in reply.url):
             you.open(path, text)
     you.open("/assets", "Last Asset Event")

@@ -132,6 +132,13 @@ def test_an_expired_watch_is_followed_by_a_new_list(api):
     assert stop.wait(60) and listings[:2] == [[], ["missed"]]
 
 
+def run_a_dag_and_see_its_pods_go(driver):
+    before = set(driver.kubelet.seen)
+    driver.ended(driver.trigger(BRANCHING[0]))
+    assert set(driver.kubelet.seen) - before
+    wait_for(lambda: not driver.kubelet.pods(), "the pods to be deleted")
+
+
 class TestAPodForEachAttempt:
     @pytest.fixture(scope="class")
     @classmethod
@@ -145,7 +152,7 @@ class TestAPodForEachAttempt:
         driver.assert_as_recorded(driver.trigger(dag_id))
 
     def test_no_pod_is_left(self, driver):
-        wait_for(lambda: not driver.kubelet.pods(), "the pods to be deleted")
+        run_a_dag_and_see_its_pods_go(driver)
 
 
 class TestWarmPools:
@@ -166,7 +173,7 @@ class TestWarmPools:
         assert pod["metadata"]["labels"]["verdag/pool"] == str(run.version_key)
 
     def test_idle_pods_go(self, driver):
-        wait_for(lambda: not driver.kubelet.pods(), "the pods to be deleted")
+        run_a_dag_and_see_its_pods_go(driver)
 
 
 @contextlib.contextmanager

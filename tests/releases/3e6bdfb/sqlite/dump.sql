@@ -1,0 +1,1847 @@
+BEGIN TRANSACTION;
+CREATE TABLE account (
+	name TEXT NOT NULL, 
+	role TEXT NOT NULL, 
+	password_hash TEXT NOT NULL, 
+	stamp TEXT NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT pk_account PRIMARY KEY (name)
+);
+INSERT INTO "account" VALUES('admin','admin','$argon2id$v=19$m=65536,t=3,p=4$QIo76GeH1n59WgDLj5BEog$pSHoqtxdrHEVFFdBABOqLNXtyPd7HXilZ66ddNGW3S8','27035176bce012a4','2026-12-30 00:32:10.743104');
+INSERT INTO "account" VALUES('viewer','viewer','$argon2id$v=19$m=65536,t=3,p=4$0s9vDg0LaOP739rUJj7fiA$ifHTCiD+evk8hiNhW9dlzZVO+SWdEfsgOFIDQlfRqJs','ad9fd781c57f83d9','2026-12-30 00:32:24.286240');
+INSERT INTO "account" VALUES('operator','operator','$argon2id$v=19$m=65536,t=3,p=4$uJRfsqBMLFdUR9lpqR8iqA$XbhPtZEc/BUPUJkMoyu167fTVw99ttvcHkBzGE4Ia3o','66d6c9f7b4b8af41','2026-12-30 00:32:27.213383');
+CREATE TABLE alias_asset (
+	alias_key INTEGER NOT NULL, 
+	asset_key INTEGER NOT NULL, 
+	CONSTRAINT pk_alias_asset PRIMARY KEY (alias_key, asset_key), 
+	CONSTRAINT fk_alias_asset_alias_key FOREIGN KEY(alias_key) REFERENCES asset_alias ("key") ON DELETE CASCADE, 
+	CONSTRAINT fk_alias_asset_asset_key FOREIGN KEY(asset_key) REFERENCES asset ("key") ON DELETE CASCADE
+);
+INSERT INTO "alias_asset" VALUES(1,4);
+CREATE TABLE alias_event (
+	alias_key INTEGER NOT NULL, 
+	event_key INTEGER NOT NULL, 
+	CONSTRAINT pk_alias_event PRIMARY KEY (alias_key, event_key), 
+	CONSTRAINT fk_alias_event_alias_key FOREIGN KEY(alias_key) REFERENCES asset_alias ("key") ON DELETE CASCADE, 
+	CONSTRAINT fk_alias_event_event_key FOREIGN KEY(event_key) REFERENCES asset_event ("key") ON DELETE CASCADE
+);
+INSERT INTO "alias_event" VALUES(1,3);
+INSERT INTO "alias_event" VALUES(1,6);
+CREATE TABLE asset (
+	"key" INTEGER NOT NULL, 
+	identity TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	uri TEXT NOT NULL, 
+	"group" TEXT NOT NULL, 
+	extra TEXT NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	updated_at DATETIME NOT NULL, 
+	CONSTRAINT pk_asset PRIMARY KEY ("key"), 
+	CONSTRAINT uq_asset_identity UNIQUE (identity)
+);
+INSERT INTO "asset" VALUES(1,'3ec154c36e81145489c42894964cceb09bc7c4b539e64517be14b955c9ccbb1c','orders','orders','asset','{"unit":"rows"}','2026-12-30 00:32:10.805898','2026-12-30 00:32:10.805898');
+INSERT INTO "asset" VALUES(2,'b12496a23e8acae72a6f9a79516f3937402aa170360c855260abe7bc6f8b5312','raw','raw','asset','{}','2026-12-30 00:32:10.805898','2026-12-30 00:32:10.805898');
+INSERT INTO "asset" VALUES(3,'68abf286fd802bc6acf0f6e3e8e0a5f717113ff9e0dcfdddfa95f6916252127a','rates','rates','asset','{}','2026-12-30 00:32:10.805898','2026-12-30 00:32:10.805898');
+INSERT INTO "asset" VALUES(4,'126607c266c092f6023c61ce37a644e1e56ebaba7328d5a84afee69e9f06c9b1','orders_csv','orders_csv','asset','{}','2026-12-30 00:32:34.457777','2026-12-30 00:32:34.457777');
+CREATE TABLE asset_alias (
+	"key" INTEGER NOT NULL, 
+	name TEXT NOT NULL, 
+	CONSTRAINT pk_asset_alias PRIMARY KEY ("key"), 
+	CONSTRAINT uq_asset_alias_name UNIQUE (name)
+);
+INSERT INTO "asset_alias" VALUES(1,'exports');
+CREATE TABLE asset_event (
+	"key" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	asset_key INTEGER NOT NULL, 
+	extra TEXT NOT NULL, 
+	source_dag_id TEXT, 
+	source_run_id TEXT, 
+	source_task_id TEXT, 
+	source_map_index INTEGER NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT fk_asset_event_asset_key FOREIGN KEY(asset_key) REFERENCES asset ("key") ON DELETE CASCADE
+);
+INSERT INTO "asset_event" VALUES(1,2,'{}','orders','accepted','extract',-1,'2026-12-30 00:32:34.457777');
+INSERT INTO "asset_event" VALUES(2,1,'{}','orders','accepted','publish',-1,'2026-12-30 00:32:34.457777');
+INSERT INTO "asset_event" VALUES(3,4,'{"rows":10}','orders','accepted','publish',-1,'2026-12-30 00:32:34.457777');
+INSERT INTO "asset_event" VALUES(4,2,'{}','orders','cleared','extract',-1,'2026-12-30 00:32:42.968896');
+INSERT INTO "asset_event" VALUES(5,1,'{}','orders','cleared','publish',-1,'2026-12-30 00:32:42.968896');
+INSERT INTO "asset_event" VALUES(6,4,'{"rows":10}','orders','cleared','publish',-1,'2026-12-30 00:32:42.968896');
+CREATE TABLE asset_reference (
+	"key" INTEGER NOT NULL, 
+	dag_id TEXT NOT NULL, 
+	role TEXT NOT NULL, 
+	task_id TEXT, 
+	is_alias BOOLEAN NOT NULL, 
+	name TEXT, 
+	uri TEXT, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT pk_asset_reference PRIMARY KEY ("key"), 
+	CONSTRAINT fk_asset_reference_dag_id FOREIGN KEY(dag_id) REFERENCES dag (dag_id) ON DELETE CASCADE
+);
+INSERT INTO "asset_reference" VALUES(1,'orders','outlet','extract',0,'raw','raw','2026-12-30 00:32:10.805898');
+INSERT INTO "asset_reference" VALUES(2,'orders','outlet','publish',0,'orders','orders','2026-12-30 00:32:10.805898');
+INSERT INTO "asset_reference" VALUES(3,'orders','outlet','publish',1,'exports',NULL,'2026-12-30 00:32:10.805898');
+INSERT INTO "asset_reference" VALUES(4,'report','schedule',NULL,0,'orders','orders','2026-12-30 00:32:10.805898');
+INSERT INTO "asset_reference" VALUES(5,'priced','schedule',NULL,0,'orders','orders','2026-12-30 00:32:10.805898');
+INSERT INTO "asset_reference" VALUES(6,'priced','schedule',NULL,0,'rates','rates','2026-12-30 00:32:10.805898');
+CREATE TABLE asset_state (
+	identity TEXT NOT NULL, 
+	standalone BOOLEAN NOT NULL, 
+	"key" TEXT NOT NULL, 
+	value TEXT, 
+	updated_at DATETIME NOT NULL, 
+	CONSTRAINT pk_asset_state PRIMARY KEY (identity, standalone, "key")
+);
+INSERT INTO "asset_state" VALUES('3ec154c36e81145489c42894964cceb09bc7c4b539e64517be14b955c9ccbb1c',0,'watermark','{"day":3}','2026-12-30 00:32:30.889413');
+CREATE TABLE backfill (
+	"key" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	dag_id TEXT NOT NULL, 
+	from_date DATETIME NOT NULL, 
+	to_date DATETIME NOT NULL, 
+	conf TEXT NOT NULL, 
+	is_paused BOOLEAN NOT NULL, 
+	reprocess_behavior TEXT NOT NULL, 
+	run_backwards BOOLEAN NOT NULL, 
+	on_latest_version BOOLEAN NOT NULL, 
+	max_active_runs INTEGER NOT NULL, 
+	triggering_user TEXT, 
+	created_at DATETIME NOT NULL, 
+	updated_at DATETIME NOT NULL, 
+	completed_at DATETIME, 
+	CONSTRAINT fk_backfill_dag_id FOREIGN KEY(dag_id) REFERENCES dag (dag_id) ON DELETE CASCADE
+);
+INSERT INTO "backfill" VALUES(1,'daily','2023-01-01 00:00:00.000000','2023-07-21 00:00:00.000000','{}',0,'none',0,1,1,'recorder','2026-12-30 00:32:59.033082','2026-12-30 00:32:59.033082',NULL);
+CREATE TABLE backfill_slot (
+	backfill_key INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	interval_start DATETIME NOT NULL, 
+	interval_end DATETIME NOT NULL, 
+	CONSTRAINT pk_backfill_slot PRIMARY KEY (backfill_key, position), 
+	CONSTRAINT fk_backfill_slot_backfill_key FOREIGN KEY(backfill_key) REFERENCES backfill ("key") ON DELETE CASCADE
+);
+INSERT INTO "backfill_slot" VALUES(1,200,'2023-07-20 00:00:00.000000','2023-07-20 00:00:00.000000');
+INSERT INTO "backfill_slot" VALUES(1,201,'2023-07-21 00:00:00.000000','2023-07-21 00:00:00.000000');
+CREATE TABLE busy_agent (
+	token TEXT NOT NULL, 
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	heard_at DATETIME NOT NULL, 
+	CONSTRAINT pk_busy_agent PRIMARY KEY (token), 
+	CONSTRAINT fk_busy_agent_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+CREATE TABLE code_blob (
+	sha256 TEXT NOT NULL, 
+	deflated BLOB NOT NULL, 
+	CONSTRAINT pk_code_blob PRIMARY KEY (sha256)
+);
+INSERT INTO "code_blob" VALUES('2df8628fb4499552d341fbacad9fdc69edaf50ea8cbce47632d270bed50a30b7',X'780125CB310A80300C00C0BDAF089974E91F0A8ABBF881AA29066D2231E2F7159C6E3A444C0289AD1CFA409706287C10F8961D962CA20E3301D753CD698D88188265BE08C65B9C2BF5666A0D4E1B5F7FFD9C4D7792886D7801CA6A1F21');
+INSERT INTO "code_blob" VALUES('3a4dde73e5349c7a782c81161859fa885898b77d9374a44d46db86accc07876c',X'780175524D6BDC400CBDCFAF10D3436DD81A720DE4D09240434A03CDDECDD4966DD1F1CC228DD76C4BFF7B35FE68B681CEC1962DE9CD7B4FB2D63E219E0492931F021460A4F643E7A91F12CC037904078C1E9D209068D8446EB13D800B2D784CDA39E0A80F8E533F80EB12F2ECB895CA5A6B0C8DA7C8099C5C424371FF8CB247894634A6E3388223EE7C9CABC4D4F7C8527D5FEE5C013E697C5C1307D88287338664CCC3FDE3F1F1F92BDCC10DC0BB4C6767C9D00C2EF49839921C40A28AC942DF672132F904E22E927536039CF54E8A41734D6C556C0276C118D362A7CAEB017D5B94B706F430A68903D8CFCF5FEEEBE3C797A7179BAD8B52613813C7BD6D88AF3D27A6900A9B7F51E8B5FE0A15D0ABBDB68F9A8118EC013A3FC97077E409CBE5C675146F68642AD9C04ABCCEB0B829956DE39D087C5B27D61657BE6DDCB39CBAA640A9AE0B41DF1D60D6916ED90C29D309B928ABBF552B8525A5F5552E57B7F3CB2CE432A42093F3F41317CC2BB4DDAB4D78B5535391BF6CC6B0B7DABCC1FE5E019775810CCB53780BF85F2B3241373B1DDCB66EAFBEE4543E17D229FEB33F0BFA22A9347F00EF5CF795');
+INSERT INTO "code_blob" VALUES('725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c',X'78018555616FDB3610FDAE5F71E03E540E14C14D860D08A0A259E30DD9877408D2628361088C78B238CBA4475271BC20FF7D4752B2E5D6C18CC05644F2DDBB77EF8E8CB1FB4E59700D77C00D42A7041AD8F21D6C1B54F41EC1608BDC22480B2BD9B62872C65892D446AF4170874EAE6971BDD1C6C197874FD9FE65067E4960EB7892F41B1ADD0AA996F13497A66EF536B7623500DC5CFF96C12F14EEF3060D77DA64F0492B8595935A65F0951BC91F5B24686E57DFA1E4F88C55E7B7963E745E69E5F0D90DE077B3AFB3FB72F6E71FB7F7B32449AA965B0B3758A3B1E938E6E42A01FA08AC2102626AB1AD33E8F1FA75BFC7BFCF69239AD419B95CA229FA14F3FBA89B48592D0D0A36C9608DAED1A2547C8D053368BB35B20C565B6E96B678612BDC3876052FCCE8ADA587CBD7D749B2A712F71F33C9009F5039C2A0A3235A065D6714CC47AB0BCAF8A3572D7F345C554DE2D3AB1AAD2DA6FD49AAEB6D0DD2C116C90AA653C0975CD277EDC814D10B9536BE8059D8A6BB56F4186159D31E03560A0C1EF102F54C1845B2A818C81A0681A42D1B6C453A016CC95F6C43E54051EA2734E4AF4836A5F346A22DDE671ECAEC4AF213DF157B67A5D3C904E007E0C111D1C8820EC056BA8648D283362B62A51085A56D012524EF1752CFA04F9FA85967E21B280A600FA64316BDE0531978FBDF7412EAD26737ACCC6E6E1F6E3FDF11F9109DCC9CB22D978E04A33AAFF973C9C9C84F5892B69412C50D28A12CFF9F69A33BE34FC5D0BE7C2117024F7D5D4BEBA81BE95B1B1C59E194E0879C7C5EDF1ECE2DBA94FDAD1F89B3FF39FF991E2814198D3AAB187751A4E241FCC77049753CF4EBCC186D52F64043842C8EC43F8E91C7CEEE727638DBABF81D8FE5C0A3EF82685FB29125D8B516B189AA0645D7FA46DAE81596925ADE3CF1B6B8FC693A1D4B65FB8D54BB43FE7D68A5DDBEBC7B5B8E8AB36FC268E31308F36F3C7098557948C3E092C4F343E0A04F5CD94BC326B96F01B2A5985F5D9DBF5F50CB06593BA5A8C850042BE7BE3F0CB5582CBA143449E286A0806E0BB25C2F3621E2F3862B114C5DCC7FE5D46819785F2FA234DE9D9690E737710C861A78CC30D3FAB1B5B719B1A72974D091FE8DA11781E8466BBA1EDEE619D7F734AB964602CDC534D08A7C68243B0218640EB0C390820F1F60EE37646F09319E20036CA4363F0B997A8F788E0B8FE5A192E4F7EBBB2FD7F77F51D017461D645CE92F359ABEC3DD965E4C2F7ECC800610FDB97FA5AA7541F71C69C15089B7775F1EED7E1DCF04C165BB231D06290BF6717855715735DDA6F0353A313232383BEB19F72E0E538CBDBC80B039F1B17EF2A4EFCEA717EF26F0FA4A5D369A45A1374CB7715EF6D80447E27AAC13FE8AD5A042795294F71BDB4EAB3F0A6F70AD49DAA3C88770FF74D851476FB4B0146A12AA7D3A92BF6086F242ADE38D037451A5C33543B53962B348FE03C179E49A');
+INSERT INTO "code_blob" VALUES('7ac1702d03989b1d7475b7d7a8705dac436f24f665787cac2fda8d6a7706ed33',X'78017550CB8EC2300CBCF72B229FB970E557D0CA328D69A38DEC62278515E2DFB7863D6E4F7ECCC8339EE79012649AB064382550CB6C0E87D84E46CB8CC66BF1A212E87AFC208DFC1B8BAC2C4DED6743CEC08F663436382430ED8DA3A94A39AA689B8B4C287C8F71E9975A7C8E76AC4C827D81AFB7A2F1AD17E38CDEC791DD772FEF9FD8B4F04AA572BC73FED7C2474B8551AF41DA61FDD1EE12819CD23352DA2A38557678BD0DCF5A33923B37E4482388CD3A0FAFE1176FDE6D29');
+INSERT INTO "code_blob" VALUES('c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91',X'780175555D8AE346107ED7292A0DC9C820C478212F035A62D8216F99E01D920561448FD4969A91BB45756B3CC1F814FB1AC82DF6027B933D49AABA258F9C257EB1A5AEAE9FEFA72C84D8C0134A5377194838C861500D78E99E419A86DEF44AEEC177D243A71BE5602F753FA272191CB5EFE844C187CDAF2E8668EF403AA7E8CB79893E174224C91EED01A4C67D6F8FB96B9E411F068B9EEF65B0E1F0E96BD36B4989B97A926C377F66F0B0FD70BFFD98C176F378FF118A189D0A9447B19A2EA5C262A3D0890CD4AB47599CC468B4177720D01E9D38BF05A2F4CA895572FFE9F787EDE3255F289B0AF5CA5DF1791246A3F616B90789F2E028F95EA98693B7D636E2CCDDB6AE28458B72E82A542FDA696BEE5ED6D48F70B2A782BB0C08B91AF5E0E9A8100FA1DF0C5AFCFAE5EB3F0AE1DBDF9FC5EA2E49803EBFF0F4A91D7D4F281625A1B05B858346EDE380B54FBDA6708EE68FD7F96B6D0FD530BA2E15CE8E582B2A7E12461E1477AAFD8D83F5EDED8FD715A9BF00D01D94EB0CDEE53F67F09B356A778EF538352A3FA281521842A60B1351679DD82D7ACDA37A2E3D2245A874D1DF9444F45636A406CE1B8724B155DA34EAB5F2EA30F4444E214EA7407F6E87EAF928B175E50DAA9660BBD9C1F94CDCF0758682B3A5F12883480E71B1C465406D7CBA0F75B569E114A3CF11EE0B7C7A4F637205280A622CCC17B41F939691F01DFC40A781F37048A07BFCAB32E3E18908A49BEB3742B84594DA29F843F6A3BA47B4988A47720A6B07B483DA228E03D9E33BA87B65A6A948869C28407599DA58DFD12C9551C725C403996E119E7AD46DABB0C2B1274C0DB15AB16F55531DB4A9F8D18D75AD1C9BE622B5D96B933B16B21BC6A75E93B86268A55E94F16EC1F0D5FB72BE9FCBA64983BD671B55B57B61DFCE3E9DE4B7BE25C9BD0D9B3F49AA753D82ECFBAAA1BE1702A86933996A1C9638CC52239B7B2029450AF300FBF9CC143A3FD6CF930A23ED8ED64A68887C15E998DFBF7F0F9398817E96ACB89C9604EDC589A2628AA491AE88D971FC0CDA8A1FDE9AA57568111AD956BAC9C0D59D6A8824D0860C8B8A371059B68C5CD0E210A4E23A2C9CF80A7E8ABBF09C6B328D9B87BF2CACFF262EE60AF37EB9D6143FB19B6A3B925726CC5960618B7FCF34C74F203B6A5535691A2273DE3519FD59987452C70A78CE70488407C5F090FF53629E66D20197892DAD927F0156441955');
+INSERT INTO "code_blob" VALUES('11568b59aa8b8783c1caaa1c8f1465af1223848dad9c4b7f2e472e8b5b1cec52',X'78017550CB6AC33010BCFB2B84CEA1B43DFA578211B2B4B544F4422B1784F1BF7765859014E7B8B3B3F3D86D608CA332E0A5F8858C36063E32FEF5F1C92F6DA5E522AC6ED02C0BD1B0C345E20D09BD1287B18DB7F9CECB712DC02F8C979AA01DA65A0CA91202A1E49AA20DA5E15820E1F8A0CF59066568B1F19B0DDDB243FBDEA2FCB3412F9D7BB699259A36ABE8BDECF7A04C6431003BB2B7A5860441A3385A5E79379FCEF49DCCCB4B8D77FA6456BB417BCE3B0B5A6428D9126764DF67869A823EF7019F4A3D117C14EF09275226DD65812CF2EA8E8F0792123FD23AD0C2DB406D41E0AA1420F29D5E390DFBF00772939C51');
+INSERT INTO "code_blob" VALUES('c7ad73f2993c6079667e094d75caa6ce43b708f630168a2d5a0f33b075bec199',X'78014B494D5328CA2F2D49D5D0B4E2520082A2D492D2A23C05A59CC4A2F454252E00A43509AD');
+INSERT INTO "code_blob" VALUES('42acc94240ba8e7082864fc9e3969069e91f0368e8ca899a584079512100ea5f',X'780175524D8BDC300CBDFB5708F7D00CA481F6B8B087965DE8B2A50BDDB90737511251C71E2467C2B4F4BF57CE4777BA501F1225929EDF7B92B5F611F124909CFC10A00023B5EF3A4FFD90601EC8233860F4E8048144C326728B6D092EB4E03169E780A33E384EFD00AE4BC8B3E3562A6BAD31349E22277072090DC5FD33CA1E251AD1988EE3088EB8F371AE1253DF234BF57DB97305F8A4F1714D94B005F7670CC998FBBB87E3C3D357B8850F006F329D9D254333B8D063E648528244159385BECD4264F209C45D24EB6C0638EB9D1483E69AD8AAD804EC8231A6C54E95D703FAB638DC18D0C398260E603F3F7DB9AB8F1F9F1F9F6DB62E4A85E14C1CF7B621BEF49C98422A6CFE45A1D7FA2B5440AFF6DA3E6A0662B025747E92E1F6C8131E961BD751BCA291A964032BF13AC3E2FD41D936DE89C0B775626D71E5DBC63DCBA96B0A94EABA10F45D09B38E74CB6648994EC8C5A1FA5BB55258525A5FE572753BBFCC422E430A32394F3F71C1BC42DBBDDA84573B3515F9CB660C7BA3CD1BECEF15705917C8B03C85D780FFB5221374B3D3C16DEBF6E24B4EE573219DE23FFBB3A02F920EE60FF19CF796');
+CREATE TABLE code_snapshot (
+	digest TEXT NOT NULL, 
+	stored_at DATETIME NOT NULL, 
+	manifest BLOB NOT NULL, 
+	CONSTRAINT pk_code_snapshot PRIMARY KEY (digest)
+);
+INSERT INTO "code_snapshot" VALUES('dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36','2026-12-30 00:32:03.269061',X'789C5D90416E1B310C45EFA2F5C0904452A47C95A20B8AA41AB7EE4C60BB8B20C8DDA3A24616DD7041E2BF0FBEF7342FD7B8A7F37B1AB7E357ECA7D7B774FE96AA4F6955E640EC9DA83A6099434DBD4FB7D6C375520E151B16C80DAA57CE239CB2421E9CB64EDBD4EB3DBE6FE9E5B8FA65FFF14483A27B300401766365A926A5B422D4A78A907419CCDE8151111D9B0F696A6699859BA58DA57CB18F9BC7ED7EB2637FDCD41EA79FF763FFDBC26A8573F50C5DFA28CEC834D8598533B91A429B15676BB4A0A656A7AB7853E6DCC201D20648FFB7FC7BC0AA4AAC5127E0E09107769AA3450322EF46B5F4008DD605D79E6DC050F5A56E7516EF256D65DDBED87FF679D92FF797F0279FEB8A99454CD09239C8CA32AA30C169B855A85A960F21CC8BDC2D8A449E0C9E91587109AA55EA93FFB1A579DC7EEB239DCBC7271E4F91A6');
+INSERT INTO "code_snapshot" VALUES('750416274aad03f3e8803266b768c3fd2e708bca0fc97e1502607960dddc0272','2026-12-30 00:32:55.726080',X'789C2DCD414E43310C00D1BB781D557112C7CEBF0A62E1383602155A916E50D5BB53240E306FEE10EF67DF70DC61E9DBE9635FBEE0780144EA3269A8CA14966A68AA8A2681AD93069652A5C9D235AC4D8EE28D8B3F8B89E6460512654AA1E7EDAF09F6CDAFFB74FDF9938D75718D3246B59E79F4CE9E475B4CCF43376F757296E83563172D8B3447AD33334D371C03522DFFF023415CBE3FF506073E7E0118673A35');
+INSERT INTO "code_snapshot" VALUES('f4088319b2a72e29ecae0cd4268c9a61cb88e5ecff6b7cb53fd09a36e56886d2','2026-12-30 00:33:12.447827',X'789C5D904D6E1B310C46EFA2F5C0902851147D95A20B8A3F8D5B7726B0DD4510E4EE5151238B6EB820C1F7F8F13DC5E5EAF7747E4FF376FCF2FDF4FA96CEDF12588C0E23666BCC8860B59598A2621CA69DDD2430BB0C9DEA8D7A0503CAD30DB3D43C296D8C5BC8F5EEDFB7F4725CEDB2FF78A21B882A376879CA70CA03466FA1EC953BE785E612B9F6E14365300B8E9689B140C94B8891361AE58B7DDCCC6FF7931EFBE326FA38FDBC1FFB5F0B8916CA60B9F2E0598C1AE124231994D1445BED012D7A471AA4A21026C3BA10E5EE566BDA6AC3FF2DFF0228ACBB5781A86DD2CCB331C6ECDE2BA2B122949545BCF368AB4F3AEB14B1F5BAE52CC6256D65CDBED87FF6B8EC97FB8BDB934FB0D654DDA34AC9E4A8657D546A54C3690A15A474D1812D2F32AB97E139A85A6E48D2346D00039EFC8F2DC571FB2D8F742E1F9F4C019104');
+CREATE TABLE connection (
+	conn_id TEXT NOT NULL, 
+	conn_type TEXT NOT NULL, 
+	description TEXT, 
+	host TEXT, 
+	login TEXT, 
+	schema TEXT, 
+	port INTEGER, 
+	encrypted_password TEXT, 
+	encrypted_extra TEXT, 
+	CONSTRAINT pk_connection PRIMARY KEY (conn_id)
+);
+INSERT INTO "connection" VALUES('warehouse','postgres',NULL,'db.invalid','etl','sales',5432,'gAAAAABrNFEV7Bfs6PeYZYMidGvTRSun6OU_RIfkZ8K7yVx4JMY29ByyURO390ml0qcvClnKVjoMYSMD7miRJcWBRzbXdcO4xA==','gAAAAABrNFEVZeakCXF10QvvTZI_8OhuxcY9KKKhLVWGdYLtEdAuMUEqG-iohkekDAsoOKXHDBf4BWQv8HMZDQduHyCYP3pfyA==');
+CREATE TABLE consumed_event (
+	run_key INTEGER NOT NULL, 
+	event_key INTEGER NOT NULL, 
+	CONSTRAINT pk_consumed_event PRIMARY KEY (run_key, event_key), 
+	CONSTRAINT fk_consumed_event_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE, 
+	CONSTRAINT fk_consumed_event_event_key FOREIGN KEY(event_key) REFERENCES asset_event ("key") ON DELETE CASCADE
+);
+INSERT INTO "consumed_event" VALUES(6,2);
+INSERT INTO "consumed_event" VALUES(7,5);
+CREATE TABLE dag (
+	dag_id TEXT NOT NULL, 
+	version_key INTEGER NOT NULL, 
+	is_paused BOOLEAN NOT NULL, 
+	is_stale BOOLEAN NOT NULL, 
+	file TEXT, 
+	display_name TEXT NOT NULL, 
+	description TEXT, 
+	owners TEXT NOT NULL, 
+	timetable_summary TEXT, 
+	timetable_description TEXT, 
+	max_active_runs INTEGER NOT NULL, 
+	has_asset_schedule BOOLEAN NOT NULL, 
+	asset_condition TEXT, 
+	parsed_at DATETIME NOT NULL, 
+	parse_seconds FLOAT, 
+	next_logical_date DATETIME, 
+	next_interval_start DATETIME, 
+	next_interval_end DATETIME, 
+	next_run_after DATETIME, 
+	schedule_hash TEXT, 
+	last_interval_start DATETIME, 
+	last_interval_end DATETIME, 
+	CONSTRAINT pk_dag PRIMARY KEY (dag_id), 
+	CONSTRAINT fk_dag_version_key FOREIGN KEY(version_key) REFERENCES dag_version ("key")
+);
+INSERT INTO "dag" VALUES('orders',1,0,0,'orders.py','orders','Orders, größer ✓','airflow',NULL,'Never, external triggers only',16,0,NULL,'2026-12-30 00:32:10.805898',1.66900326999893877655e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('report',2,0,0,'orders.py','report',NULL,'airflow','Asset','Triggered by assets',16,1,'{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"}]}','2026-12-30 00:32:10.805898',1.66900326999893877655e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('priced',3,0,0,'orders.py','priced',NULL,'airflow','Asset','Triggered by assets',16,1,'{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"asset","name":"rates","uri":"rates"}]}','2026-12-30 00:32:10.805898',1.66900326999893877655e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('waiting',11,0,0,'unfinished.py','waiting',NULL,'airflow',NULL,'Never, external triggers only',1,0,NULL,'2026-12-30 00:33:12.666125',1.07495420001214370131e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('daily',12,0,0,'unfinished.py','daily',NULL,'airflow','0 0 * * *','At 00:00',1,0,NULL,'2026-12-30 00:33:12.666125',1.07495420001214370131e-01,'2024-01-03 00:00:00.000000','2024-01-03 00:00:00.000000','2024-01-03 00:00:00.000000','2024-01-03 00:00:00.000000','b90114825738d80d4f90f20884466b372d923148ecccc9ee79057a6750f364cd','2024-01-02 00:00:00.000000','2024-01-02 00:00:00.000000');
+INSERT INTO "dag" VALUES('interrupted',13,1,0,'unfinished.py','interrupted',NULL,'airflow',NULL,'Never, external triggers only',16,0,NULL,'2026-12-30 00:33:12.666125',1.07495420001214370131e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('remote',14,1,0,'unfinished.py','remote',NULL,'airflow',NULL,'Never, external triggers only',16,0,NULL,'2026-12-30 00:33:12.666125',1.07495420001214370131e-01,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+INSERT INTO "dag" VALUES('batches',9,1,0,NULL,'batches',NULL,'',NULL,NULL,16,0,NULL,'2026-12-30 00:32:55.726080',NULL,NULL,NULL,NULL,NULL,'408dcfd7cf503dae6811ae38c8b69273c31eacc94db73b56f009cb962d8903fc',NULL,NULL);
+CREATE TABLE dag_file (
+	file TEXT NOT NULL, 
+	inputs TEXT NOT NULL, 
+	dag_ids TEXT NOT NULL, 
+	reads_outside BOOLEAN NOT NULL, 
+	failed BOOLEAN NOT NULL, 
+	compiled_from TEXT NOT NULL, 
+	published_from TEXT, 
+	compiled TEXT NOT NULL, 
+	CONSTRAINT pk_dag_file PRIMARY KEY (file)
+);
+INSERT INTO "dag_file" VALUES('broken.py','["broken.py"]','[]',0,1,'fafaf3cdf6072de53e20bf84ed4f7804fe6cd5f0bb8e176e44130a1500f72470','c0b1b48964fd8edf303d142069e4d7bd143afdf0b43e1d92a71a1db88c814671','{"file":"broken.py","problems":[{"construct":"import","message":"RuntimeError: This file is broken.","remedy":"Correct the file: it must import without an error, as it must for Airflow.","file":"broken.py","line":3,"traceback":"Traceback (most recent call last):\n  File \"/srv/verdag-recording/site/home/code/dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36/broken.py\", line 3, in <module>\n    raise RuntimeError(\"This file is broken.\")\nRuntimeError: This file is broken.\n"}],"inputs":["broken.py"],"import_seconds":0.03173763999984658}');
+INSERT INTO "dag_file" VALUES('orders.py','["orders.py"]','["orders","report","priced"]',0,0,'d5614ee301e83aed37bf3bd652b57827edf13fefa34e9e0bd01fdc9394d9da38','61fa581d1528ad7a664cfd9f4b6592fb9b3e607bb36233cb5f56467baa8851f3','{"file":"orders.py","specs":[{"schema_version":"1.0","dag_id":"orders","requires":["assets","branching","mapping"],"tasks":[{"task_id":"extract","type":"airflow","outlets":[{"kind":"asset","name":"raw","uri":"raw"}]},{"task_id":"route","type":"airflow","depends_on":["extract"],"branch":{"kind":"branch"}},{"task_id":"load","type":"airflow","depends_on":["extract","route"],"mapping":{"length":{"kind":"output","task_id":"extract"}}},{"task_id":"nothing_new","type":"airflow","depends_on":["route"]},{"task_id":"publish","type":"airflow","depends_on":["load","nothing_new"],"trigger_rule":"none_failed_min_one_success","outlets":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"alias","name":"exports"}]},{"task_id":"clean_up","type":"airflow","depends_on":["publish"],"trigger_rule":"all_done"}],"about":{"file":"orders.py","line":8,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","description":"Orders, größer ✓","owners":["airflow"],"tags":["graph_revision:v1","sales"],"timetable_description":"Never, external triggers only","params":{"feed":{"value":"good","description":null,"schema":{}}},"asset_extras":{"orders":{"unit":"rows"}},"tasks":{"extract":{"file":"orders.py","line":38,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"route":{"file":"orders.py","line":39,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["load"]]},"load":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"takes_results_of":["extract"]},"nothing_new":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"publish":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"clean_up":{"file":"orders.py","line":39,"operator":"@task.bash","classpath":"airflow.providers.standard.decorators.bash._BashDecoratedOperator","owner":"airflow","ui_color":"#f0ede4","template_fields":["op_args","op_kwargs","bash_command","env","cwd"]}}}},{"schema_version":"1.0","dag_id":"report","requires":["assets"],"asset_condition":{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"}]},"tasks":[{"task_id":"count","type":"airflow"}],"about":{"file":"orders.py","line":42,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","owners":["airflow"],"timetable_summary":"Asset","timetable_description":"Triggered by assets","asset_extras":{"orders":{"unit":"rows"}},"tasks":{"count":{"file":"orders.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}},{"schema_version":"1.0","dag_id":"priced","requires":["assets"],"asset_condition":{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"asset","name":"rates","uri":"rates"}]},"tasks":[{"task_id":"count","type":"airflow"}],"about":{"file":"orders.py","line":42,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","owners":["airflow"],"timetable_summary":"Asset","timetable_description":"Triggered by assets","asset_extras":{"orders":{"unit":"rows"}},"tasks":{"count":{"file":"orders.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}],"inputs":["orders.py"],"import_seconds":0.16690032699989388}');
+INSERT INTO "dag_file" VALUES('unfinished.py','["holding.py","unfinished.py"]','["waiting","daily","interrupted","remote"]',0,0,'ec9a367ae65f6c0264062ce728d51525a14475b0b4c4cb036c4ee69571097680','d09f73041c99aff3f8699524ed25c5faaab1bf3039f8128b5027d1d5d87eddb3','{"file":"unfinished.py","specs":[{"schema_version":"1.0","dag_id":"waiting","requires":["branching","mapping"],"max_active_runs":1,"tasks":[{"task_id":"running","type":"airflow","mapping":{"length":{"kind":"fixed","length":2}},"retries":1,"retry_delay":0.0,"pool":"warehouse"},{"task_id":"deferred","type":"airflow"},{"task_id":"retrying","type":"airflow","retries":1,"retry_delay":3600.0},{"task_id":"rescheduled","type":"airflow"},{"task_id":"pooled","type":"airflow","retries":1,"retry_delay":0.0,"pool":"closed"},{"task_id":"chosen","type":"airflow","depends_on":["choose","deferred","pooled","rescheduled","retrying","running"]},{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":31,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"running":{"file":"unfinished.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"deferred":{"file":"unfinished.py","line":49,"operator":"Defers","classpath":"unfinished.Defers","owner":"airflow"},"retrying":{"file":"unfinished.py","line":49,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"rescheduled":{"file":"unfinished.py","line":49,"operator":"@task.sensor","classpath":"airflow.providers.standard.decorators.sensor.DecoratedSensorOperator","owner":"airflow","ui_color":"#e6f1f2","template_fields":["op_args","op_kwargs"]},"pooled":{"file":"unfinished.py","line":50,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"chosen":{"file":"unfinished.py","line":51,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"choose":{"file":"unfinished.py","line":52,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"passed_over":{"file":"unfinished.py","line":52,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}},{"schema_version":"1.0","dag_id":"daily","requires":["schedule"],"schedule":{"kind":"cron_trigger","expressions":["0 0 * * *"]},"start_date":"2024-01-01T00:00:00Z","end_date":"2024-01-03T00:00:00Z","catchup":true,"max_active_runs":1,"tasks":[{"task_id":"work","type":"airflow","retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":57,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_summary":"0 0 * * *","timetable_description":"At 00:00","tasks":{"work":{"file":"unfinished.py","line":58,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}},{"schema_version":"1.0","dag_id":"interrupted","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":60,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":61,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}},{"schema_version":"1.0","dag_id":"remote","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"},"queue":"pods"},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":63,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":64,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}],"inputs":["holding.py","unfinished.py"],"import_seconds":0.10749542000121437}');
+CREATE TABLE dag_run (
+	"key" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	uid TEXT NOT NULL, 
+	dag_id TEXT NOT NULL, 
+	run_id TEXT NOT NULL, 
+	version_key INTEGER NOT NULL, 
+	standalone BOOLEAN NOT NULL, 
+	run_type TEXT NOT NULL, 
+	state TEXT NOT NULL, 
+	state_policy TEXT NOT NULL, 
+	logical_date DATETIME, 
+	data_interval_start DATETIME, 
+	data_interval_end DATETIME, 
+	run_after DATETIME NOT NULL, 
+	queued_at DATETIME, 
+	start_date DATETIME, 
+	end_date DATETIME, 
+	updated_at DATETIME NOT NULL, 
+	triggered_by TEXT NOT NULL, 
+	triggering_user TEXT, 
+	backfill_id INTEGER, 
+	clear_number INTEGER NOT NULL, 
+	marked_by TEXT, 
+	timed_out BOOLEAN NOT NULL, 
+	decision TEXT, 
+	owner TEXT, 
+	revision INTEGER NOT NULL, 
+	note TEXT, 
+	conf TEXT NOT NULL, 
+	CONSTRAINT uq_dag_run_dag_id_run_id UNIQUE (dag_id, run_id), 
+	CONSTRAINT fk_dag_run_version_key FOREIGN KEY(version_key) REFERENCES dag_version ("key")
+);
+INSERT INTO "dag_run" VALUES(1,'6d87835278fd45d0abda66e61ec3323d','orders','accepted',1,0,'manual','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:31.017236','2026-12-30 00:32:31.017236','2026-12-30 00:32:31.049022','2026-12-30 00:32:34.457777','2026-12-30 00:32:34.457777','rest_api','admin',NULL,0,NULL,0,'ACCEPT',NULL,14,NULL,'{"feed":"good"}');
+INSERT INTO "dag_run" VALUES(2,'73081d65dad9475890c8afdaf648816f','orders','false_green',1,0,'manual','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:31.128181','2026-12-30 00:32:31.128181','2026-12-30 00:32:31.149142','2026-12-30 00:32:33.519045','2026-12-30 00:32:33.519045','rest_api','admin',NULL,0,NULL,0,'REPAIR',NULL,11,NULL,'{"feed":"corrupt"}');
+INSERT INTO "dag_run" VALUES(3,'88ea3d8927bf4f448c0465de27347d05','orders','failed',1,0,'manual','failed','leaves',NULL,NULL,NULL,'2026-12-30 00:32:31.190138','2026-12-30 00:32:31.190138','2026-12-30 00:32:31.201819','2026-12-30 00:32:34.298082','2026-12-30 00:32:44.545345','rest_api','admin',NULL,0,NULL,0,'REPAIR',NULL,12,'The feed was stuck.','{"feed":"stuck"}');
+INSERT INTO "dag_run" VALUES(4,'420bf67a4aae46d19dd7eb939bccc7ed','orders','marked',1,0,'manual','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:31.234543','2026-12-30 00:32:38.075221','2026-12-30 00:32:38.093053','2026-12-30 00:32:38.289726','2026-12-30 00:32:38.289726','rest_api','admin',NULL,1,NULL,0,'HOLD',NULL,16,NULL,'{"feed":"corrupt"}');
+INSERT INTO "dag_run" VALUES(5,'0f48fa10f3f743e9b9e9a0232f7f4893','orders','cleared',1,0,'manual','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:31.291594','2026-12-30 00:32:42.219982','2026-12-30 00:32:42.369100','2026-12-30 00:32:42.968896','2026-12-30 00:32:42.968896','rest_api','admin',NULL,1,NULL,0,'ACCEPT',NULL,23,NULL,'{"feed":"corrupt"}');
+INSERT INTO "dag_run" VALUES(6,'4ca71fba07bd43288a9c96aed872caf0','report','asset_triggered__2026-12-30T00:32:34.457777+00:00_9vZbEHRg',2,0,'asset_triggered','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:34.457777','2026-12-30 00:32:34.622561','2026-12-30 00:32:34.622561','2026-12-30 00:32:34.845634','2026-12-30 00:32:34.845634','asset',NULL,NULL,0,NULL,0,'ACCEPT',NULL,4,NULL,'{}');
+INSERT INTO "dag_run" VALUES(7,'5ccf66a622aa4f41ad0d19f51c878de7','report','asset_triggered__2026-12-30T00:32:42.968896+00:00_dfmZ5elf',2,0,'asset_triggered','success','leaves',NULL,NULL,NULL,'2026-12-30 00:32:42.968896','2026-12-30 00:32:43.039253','2026-12-30 00:32:43.039253','2026-12-30 00:32:43.237860','2026-12-30 00:32:43.237860','asset',NULL,NULL,0,NULL,0,'ACCEPT',NULL,4,NULL,'{}');
+INSERT INTO "dag_run" VALUES(8,'1bf9845fde684059b23e3defecc35e9a','orders','local',8,1,'manual','success','leaves','2026-12-30 00:32:51.840743','2026-12-30 00:32:51.840743','2026-12-30 00:32:51.840743','2026-12-30 00:32:51.840743','2026-12-30 00:32:51.840743','2026-12-30 00:32:51.840743','2026-12-30 00:32:52.659375','2026-12-30 00:32:52.659375','cli','recorder',NULL,0,NULL,0,'ACCEPT',NULL,11,NULL,'{}');
+INSERT INTO "dag_run" VALUES(9,'2489ed756a3b48a9bf41dac1b2e6236a','batches','while_paused',9,0,'manual','queued','leaves',NULL,NULL,NULL,'2026-12-30 00:32:56.566356','2026-12-30 00:32:56.566356',NULL,NULL,'2026-12-30 00:32:56.566356','rest_api','admin',NULL,0,NULL,0,NULL,NULL,0,NULL,'{}');
+INSERT INTO "dag_run" VALUES(10,'f3cf5ffeeeb142409b9cf225d5f15dc1','daily','backfill__2023-01-01T00:00:00+00:00',5,0,'backfill','success','leaves','2023-01-01 00:00:00.000000','2023-01-01 00:00:00.000000','2023-01-01 00:00:00.000000','2023-01-01 00:00:00.000000','2026-12-30 00:32:59.033082','2026-12-30 00:33:00.634492','2026-12-30 00:33:01.101413','2026-12-30 00:33:01.101413','backfill','recorder',1,0,NULL,0,'ACCEPT',NULL,4,NULL,'{}');
+INSERT INTO "dag_run" VALUES(11,'8f27c27be2464440a0f3ec96a487cf95','daily','backfill__2023-01-02T00:00:00+00:00',5,0,'backfill','running','leaves','2023-01-02 00:00:00.000000','2023-01-02 00:00:00.000000','2023-01-02 00:00:00.000000','2023-01-02 00:00:00.000000','2026-12-30 00:32:59.033082','2026-12-30 00:33:01.103219',NULL,'2026-12-30 00:33:01.103219','backfill','recorder',1,0,NULL,0,NULL,'dbd7bfe8b51644dd87dd9a9f27a57d40',3,NULL,'{}');
+INSERT INTO "dag_run" VALUES(12,'c2021365195b466da7e37b4228aa751b','daily','backfill__2023-01-03T00:00:00+00:00',5,0,'backfill','queued','leaves','2023-01-03 00:00:00.000000','2023-01-03 00:00:00.000000','2023-01-03 00:00:00.000000','2023-01-03 00:00:00.000000','2026-12-30 00:32:59.033082',NULL,NULL,'2026-12-30 00:32:59.033082','backfill','recorder',1,0,NULL,0,NULL,NULL,0,NULL,'{}');
+INSERT INTO "dag_run" VALUES(210,'280e717eb1d2451fa1c08fcedd52003b','daily','scheduled__2024-01-01T00:00:00+00:00',5,0,'scheduled','success','leaves','2024-01-01 00:00:00.000000','2024-01-01 00:00:00.000000','2024-01-01 00:00:00.000000','2024-01-01 00:00:00.000000','2026-12-30 00:33:00.634492','2026-12-30 00:33:00.634492','2026-12-30 00:33:01.218574','2026-12-30 00:33:01.218574','timetable',NULL,NULL,0,NULL,0,'ACCEPT',NULL,4,NULL,'{}');
+INSERT INTO "dag_run" VALUES(211,'432016ede2384bd2a4429d610eccec5f','waiting','under_way',4,0,'manual','running','leaves',NULL,NULL,NULL,'2026-12-30 00:33:00.765996','2026-12-30 00:33:00.765996','2026-12-30 00:33:00.786048',NULL,'2026-12-30 00:33:00.786048','rest_api','admin',NULL,0,NULL,0,NULL,'dbd7bfe8b51644dd87dd9a9f27a57d40',9,NULL,'{}');
+INSERT INTO "dag_run" VALUES(212,'269c3af36f28446b96e7259d304b56cc','waiting','queued',4,0,'manual','queued','leaves',NULL,NULL,NULL,'2026-12-30 00:33:00.841151','2026-12-30 00:33:00.841151',NULL,NULL,'2026-12-30 00:33:00.841151','rest_api','admin',NULL,0,NULL,0,NULL,NULL,0,NULL,'{}');
+INSERT INTO "dag_run" VALUES(213,'7c4d09f541e14a26bfbe46e19b0c922f','daily','scheduled__2024-01-02T00:00:00+00:00',5,0,'scheduled','running','leaves','2024-01-02 00:00:00.000000','2024-01-02 00:00:00.000000','2024-01-02 00:00:00.000000','2024-01-02 00:00:00.000000','2026-12-30 00:33:01.220639','2026-12-30 00:33:01.220639',NULL,'2026-12-30 00:33:01.220639','timetable',NULL,NULL,0,NULL,0,NULL,'dbd7bfe8b51644dd87dd9a9f27a57d40',3,NULL,'{}');
+INSERT INTO "dag_run" VALUES(214,'05433f988abb45689f9ed4b591d39697','interrupted','cut_off',10,1,'manual','running','leaves','2026-12-30 00:33:10.786796','2026-12-30 00:33:10.786796','2026-12-30 00:33:10.786796','2026-12-30 00:33:10.786796','2026-12-30 00:33:10.786796','2026-12-30 00:33:10.786796',NULL,'2026-12-30 00:33:10.786796','cli','recorder',NULL,0,NULL,0,NULL,'fab7312a763a46bbbb3d5f4cc7934e8b',4,NULL,'{}');
+INSERT INTO "dag_run" VALUES(215,'134a4a607158419f87ec6b108a2acdfc','orders','printed',8,1,'manual','success','leaves','2026-12-30 00:33:33.835275','2026-12-30 00:33:33.835275','2026-12-30 00:33:33.835275','2026-12-30 00:33:33.835275','2026-12-30 00:33:33.835275','2026-12-30 00:33:33.835275','2026-12-30 00:33:34.558593','2026-12-30 00:33:34.558593','cli','recorder',NULL,0,NULL,0,'ACCEPT',NULL,12,NULL,'{}');
+CREATE TABLE dag_tag (
+	dag_id TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	CONSTRAINT pk_dag_tag PRIMARY KEY (dag_id, name), 
+	CONSTRAINT fk_dag_tag_dag_id FOREIGN KEY(dag_id) REFERENCES dag (dag_id) ON DELETE CASCADE
+);
+INSERT INTO "dag_tag" VALUES('orders','graph_revision:v1');
+INSERT INTO "dag_tag" VALUES('orders','sales');
+CREATE TABLE dag_version (
+	"key" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	uid TEXT NOT NULL, 
+	dag_id TEXT NOT NULL, 
+	number INTEGER, 
+	fingerprint TEXT NOT NULL, 
+	spec_hash TEXT NOT NULL, 
+	graph_revision TEXT NOT NULL, 
+	source_sha256 TEXT NOT NULL, 
+	code TEXT NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	contract TEXT, 
+	spec TEXT NOT NULL, 
+	source TEXT NOT NULL, 
+	CONSTRAINT uq_dag_version_dag_id_number UNIQUE (dag_id, number), 
+	CONSTRAINT uq_dag_version_uid UNIQUE (uid)
+);
+INSERT INTO "dag_version" VALUES(1,'fb52fca3384a4c33bf6344b30484b0d6','orders',1,'592e1e030bfd28fbc28288a9cd036bdd81c2cf402e0929f1ddb50d2c896dfb3d','2a6ed3eedc27123e3316e64564e5a7112220374ca43d53a94c50ead997804cb7','v1','c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91','{"root":"/srv/verdag-recording/site/project/dags","file":"orders.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:10.805898','{"dag_id":"orders","graph_revision":"v1","expected_run_state":"success","task_inventory":["extract","route","load","nothing_new","publish","clean_up"],"required_success":["extract","route","publish","clean_up"],"not_failed":["load","nothing_new"],"one_of":[["load","nothing_new"]],"owners":{"dag":"sales"},"hold_asset_events":true}','{"schema_version":"1.0","dag_id":"orders","requires":["assets","branching","mapping"],"tasks":[{"task_id":"extract","type":"airflow","outlets":[{"kind":"asset","name":"raw","uri":"raw"}]},{"task_id":"route","type":"airflow","depends_on":["extract"],"branch":{"kind":"branch"}},{"task_id":"load","type":"airflow","depends_on":["extract","route"],"mapping":{"length":{"kind":"output","task_id":"extract"}}},{"task_id":"nothing_new","type":"airflow","depends_on":["route"]},{"task_id":"publish","type":"airflow","depends_on":["load","nothing_new"],"trigger_rule":"none_failed_min_one_success","outlets":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"alias","name":"exports"}]},{"task_id":"clean_up","type":"airflow","depends_on":["publish"],"trigger_rule":"all_done"}],"about":{"file":"orders.py","line":8,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","description":"Orders, größer ✓","owners":["airflow"],"tags":["graph_revision:v1","sales"],"timetable_description":"Never, external triggers only","params":{"feed":{"value":"good","description":null,"schema":{}}},"asset_extras":{"orders":{"unit":"rows"}},"tasks":{"extract":{"file":"orders.py","line":38,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"route":{"file":"orders.py","line":39,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["load"]]},"load":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"takes_results_of":["extract"]},"nothing_new":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"publish":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"clean_up":{"file":"orders.py","line":39,"operator":"@task.bash","classpath":"airflow.providers.standard.decorators.bash._BashDecoratedOperator","owner":"airflow","ui_color":"#f0ede4","template_fields":["op_args","op_kwargs","bash_command","env","cwd"]}}}}','"""A branch, a mapped task and a leaf that hides failures, with the DAGs that its assets start."""
+
+from airflow.sdk import DAG, Asset, AssetAlias, task
+
+RAW, ORDERS, RATES = Asset("raw"), Asset("orders", extra={"unit": "rows"}), Asset("rates")
+EXPORTS = AssetAlias("exports")
+
+with DAG("orders", params={"feed": "good"}, tags=["graph_revision:v1", "sales"], description="Orders, größer ✓"):
+
+    @task(outlets=[RAW])
+    def extract(ti):
+        ti.xcom_push("source", {"name": "it''s 100% größer ✓", "rows": [1, 2.5, None]})
+        return ["north", "south"]
+
+    @task.branch
+    def route():
+        return "load"
+
+    @task(map_index_template="{{ task.op_kwargs[''region''] }}")
+    def load(region, params, ti):
+        print(f"loading {region} ✓")
+        if region == "south" and params["feed"] != "good" and ti.try_number == 1:
+            raise ValueError("The feed is corrupt.")
+        return len(region)
+
+    @task
+    def nothing_new():
+        pass
+
+    @task(trigger_rule="none_failed_min_one_success", outlets=[ORDERS, EXPORTS])
+    def publish(outlet_events):
+        outlet_events[EXPORTS].add(Asset("orders_csv"), extra={"rows": 10})
+
+    @task.bash(trigger_rule="all_done")
+    def clean_up():
+        return "test {{ params.feed }} != stuck"
+
+    regions = extract()
+    regions >> route() >> [load.expand(region=regions), nothing_new()] >> publish() >> clean_up()
+
+for dag_id, schedule in {"report": [ORDERS], "priced": ORDERS & RATES}.items():
+    with DAG(dag_id, schedule=schedule):
+
+        @task
+        def count(triggering_asset_events):
+            return sorted((asset.name, len(events)) for asset, events in triggering_asset_events.items())
+
+        count()
+');
+INSERT INTO "dag_version" VALUES(2,'8bef792f97434db1874e2e315fd7a8b9','report',1,'2e979250814363983b40410a0a89d560c7217352d36cffcb211b57c941a8a0d6','81f7d60cff24d799fa38050fe684863e0add8b828f80c17c0ed5f6bf64b80c15','81f7d60cff24d799fa38050fe684863e0add8b828f80c17c0ed5f6bf64b80c15','c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91','{"root":"/srv/verdag-recording/site/project/dags","file":"orders.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:10.805898',NULL,'{"schema_version":"1.0","dag_id":"report","requires":["assets"],"asset_condition":{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"}]},"tasks":[{"task_id":"count","type":"airflow"}],"about":{"file":"orders.py","line":42,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","owners":["airflow"],"timetable_summary":"Asset","timetable_description":"Triggered by assets","asset_extras":{"orders":{"unit":"rows"}},"tasks":{"count":{"file":"orders.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""A branch, a mapped task and a leaf that hides failures, with the DAGs that its assets start."""
+
+from airflow.sdk import DAG, Asset, AssetAlias, task
+
+RAW, ORDERS, RATES = Asset("raw"), Asset("orders", extra={"unit": "rows"}), Asset("rates")
+EXPORTS = AssetAlias("exports")
+
+with DAG("orders", params={"feed": "good"}, tags=["graph_revision:v1", "sales"], description="Orders, größer ✓"):
+
+    @task(outlets=[RAW])
+    def extract(ti):
+        ti.xcom_push("source", {"name": "it''s 100% größer ✓", "rows": [1, 2.5, None]})
+        return ["north", "south"]
+
+    @task.branch
+    def route():
+        return "load"
+
+    @task(map_index_template="{{ task.op_kwargs[''region''] }}")
+    def load(region, params, ti):
+        print(f"loading {region} ✓")
+        if region == "south" and params["feed"] != "good" and ti.try_number == 1:
+            raise ValueError("The feed is corrupt.")
+        return len(region)
+
+    @task
+    def nothing_new():
+        pass
+
+    @task(trigger_rule="none_failed_min_one_success", outlets=[ORDERS, EXPORTS])
+    def publish(outlet_events):
+        outlet_events[EXPORTS].add(Asset("orders_csv"), extra={"rows": 10})
+
+    @task.bash(trigger_rule="all_done")
+    def clean_up():
+        return "test {{ params.feed }} != stuck"
+
+    regions = extract()
+    regions >> route() >> [load.expand(region=regions), nothing_new()] >> publish() >> clean_up()
+
+for dag_id, schedule in {"report": [ORDERS], "priced": ORDERS & RATES}.items():
+    with DAG(dag_id, schedule=schedule):
+
+        @task
+        def count(triggering_asset_events):
+            return sorted((asset.name, len(events)) for asset, events in triggering_asset_events.items())
+
+        count()
+');
+INSERT INTO "dag_version" VALUES(3,'e37c377c3a9244359e4b038ecdfdbaa9','priced',1,'0bb9ff290337a1e1332a8bb345dbfe27f7be6c993bec1764351bf9a5eed3ca4a','84bf7c0ed1544606db12bc86fb6abe34aa854506fa508f480517c4a010423bbe','84bf7c0ed1544606db12bc86fb6abe34aa854506fa508f480517c4a010423bbe','c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91','{"root":"/srv/verdag-recording/site/project/dags","file":"orders.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:10.805898',NULL,'{"schema_version":"1.0","dag_id":"priced","requires":["assets"],"asset_condition":{"kind":"all","of":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"asset","name":"rates","uri":"rates"}]},"tasks":[{"task_id":"count","type":"airflow"}],"about":{"file":"orders.py","line":42,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","owners":["airflow"],"timetable_summary":"Asset","timetable_description":"Triggered by assets","asset_extras":{"orders":{"unit":"rows"}},"tasks":{"count":{"file":"orders.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""A branch, a mapped task and a leaf that hides failures, with the DAGs that its assets start."""
+
+from airflow.sdk import DAG, Asset, AssetAlias, task
+
+RAW, ORDERS, RATES = Asset("raw"), Asset("orders", extra={"unit": "rows"}), Asset("rates")
+EXPORTS = AssetAlias("exports")
+
+with DAG("orders", params={"feed": "good"}, tags=["graph_revision:v1", "sales"], description="Orders, größer ✓"):
+
+    @task(outlets=[RAW])
+    def extract(ti):
+        ti.xcom_push("source", {"name": "it''s 100% größer ✓", "rows": [1, 2.5, None]})
+        return ["north", "south"]
+
+    @task.branch
+    def route():
+        return "load"
+
+    @task(map_index_template="{{ task.op_kwargs[''region''] }}")
+    def load(region, params, ti):
+        print(f"loading {region} ✓")
+        if region == "south" and params["feed"] != "good" and ti.try_number == 1:
+            raise ValueError("The feed is corrupt.")
+        return len(region)
+
+    @task
+    def nothing_new():
+        pass
+
+    @task(trigger_rule="none_failed_min_one_success", outlets=[ORDERS, EXPORTS])
+    def publish(outlet_events):
+        outlet_events[EXPORTS].add(Asset("orders_csv"), extra={"rows": 10})
+
+    @task.bash(trigger_rule="all_done")
+    def clean_up():
+        return "test {{ params.feed }} != stuck"
+
+    regions = extract()
+    regions >> route() >> [load.expand(region=regions), nothing_new()] >> publish() >> clean_up()
+
+for dag_id, schedule in {"report": [ORDERS], "priced": ORDERS & RATES}.items():
+    with DAG(dag_id, schedule=schedule):
+
+        @task
+        def count(triggering_asset_events):
+            return sorted((asset.name, len(events)) for asset, events in triggering_asset_events.items())
+
+        count()
+');
+INSERT INTO "dag_version" VALUES(4,'79bba2e1dc9847d591f34014682f121c','waiting',1,'4532836aeacaa8928cc8c245be4f2e3194b9caf67b1fc0a405099fa4d8b09462','40ae7ca1296f329f6d6941e7869294f8a2f354fb238768661459fe8c17ca8765','40ae7ca1296f329f6d6941e7869294f8a2f354fb238768661459fe8c17ca8765','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:11.366168',NULL,'{"schema_version":"1.0","dag_id":"waiting","requires":["branching","mapping"],"max_active_runs":1,"tasks":[{"task_id":"running","type":"airflow","mapping":{"length":{"kind":"fixed","length":2}},"retries":1,"retry_delay":0.0,"pool":"warehouse"},{"task_id":"deferred","type":"airflow"},{"task_id":"retrying","type":"airflow","retries":1,"retry_delay":3600.0},{"task_id":"rescheduled","type":"airflow"},{"task_id":"pooled","type":"airflow","retries":1,"retry_delay":0.0,"pool":"closed"},{"task_id":"chosen","type":"airflow","depends_on":["choose","deferred","pooled","rescheduled","retrying","running"]},{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":31,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"running":{"file":"unfinished.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"deferred":{"file":"unfinished.py","line":49,"operator":"Defers","classpath":"unfinished.Defers","owner":"airflow"},"retrying":{"file":"unfinished.py","line":49,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"rescheduled":{"file":"unfinished.py","line":49,"operator":"@task.sensor","classpath":"airflow.providers.standard.decorators.sensor.DecoratedSensorOperator","owner":"airflow","ui_color":"#e6f1f2","template_fields":["op_args","op_kwargs"]},"pooled":{"file":"unfinished.py","line":50,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"chosen":{"file":"unfinished.py","line":51,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"choose":{"file":"unfinished.py","line":52,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"passed_over":{"file":"unfinished.py","line":52,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(5,'b8a99f4f98e24a75ab1291006c5143a0','daily',1,'3ec7c246d1a1bd6b90d61482b9a309d8d6af54892195a999a9491a1960099618','b5f50d4c9d813459807b457cd7badccae2fb4721be766a7f75e4273465a4175d','b5f50d4c9d813459807b457cd7badccae2fb4721be766a7f75e4273465a4175d','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:11.366168',NULL,'{"schema_version":"1.0","dag_id":"daily","requires":["schedule"],"schedule":{"kind":"cron_trigger","expressions":["0 0 * * *"]},"start_date":"2024-01-01T00:00:00Z","end_date":"2024-01-03T00:00:00Z","catchup":true,"max_active_runs":1,"tasks":[{"task_id":"work","type":"airflow","retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":57,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_summary":"0 0 * * *","timetable_description":"At 00:00","tasks":{"work":{"file":"unfinished.py","line":58,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(6,'1550bcb48f024c24ba0573854e00e429','interrupted',1,'10de89272ba9df0b53bc286264aa10c82d43f6ee6d2c945b4e70078d694dd831','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:11.366168',NULL,'{"schema_version":"1.0","dag_id":"interrupted","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":60,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":61,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(7,'4efe6740693240a5b92b90f65e7e1e8b','remote',1,'8a8a0761b4c971ea198f61ed68ddcab6d41d343a82f51cc7273120d2c27ba17c','df7f66acb3c668c752a8d6fc9fd57d2218d0d1c41c6689e80fa3ab8b0557f694','df7f66acb3c668c752a8d6fc9fd57d2218d0d1c41c6689e80fa3ab8b0557f694','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36"}','2026-12-30 00:32:11.366168',NULL,'{"schema_version":"1.0","dag_id":"remote","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"},"queue":"pods"},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":63,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":64,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(8,'01081d25ea594ba2a98d98881e5533a7','orders',NULL,'231e6424966f27b6f11949200c21be912672bd9f2a95eecdd03c671d9601a9ec','2a6ed3eedc27123e3316e64564e5a7112220374ca43d53a94c50ead997804cb7','v1','c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91','{"root":"/srv/verdag-recording/site/project/dags","file":"orders.py"}','2026-12-30 00:32:51.840743','{"dag_id":"orders","graph_revision":"v1","expected_run_state":"success","task_inventory":["extract","route","load","nothing_new","publish","clean_up"],"required_success":["extract","route","publish","clean_up"],"not_failed":["load","nothing_new"],"one_of":[["load","nothing_new"]],"owners":{"dag":"sales"},"hold_asset_events":true}','{"schema_version":"1.0","dag_id":"orders","requires":["assets","branching","mapping"],"tasks":[{"task_id":"extract","type":"airflow","outlets":[{"kind":"asset","name":"raw","uri":"raw"}]},{"task_id":"route","type":"airflow","depends_on":["extract"],"branch":{"kind":"branch"}},{"task_id":"load","type":"airflow","depends_on":["extract","route"],"mapping":{"length":{"kind":"output","task_id":"extract"}}},{"task_id":"nothing_new","type":"airflow","depends_on":["route"]},{"task_id":"publish","type":"airflow","depends_on":["load","nothing_new"],"trigger_rule":"none_failed_min_one_success","outlets":[{"kind":"asset","name":"orders","uri":"orders"},{"kind":"alias","name":"exports"}]},{"task_id":"clean_up","type":"airflow","depends_on":["publish"],"trigger_rule":"all_done"}],"about":{"file":"orders.py","line":8,"source_sha256":"c2a8ec2a2f34b7b0b495fb6e6355d9c5219e3ae69845fb7cb3baadcad4361d91","description":"Orders, größer ✓","owners":["airflow"],"tags":["graph_revision:v1","sales"],"timetable_description":"Never, external triggers only","params":{"feed":{"value":"good","description":null,"schema":{}}},"asset_extras":{"orders":{"unit":"rows"}},"tasks":{"extract":{"file":"orders.py","line":38,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"route":{"file":"orders.py","line":39,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["load"]]},"load":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"takes_results_of":["extract"]},"nothing_new":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"publish":{"file":"orders.py","line":39,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"clean_up":{"file":"orders.py","line":39,"operator":"@task.bash","classpath":"airflow.providers.standard.decorators.bash._BashDecoratedOperator","owner":"airflow","ui_color":"#f0ede4","template_fields":["op_args","op_kwargs","bash_command","env","cwd"]}}}}','"""A branch, a mapped task and a leaf that hides failures, with the DAGs that its assets start."""
+
+from airflow.sdk import DAG, Asset, AssetAlias, task
+
+RAW, ORDERS, RATES = Asset("raw"), Asset("orders", extra={"unit": "rows"}), Asset("rates")
+EXPORTS = AssetAlias("exports")
+
+with DAG("orders", params={"feed": "good"}, tags=["graph_revision:v1", "sales"], description="Orders, größer ✓"):
+
+    @task(outlets=[RAW])
+    def extract(ti):
+        ti.xcom_push("source", {"name": "it''s 100% größer ✓", "rows": [1, 2.5, None]})
+        return ["north", "south"]
+
+    @task.branch
+    def route():
+        return "load"
+
+    @task(map_index_template="{{ task.op_kwargs[''region''] }}")
+    def load(region, params, ti):
+        print(f"loading {region} ✓")
+        if region == "south" and params["feed"] != "good" and ti.try_number == 1:
+            raise ValueError("The feed is corrupt.")
+        return len(region)
+
+    @task
+    def nothing_new():
+        pass
+
+    @task(trigger_rule="none_failed_min_one_success", outlets=[ORDERS, EXPORTS])
+    def publish(outlet_events):
+        outlet_events[EXPORTS].add(Asset("orders_csv"), extra={"rows": 10})
+
+    @task.bash(trigger_rule="all_done")
+    def clean_up():
+        return "test {{ params.feed }} != stuck"
+
+    regions = extract()
+    regions >> route() >> [load.expand(region=regions), nothing_new()] >> publish() >> clean_up()
+
+for dag_id, schedule in {"report": [ORDERS], "priced": ORDERS & RATES}.items():
+    with DAG(dag_id, schedule=schedule):
+
+        @task
+        def count(triggering_asset_events):
+            return sorted((asset.name, len(events)) for asset, events in triggering_asset_events.items())
+
+        count()
+');
+INSERT INTO "dag_version" VALUES(9,'4d062d9843964ec8b8f096294daaeef1','batches',1,'890dc42f9ae3701ce9705c804e992b3a2dd9dac33c737c74fba66ec0663f634f','79e558c2601005de8834d7cf6a71e105f76be5fd9e96318f65c19bcd027bf66d','79e558c2601005de8834d7cf6a71e105f76be5fd9e96318f65c19bcd027bf66d','9acc9a08ad88fe877344465b03861d62d46aec0050eb2f4ccbafcf5cd3184d5c','{"root":"/srv/verdag-recording/site/project/batches","file":"dag.json","digest":"750416274aad03f3e8803266b768c3fd2e708bca0fc97e1502607960dddc0272"}','2026-12-30 00:32:55.726080',NULL,'{"schema_version":"1.0","dag_id":"batches","requires":["branching"],"tasks":[{"task_id":"route","type":"python","branch":{"kind":"branch"},"entrypoint":"steps:route"},{"task_id":"small","type":"bash","depends_on":["route"],"command":"echo one batch"},{"task_id":"large","type":"bash","depends_on":["route"],"command":"echo many batches","retries":2},{"task_id":"done","type":"empty","depends_on":["large","small"],"trigger_rule":"none_failed_min_one_success"}],"about":{}}','{
+  "schema_version": "1.0",
+  "dag_id": "batches",
+  "requires": [
+    "branching"
+  ],
+  "tasks": [
+    {
+      "task_id": "route",
+      "type": "python",
+      "depends_on": [],
+      "trigger_rule": "all_success",
+      "branch": {
+        "kind": "branch"
+      },
+      "entrypoint": "steps:route"
+    },
+    {
+      "task_id": "small",
+      "type": "bash",
+      "depends_on": [
+        "route"
+      ],
+      "trigger_rule": "all_success",
+      "command": "echo one batch"
+    },
+    {
+      "task_id": "large",
+      "type": "bash",
+      "depends_on": [
+        "route"
+      ],
+      "trigger_rule": "all_success",
+      "command": "echo many batches",
+      "retries": 2
+    },
+    {
+      "task_id": "done",
+      "type": "empty",
+      "depends_on": [
+        "large",
+        "small"
+      ],
+      "trigger_rule": "none_failed_min_one_success"
+    }
+  ],
+  "about": {}
+}');
+INSERT INTO "dag_version" VALUES(10,'f91e57e6f0164ae6bb8f4d39b16ada75','interrupted',NULL,'69bf55a6618ca8e82992d17c7efd6a965976d814a8b2f61cd2631c665b37d34c','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py"}','2026-12-30 00:33:10.786796',NULL,'{"schema_version":"1.0","dag_id":"interrupted","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":60,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":61,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(11,'2dec9b03fdb74f43b607a697d2bb177c','waiting',2,'3d9ba06b48eecbe10000cf2cb4a515e2cfa683a961f8854067763da4f9245fde','40ae7ca1296f329f6d6941e7869294f8a2f354fb238768661459fe8c17ca8765','40ae7ca1296f329f6d6941e7869294f8a2f354fb238768661459fe8c17ca8765','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"f4088319b2a72e29ecae0cd4268c9a61cb88e5ecff6b7cb53fd09a36e56886d2"}','2026-12-30 00:33:12.666125',NULL,'{"schema_version":"1.0","dag_id":"waiting","requires":["branching","mapping"],"max_active_runs":1,"tasks":[{"task_id":"running","type":"airflow","mapping":{"length":{"kind":"fixed","length":2}},"retries":1,"retry_delay":0.0,"pool":"warehouse"},{"task_id":"deferred","type":"airflow"},{"task_id":"retrying","type":"airflow","retries":1,"retry_delay":3600.0},{"task_id":"rescheduled","type":"airflow"},{"task_id":"pooled","type":"airflow","retries":1,"retry_delay":0.0,"pool":"closed"},{"task_id":"chosen","type":"airflow","depends_on":["choose","deferred","pooled","rescheduled","retrying","running"]},{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":31,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"running":{"file":"unfinished.py","line":48,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"deferred":{"file":"unfinished.py","line":49,"operator":"Defers","classpath":"unfinished.Defers","owner":"airflow"},"retrying":{"file":"unfinished.py","line":49,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"rescheduled":{"file":"unfinished.py","line":49,"operator":"@task.sensor","classpath":"airflow.providers.standard.decorators.sensor.DecoratedSensorOperator","owner":"airflow","ui_color":"#e6f1f2","template_fields":["op_args","op_kwargs"]},"pooled":{"file":"unfinished.py","line":50,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"chosen":{"file":"unfinished.py","line":51,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"choose":{"file":"unfinished.py","line":52,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"passed_over":{"file":"unfinished.py","line":52,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(12,'87b073ca3b0f4279b470ae46c7ac45ef','daily',2,'b8cf33f9147717ed5e3c872941f27b02bd91640a7e149a713861e5d52e925d69','b5f50d4c9d813459807b457cd7badccae2fb4721be766a7f75e4273465a4175d','b5f50d4c9d813459807b457cd7badccae2fb4721be766a7f75e4273465a4175d','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"f4088319b2a72e29ecae0cd4268c9a61cb88e5ecff6b7cb53fd09a36e56886d2"}','2026-12-30 00:33:12.666125',NULL,'{"schema_version":"1.0","dag_id":"daily","requires":["schedule"],"schedule":{"kind":"cron_trigger","expressions":["0 0 * * *"]},"start_date":"2024-01-01T00:00:00Z","end_date":"2024-01-03T00:00:00Z","catchup":true,"max_active_runs":1,"tasks":[{"task_id":"work","type":"airflow","retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":57,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_summary":"0 0 * * *","timetable_description":"At 00:00","tasks":{"work":{"file":"unfinished.py","line":58,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(13,'7461abe587b749f7aab91cda7b732b9f','interrupted',2,'91196a0a2837a309d2ea492817eacb96f1974f70e7b9680d879c9319ced93e95','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','3d901447f19377eb3d948d867d78ccba356c37225a0cf5e9d0cfa3fbfc81cbef','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"f4088319b2a72e29ecae0cd4268c9a61cb88e5ecff6b7cb53fd09a36e56886d2"}','2026-12-30 00:33:12.666125',NULL,'{"schema_version":"1.0","dag_id":"interrupted","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"}},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":60,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":61,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":61,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+INSERT INTO "dag_version" VALUES(14,'2e32d6c3e5ed43ed9a8f5e29099260ab','remote',2,'1039fc9bd8de02c6ca875c74a58fafa0fdc253fd811b3efb490e6252989277bb','df7f66acb3c668c752a8d6fc9fd57d2218d0d1c41c6689e80fa3ab8b0557f694','df7f66acb3c668c752a8d6fc9fd57d2218d0d1c41c6689e80fa3ab8b0557f694','725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c','{"root":"/srv/verdag-recording/site/project/dags","file":"unfinished.py","digest":"f4088319b2a72e29ecae0cd4268c9a61cb88e5ecff6b7cb53fd09a36e56886d2"}','2026-12-30 00:33:12.666125',NULL,'{"schema_version":"1.0","dag_id":"remote","requires":["branching"],"tasks":[{"task_id":"choose","type":"airflow","branch":{"kind":"branch"},"queue":"pods"},{"task_id":"chosen","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0},{"task_id":"passed_over","type":"airflow","depends_on":["choose"],"retries":1,"retry_delay":0.0}],"about":{"file":"unfinished.py","line":63,"source_sha256":"725fbcceef3a107e5c10b7a3f3d5bdc232a16ac85403ba9ce18e0f73d0457a4c","owners":["airflow"],"timetable_description":"Never, external triggers only","tasks":{"choose":{"file":"unfinished.py","line":64,"operator":"@task.branch","classpath":"airflow.providers.standard.decorators.branch_python._BranchPythonDecoratedOperator","owner":"airflow","doc_md":"If it were run again after the recording, it would choose the other side.","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"],"choices":[["chosen"],["passed_over"]]},"chosen":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]},"passed_over":{"file":"unfinished.py","line":64,"operator":"@task","classpath":"airflow.providers.standard.decorators.python._PythonDecoratedOperator","owner":"airflow","ui_color":"#ffefeb","template_fields":["templates_dict","op_args","op_kwargs"]}}}}','"""Runs that are under way when the release is killed."""
+
+from datetime import UTC, datetime, timedelta
+
+import holding
+from airflow.sdk import DAG, BaseOperator, Connection, Variable, task
+from airflow.sdk.execution_time.context import NEVER_EXPIRE
+
+
+class Defers(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=holding.Released("fired"), method_name="resume", kwargs={"kept": {"rows": 3}})
+
+    def resume(self, context, event, kept):
+        return [event, kept]
+
+
+@task.branch
+def choose():
+    """If it were run again after the recording, it would choose the other side."""
+    return "chosen" if holding.is_held() else "passed_over"
+
+
+@task(retries=1, retry_delay=timedelta(0))  # a task that dies with its worker needs a retry
+def work(held):
+    if str(held) == "True":
+        holding.hold()
+    return holding.EDITION
+
+
+with DAG("waiting", max_active_runs=1):
+
+    @task(retries=1, retry_delay=timedelta(hours=1))
+    def retrying(task_state_store):
+        if holding.is_held():
+            task_state_store.set("job", "job-7", retention=NEVER_EXPIRE)
+            raise ConnectionError("The warehouse is busy.")
+        return task_state_store.get("job")
+
+    @task.sensor(mode="reschedule", poke_interval=3600)
+    def rescheduled():
+        return not holding.is_held()
+
+    @task
+    def chosen():
+        return [holding.EDITION, Variable.get("region"), Connection.get("warehouse").password[::-1]]
+
+    running = work.override(task_id="running", pool="warehouse").expand(held=[False, True])
+    waits = [Defers(task_id="deferred"), retrying(), rescheduled(), running]
+    pooled = work.override(task_id="pooled", pool="closed")(False)
+    last = chosen()
+    choose() >> [last, work.override(task_id="passed_over")(False)]
+    [*waits, pooled] >> last
+
+JANUARY = {"start_date": datetime(2024, 1, 1, tzinfo=UTC), "end_date": datetime(2024, 1, 3, tzinfo=UTC)}
+
+with DAG("daily", schedule="@daily", catchup=True, max_active_runs=1, **JANUARY):
+    work("{{ ds.endswith(''-02'') }}")
+
+with DAG("interrupted"):
+    choose() >> [work.override(task_id="chosen")(True), work.override(task_id="passed_over")(False)]
+
+with DAG("remote"):
+    choose.override(queue="pods")() >> [work.override(task_id=side)(False) for side in ("chosen", "passed_over")]
+');
+CREATE TABLE event_log (
+	"key" INTEGER NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	event TEXT NOT NULL, 
+	user TEXT, 
+	dag_id TEXT, 
+	run_id TEXT, 
+	task_id TEXT, 
+	map_index INTEGER, 
+	try_number INTEGER, 
+	extra TEXT, 
+	CONSTRAINT pk_event_log PRIMARY KEY ("key")
+);
+INSERT INTO "event_log" VALUES(1,'2026-12-30 00:32:10.743104','create_user',NULL,NULL,NULL,NULL,NULL,NULL,'{"username": "admin", "role": "admin"}');
+INSERT INTO "event_log" VALUES(2,'2026-12-30 00:32:17.022518','set_variable','recorder',NULL,NULL,NULL,NULL,NULL,'{"key": "region"}');
+INSERT INTO "event_log" VALUES(3,'2026-12-30 00:32:21.165076','set_connection','recorder',NULL,NULL,NULL,NULL,NULL,'{"conn_id": "warehouse"}');
+INSERT INTO "event_log" VALUES(4,'2026-12-30 00:32:22.001099','post_variable','admin',NULL,NULL,NULL,NULL,NULL,'{"key": "api_token", "fields": ["value"]}');
+INSERT INTO "event_log" VALUES(5,'2026-12-30 00:32:22.057289','post_pool','admin',NULL,NULL,NULL,NULL,NULL,'{"name": "warehouse", "fields": ["description", "include_deferred", "slots"]}');
+INSERT INTO "event_log" VALUES(6,'2026-12-30 00:32:22.133315','post_pool','admin',NULL,NULL,NULL,NULL,NULL,'{"name": "closed", "fields": ["slots"]}');
+INSERT INTO "event_log" VALUES(7,'2026-12-30 00:32:24.286240','create_user','recorder',NULL,NULL,NULL,NULL,NULL,'{"username": "viewer", "role": "viewer"}');
+INSERT INTO "event_log" VALUES(8,'2026-12-30 00:32:27.213383','create_user','recorder',NULL,NULL,NULL,NULL,NULL,'{"username": "operator", "role": "operator"}');
+INSERT INTO "event_log" VALUES(9,'2026-12-30 00:32:30.084620','logout','operator',NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(10,'2026-12-30 00:32:30.804408','favorite_dag','admin','orders',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(11,'2026-12-30 00:32:30.889413','set_asset_state_store','admin',NULL,NULL,NULL,NULL,NULL,'{"asset_id": 1, "key": "watermark"}');
+INSERT INTO "event_log" VALUES(12,'2026-12-30 00:32:30.917173','patch_dag','admin','orders',NULL,NULL,NULL,NULL,'{"is_paused": false}');
+INSERT INTO "event_log" VALUES(13,'2026-12-30 00:32:30.957281','patch_dag','admin','report',NULL,NULL,NULL,NULL,'{"is_paused": false}');
+INSERT INTO "event_log" VALUES(14,'2026-12-30 00:32:30.986697','patch_dag','admin','priced',NULL,NULL,NULL,NULL,'{"is_paused": false}');
+INSERT INTO "event_log" VALUES(15,'2026-12-30 00:32:31.017236','trigger_dag_run','admin','orders','accepted',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(16,'2026-12-30 00:32:31.128181','trigger_dag_run','admin','orders','false_green',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(17,'2026-12-30 00:32:31.190138','trigger_dag_run','admin','orders','failed',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(18,'2026-12-30 00:32:31.234543','trigger_dag_run','admin','orders','marked',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(19,'2026-12-30 00:32:31.291594','trigger_dag_run','admin','orders','cleared',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(20,'2026-12-30 00:32:38.075221','patch_task_instance','recorder','orders','marked','load',1,1,'{"new_state": "success"}');
+INSERT INTO "event_log" VALUES(21,'2026-12-30 00:32:38.075221','note','recorder','orders','marked','load',1,1,'{"note": "Loaded by hand"}');
+INSERT INTO "event_log" VALUES(22,'2026-12-30 00:32:42.219982','post_clear_task_instances','recorder','orders','cleared',NULL,NULL,NULL,'{"instances": 6, "first": ["clean_up", "load[0]", "load[1]", "nothing_new", "publish", "route"]}');
+INSERT INTO "event_log" VALUES(23,'2026-12-30 00:32:44.545345','note','admin','orders','failed',NULL,NULL,NULL,'{"note": "The feed was stuck."}');
+INSERT INTO "event_log" VALUES(24,'2026-12-30 00:32:56.566356','trigger_dag_run','admin','batches','while_paused',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(25,'2026-12-30 00:32:59.033082','create_backfill','recorder','daily',NULL,NULL,NULL,NULL,'{"backfill_id": 1}');
+INSERT INTO "event_log" VALUES(26,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(27,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(28,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(29,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(30,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(31,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(32,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(33,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(34,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(35,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(36,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(37,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(38,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(39,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(40,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(41,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(42,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(43,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(44,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(45,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(46,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(47,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(48,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(49,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(50,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(51,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-29T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(52,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-30T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(53,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-01-31T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(54,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(55,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(56,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(57,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(58,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(59,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(60,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(61,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(62,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(63,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(64,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(65,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(66,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(67,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(68,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(69,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(70,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(71,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(72,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(73,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(74,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(75,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(76,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(77,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(78,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(79,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(80,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(81,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-02-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(82,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(83,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(84,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(85,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(86,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(87,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(88,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(89,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(90,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(91,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(92,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(93,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(94,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(95,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(96,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(97,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(98,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(99,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(100,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(101,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(102,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(103,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(104,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(105,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(106,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(107,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(108,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(109,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(110,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-29T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(111,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-30T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(112,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-03-31T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(113,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(114,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(115,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(116,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(117,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(118,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(119,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(120,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(121,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(122,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(123,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(124,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(125,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(126,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(127,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(128,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(129,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(130,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(131,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(132,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(133,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(134,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(135,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(136,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(137,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(138,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(139,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(140,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(141,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-29T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(142,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-04-30T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(143,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(144,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(145,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(146,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(147,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(148,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(149,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(150,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(151,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(152,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(153,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(154,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(155,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(156,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(157,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(158,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(159,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(160,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(161,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(162,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(163,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(164,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(165,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(166,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(167,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(168,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(169,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(170,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(171,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-29T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(172,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-30T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(173,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-05-31T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(174,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(175,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(176,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(177,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(178,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(179,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(180,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(181,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(182,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(183,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(184,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(185,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(186,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(187,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(188,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(189,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(190,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(191,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(192,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(193,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-20T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(194,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-21T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(195,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-22T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(196,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-23T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(197,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-24T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(198,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-25T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(199,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-26T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(200,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-27T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(201,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-28T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(202,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-29T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(203,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-06-30T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(204,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-01T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(205,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-02T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(206,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-03T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(207,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-04T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(208,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-05T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(209,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-06T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(210,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-07T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(211,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-08T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(212,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-09T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(213,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-10T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(214,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-11T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(215,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-12T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(216,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-13T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(217,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-14T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(218,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-15T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(219,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-16T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(220,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-17T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(221,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-18T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(222,'2026-12-30 00:32:59.982966','delete_dag_run','admin','daily','backfill__2023-07-19T00:00:00+00:00',NULL,NULL,NULL,NULL);
+INSERT INTO "event_log" VALUES(223,'2026-12-30 00:33:00.627794','patch_dag','admin','daily',NULL,NULL,NULL,NULL,'{"is_paused": false}');
+INSERT INTO "event_log" VALUES(224,'2026-12-30 00:33:00.721065','patch_dag','admin','waiting',NULL,NULL,NULL,NULL,'{"is_paused": false}');
+INSERT INTO "event_log" VALUES(225,'2026-12-30 00:33:00.765996','trigger_dag_run','admin','waiting','under_way',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+INSERT INTO "event_log" VALUES(226,'2026-12-30 00:33:00.841151','trigger_dag_run','admin','waiting','queued',NULL,NULL,NULL,'{"triggered_by": "rest_api"}');
+CREATE TABLE favorite (
+	user TEXT NOT NULL, 
+	dag_id TEXT NOT NULL, 
+	CONSTRAINT pk_favorite PRIMARY KEY (user, dag_id), 
+	CONSTRAINT fk_favorite_dag_id FOREIGN KEY(dag_id) REFERENCES dag (dag_id) ON DELETE CASCADE
+);
+INSERT INTO "favorite" VALUES('admin','orders');
+CREATE TABLE held_update (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	try_number INTEGER NOT NULL, 
+	updates TEXT NOT NULL, 
+	CONSTRAINT pk_held_update PRIMARY KEY (run_key, task_id, map_index), 
+	CONSTRAINT fk_held_update_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "held_update" VALUES(2,'extract',-1,1,'[{"asset":{"kind":"asset","name":"raw","uri":"raw"}}]');
+INSERT INTO "held_update" VALUES(3,'extract',-1,1,'[{"asset":{"kind":"asset","name":"raw","uri":"raw"}}]');
+INSERT INTO "held_update" VALUES(4,'extract',-1,1,'[{"asset":{"kind":"asset","name":"raw","uri":"raw"}}]');
+INSERT INTO "held_update" VALUES(4,'publish',-1,1,'[{"asset":{"kind":"asset","name":"orders","uri":"orders"}},{"asset":{"kind":"asset","name":"orders_csv","uri":"orders_csv"},"extra":{"rows":10},"aliases":["exports"]}]');
+CREATE TABLE import_error (
+	"key" INTEGER NOT NULL, 
+	file TEXT NOT NULL, 
+	message TEXT NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT pk_import_error PRIMARY KEY ("key"), 
+	CONSTRAINT uq_import_error_file UNIQUE (file)
+);
+INSERT INTO "import_error" VALUES(1,'broken.py','Traceback (most recent call last):
+  File "/srv/verdag-recording/site/project/dags/broken.py", line 3, in <module>
+    raise RuntimeError("This file is broken.")
+RuntimeError: This file is broken.
+
+broken.py:3: RuntimeError: This file is broken.
+Correct the file: it must import without an error, as it must for Airflow.','2026-12-30 00:32:10.545771');
+CREATE TABLE inbox (
+	"key" INTEGER NOT NULL, 
+	run_key INTEGER NOT NULL, 
+	event TEXT NOT NULL, 
+	CONSTRAINT pk_inbox PRIMARY KEY ("key"), 
+	CONSTRAINT fk_inbox_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+CREATE TABLE log_piece (
+	log TEXT NOT NULL, 
+	stop BIGINT NOT NULL, 
+	run_key INTEGER NOT NULL, 
+	piece_id TEXT NOT NULL, 
+	lines BLOB NOT NULL, 
+	CONSTRAINT pk_log_piece PRIMARY KEY (log, stop), 
+	CONSTRAINT fk_log_piece_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE, 
+	CONSTRAINT uq_log_piece_piece_id UNIQUE (piece_id)
+);
+CREATE TABLE notice (
+	"key" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	body TEXT NOT NULL, 
+	failures INTEGER NOT NULL, 
+	due_at DATETIME NOT NULL, 
+	created_at DATETIME NOT NULL
+);
+INSERT INTO "notice" VALUES(1,'{"format":1,"id":"ac13974457634394a251448e5ab77f46","event":"run_not_accepted","text":"orders false_green ended success and was not accepted: REPAIR.","dag_id":"orders","run_id":"false_green","logical_date":null,"ended_at":"2026-12-30T00:32:33.519045Z","state":"success","decision":"REPAIR","reasons":["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."],"owners":{"dag":"sales"}}',7,'2026-12-30 00:34:43.790153','2026-12-30 00:32:33.519045');
+INSERT INTO "notice" VALUES(2,'{"format":1,"id":"2e8cfb9b2c7743d9a728f71b16354b4e","event":"run_not_accepted","text":"orders failed ended failed and was not accepted: REPAIR.","dag_id":"orders","run_id":"failed","logical_date":null,"ended_at":"2026-12-30T00:32:34.298082Z","state":"failed","decision":"REPAIR","reasons":["`load[1]` failed: it raised ValueError: The feed is corrupt.","`clean_up` failed: it raised AirflowException: Bash command failed. The command returned a non-zero exit code 1.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","One of `load` and `nothing_new` must succeed, and none did.","The run''s state is `failed`, not `success`."],"owners":{"dag":"sales"}}',7,'2026-12-30 00:34:44.189520','2026-12-30 00:32:34.298082');
+INSERT INTO "notice" VALUES(3,'{"format":1,"id":"ca60eea5f7e94d3188f392cde1dfb8a4","event":"run_not_accepted","text":"orders marked ended success and was not accepted: REPAIR.","dag_id":"orders","run_id":"marked","logical_date":null,"ended_at":"2026-12-30T00:32:34.347825Z","state":"success","decision":"REPAIR","reasons":["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."],"owners":{"dag":"sales"}}',7,'2026-12-30 00:34:44.693697','2026-12-30 00:32:34.347825');
+INSERT INTO "notice" VALUES(4,'{"format":1,"id":"5cc5da5a0e904d3ab6ba0b8baf10c23d","event":"run_not_accepted","text":"orders cleared ended success and was not accepted: REPAIR.","dag_id":"orders","run_id":"cleared","logical_date":null,"ended_at":"2026-12-30T00:32:34.807962Z","state":"success","decision":"REPAIR","reasons":["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."],"owners":{"dag":"sales"}}',7,'2026-12-30 00:34:45.049477','2026-12-30 00:32:34.807962');
+INSERT INTO "notice" VALUES(5,'{"format":1,"id":"b1c33a86d9b14f7ab7bf2329496314dc","event":"run_not_accepted","text":"orders marked ended success and was not accepted: HOLD.","dag_id":"orders","run_id":"marked","logical_date":null,"ended_at":"2026-12-30T00:32:38.289726Z","state":"success","decision":"HOLD","reasons":["`load[1]` was marked `success` by recorder, and the contract does not have `allow_marked`."],"owners":{"dag":"sales"}}',7,'2026-12-30 00:34:47.461380','2026-12-30 00:32:38.289726');
+CREATE TABLE owner (
+	id TEXT NOT NULL, 
+	serves BOOLEAN NOT NULL, 
+	hostname TEXT NOT NULL, 
+	pid INTEGER NOT NULL, 
+	renewed_at DATETIME NOT NULL, 
+	lease_until DATETIME NOT NULL, 
+	CONSTRAINT pk_owner PRIMARY KEY (id)
+);
+INSERT INTO "owner" VALUES('dbd7bfe8b51644dd87dd9a9f27a57d40',1,'recorder',21325,'2026-12-30 00:34:23.182842','2026-12-30 00:35:23.182842');
+CREATE TABLE pool (
+	name TEXT NOT NULL, 
+	slots INTEGER NOT NULL, 
+	description TEXT, 
+	include_deferred BOOLEAN NOT NULL, 
+	CONSTRAINT pk_pool PRIMARY KEY (name)
+);
+INSERT INTO "pool" VALUES('default_pool',128,'Default pool',0);
+INSERT INTO "pool" VALUES('warehouse',2,'Connections',1);
+INSERT INTO "pool" VALUES('closed',0,NULL,0);
+CREATE TABLE queued_event (
+	dag_id TEXT NOT NULL, 
+	event_key INTEGER NOT NULL, 
+	asset_key INTEGER NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	weighed BOOLEAN NOT NULL, 
+	CONSTRAINT pk_queued_event PRIMARY KEY (dag_id, event_key), 
+	CONSTRAINT fk_queued_event_dag_id FOREIGN KEY(dag_id) REFERENCES dag (dag_id) ON DELETE CASCADE, 
+	CONSTRAINT fk_queued_event_event_key FOREIGN KEY(event_key) REFERENCES asset_event ("key") ON DELETE CASCADE
+);
+INSERT INTO "queued_event" VALUES('priced',2,1,'2026-12-30 00:32:34.457777',1);
+INSERT INTO "queued_event" VALUES('priced',5,1,'2026-12-30 00:32:42.968896',1);
+CREATE TABLE rendered_fields (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	fields TEXT NOT NULL, 
+	CONSTRAINT pk_rendered_fields PRIMARY KEY (run_key, task_id, map_index), 
+	CONSTRAINT fk_rendered_fields_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "rendered_fields" VALUES(1,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(2,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(3,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(4,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(5,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(1,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(2,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(3,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(4,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(5,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(1,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(1,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(2,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(2,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(3,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(3,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(5,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(4,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(4,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(1,'publish',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(5,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(2,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test corrupt != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(3,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test stuck != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(4,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test corrupt != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(5,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test corrupt != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(1,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test good != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(6,'count',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(4,'publish',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(5,'publish',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(7,'count',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(8,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(8,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(8,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(8,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(8,'publish',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(8,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test good != stuck","env":null,"cwd":null}');
+INSERT INTO "rendered_fields" VALUES(10,'work',-1,'{"templates_dict":null,"op_args":["False"],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(211,'choose',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(210,'work',-1,'{"templates_dict":null,"op_args":["False"],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(211,'running',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"held":false}}');
+INSERT INTO "rendered_fields" VALUES(211,'running',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"held":true}}');
+INSERT INTO "rendered_fields" VALUES(211,'rescheduled',-1,'{"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(211,'retrying',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(11,'work',-1,'{"templates_dict":null,"op_args":["True"],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(213,'work',-1,'{"templates_dict":null,"op_args":["True"],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(214,'choose',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(214,'chosen',-1,'{"templates_dict":null,"op_args":[true],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(215,'extract',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(215,'route',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(215,'load',1,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"south"}}');
+INSERT INTO "rendered_fields" VALUES(215,'load',0,'{"templates_dict":null,"op_args":[],"op_kwargs":{"region":"north"}}');
+INSERT INTO "rendered_fields" VALUES(215,'publish',-1,'{"templates_dict":null,"op_args":[],"op_kwargs":{}}');
+INSERT INTO "rendered_fields" VALUES(215,'clean_up',-1,'{"op_args":[],"op_kwargs":{},"bash_command":"test good != stuck","env":null,"cwd":null}');
+CREATE TABLE revoked_token (
+	id TEXT NOT NULL, 
+	expires_at DATETIME NOT NULL, 
+	CONSTRAINT pk_revoked_token PRIMARY KEY (id)
+);
+INSERT INTO "revoked_token" VALUES('eaeb99758e594c2ebc52fb0cecc30cf9','2058-09-07 02:19:10.000000');
+CREATE TABLE task_instance (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	try_number INTEGER NOT NULL, 
+	state TEXT NOT NULL, 
+	reason TEXT, 
+	max_tries INTEGER NOT NULL, 
+	decision TEXT, 
+	error TEXT, 
+	scheduled_at DATETIME, 
+	queued_at DATETIME, 
+	start_date DATETIME, 
+	end_date DATETIME, 
+	duration FLOAT, 
+	updated_at DATETIME NOT NULL, 
+	hostname TEXT, 
+	pid INTEGER, 
+	rendered_map_index TEXT, 
+	token TEXT, 
+	map_length INTEGER, 
+	has_result BOOLEAN NOT NULL, 
+	due_at DATETIME, 
+	reschedules INTEGER NOT NULL, 
+	first_poke_at DATETIME, 
+	placements INTEGER NOT NULL, 
+	deferral TEXT, 
+	resumption TEXT, 
+	pool TEXT NOT NULL, 
+	pool_slots INTEGER NOT NULL, 
+	queue TEXT NOT NULL, 
+	operator TEXT, 
+	operator_class TEXT, 
+	display_name TEXT, 
+	claimed_by TEXT, 
+	heartbeat_at DATETIME, 
+	note TEXT, 
+	CONSTRAINT pk_task_instance PRIMARY KEY (run_key, task_id, map_index), 
+	CONSTRAINT ck_task_instance_token_while_live CHECK ((token IS NOT NULL) = (state = 'queued' OR state = 'running' OR state = 'deferred')), 
+	CONSTRAINT ck_task_instance_state_has_reason CHECK (state = 'none' OR reason IS NOT NULL), 
+	CONSTRAINT fk_task_instance_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "task_instance" VALUES(1,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:31.049022','2026-12-30 00:32:31.049022','2026-12-30 00:32:31.373444','2026-12-30 00:32:31.601615',0.228171,'2026-12-30 00:32:31.602216','recorder',22284,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:31.602216','2026-12-30 00:32:31.602216','2026-12-30 00:32:31.869446','2026-12-30 00:32:32.006043',0.136597,'2026-12-30 00:32:32.006128','recorder',22293,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.006128','2026-12-30 00:32:32.006128',0.0,'2026-12-30 00:32:32.006128',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'publish',-1,1,'success','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",0,"success"],["load",1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:32.570465','2026-12-30 00:32:32.570465','2026-12-30 00:32:33.318038','2026-12-30 00:32:33.394104',0.076066,'2026-12-30 00:32:33.394446','recorder',22325,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:33.394446','2026-12-30 00:32:33.394446','2026-12-30 00:32:34.297491','2026-12-30 00:32:34.457038',0.159547,'2026-12-30 00:32:34.457777','recorder',22339,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:31.149142','2026-12-30 00:32:31.149142','2026-12-30 00:32:31.397141','2026-12-30 00:32:31.602059',0.204918,'2026-12-30 00:32:31.602216','recorder',22285,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:31.602216','2026-12-30 00:32:31.602216','2026-12-30 00:32:31.922389','2026-12-30 00:32:32.082292',0.159903,'2026-12-30 00:32:32.082569','recorder',22295,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.082569','2026-12-30 00:32:32.082569',0.0,'2026-12-30 00:32:32.082569',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'publish',-1,0,'upstream_failed','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",1,"failed"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.796100','2026-12-30 00:32:32.796100',0.0,'2026-12-30 00:32:32.796100',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"upstream_failed"]]}',0,NULL,NULL,'2026-12-30 00:32:32.796100','2026-12-30 00:32:32.796100','2026-12-30 00:32:33.318576','2026-12-30 00:32:33.518633',0.200057,'2026-12-30 00:32:33.519045','recorder',22327,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:31.201819','2026-12-30 00:32:31.201819','2026-12-30 00:32:31.484005','2026-12-30 00:32:31.708682',0.224677,'2026-12-30 00:32:31.709087','recorder',22286,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:31.709087','2026-12-30 00:32:31.709087','2026-12-30 00:32:32.046527','2026-12-30 00:32:32.162512',0.115985,'2026-12-30 00:32:32.162763','recorder',22296,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.162763','2026-12-30 00:32:32.162763',0.0,'2026-12-30 00:32:32.162763',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'publish',-1,0,'upstream_failed','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",1,"failed"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.921336','2026-12-30 00:32:32.921336',0.0,'2026-12-30 00:32:32.921336',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'clean_up',-1,1,'failed','{"why":"raised","detail":"AirflowException: Bash command failed. The command returned a non-zero exit code 1."}',0,NULL,'Traceback (most recent call last):
+  File "/srv/verdag-recording/venv/lib/python3.11/site-packages/airflow/providers/standard/operators/bash.py", line 225, in execute
+    raise AirflowException(
+airflow.sdk.exceptions.AirflowException: Bash command failed. The command returned a non-zero exit code 1.','2026-12-30 00:32:32.921336','2026-12-30 00:32:32.921336','2026-12-30 00:32:33.518802','2026-12-30 00:32:34.248181',0.729379,'2026-12-30 00:32:34.298082','recorder',22330,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:31.253828','2026-12-30 00:32:31.253828','2026-12-30 00:32:31.711271','2026-12-30 00:32:31.834812',0.123541,'2026-12-30 00:32:31.835059','recorder',22288,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:31.835059','2026-12-30 00:32:31.835059','2026-12-30 00:32:32.101372','2026-12-30 00:32:32.201344',0.099972,'2026-12-30 00:32:32.201663','recorder',22298,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:32.201663','2026-12-30 00:32:32.201663',0.0,'2026-12-30 00:32:32.201663',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'publish',-1,1,'success','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",0,"success"],["load",1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:38.093053','2026-12-30 00:32:38.093053','2026-12-30 00:32:38.205120','2026-12-30 00:32:38.289467',0.084347,'2026-12-30 00:32:38.289726','recorder',22361,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"upstream_failed"]]}',0,NULL,NULL,'2026-12-30 00:32:33.292646','2026-12-30 00:32:33.292646','2026-12-30 00:32:33.625059','2026-12-30 00:32:34.346942',0.721883,'2026-12-30 00:32:34.347825','recorder',22335,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:31.310520','2026-12-30 00:32:31.310520','2026-12-30 00:32:31.769445','2026-12-30 00:32:31.923276',0.153831,'2026-12-30 00:32:31.923325','recorder',22290,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'route',-1,2,'success','{"why":"succeeded"}',1,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:42.369100','2026-12-30 00:32:42.369100','2026-12-30 00:32:42.426610','2026-12-30 00:32:42.518527',0.091917,'2026-12-30 00:32:42.518671','recorder',22374,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:42.518671','2026-12-30 00:32:42.518671',0.0,'2026-12-30 00:32:42.518671',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'publish',-1,1,'success','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",0,"success"],["load",1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:42.765364','2026-12-30 00:32:42.765364','2026-12-30 00:32:42.792747','2026-12-30 00:32:42.833515',0.040768,'2026-12-30 00:32:42.834041','recorder',22586,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'clean_up',-1,2,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"success"]]}',1,NULL,NULL,'2026-12-30 00:32:42.834041','2026-12-30 00:32:42.834041','2026-12-30 00:32:42.900320','2026-12-30 00:32:42.968022',0.067702,'2026-12-30 00:32:42.968896','recorder',22587,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.006128','2026-12-30 00:32:32.006128','2026-12-30 00:32:32.237383','2026-12-30 00:32:32.445264',0.207881,'2026-12-30 00:32:32.445541','recorder',22301,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(1,'load',1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.006128','2026-12-30 00:32:32.006128','2026-12-30 00:32:32.385786','2026-12-30 00:32:32.570151',0.184365,'2026-12-30 00:32:32.570465','recorder',22303,'south',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.082569','2026-12-30 00:32:32.082569','2026-12-30 00:32:32.465331','2026-12-30 00:32:32.709137',0.243806,'2026-12-30 00:32:32.709432','recorder',22304,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(2,'load',1,1,'failed','{"why":"raised","detail":"ValueError: The feed is corrupt."}',0,NULL,'Traceback (most recent call last):
+  File "/srv/verdag-recording/site/home/code/dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36/orders.py", line 23, in load
+    raise ValueError("The feed is corrupt.")
+ValueError: The feed is corrupt.','2026-12-30 00:32:32.082569','2026-12-30 00:32:32.082569','2026-12-30 00:32:32.513600','2026-12-30 00:32:32.795902',0.282302,'2026-12-30 00:32:32.796100','recorder',22305,'south',NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.162763','2026-12-30 00:32:32.162763','2026-12-30 00:32:32.697457','2026-12-30 00:32:32.904776',0.207319,'2026-12-30 00:32:32.905090','recorder',22310,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(3,'load',1,1,'failed','{"why":"raised","detail":"ValueError: The feed is corrupt."}',0,NULL,'Traceback (most recent call last):
+  File "/srv/verdag-recording/site/home/code/dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36/orders.py", line 23, in load
+    raise ValueError("The feed is corrupt.")
+ValueError: The feed is corrupt.','2026-12-30 00:32:32.162763','2026-12-30 00:32:32.162763','2026-12-30 00:32:32.697825','2026-12-30 00:32:32.921232',0.223407,'2026-12-30 00:32:32.921336','recorder',22306,'south',NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.201663','2026-12-30 00:32:32.201663','2026-12-30 00:32:32.834574','2026-12-30 00:32:33.291001',0.456427,'2026-12-30 00:32:33.292646','recorder',22314,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(4,'load',1,1,'success','{"why":"marked","detail":"it was failed until 2026-12-30 00:32:38 UTC","by":"recorder"}',0,NULL,NULL,'2026-12-30 00:32:32.201663','2026-12-30 00:32:32.201663','2026-12-30 00:32:32.961643','2026-12-30 00:32:33.292089',0.330446,'2026-12-30 00:32:38.075221','recorder',22317,'south',NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,'Loaded by hand');
+INSERT INTO "task_instance" VALUES(5,'load',0,2,'success','{"why":"succeeded"}',1,NULL,NULL,'2026-12-30 00:32:42.518671','2026-12-30 00:32:42.518671','2026-12-30 00:32:42.566302','2026-12-30 00:32:42.757400',0.191098,'2026-12-30 00:32:42.758404','recorder',22461,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(5,'load',1,2,'success','{"why":"succeeded"}',1,NULL,NULL,'2026-12-30 00:32:42.518671','2026-12-30 00:32:42.518671','2026-12-30 00:32:42.566667','2026-12-30 00:32:42.765178',0.198511,'2026-12-30 00:32:42.765364','recorder',22583,'south',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(6,'count',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:34.622561','2026-12-30 00:32:34.622561','2026-12-30 00:32:34.779553','2026-12-30 00:32:34.845345',0.065792,'2026-12-30 00:32:34.845634','recorder',22357,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(7,'count',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:43.039253','2026-12-30 00:32:43.039253','2026-12-30 00:32:43.153618','2026-12-30 00:32:43.237576',0.083958,'2026-12-30 00:32:43.237860','recorder',22608,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:51.910278','2026-12-30 00:32:51.910278','2026-12-30 00:32:51.974078','2026-12-30 00:32:52.101290',0.127212,'2026-12-30 00:32:52.101624','recorder',22879,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:52.101624','2026-12-30 00:32:52.101624','2026-12-30 00:32:52.144956','2026-12-30 00:32:52.201299',0.056343,'2026-12-30 00:32:52.201512','recorder',22880,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:32:52.201512','2026-12-30 00:32:52.201512',0.0,'2026-12-30 00:32:52.201512',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'publish',-1,1,'success','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",0,"success"],["load",1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:52.413869','2026-12-30 00:32:52.413869','2026-12-30 00:32:52.427302','2026-12-30 00:32:52.519283',0.091981,'2026-12-30 00:32:52.519500','recorder',22894,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"success"]]}',0,NULL,NULL,'2026-12-30 00:32:52.519500','2026-12-30 00:32:52.519500','2026-12-30 00:32:52.534719','2026-12-30 00:32:52.655458',0.120739,'2026-12-30 00:32:52.659375','recorder',22891,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:52.201512','2026-12-30 00:32:52.201512','2026-12-30 00:32:52.238908','2026-12-30 00:32:52.413442',0.174534,'2026-12-30 00:32:52.413869','recorder',22882,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(8,'load',1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:52.201512','2026-12-30 00:32:52.201512','2026-12-30 00:32:52.256785','2026-12-30 00:32:52.413779',0.156994,'2026-12-30 00:32:52.413869','recorder',22888,'south',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(9,'route',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:32:56.566356',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default',NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(9,'small',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:32:56.566356',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default',NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(9,'large',-1,0,'none',NULL,2,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:32:56.566356',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default',NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(9,'done',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:32:56.566356',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default',NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(10,'work',-1,1,'success','{"why":"succeeded"}',1,NULL,NULL,'2026-12-30 00:33:00.634492','2026-12-30 00:33:00.634492','2026-12-30 00:33:00.949323','2026-12-30 00:33:01.101154',0.151831,'2026-12-30 00:33:01.101413','recorder',23082,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(11,'work',-1,1,'running','{"why":"no_parents"}',1,NULL,NULL,'2026-12-30 00:33:01.103219','2026-12-30 00:33:01.103219','2026-12-30 00:33:01.553622',NULL,NULL,'2026-12-30 00:33:01.604130','recorder',23101,NULL,'1e5a266ce1d0dca49adab4266c498e56',NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(12,'work',-1,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:32:59.033082',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(210,'work',-1,1,'success','{"why":"succeeded"}',1,NULL,NULL,'2026-12-30 00:33:00.634492','2026-12-30 00:33:00.634492','2026-12-30 00:33:00.998883','2026-12-30 00:33:01.218282',0.219399,'2026-12-30 00:33:01.218574','recorder',23084,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'running',0,1,'success','{"why":"succeeded"}',1,NULL,NULL,'2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.209413','2026-12-30 00:33:01.331249',0.121836,'2026-12-30 00:33:01.331331','recorder',23088,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'warehouse',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'running',1,1,'running','{"why":"no_parents"}',1,NULL,NULL,'2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.331095',NULL,NULL,'2026-12-30 00:33:01.331331','recorder',23091,NULL,'9008a8e9b1a8d83c77a6b3cb1da3d204',NULL,0,NULL,0,NULL,0,NULL,NULL,'warehouse',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'deferred',-1,1,'deferred','{"why":"deferred","detail":"Released"}',0,NULL,NULL,'2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.353151',NULL,NULL,'2026-12-30 00:33:01.367202','recorder',23096,NULL,'c9c7e72279a080cde54cc2213f28392c',NULL,0,NULL,0,NULL,0,'{"classpath":"holding.Released","next_method":"resume","trigger_kwargs":{"word":"fired"},"next_kwargs":{"kept":{"rows":3}}}',NULL,'default_pool',1,'default','Defers','Defers',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'retrying',-1,1,'up_for_retry','{"why":"raised","detail":"ConnectionError: The warehouse is busy."}',1,NULL,'Traceback (most recent call last):
+  File "/srv/verdag-recording/site/home/code/dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36/unfinished.py", line 37, in retrying
+    raise ConnectionError("The warehouse is busy.")
+ConnectionError: The warehouse is busy.','2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.398694','2026-12-30 00:33:01.498284',0.09959,'2026-12-30 00:33:01.498546','recorder',23097,NULL,NULL,NULL,0,'2026-12-30 01:33:01.498284',0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'rescheduled',-1,1,'up_for_reschedule','{"why":"rescheduled"}',0,NULL,NULL,'2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.415445',NULL,NULL,'2026-12-30 00:33:01.435388','recorder',23099,NULL,NULL,NULL,0,'2026-12-30 01:33:01.431385',1,'2026-12-30 00:33:01.415445',0,NULL,NULL,'default_pool',1,'default','@task.sensor','DecoratedSensorOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'pooled',-1,1,'scheduled','{"why":"no_parents"}',1,NULL,NULL,'2026-12-30 00:33:00.786048',NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.786048',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'closed',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'chosen',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.765996',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'choose',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["chosen"]}',NULL,'2026-12-30 00:33:00.786048','2026-12-30 00:33:00.786048','2026-12-30 00:33:01.132148','2026-12-30 00:33:01.328976',0.196828,'2026-12-30 00:33:01.330269','recorder',23086,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(211,'passed_over',-1,0,'skipped','{"why":"branch","causes":[["choose",-1,"success"]]}',1,NULL,NULL,NULL,NULL,'2026-12-30 00:33:01.330269','2026-12-30 00:33:01.330269',0.0,'2026-12-30 00:33:01.330269',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'running',0,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'warehouse',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'running',1,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'warehouse',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'deferred',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','Defers','Defers',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'retrying',-1,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'rescheduled',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.sensor','DecoratedSensorOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'pooled',-1,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'closed',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'chosen',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'choose',-1,0,'none',NULL,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(212,'passed_over',-1,0,'none',NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'2026-12-30 00:33:00.841151',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(213,'work',-1,1,'running','{"why":"no_parents"}',1,NULL,NULL,'2026-12-30 00:33:01.220639','2026-12-30 00:33:01.220639','2026-12-30 00:33:01.610860',NULL,NULL,'2026-12-30 00:33:01.664958','recorder',23104,NULL,'1f2a0d96162dfb220401148e2a44a79a',NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(214,'choose',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["chosen"]}',NULL,'2026-12-30 00:33:10.882204','2026-12-30 00:33:10.882204','2026-12-30 00:33:10.942432','2026-12-30 00:33:11.055216',0.112784,'2026-12-30 00:33:11.055435','recorder',23206,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(214,'chosen',-1,1,'running','{"why":"rule","rule":"all_success","causes":[["choose",-1,"success"]]}',1,NULL,NULL,'2026-12-30 00:33:11.055435','2026-12-30 00:33:11.055435','2026-12-30 00:33:11.076940',NULL,NULL,'2026-12-30 00:33:11.163368','recorder',23211,NULL,'fff2e5dd19e287eefbef831300d22f88',NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(214,'passed_over',-1,0,'skipped','{"why":"branch","causes":[["choose",-1,"success"]]}',1,NULL,NULL,NULL,NULL,'2026-12-30 00:33:11.055435','2026-12-30 00:33:11.055435',0.0,'2026-12-30 00:33:11.055435',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'extract',-1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:33:33.878763','2026-12-30 00:33:33.878763','2026-12-30 00:33:33.949686','2026-12-30 00:33:34.069035',0.119349,'2026-12-30 00:33:34.069291','recorder',23864,NULL,NULL,2,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:33:34.069291','2026-12-30 00:33:34.069291','2026-12-30 00:33:34.077303','2026-12-30 00:33:34.164461',0.087158,'2026-12-30 00:33:34.164787','recorder',23865,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.branch','_BranchPythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'nothing_new',-1,0,'skipped','{"why":"branch","causes":[["route",-1,"success"]]}',0,NULL,NULL,NULL,NULL,'2026-12-30 00:33:34.164787','2026-12-30 00:33:34.164787',0.0,'2026-12-30 00:33:34.164787',NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'publish',-1,1,'success','{"why":"rule","rule":"none_failed_min_one_success","causes":[["load",0,"success"],["load",1,"success"]]}',0,NULL,NULL,'2026-12-30 00:33:34.391477','2026-12-30 00:33:34.391477','2026-12-30 00:33:34.405832','2026-12-30 00:33:34.465360',0.059528,'2026-12-30 00:33:34.465754','recorder',23870,NULL,NULL,NULL,0,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"success"]]}',0,NULL,NULL,'2026-12-30 00:33:34.465754','2026-12-30 00:33:34.465754','2026-12-30 00:33:34.473656','2026-12-30 00:33:34.557308',0.083652,'2026-12-30 00:33:34.558593','recorder',23872,NULL,NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task.bash','_BashDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:33:34.164787','2026-12-30 00:33:34.164787','2026-12-30 00:33:34.192984','2026-12-30 00:33:34.391208',0.198224,'2026-12-30 00:33:34.391477','recorder',23868,'north',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+INSERT INTO "task_instance" VALUES(215,'load',1,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:33:34.164787','2026-12-30 00:33:34.164787','2026-12-30 00:33:34.196293','2026-12-30 00:33:34.306858',0.110565,'2026-12-30 00:33:34.307231','recorder',23869,'south',NULL,NULL,1,NULL,0,NULL,0,NULL,NULL,'default_pool',1,'default','@task','_PythonDecoratedOperator',NULL,NULL,NULL,NULL);
+CREATE TABLE task_state (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	"key" TEXT NOT NULL, 
+	updated_at DATETIME NOT NULL, 
+	expires_at DATETIME, 
+	value TEXT NOT NULL, 
+	CONSTRAINT pk_task_state PRIMARY KEY (run_key, task_id, map_index, "key"), 
+	CONSTRAINT fk_task_state_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "task_state" VALUES(211,'retrying',-1,'job','2026-12-30 00:33:01.434136',NULL,'"job-7"');
+CREATE TABLE task_try (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	try_number INTEGER NOT NULL, 
+	state TEXT NOT NULL, 
+	reason TEXT, 
+	max_tries INTEGER NOT NULL, 
+	decision TEXT, 
+	error TEXT, 
+	scheduled_at DATETIME, 
+	queued_at DATETIME, 
+	start_date DATETIME, 
+	end_date DATETIME, 
+	duration FLOAT, 
+	updated_at DATETIME NOT NULL, 
+	hostname TEXT, 
+	pid INTEGER, 
+	rendered_map_index TEXT, 
+	version_key INTEGER NOT NULL, 
+	CONSTRAINT pk_task_try PRIMARY KEY (run_key, task_id, map_index, try_number), 
+	CONSTRAINT fk_task_try_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "task_try" VALUES(5,'clean_up',-1,1,'success','{"why":"rule","rule":"all_done","causes":[["publish",-1,"upstream_failed"]]}',0,NULL,NULL,'2026-12-30 00:32:33.510400','2026-12-30 00:32:33.510400','2026-12-30 00:32:34.297810','2026-12-30 00:32:34.806963',0.509153,'2026-12-30 00:32:42.219982','recorder',22343,NULL,1);
+INSERT INTO "task_try" VALUES(5,'load',0,1,'success','{"why":"succeeded"}',0,NULL,NULL,'2026-12-30 00:32:32.322577','2026-12-30 00:32:32.322577','2026-12-30 00:32:32.962047','2026-12-30 00:32:33.290775',0.328728,'2026-12-30 00:32:42.219982','recorder',22319,'north',1);
+INSERT INTO "task_try" VALUES(5,'load',1,1,'failed','{"why":"raised","detail":"ValueError: The feed is corrupt."}',0,NULL,'Traceback (most recent call last):
+  File "/srv/verdag-recording/site/home/code/dd460123bb2d4f58c732903427bd09ae0613e64431875d09265dc9b34553ee36/orders.py", line 23, in load
+    raise ValueError("The feed is corrupt.")
+ValueError: The feed is corrupt.','2026-12-30 00:32:32.322577','2026-12-30 00:32:32.322577','2026-12-30 00:32:33.147973','2026-12-30 00:32:33.510099',0.362126,'2026-12-30 00:32:42.219982','recorder',22322,'south',1);
+INSERT INTO "task_try" VALUES(5,'route',-1,1,'success','{"why":"succeeded"}',0,'{"kind":"follow","task_ids":["load"]}',NULL,'2026-12-30 00:32:31.923325','2026-12-30 00:32:31.923325','2026-12-30 00:32:32.213453','2026-12-30 00:32:32.322331',0.108878,'2026-12-30 00:32:42.219982','recorder',22300,NULL,1);
+CREATE TABLE variable (
+	"key" TEXT NOT NULL, 
+	encrypted_value TEXT, 
+	description TEXT, 
+	CONSTRAINT pk_variable PRIMARY KEY ("key")
+);
+INSERT INTO "variable" VALUES('region','gAAAAABrNFERnq-BxDxRyS9y1OYt2QnVfSJEqNCVxc7uoFrQs3X-xac8tDoi5WOiI0YhN_9AOST-INzDimxnEpB2mkBRL9sgLQ==','Where orders come from');
+INSERT INTO "variable" VALUES('api_token','gAAAAABrNFEWlqblS1s2VPApveHzoZUrg4oaVQCmBYpMj2RmzvbzcQH5wYI34HbmOGSbrARPrTyGxEUhLp_XE7ryI6UJonVrnw==',NULL);
+CREATE TABLE verdag_version (
+	version_num VARCHAR(32) NOT NULL, 
+	PRIMARY KEY (version_num)
+);
+INSERT INTO "verdag_version" VALUES('0001');
+CREATE TABLE verdict (
+	"key" INTEGER NOT NULL, 
+	run_key INTEGER NOT NULL, 
+	run_state TEXT NOT NULL, 
+	decision TEXT NOT NULL, 
+	reasons TEXT NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT pk_verdict PRIMARY KEY ("key"), 
+	CONSTRAINT fk_verdict_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "verdict" VALUES(1,2,'success','REPAIR','["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."]','2026-12-30 00:32:33.519045');
+INSERT INTO "verdict" VALUES(2,3,'failed','REPAIR','["`load[1]` failed: it raised ValueError: The feed is corrupt.","`clean_up` failed: it raised AirflowException: Bash command failed. The command returned a non-zero exit code 1.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","One of `load` and `nothing_new` must succeed, and none did.","The run''s state is `failed`, not `success`."]','2026-12-30 00:32:34.298082');
+INSERT INTO "verdict" VALUES(3,4,'success','REPAIR','["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."]','2026-12-30 00:32:34.347825');
+INSERT INTO "verdict" VALUES(4,1,'success','ACCEPT','[]','2026-12-30 00:32:34.457777');
+INSERT INTO "verdict" VALUES(5,5,'success','REPAIR','["`load[1]` failed: it raised ValueError: The feed is corrupt.","`nothing_new` was skipped: not chosen by the branch `route`.","`publish` was blocked by `load`.","The run is green: the `all_done` leaf `clean_up` hid both.","One of `load` and `nothing_new` must succeed, and none did."]','2026-12-30 00:32:34.807962');
+INSERT INTO "verdict" VALUES(6,6,'success','ACCEPT','[]','2026-12-30 00:32:34.845634');
+INSERT INTO "verdict" VALUES(7,4,'success','HOLD','["`load[1]` was marked `success` by recorder, and the contract does not have `allow_marked`."]','2026-12-30 00:32:38.289726');
+INSERT INTO "verdict" VALUES(8,5,'success','ACCEPT','[]','2026-12-30 00:32:42.968896');
+INSERT INTO "verdict" VALUES(9,7,'success','ACCEPT','[]','2026-12-30 00:32:43.237860');
+INSERT INTO "verdict" VALUES(10,8,'success','ACCEPT','[]','2026-12-30 00:32:52.659375');
+INSERT INTO "verdict" VALUES(11,10,'success','ACCEPT','[]','2026-12-30 00:33:01.101413');
+INSERT INTO "verdict" VALUES(12,210,'success','ACCEPT','[]','2026-12-30 00:33:01.218574');
+INSERT INTO "verdict" VALUES(13,215,'success','ACCEPT','[]','2026-12-30 00:33:34.558593');
+CREATE TABLE xcom (
+	run_key INTEGER NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	"key" TEXT NOT NULL, 
+	is_dag_result BOOLEAN NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	value TEXT NOT NULL, 
+	CONSTRAINT pk_xcom PRIMARY KEY (run_key, task_id, map_index, "key"), 
+	CONSTRAINT fk_xcom_run_key FOREIGN KEY(run_key) REFERENCES dag_run ("key") ON DELETE CASCADE
+);
+INSERT INTO "xcom" VALUES(1,'extract',-1,'source',0,'2026-12-30 00:32:31.546534','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(2,'extract',-1,'source',0,'2026-12-30 00:32:31.557124','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(1,'extract',-1,'return_value',0,'2026-12-30 00:32:31.569989','["north","south"]');
+INSERT INTO "xcom" VALUES(2,'extract',-1,'return_value',0,'2026-12-30 00:32:31.581705','["north","south"]');
+INSERT INTO "xcom" VALUES(3,'extract',-1,'source',0,'2026-12-30 00:32:31.675762','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(3,'extract',-1,'return_value',0,'2026-12-30 00:32:31.687254','["north","south"]');
+INSERT INTO "xcom" VALUES(4,'extract',-1,'source',0,'2026-12-30 00:32:31.793079','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(4,'extract',-1,'return_value',0,'2026-12-30 00:32:31.832651','["north","south"]');
+INSERT INTO "xcom" VALUES(5,'extract',-1,'source',0,'2026-12-30 00:32:31.898123','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(5,'extract',-1,'return_value',0,'2026-12-30 00:32:31.916424','["north","south"]');
+INSERT INTO "xcom" VALUES(1,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:31.960816','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(1,'route',-1,'return_value',0,'2026-12-30 00:32:31.993290','"load"');
+INSERT INTO "xcom" VALUES(2,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:32.034918','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(2,'route',-1,'return_value',0,'2026-12-30 00:32:32.045221','"load"');
+INSERT INTO "xcom" VALUES(3,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:32.126584','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(3,'route',-1,'return_value',0,'2026-12-30 00:32:32.141219','"load"');
+INSERT INTO "xcom" VALUES(4,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:32.175514','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(4,'route',-1,'return_value',0,'2026-12-30 00:32:32.185141','"load"');
+INSERT INTO "xcom" VALUES(1,'load',0,'return_value',0,'2026-12-30 00:32:32.429137','5');
+INSERT INTO "xcom" VALUES(1,'load',1,'return_value',0,'2026-12-30 00:32:32.566589','5');
+INSERT INTO "xcom" VALUES(2,'load',0,'return_value',0,'2026-12-30 00:32:32.691097','5');
+INSERT INTO "xcom" VALUES(3,'load',0,'return_value',0,'2026-12-30 00:32:32.871714','5');
+INSERT INTO "xcom" VALUES(4,'load',0,'return_value',0,'2026-12-30 00:32:33.165131','5');
+INSERT INTO "xcom" VALUES(2,'clean_up',-1,'return_value',0,'2026-12-30 00:32:33.509075','""');
+INSERT INTO "xcom" VALUES(4,'clean_up',-1,'return_value',0,'2026-12-30 00:32:34.206075','""');
+INSERT INTO "xcom" VALUES(1,'clean_up',-1,'return_value',0,'2026-12-30 00:32:34.453392','""');
+INSERT INTO "xcom" VALUES(6,'count',-1,'return_value',0,'2026-12-30 00:32:34.805898','[{"__classname__":"builtins.tuple","__version__":1,"__data__":["orders",1]}]');
+INSERT INTO "xcom" VALUES(5,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:42.454279','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(5,'route',-1,'return_value',0,'2026-12-30 00:32:42.491149','"load"');
+INSERT INTO "xcom" VALUES(5,'load',0,'return_value',0,'2026-12-30 00:32:42.717440','5');
+INSERT INTO "xcom" VALUES(5,'load',1,'return_value',0,'2026-12-30 00:32:42.757603','5');
+INSERT INTO "xcom" VALUES(5,'clean_up',-1,'return_value',0,'2026-12-30 00:32:42.926305','""');
+INSERT INTO "xcom" VALUES(7,'count',-1,'return_value',0,'2026-12-30 00:32:43.186380','[{"__classname__":"builtins.tuple","__version__":1,"__data__":["orders",1]}]');
+INSERT INTO "xcom" VALUES(8,'extract',-1,'source',0,'2026-12-30 00:32:52.070887','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(8,'extract',-1,'return_value',0,'2026-12-30 00:32:52.088477','["north","south"]');
+INSERT INTO "xcom" VALUES(8,'route',-1,'skipmixin_key',0,'2026-12-30 00:32:52.158026','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(8,'route',-1,'return_value',0,'2026-12-30 00:32:52.197231','"load"');
+INSERT INTO "xcom" VALUES(8,'load',0,'return_value',0,'2026-12-30 00:32:52.385289','5');
+INSERT INTO "xcom" VALUES(8,'load',1,'return_value',0,'2026-12-30 00:32:52.395133','5');
+INSERT INTO "xcom" VALUES(8,'clean_up',-1,'return_value',0,'2026-12-30 00:32:52.645804','""');
+INSERT INTO "xcom" VALUES(10,'work',-1,'return_value',0,'2026-12-30 00:33:01.054189','1');
+INSERT INTO "xcom" VALUES(210,'work',-1,'return_value',0,'2026-12-30 00:33:01.186352','1');
+INSERT INTO "xcom" VALUES(211,'choose',-1,'skipmixin_key',0,'2026-12-30 00:33:01.186967','{"followed":["chosen"]}');
+INSERT INTO "xcom" VALUES(211,'choose',-1,'return_value',0,'2026-12-30 00:33:01.217197','"chosen"');
+INSERT INTO "xcom" VALUES(211,'running',0,'return_value',0,'2026-12-30 00:33:01.329754','1');
+INSERT INTO "xcom" VALUES(214,'choose',-1,'skipmixin_key',0,'2026-12-30 00:33:11.003395','{"followed":["chosen"]}');
+INSERT INTO "xcom" VALUES(214,'choose',-1,'return_value',0,'2026-12-30 00:33:11.017182','"chosen"');
+INSERT INTO "xcom" VALUES(215,'extract',-1,'source',0,'2026-12-30 00:33:34.061054','{"name":"it''s 100% größer ✓","rows":[1,2.5,null]}');
+INSERT INTO "xcom" VALUES(215,'extract',-1,'return_value',0,'2026-12-30 00:33:34.065676','["north","south"]');
+INSERT INTO "xcom" VALUES(215,'route',-1,'skipmixin_key',0,'2026-12-30 00:33:34.145451','{"followed":["load"]}');
+INSERT INTO "xcom" VALUES(215,'route',-1,'return_value',0,'2026-12-30 00:33:34.149042','"load"');
+INSERT INTO "xcom" VALUES(215,'load',1,'return_value',0,'2026-12-30 00:33:34.291843','5');
+INSERT INTO "xcom" VALUES(215,'load',0,'return_value',0,'2026-12-30 00:33:34.380311','5');
+INSERT INTO "xcom" VALUES(215,'clean_up',-1,'return_value',0,'2026-12-30 00:33:34.546942','""');
+CREATE INDEX ix_event_log_dag_id_created_at ON event_log (dag_id, created_at);
+CREATE INDEX ix_dag_version_dag_id_fingerprint ON dag_version (dag_id, fingerprint);
+CREATE INDEX ix_dag_file_compiled_from ON dag_file (compiled_from);
+CREATE INDEX ix_asset_uri ON asset (uri);
+CREATE INDEX ix_asset_name ON asset (name);
+CREATE INDEX ix_notice_due_at ON notice (due_at);
+CREATE INDEX ix_dag_file ON dag (file);
+CREATE INDEX ix_dag_is_paused_is_stale_next_run_after ON dag (is_paused, is_stale, next_run_after);
+CREATE INDEX ix_dag_run_version_key ON dag_run (version_key);
+CREATE UNIQUE INDEX uq_dag_run_logical_date ON dag_run (dag_id, logical_date) WHERE standalone = false;
+CREATE INDEX ix_dag_run_state_dag_id_run_after ON dag_run (state, dag_id, run_after);
+CREATE INDEX ix_dag_run_dag_id_run_after ON dag_run (dag_id, run_after);
+CREATE INDEX ix_dag_run_false_green ON dag_run (end_date) WHERE state = 'success' AND decision != 'ACCEPT';
+CREATE INDEX ix_dag_run_backfill_id ON dag_run (backfill_id);
+CREATE INDEX ix_alias_asset_asset_key ON alias_asset (asset_key);
+CREATE INDEX ix_asset_event_asset_key_created_at ON asset_event (asset_key, created_at);
+CREATE INDEX ix_asset_event_source_dag_id_source_run_id ON asset_event (source_dag_id, source_run_id);
+CREATE INDEX ix_busy_agent_run_key_task_id_map_index ON busy_agent (run_key, task_id, map_index);
+CREATE INDEX ix_log_piece_run_key ON log_piece (run_key);
+CREATE INDEX ix_verdict_run_key ON verdict (run_key);
+CREATE UNIQUE INDEX uq_task_instance_token ON task_instance (token) WHERE token IS NOT NULL;
+CREATE INDEX ix_inbox_run_key ON inbox (run_key);
+CREATE INDEX ix_backfill_completed_at ON backfill (completed_at);
+CREATE INDEX ix_backfill_dag_id ON backfill (dag_id);
+CREATE INDEX ix_asset_reference_dag_id ON asset_reference (dag_id);
+CREATE INDEX ix_asset_reference_name ON asset_reference (name);
+CREATE INDEX ix_asset_reference_uri ON asset_reference (uri);
+CREATE INDEX ix_alias_event_event_key ON alias_event (event_key);
+CREATE INDEX ix_queued_event_event_key ON queued_event (event_key);
+CREATE INDEX ix_queued_event_weighed_dag_id ON queued_event (weighed, dag_id);
+CREATE INDEX ix_consumed_event_event_key ON consumed_event (event_key);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('dag_version',14);
+INSERT INTO "sqlite_sequence" VALUES('dag_run',215);
+INSERT INTO "sqlite_sequence" VALUES('notice',5);
+INSERT INTO "sqlite_sequence" VALUES('asset_event',6);
+INSERT INTO "sqlite_sequence" VALUES('backfill',1);
+COMMIT;

@@ -1,0 +1,33 @@
+"""Today's answer may have more fields than a release's, and must otherwise be the same."""
+
+
+def differences(then, now, where=""):
+    if isinstance(then, dict) and isinstance(now, dict):
+        for name, value in then.items():
+            if name not in now:
+                yield f"{where}.{name} is gone"
+            elif not _may_differ(then, name):
+                yield from differences(value, now[name], f"{where}.{name}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for index, pair in enumerate(zip(then, now, strict=True)):
+            yield from differences(*pair, f"{where}[{index}]")
+    elif then != now or isinstance(then, bool) != isinstance(now, bool):
+        yield f"{where} was {then!r}, and is {now!r}"
+
+
+def _may_differ(then, name):
+    grows_with_the_clock = name == "duration" and then.get("end_date") is None
+    was_left_empty = name == "bundle_version" and then[name] is None  # by 3e6bdfb
+    return grows_with_the_clock or was_left_empty
+
+
+def assert_kept(then, now):
+    found = list(differences(then, now))
+    assert then and not found, "\n".join(found)
+
+
+def without(value, *names):
+    """At any depth."""
+    if isinstance(value, dict):
+        return {name: without(each, *names) for name, each in value.items() if name not in names}
+    return [without(each, *names) for each in value] if isinstance(value, list) else value

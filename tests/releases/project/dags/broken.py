@@ -1,0 +1,3 @@
+"""An Airflow DAG file that cannot be imported."""
+
+raise RuntimeError("This file is broken.")
