@@ -86,7 +86,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     names = [speedups.FOR_START, *speedups.FOR_IMPORTS, *speedups.FOR_TASKS, wire.ALL_SPEEDUPS]
     parser.add_argument("names", nargs="*", default=names, help="several joined by + are left out together")
-    parser.add_argument("--rounds", type=int, default=6)
+    parser.add_argument("--rounds", type=int, default=8)
     options = parser.parse_args()
     rows = [(name, case) for name in options.names for case in AIMED_AT.get(name, FOR_EACH_ATTEMPT)]
     trials = [*rows, *dict.fromkeys(("", case) for _, case in rows)]

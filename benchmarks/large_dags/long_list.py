@@ -1,16 +1,16 @@
-"""Mapping over a large result: 100 records of 50 fields each."""
+"""Mapping over a large result: 100 records of 500 fields each."""
 
 from airflow.sdk import DAG, task
 
 
 @task
 def records():
-    return [{f"field_{field}": number for field in range(50)} for number in range(100)]
+    return [{f"field_{field}": number for field in range(500)} for number in range(100)]
 
 
 @task
 def load(record):
-    assert len(record) == 50
+    assert len(record) == 500
 
 
 with DAG("long_list", schedule=None):

@@ -1,4 +1,4 @@
-"""Importing: 1,000 calls of one `@task` in a row, which the SDK has to number."""
+"""Importing: 3,000 calls of one `@task` in a row, which the SDK has to number."""
 
 from airflow.sdk import DAG, task
 
@@ -10,5 +10,5 @@ def step(value):
 
 with DAG("numbered", schedule=None):
     value = 0
-    for _ in range(1000):
+    for _ in range(3000):
         value = step(value)

@@ -16,17 +16,7 @@ from verdag.core.model.errors import VerdagError
 
 FOR_START = "lean_import"  # it acts before Airflow is imported, so `bootstrap` starts it
 FOR_IMPORTS = ("dag_equality", "task_ids")
-FOR_TASKS = (
-    "type_adapters",
-    "hostname",
-    "cached_settings",
-    "listeners",
-    "spans",
-    "mapped_downstreams",
-    "mapped_items",
-    "warmup",
-    "prefault",
-)
+FOR_TASKS = ("type_adapters", "mapped_downstreams", "mapped_items", "warmup", "prefault")
 
 warnings: list[str] = []
 """One for each speed-up that has turned itself off. The agent logs them."""

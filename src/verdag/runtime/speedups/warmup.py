@@ -47,7 +47,7 @@ class _NoHooks:
         return lambda **_: None
 
 
-NO_LISTENERS = SimpleNamespace(hook=_NoHooks())
+_NO_LISTENERS = SimpleNamespace(hook=_NoHooks())
 
 
 class _StandIn:
@@ -65,8 +65,7 @@ class _StandIn:
         now = datetime.now(UTC)
         moments: dict[str, Any] = dict.fromkeys(("logical_date", "data_interval_start", "data_interval_end"), now)
         run = Run(uid=uuid.uuid4().hex, dag_id=dag.dag_id, run_id="r", version_key=0, run_after=now, **moments)
-        order = wire.RunAttempt(Assignment(token="", run=run, code=Code("/", "warmup.py"), task_id="second"))
-        self.order = order
+        self.order = wire.RunAttempt(Assignment(token="", run=run, code=Code("/", "warmup.py"), task_id="second"))
         self.last_notice: Any = None
 
     def send(self, notice: wire.Notice) -> None:
@@ -101,7 +100,7 @@ def run_warmup_task() -> None:
     with (
         _COMMS.replaced(comms),
         _XCOM.replaced(BaseXCom),
-        _LISTENERS.replaced(lambda: NO_LISTENERS),
+        _LISTENERS.replaced(lambda: _NO_LISTENERS),
         _MACROS.replaced(lambda: None),
         _POLICY.replaced(lambda _: {}),
         replaced(logs, "write", lambda _: None),
