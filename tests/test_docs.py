@@ -1,5 +1,6 @@
 """The manual says what the code does."""
 
+import json
 import re
 import shlex
 import shutil
@@ -50,7 +51,7 @@ def test_every_setting_is_listed_with_its_number():
     assert set(listed) == set(map(variable_for, Settings.__struct_fields__))
     for name in Settings.__struct_fields__:
         if isinstance(default := getattr(Settings(), name), int | float):
-            assert float(listed[variable_for(name)]) == default
+            assert json.loads(listed[variable_for(name)].strip(" `")) == default
 
 
 def test_every_limit_is_listed_with_its_value():

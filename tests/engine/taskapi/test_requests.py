@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from tests.runtime.versions import IS_3_3
 from tests.support.engine import EPOCH
 from tests.support.operating import Ops, in_airflow
 from tests.support.specs import dag, task
@@ -16,6 +17,7 @@ from verdag.engine.secret_key import Cipher
 from verdag.engine.store import connections, runs, variables
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import ANSWERED, TaskApi, assets, dispatcher
+from verdag.runtime.sdk.messages import SINCE_3_4
 
 ONE = dag(task("a", retries=1, retry_delay=0))
 OTHER = dag(
@@ -196,7 +198,10 @@ def test_the_real_sdk_reads_each_request_and_its_reply(store, tmp_path):
         ("GetDag", {"dag_id": "dag"}, "DagResult"),
         ("TriggerDagRun", run | {"run_id": "child"}, "OKResponse"),
         ("TriggerDagRun", run | {"run_id": "child"}, "ErrorResponse"),
+        ("UpdateDagRunNote", own | {"note": "n"}, "OKResponse"),
     ]
     assert {kind for kind, _, _ in cases} == ANSWERED - assets.HANDLERS.keys()
+    if IS_3_3:
+        cases = [case for case in cases if case[0] not in SINCE_3_4]
     pairs = [({"type": kind, **fields}, ops.ask(attempt, kind, **fields)) for kind, fields, _ in cases]
     assert in_airflow(SDK_READS, pairs, tmp_path) == [reply for _, _, reply in cases]
