@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -109,11 +110,18 @@ def test_a_use_outside_the_fence_would_be_found(source):
 
 
 @pytest.mark.slow
-def test_a_missing_patch_for_tasks_stops_a_run_and_not_a_proof(tmp_path):
-    renamed = as_if_renamed(tmp_path, "_run_execute_callable", RUNNER)
+@pytest.mark.parametrize(
+    ("module", "name", "package"),
+    [
+        (RUNNER, "_run_execute_callable", "apache-airflow-task-sdk"),
+        ("airflow.providers.standard.utils.skipmixin", "_ensure_tasks", "apache-airflow-providers-standard"),
+    ],
+)
+def test_a_missing_target_for_tasks_stops_a_run_and_not_a_proof(tmp_path, module, name, package):
+    renamed = as_if_renamed(tmp_path, name, module)
     run = verdag("run", ORDERS, **renamed)
     assert run.returncode == 1
-    assert f"has no `{RUNNER}._run_execute_callable`" in " ".join(run.stderr.split())
+    assert f"({package} {version(package)}) has no `{module}.{name}`" in " ".join(run.stderr.split())
     assert verdag("prove", ORDERS, **renamed).returncode == 2
 
 

@@ -13,21 +13,21 @@ if TYPE_CHECKING:
     from verdag.runtime.main_loop import MainLoop
 
 
-def _loop_for(role: wire.Role, channel: Channel) -> "MainLoop":
-    if role is wire.Role.COMPILE:
+def _loop_for(role: wire.RuntimeRole, channel: Channel) -> "MainLoop":
+    if role is wire.RuntimeRole.COMPILE:
         from verdag.runtime.main_loop import MainLoop
 
         return MainLoop(channel)
     from verdag.runtime.task.task_loop import TaskLoop
 
-    return TaskLoop(channel, foreground=role is wire.Role.FOREGROUND)
+    return TaskLoop(channel, foreground=role is wire.RuntimeRole.FOREGROUND)
 
 
 if __name__ == "__main__":
     channel = Channel(int(sys.argv[1]))
     try:
         with bootstrap.importing_airflow(channel):
-            loop = _loop_for(wire.Role(os.environ[wire.ROLE_VARIABLE]), channel)
+            loop = _loop_for(wire.RuntimeRole(os.environ[wire.ROLE_VARIABLE]), channel)
     except MissingTarget as missing:
         channel.send(wire.UnsupportedSdk(missing.message, missing.remedy))
         os._exit(1)

@@ -38,7 +38,7 @@ def traceback_of(error: BaseException) -> str:
 
 def end_of_traceback(error: BaseException) -> str:
     """Masked before it is cut, so that no part of a secret is left."""
-    text = printable(str(redact(traceback_of(error))))
+    text = storable(str(redact(traceback_of(error))))
     return text if len(text) <= limits.ERROR_CHARS else "…" + text[1 - limits.ERROR_CHARS :]
 
 
@@ -53,10 +53,10 @@ def headline(error: BaseException) -> str:
 
 
 def one_line(text: str) -> str:
-    line = " ".join(printable(str(redact(text)))[: 2 * DETAIL_CHARS].split())
+    line = " ".join(storable(str(redact(text)))[: 2 * DETAIL_CHARS].split())
     return line if len(line) <= DETAIL_CHARS else line[: DETAIL_CHARS - 1] + "…"
 
 
-def printable(text: str) -> str:
+def storable(text: str) -> str:
     """A database takes neither NUL nor half of a surrogate pair."""
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")

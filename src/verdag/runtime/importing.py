@@ -95,7 +95,7 @@ def _cpu_seconds() -> float:
 
 def _masked(problem: Problem) -> Problem:
     message, traceback = (
-        text and failures.printable(str(redact(text))) for text in (problem.message, problem.traceback)
+        text and failures.storable(str(redact(text))) for text in (problem.message, problem.traceback)
     )
     return msgspec.structs.replace(problem, message=message, traceback=traceback)
 

@@ -85,7 +85,7 @@ def record(level: str, event: object, logger: str | None, fields: MutableMapping
     try:
         encoded = _encode(line)
     except (TypeError, ValueError, RecursionError):  # odd keys, a cycle, or half of a surrogate pair
-        encoded = _encode({key: failures.printable(str(value)) for key, value in line.items() if key != "error_detail"})
+        encoded = _encode({key: failures.storable(str(value)) for key, value in line.items() if key != "error_detail"})
     write(encoded + b"\n")
 
 
@@ -99,7 +99,7 @@ def _detail_of(error: BaseException) -> list[dict[str, Any]]:
     stacks = _DETAIL((type(error), error, error.__traceback__))
     for stack in stacks:
         stack["frames"] = failures.users_part(stack["frames"], lambda frame: frame["filename"])
-        stack["exc_value"] = failures.printable(stack["exc_value"])
+        stack["exc_value"] = failures.storable(stack["exc_value"])
     return stacks
 
 
@@ -108,4 +108,4 @@ def _print(line: dict[str, Any], error: BaseException | None) -> None:
     text = " ".join([timestamp[11:19], level.upper(), event, *(f"{key}={value}" for key, value in line.items())])
     if error:
         text += "\n" + failures.traceback_of(error)
-    write(failures.printable(str(redact(text))).encode() + b"\n")
+    write(failures.storable(str(redact(text))).encode() + b"\n")

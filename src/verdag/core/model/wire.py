@@ -23,7 +23,7 @@ SPEEDUPS_OFF_VARIABLE = "VERDAG_RUNTIME_SPEEDUPS_OFF"  # their names, with space
 ALL_SPEEDUPS = "all"
 
 
-class Role(StrEnum):
+class RuntimeRole(StrEnum):
     """What an interpreter and its forks are started for."""
 
     COMPILE = "compile"  # and so it loads nothing that only a task needs

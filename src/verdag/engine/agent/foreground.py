@@ -16,7 +16,7 @@ from verdag.settings import Settings
 class Foreground:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._process: RuntimeProcess | None = forkserver.spawn(settings, wire.Role.FOREGROUND)
+        self._process: RuntimeProcess | None = forkserver.spawn(settings, wire.RuntimeRole.FOREGROUND)
         self._loaded = False
 
     async def run(self, assignment: Assignment, plane: ControlPlane) -> Report:
@@ -44,7 +44,7 @@ class Foreground:
         return report
 
     async def _ready(self, assignment: Assignment, plane: ControlPlane) -> RuntimeProcess:
-        process = self._process = self._process or forkserver.spawn(self._settings, wire.Role.FOREGROUND)
+        process = self._process = self._process or forkserver.spawn(self._settings, wire.RuntimeRole.FOREGROUND)
         if not self._loaded:
             await forkserver.greeting(process)
             loaded = await importing.load(process, wire.Load(assignment.code, None, assignment=assignment), plane)

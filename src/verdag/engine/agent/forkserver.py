@@ -52,9 +52,9 @@ def environment(settings: Settings) -> dict[str, str]:
     return defaults | inherited | forced
 
 
-def spawn(settings: Settings, role: wire.Role) -> RuntimeProcess:
+def spawn(settings: Settings, role: wire.RuntimeRole) -> RuntimeProcess:
     """A new interpreter. In the foreground it has our terminal; otherwise no signal for us reaches it."""
-    foreground = role is wire.Role.FOREGROUND
+    foreground = role is wire.RuntimeRole.FOREGROUND
     process = RuntimeProcess(piped=not foreground)
     channel, *output = process.theirs
     try:

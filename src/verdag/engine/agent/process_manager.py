@@ -39,7 +39,7 @@ def key_of(code: Code) -> Key:
 
 
 class ProcessManager:
-    def __init__(self, settings: Settings, role: wire.Role) -> None:
+    def __init__(self, settings: Settings, role: wire.RuntimeRole) -> None:
         self.settings = settings
         self._role = role
         self.users = 0  # jobs in progress; the root stays while there is one

@@ -42,7 +42,7 @@ class Runtime:
         self.settings = settings
         self.plane = plane  # answers a file that is being compiled; without one, nothing is stored
         self._eager = eager
-        self._processes = ProcessManager(settings, wire.Role.COMPILE if compile_only else wire.Role.TASKS)
+        self._processes = ProcessManager(settings, wire.RuntimeRole.COMPILE if compile_only else wire.RuntimeRole.TASKS)
         self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self._secrets = SecretsProcesses(self._processes)
 

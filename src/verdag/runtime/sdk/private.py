@@ -1,60 +1,51 @@
-"""Every private name of Airflow that the runtime reads or calls, and why."""
+"""The private names of Airflow that the runtime reads or calls, and why. See also `private_for_tasks`."""
 
-from typing import Any
-
-from verdag.runtime.sdk.targets import Target
+from verdag.runtime.sdk.targets import Target, name_of, value_of
 
 _MASKER = "airflow.sdk._shared.secrets_masker"
 _INTERNAL = "airflow.sdk.definitions._internal"
-_MODELS = "airflow.sdk.api.datamodels._generated"
 _RUNNER = "airflow.sdk.execution_time.task_runner"
 _CONTEXT = "airflow.sdk.execution_time.context"
 _OPERATOR = "airflow.sdk:BaseOperator"
 _STANDARD = "airflow.providers.standard"
 
-
-def _value(path: str, why: str) -> Any:
-    return Target(path, why).get()
-
-
-def _name(path: str, why: str) -> str:
-    """For an attribute of instances."""
-    return Target(path, why).name
-
-
 # Secrets and logs.
-redact = _value(f"{_MASKER}:redact", "Hides secrets in errors, specs and log records.")
-mask_secret = _value(f"{_MASKER}:mask_secret", "Adds a secret before there is a channel to the agent.")
-secrets_masker = _value(f"{_MASKER}:_secrets_masker", "Its patterns go to the agent, which masks all output.")
-RedactedIO = _value(f"{_MASKER}:RedactedIO", "Masks a task's output when it has the terminal.")
-configure_logging = _value("airflow.sdk._shared.logging.structlog:configure_logging", "Sets the SDK's log levels.")
-SET_CONNECTION_CLASS = _name(
+redact = value_of(f"{_MASKER}:redact", "Hides secrets in errors, specs and log records.")
+mask_secret = value_of(f"{_MASKER}:mask_secret", "Adds a secret before there is a channel to the agent.")
+secrets_masker = value_of(f"{_MASKER}:_secrets_masker", "Its patterns go to the agent, which masks all output.")
+RedactedIO = value_of(f"{_MASKER}:RedactedIO", "Masks a task's output when it has the terminal.")
+configure_logging = value_of("airflow.sdk._shared.logging.structlog:configure_logging", "Sets the SDK's log levels.")
+SET_CONNECTION_CLASS = name_of(
     "airflow.sdk.bases.secrets_backend:BaseSecretsBackend._set_connection_class",
     "Has a secrets backend make the SDK's Connection, and not the ORM's.",
 )
 
 # Importing and compiling.
-get_plugins = _value("airflow.sdk.plugins_manager:_get_plugins", "Lists the plugins, and those that failed to load.")
-parsing_context = _value(
+get_plugins = value_of("airflow.sdk.plugins_manager:_get_plugins", "Lists the plugins, and those that failed to load.")
+parsing_context = value_of(
     f"{_INTERNAL}.dag_parsing_context:_airflow_parsing_context_manager", "Tells a file which task it is imported for."
 )
-is_arg_set = _value(f"{_INTERNAL}.types:is_arg_set", "Tells an argument that was left out from None.")
-MAX_RETRY_DELAY = _value(f"{_INTERNAL}.abstractoperator:MAX_RETRY_DELAY", "The ceiling of a backoff.")
-DictOfListsExpandInput = _value(
+allow_declared_classes = value_of(
+    f"{_RUNNER}:_register_deserialization_allowed_classes",
+    "Lets XComs hold the classes that a DAG's operators declare.",
+)
+is_arg_set = value_of(f"{_INTERNAL}.types:is_arg_set", "Tells an argument that was left out from None.")
+MAX_RETRY_DELAY = value_of(f"{_INTERNAL}.abstractoperator:MAX_RETRY_DELAY", "The ceiling of a backoff.")
+DictOfListsExpandInput = value_of(
     f"{_INTERNAL}.expandinput:DictOfListsExpandInput", "Tells `expand` from `expand_kwargs`."
 )
-CronMixin = _value("airflow.timetables._cron:CronMixin", "Describes a cron expression as Airflow's UI does.")
-GET_EXPAND_INPUT = _name(
+CronMixin = value_of("airflow.timetables._cron:CronMixin", "Describes a cron expression as Airflow's UI does.")
+GET_EXPAND_INPUT = name_of(
     "airflow.sdk.definitions.mappedoperator:MappedOperator._get_specified_expand_input", "What a task is mapped over."
 )
-GROUP_EXPAND_INPUT = _name(
+GROUP_EXPAND_INPUT = name_of(
     "airflow.sdk.definitions.taskgroup:MappedTaskGroup._expand_input", "What a group is mapped over."
 )
-IS_SENSOR = _name(f"{_OPERATOR}._is_sensor", "Only a sensor waits for the DAG that it names.")
-INIT_KWARGS = _name(f"{_OPERATOR}._BaseOperator__init_kwargs", "Tells an argument that was given from a default.")
-PARAMETER_NAMES = _name(f"{_OPERATOR}.__init__._BaseOperatorMeta__param_names", "The arguments that a class takes.")
+IS_SENSOR = name_of(f"{_OPERATOR}._is_sensor", "Only a sensor waits for the DAG that it names.")
+INIT_KWARGS = name_of(f"{_OPERATOR}._BaseOperator__init_kwargs", "Tells an argument that was given from a default.")
+PARAMETER_NAMES = name_of(f"{_OPERATOR}.__init__._BaseOperatorMeta__param_names", "The arguments that a class takes.")
 EXECUTE_HOOKS = [
-    _name(f"{_OPERATOR}._{when}_execute_hook", "Code that may skip its task, such as `skip_if`.")
+    name_of(f"{_OPERATOR}._{when}_execute_hook", "Code that may skip its task, such as `skip_if`.")
     for when in ("pre", "post")
 ]
 
@@ -81,22 +72,4 @@ LOOKUPS = (
     Target(f"{_CONTEXT}:_get_connection", "reads the Connection `{conn_id}`"),
     Target(f"{_CONTEXT}:_async_get_connection", "reads the Connection `{conn_id}`"),
     Target("airflow.sdk.definitions.context:get_parsing_context", "asks which task it is imported for"),
-)
-
-# Running a task.
-TIRunContext = _value(f"{_MODELS}:TIRunContext", "What Airflow's server tells a task at its start.")
-DagRun = _value(f"{_MODELS}:DagRun", "The `dag_run` of a task's context.")
-TaskInstanceState = _value(f"{_MODELS}:TaskInstanceState", "The states that the task runner takes.")
-RUN_CONTEXT = _name(f"{_RUNNER}:RuntimeTaskInstance._ti_context_from_server", "Where a task keeps its TIRunContext.")
-allow_declared_classes = _value(
-    f"{_RUNNER}:_register_deserialization_allowed_classes",
-    "Lets XComs hold the classes that a DAG's operators declare.",
-)
-ensure_tasks = _value(f"{_STANDARD}.utils.skipmixin:_ensure_tasks", "Drops what `skip` is given and is no task.")
-VirtualenvOperator = _value(
-    f"{_STANDARD}.operators.python:_BasePythonVirtualenvOperator", "Its script needs a supervisor to ask."
-)
-ResponseFrame = _value("airflow.sdk.execution_time.comms:_ResponseFrame", "Frames the answers to that script.")
-TRIGGERS_INSTANCE = Target(
-    "airflow.sdk.bases.xcom:_current_trigger_ti", "Tells an XCom backend whose trigger writes.", since_3_4=True
 )

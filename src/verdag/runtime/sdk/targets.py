@@ -10,16 +10,17 @@ from typing import Any
 from verdag.core.model.errors import Unsupported
 from verdag.runtime.wrapping import around, replaced
 
-SUPPORTED = "Airflow 3.3 or 3.4, with Task SDK 1.3 or 1.4"
+_SDK = "apache-airflow-task-sdk", "Airflow 3.3 or 3.4, with Task SDK 1.3 or 1.4"
+_PROVIDER = "apache-airflow-providers-standard", "a version of that provider from 1.15 to 1.22"
 DECLARED: list["Target"] = []
 
 
 class MissingTarget(Unsupported):
     def __init__(self, name: str) -> None:
-        installed = version("apache-airflow-task-sdk")
+        package, supported = _PROVIDER if name.startswith("airflow.providers.") else _SDK
         super().__init__(
-            f"The installed Airflow (Task SDK {installed}) has no `{name}`.",
-            f"This release of Verdag needs it. Install {SUPPORTED}, or upgrade Verdag.",
+            f"The installed Airflow ({package} {version(package)}) has no `{name}`.",
+            f"This release of Verdag needs it. Install {supported}, or upgrade Verdag.",
         )
 
 
@@ -61,6 +62,15 @@ class Target:
 
     def replaced(self, value: object) -> AbstractContextManager[None]:
         return replaced(self.owner(), self.name, value)
+
+
+def value_of(path: str, why: str) -> Any:
+    return Target(path, why).get()
+
+
+def name_of(path: str, why: str) -> str:
+    """For an attribute of instances."""
+    return Target(path, why).name
 
 
 def _is_set_later(owner: object, name: str) -> bool:

@@ -101,7 +101,7 @@ def _render_map_index(original: Callable[..., Any], *args: Any, **kwargs: Any) -
     """The SDK puts the name in each of its last messages, and crashes on one that is not text."""
     name = original(*args, **kwargs)
     if isinstance(name, str):
-        return failures.printable(name)
+        return failures.storable(name)
     if name is None or sys.exception():  # the task's own error matters more
         return None
     raise TypeError(f"map_index_template gave a {type(name).__name__}, and must give text. Join or format the value.")

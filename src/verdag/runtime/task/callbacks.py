@@ -13,7 +13,7 @@ from verdag.core.model.attempts import Callback
 from verdag.core.model.errors import VerdagError
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import task_patches
-from verdag.runtime.sdk.private import TaskInstanceState
+from verdag.runtime.sdk.private_for_tasks import TaskInstanceState
 from verdag.runtime.task import instances
 
 _STATES = {

@@ -13,7 +13,7 @@ from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.compiler.load import BUNDLE_NAME
-from verdag.runtime.sdk import private
+from verdag.runtime.sdk import private_for_tasks
 
 _HOSTNAME = socket.gethostname()
 
@@ -40,7 +40,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
     run, resumption = assignment.run, assignment.resumption
     if assignment.base_url:
         os.environ["AIRFLOW__API__BASE_URL"] = assignment.base_url
-    from_server = private.TIRunContext(
+    from_server = private_for_tasks.TIRunContext(
         dag_run=_dag_run(assignment),
         task_reschedule_count=assignment.reschedules,
         max_tries=assignment.max_tries,
@@ -62,14 +62,14 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         task=operator,
         bundle_instance=Bundle(Path(assignment.code.root), assignment.code.digest),
         start_date=assignment.start_date or datetime.now(UTC),
-        state=private.TaskInstanceState.RUNNING,
-        **{private.RUN_CONTEXT: from_server},
+        state=private_for_tasks.TaskInstanceState.RUNNING,
+        **{private_for_tasks.RUN_CONTEXT: from_server},
     )
 
 
 def _dag_run(assignment: Assignment) -> Any:
     run = assignment.run
-    return private.DagRun.model_validate(
+    return private_for_tasks.DagRun.model_validate(
         {
             "dag_id": run.dag_id,
             "run_id": run.run_id,

@@ -14,7 +14,7 @@ from verdag.core.model.skip_decisions import Follow, Proceed, Skip, SkipDecision
 from verdag.core.model.spec import Branch, ShortCircuit
 from verdag.runtime import logs
 from verdag.runtime.compiler.branching import branch_of
-from verdag.runtime.sdk import private
+from verdag.runtime.sdk import private_for_tasks
 
 
 class Choice:
@@ -92,7 +92,7 @@ def skip_all_except(original: Callable[..., Any], operator: Any, ti: Any, branch
 def skip(original: Callable[..., Any], operator: Any, ti: Any, tasks: Iterable[Any]) -> None:
     tasks = list(tasks)
     _choice.called_skip = True
-    _choice.skip(task.task_id for task in private.ensure_tasks(tasks))
+    _choice.skip(task.task_id for task in private_for_tasks.ensure_tasks(tasks))
     with _keeping_result(ti, None):
         original(operator, ti, tasks)
 

@@ -28,7 +28,7 @@ from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import load_file
 from verdag.runtime.compiler.project import enter, project_of
-from verdag.runtime.sdk import private, xcom_backend
+from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms, as_request
 from verdag.runtime.task import instances
 
@@ -81,7 +81,7 @@ class _ToOwnLog(io.TextIOBase):
         self._channel = channel
 
     def write(self, text: str) -> int:
-        self.write_bytes(failures.printable(text).encode())
+        self.write_bytes(failures.storable(text).encode())
         return len(text)
 
     def write_bytes(self, lines: bytes) -> None:
@@ -173,8 +173,8 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)
-    if private.TRIGGERS_INSTANCE.expected:
-        private.TRIGGERS_INSTANCE.get().set(trigger.task_instance)
+    if private_for_tasks.TRIGGERS_INSTANCE.expected:
+        private_for_tasks.TRIGGERS_INSTANCE.get().set(trigger.task_instance)
     trigger.trigger_id = trigger.task_instance.id.int >> 97
     trigger.timeout_after = deferral.timeout and datetime.now(UTC) + timedelta(seconds=deferral.timeout)
     return trigger

@@ -17,12 +17,12 @@ from airflow.sdk.log import mask_secret
 from pydantic import TypeAdapter
 
 from verdag.core.model.ports import Message
-from verdag.runtime.sdk import private, variables
+from verdag.runtime.sdk import private_for_tasks, variables
 from verdag.runtime.sdk.comms import Comms
 
 
 def is_needed_by(operator: Any) -> bool:
-    return isinstance(operator, private.VirtualenvOperator)
+    return isinstance(operator, private_for_tasks.VirtualenvOperator)
 
 
 @contextmanager
@@ -49,10 +49,10 @@ def _serve(script: socket.socket, comms: Comms) -> None:
         while size := stream.read(4):
             number, request, *_ = msgspec.msgpack.decode(stream.read(int.from_bytes(size, "big")))
             if request["type"] == "ResendLoggingFD":
-                frame = private.ResponseFrame(number, {"type": "SentFDs", "fds": []})
+                frame = private_for_tasks.ResponseFrame(number, {"type": "SentFDs", "fds": []})
                 socket.send_fds(script, [frame.as_bytes()], [1])
             else:
-                script.sendall(private.ResponseFrame(number, *_answer(comms, requests, request)).as_bytes())
+                script.sendall(private_for_tasks.ResponseFrame(number, *_answer(comms, requests, request)).as_bytes())
 
 
 def _answer(comms: Comms, requests: TypeAdapter[Any], request: Message) -> tuple[Message | None, Message | None]:
