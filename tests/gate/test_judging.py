@@ -273,6 +273,14 @@ def test_the_old_instances_of_a_task_that_is_no_longer_mapped_hold_nothing():
     assert judge(None, evidence({"m": "success", "m[0]": "removed"}, map_lengths={"m": 1}), "r").accepted
 
 
+def test_a_mapped_task_that_was_marked_before_it_expanded_holds():
+    seen = as_evidence(evidence_document(tasks=[{"task_id": "m", "state": "success", "marked_by": "ops"}]))
+    assert answer(judge(None, seen, "r", Topology([TaskShape("m", mapped=True)]))) == (
+        "HOLD",
+        "The mapped task `m` was marked `success` by ops before it expanded, so none of its instances ran.",
+    )
+
+
 def test_a_run_whose_tasks_were_all_marked_skipped_is_not_accepted():
     seen = evidence_document(tasks=[{"task_id": "a", "state": "skipped", "marked_by": "ops"}])
     assert answer(judge(None, as_evidence(seen), "r")) == (

@@ -1,7 +1,9 @@
 """What a task can do since Airflow 3.4."""
 
 from tests.runtime.versions import since_3_4
-from verdag.engine.store.runs import read_run
+from tests.runtime.world import write_dag
+from tests.support.cli import verdag
+from verdag.engine.store.runs import get_run, read_run
 
 pytestmark = since_3_4
 
@@ -24,6 +26,15 @@ def test_a_task_writes_its_runs_note(world):
     assert "The note is over" in ended["too_long"].reason.detail
     with world.store.read() as tx:
         assert read_run(tx, ended.run.key).note == "3 rows were late"
+
+
+def test_tasks_test_leaves_the_note_of_a_stored_run_alone(tmp_path, store):
+    file = write_dag(tmp_path, "task(task_id='a')(lambda ti, params: ti.update_dagrun_note(params['note']))()")
+    assert verdag("run", file, "--run-id", "real", "--conf", '{"note": "kept"}').returncode == 0
+    for more in ([], ["--run-id", "real"]):
+        assert verdag("tasks", "test", file, "a", "--conf", '{"note": "lost"}', *more).returncode == 0
+    with store.read() as tx:
+        assert get_run(tx, tmp_path.name, "real").note == "kept"
 
 
 def test_a_retry_policy_reschedules_without_using_a_try(world):

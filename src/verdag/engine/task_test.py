@@ -127,7 +127,7 @@ class Trial:
         if kind == "GetTICount":
             return is_made_up and request.get("run_ids") == [self._run.run_id]
         if "XCom" not in kind:
-            return kind in own_instance.HANDLERS
+            return kind in own_instance.HANDLERS or kind == "UpdateDagRunNote"
         series = request["task_id"], request["key"]
         is_own_run = (request["dag_id"], request["run_id"]) == (self._run.dag_id, self._run.run_id)
         if not kind.startswith("Get"):

@@ -9,7 +9,7 @@ from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Evidence, TaskEvidence, Verdict, map_lengths, revision_in, timestamp
 from verdag.core.model.instances import Instance
 from verdag.core.model.observation import Observation, RunOrigin
-from verdag.core.model.reasons import SOMEONE, Why, describe
+from verdag.core.model.reasons import SOMEONE, describe
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, Length, length_of
 from verdag.core.model.spec_format import graph_revision
@@ -102,5 +102,5 @@ def _row(instance: Instance | InstanceRow) -> TaskEvidence:
         start_date=timestamp(instance.start_date),
         end_date=timestamp(instance.end_date),
         reason=describe(reason) if reason else None,
-        marked_by=(reason.by or SOMEONE) if reason and reason.why == Why.MARKED else UNSET,
+        marked_by=(reason.by or SOMEONE) if reason and reason.is_mark else UNSET,
     )

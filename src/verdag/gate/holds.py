@@ -16,7 +16,7 @@ _UNENDED_RUN = frozenset(RunState) - RUN_ENDED
 _UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
 
 
-class Case(NamedTuple):
+class GateQuestion(NamedTuple):
     """What the gate is asked about."""
 
     contract: Contract | None
@@ -26,32 +26,32 @@ class Case(NamedTuple):
     needs_repair: bool
 
 
-def reasons_to_hold(case: Case) -> list[str]:
+def reasons_to_hold(question: GateQuestion) -> list[str]:
     """The one list, with or without a contract."""
     checks = (_unread, _provenance, _identity, _revision, _unended, _inventory, _unsound_rows, _expansions, _marks)
-    return [reason for check in checks for reason in check(case)]
+    return [reason for check in checks for reason in check(question)]
 
 
-def _unread(case: Case) -> Iterator[str]:
-    yield from case.seen.problems
+def _unread(question: GateQuestion) -> Iterator[str]:
+    yield from question.seen.problems
 
 
-def _provenance(case: Case) -> Iterator[str]:
-    if case.contract and case.contract.require_provenance and not case.seen.has_provenance:
+def _provenance(question: GateQuestion) -> Iterator[str]:
+    if question.contract and question.contract.require_provenance and not question.seen.has_provenance:
         yield "The evidence is a bare file, and the contract has `require_provenance`."
 
 
-def _identity(case: Case) -> Iterator[str]:
-    contract, evidence = case.contract, case.seen.evidence
+def _identity(question: GateQuestion) -> Iterator[str]:
+    contract, evidence = question.contract, question.seen.evidence
     if contract and evidence.dag_id != contract.dag_id:
         yield f"The evidence's DAG id is {_shown(evidence.dag_id)}, and the contract's is `{contract.dag_id}`."
-    if evidence.run_id != case.run_id:
-        yield f"The evidence's run id is {_shown(evidence.run_id)}, and `{case.run_id}` was asked for."
+    if evidence.run_id != question.run_id:
+        yield f"The evidence's run id is {_shown(evidence.run_id)}, and `{question.run_id}` was asked for."
 
 
-def _revision(case: Case) -> Iterator[str]:
+def _revision(question: GateQuestion) -> Iterator[str]:
     """Of the revision and the source's hash, one must be shown, and none that is shown may differ."""
-    contract, evidence = case.contract, case.seen.evidence
+    contract, evidence = question.contract, question.seen.evidence
     if contract is None:
         return
     pins = {
@@ -74,8 +74,8 @@ def _revision(case: Case) -> Iterator[str]:
         yield f"The run's conf says `graph_revision` is `{claim}`, which disagrees with `{revision}`."
 
 
-def _unended(case: Case) -> Iterator[str]:
-    evidence = case.seen.evidence
+def _unended(question: GateQuestion) -> Iterator[str]:
+    evidence = question.seen.evidence
     if evidence.run_state in _UNENDED_RUN:
         yield f"The run has not ended: its state is `{evidence.run_state}`."
     elif evidence.run_state not in RUN_ENDED:
@@ -84,8 +84,8 @@ def _unended(case: Case) -> Iterator[str]:
         yield "The evidence is not complete: `complete` is not exactly true."
 
 
-def _unsound_rows(case: Case) -> Iterator[str]:
-    evidence = case.seen.evidence
+def _unsound_rows(question: GateQuestion) -> Iterator[str]:
+    evidence = question.seen.evidence
     seen = Counter((row.task_id, max(row.map_index, -1)) for row in evidence.tasks)
     if repeated := [label(*key) for key, count in seen.items() if count > 1]:
         yield f"The evidence has duplicate rows for {named(repeated)}."
@@ -102,13 +102,17 @@ def _unsound_rows(case: Case) -> Iterator[str]:
     yield from capped(sentences, "{} more states are not terminal or not known.")
 
 
-def _inventory(case: Case) -> Iterator[str]:
-    topology = case.seen.topology
+def _inventory(question: GateQuestion) -> Iterator[str]:
+    topology = question.seen.topology
     # Without a contract, a task that a later version dropped may have left a row.
-    expected = case.contract.task_inventory if case.contract else {*(topology.tasks if topology else ()), *case.rows}
-    if not case.rows and (expected or topology is None):
+    expected = (
+        question.contract.task_inventory
+        if question.contract
+        else {*(topology.tasks if topology else ()), *question.rows}
+    )
+    if not question.rows and (expected or topology is None):
         yield "The evidence has no tasks."
-    if differences := inventory_differences(expected, case.rows):
+    if differences := inventory_differences(expected, question.rows):
         yield f"The task inventory differs: {differences}."
 
 
@@ -117,13 +121,13 @@ def inventory_differences(expected: Collection[str], found: Collection[str]) -> 
     return "; ".join(f"{kind} {listing(sorted(names), most=IN_FULL)}" for kind, names in kinds.items() if names)
 
 
-def _expansions(case: Case) -> Iterator[str]:
-    topology = case.seen.topology
-    lengths, shapes = case.seen.evidence.map_lengths or {}, topology.tasks if topology else {}
-    counted = case.contract.constrained() if case.contract else must_not_break(case.rows, topology)
+def _expansions(question: GateQuestion) -> Iterator[str]:
+    topology = question.seen.topology
+    lengths, shapes = question.seen.evidence.map_lengths or {}, topology.tasks if topology else {}
+    counted = question.contract.constrained() if question.contract else must_not_break(question.rows, topology)
     sentences = [
         f"The mapped task `{task_id}` {problem}."
-        for task_id, own in case.rows.items()
+        for task_id, own in question.rows.items()
         if task_id in counted
         for problem in _expansion(own, lengths.get(task_id), task_id in shapes and shapes[task_id].mapped)
     ]
@@ -133,7 +137,10 @@ def _expansions(case: Case) -> Iterator[str]:
 def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool) -> Iterator[str]:
     indexes = sorted({row.map_index for row in rows if row.map_index != -1})
     # One row at -1 that did not succeed is a task that never expanded, and its state tells the rest.
-    if length is None and (indexes or (known_mapped and rows[0].state == TaskState.SUCCESS)):
+    is_green_unexpanded = known_mapped and not indexes and rows[0].state == TaskState.SUCCESS
+    if length is None and is_green_unexpanded and rows[0].marked_by:
+        yield f"was marked `success` by {rows[0].marked_by} before it expanded, so none of its instances ran"
+    elif length is None and (indexes or is_green_unexpanded):
         yield "has no length in `map_lengths`, so its last instances may be missing"
     # A task that is no longer mapped leaves its old instances as `removed`.
     if {row.map_index == -1 for row in rows if row.state != TaskState.REMOVED} == {True, False}:
@@ -144,16 +151,16 @@ def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool)
         yield f"has {len(indexes):,} instances, and its length in `map_lengths` is {length:,}"
 
 
-def _marks(case: Case) -> Iterator[str]:
-    contract, evidence = case.contract, case.seen.evidence
+def _marks(question: GateQuestion) -> Iterator[str]:
+    contract, evidence = question.contract, question.seen.evidence
     if contract is None:
         skipped = [row for row in evidence.tasks if row.marked_by and row.state == TaskState.SKIPPED]
-        if skipped and not case.needs_repair and not any(row.state == TaskState.SUCCESS for row in evidence.tasks):
+        if skipped and not question.needs_repair and not any(row.state == TaskState.SUCCESS for row in evidence.tasks):
             person = skipped[0].marked_by
             yield f"No task succeeded: {named(labels(skipped))} {was(skipped)} marked `skipped` by {person}."
     elif not contract.allow_marked:
-        yield from _marks_relied_on(contract, case.rows)
-        if evidence.marked_by and not case.needs_repair:
+        yield from _marks_relied_on(contract, question.rows)
+        if evidence.marked_by and not question.needs_repair:
             yield (
                 f"The run was marked `{evidence.run_state}` by {evidence.marked_by}, "
                 "and the contract does not have `allow_marked`."

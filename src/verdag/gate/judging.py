@@ -19,7 +19,7 @@ from verdag.gate.evidence_by_task import (
     named,
     succeeded,
 )
-from verdag.gate.holds import Case, reasons_to_hold
+from verdag.gate.holds import GateQuestion, reasons_to_hold
 
 _NOT_SUCCESS = TERMINAL - {TaskState.SUCCESS}
 _NEITHER_SUCCESS_NOR_SKIP = _NOT_SUCCESS - {TaskState.SKIPPED}
@@ -31,7 +31,7 @@ def judge(contract: Contract | None, seen: Observation, run_id: str) -> Verdict:
         return Verdict(Decision.HOLD, list(seen.problems))
     rows = by_task(seen.evidence)
     repairs = list(_reasons_to_repair(contract, seen.evidence, rows, seen.topology))
-    holds = reasons_to_hold(Case(contract, seen, run_id, rows, needs_repair=bool(repairs)))
+    holds = reasons_to_hold(GateQuestion(contract, seen, run_id, rows, needs_repair=bool(repairs)))
     return Verdict(Decision.HOLD if holds else Decision.REPAIR if repairs else Decision.ACCEPT, holds + repairs)
 
 

@@ -10,6 +10,7 @@ from verdag.core.model import limits
 from verdag.core.model.backfills import Backfill, Reprocess
 from verdag.core.model.errors import Conflict, VerdagError
 from verdag.core.model.schedule import CronInterval, Once
+from verdag.engine import operations
 from verdag.engine.operations import backfills
 from verdag.engine.store.backfills import get_backfill
 from verdag.engine.store.tables.schedules import notice
@@ -112,6 +113,20 @@ def test_depends_on_past_holds_within_a_backfill(served):
     assert len(served.executor.attempts) == 1
     served.finish_runs()
     assert [each.run.logical_date.day for each in served.executor.launched] == [1, 2, 3]
+
+
+def test_a_cancelled_date_still_holds_back_depends_on_past(any_store):
+    served = Served(any_store)
+    served.register(daily(task("a", depends_on_past=True)))
+    backfill = create(served, reprocess_behavior=Reprocess.FAILED, max_active_runs=1)
+    change(served, backfills.cancel_backfill, backfill.key)
+    first, _, cancelled = served.runs()
+    served.finish(first)
+    with operations.begin(served.store, "admin", served.clock()) as op:
+        operations.trigger(op, "dag", operations.RunRequest(logical_date=day(4)))
+    served.settle()
+    assert served.states(cancelled) == {"a": "skipped"}
+    assert (running(served), served.live()) == ([4], {})
 
 
 @pytest.mark.parametrize(

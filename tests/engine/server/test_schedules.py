@@ -41,6 +41,12 @@ def test_a_new_dag_starts_paused(served):
     assert list(served.live()) == ["a"]
 
 
+def test_a_schedule_whose_interval_looks_ahead_is_run(served):
+    served.register(scheduled(schedule.CronTrigger(("@daily",), interval=schedule.Delta(-DAY))))
+    served.settle()
+    assert [(run.data_interval_start, run.data_interval_end) for run in served.runs()] == [(days(1), days(0))]
+
+
 def test_the_dag_or_airflows_setting_can_say_otherwise(served, monkeypatch):
     served.register(scheduled(dag_id="own", about=DagAbout(is_paused_upon_creation=False)), paused=True)
     monkeypatch.setenv("AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION", "False")

@@ -52,6 +52,7 @@ class Why(StrEnum):
     OUT_OF_MEMORY = "out_of_memory"
     # A person's doing.
     MARKED = "marked"
+    BACKFILL_CANCELLED = "backfill_cancelled"
     CLEARED = "cleared"
     NOT_IN_VERSION = "not_in_version"
 
@@ -71,6 +72,11 @@ class Reason(Struct, frozen=True, omit_defaults=True):
     more: int = 0  # how many were left out
     detail: str | None = None  # one line, such as the exception
     by: str | None = None  # the person
+
+    @property
+    def is_mark(self) -> bool:
+        """Whether a person set the state."""
+        return self.why in (Why.MARKED, Why.BACKFILL_CANCELLED)
 
 
 def label(task_id: str, map_index: int = -1) -> str:
@@ -122,6 +128,7 @@ _SENTENCES = {
     Why.EVICTED: "its pod was evicted",
     Why.OUT_OF_MEMORY: "it was killed for using too much memory",
     Why.MARKED: "marked by {by}",
+    Why.BACKFILL_CANCELLED: "{by} cancelled its backfill",
     Why.CLEARED: "cleared by {by}",
     Why.NOT_IN_VERSION: "the DAG's version no longer has this task",
 }
@@ -138,7 +145,8 @@ def describe(reason: Reason) -> str:
     if reason.why == Why.RAISED and reason.detail:
         return f"it raised {reason.detail}"
     names = listing([label(cause.task_id, cause.map_index) for cause in reason.causes], reason.more)
-    sentence = _SENTENCES[reason.why].format(rule=reason.rule, names=names, states=_states(reason), by=reason.by)
+    person = reason.by or SOMEONE
+    sentence = _SENTENCES[reason.why].format(rule=reason.rule, names=names, states=_states(reason), by=person)
     return f"{sentence}: {reason.detail}" if reason.detail else sentence
 
 

@@ -84,6 +84,8 @@ def _check(spec: DagSpec, wanted: RunRequest) -> None:
         raise InvalidInput(f"`{spec.dag_id}` allows no {wanted.run_type} runs.", f"Its allowed_run_types: {allowed}.")
     if wanted.run_id is not None:
         check_run_id(wanted.run_id, wanted.run_type)
+    if wanted.logical_date and wanted.data_interval and wanted.data_interval[0] > wanted.data_interval[1]:
+        raise InvalidInput("The data interval ends before it starts.", "Swap its dates.")
     check_note(wanted.note)
     check_conf(spec, wanted.conf)
 
@@ -95,6 +97,4 @@ def _interval(spec: DagSpec, wanted: RunRequest, run_after: datetime) -> tuple[d
         # As in Airflow, a run that a task triggers covers the time at which it is to start.
         by_task = wanted.run_type == RunType.OPERATOR_TRIGGERED
         return timetables.manual_interval(spec, run_after if by_task else wanted.logical_date)
-    if wanted.data_interval[0] > wanted.data_interval[1]:
-        raise InvalidInput("The data interval ends before it starts.", "Swap its dates.")
     return wanted.data_interval

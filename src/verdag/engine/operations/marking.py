@@ -72,7 +72,7 @@ def call_off(op: Operation, run: Run) -> None:
     unfinished = [each for each in rows if each.state not in TERMINAL]
     has_begun = any(each.state == TaskState.SUCCESS for each in rows)  # or else there is nothing to tear down
     marked = _besides_teardowns(op, run, unfinished) if has_begun else unfinished
-    _stop(op, run, RunState.FAILED, marked, ends=len(marked) == len(unfinished), notify=False)
+    _stop(op, run, RunState.FAILED, marked, ends=len(marked) == len(unfinished), why=Why.BACKFILL_CANCELLED)
 
 
 def _besides_teardowns(op: Operation, run: Run, rows: list[Instance]) -> list[Instance]:
@@ -81,21 +81,23 @@ def _besides_teardowns(op: Operation, run: Run, rows: list[Instance]) -> list[In
     return [each for each in rows if each.task_id not in teardowns]
 
 
-def _stop(op: Operation, run: Run, state: RunState, marked: list[Instance], *, ends: bool, notify: bool = True) -> None:
+def _stop(
+    op: Operation, run: Run, state: RunState, marked: list[Instance], *, ends: bool, why: Why = Why.MARKED
+) -> None:
     changes, person = Changes(), op.user or SOMEONE
     for instance in marked:
-        _mark(op, instance, TaskState(state) if instance.state in _UNDER_WAY else TaskState.SKIPPED, changes)
+        _mark(op, instance, TaskState(state) if instance.state in _UNDER_WAY else TaskState.SKIPPED, changes, why)
     op.save(run, op.store.version(op.tx, run.version_key).spec, changes)
     if ends:
-        end_run(op.store, op.tx, run, state, op.now, marked_by=person, notify=notify)
+        end_run(op.store, op.tx, run, state, op.now, marked_by=person, notify=why != Why.BACKFILL_CANCELLED)
         return
     if run.state in RUN_ENDED:
         run_rows.reopen(op.tx, run, op.now)
     run_rows.set_pending_failure(op.tx, run, person if state == RunState.FAILED else None, op.now)
 
 
-def _mark(op: Operation, instance: Instance, state: TaskState, changes: Changes) -> None:
-    reason = Reason(Why.MARKED, by=op.user, detail=f"it was {instance.state} until {op.now:%Y-%m-%d %H:%M:%S %Z}")
+def _mark(op: Operation, instance: Instance, state: TaskState, changes: Changes, why: Why = Why.MARKED) -> None:
+    reason = Reason(why, by=op.user, detail=f"it was {instance.state} until {op.now:%Y-%m-%d %H:%M:%S %Z}")
     changes.move(
         instance,
         Actor.PERSON,

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, exists, false, func, select
+from sqlalchemy import Connection, bindparam, case, exists, false, func, select
 
+from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import Holding, PoolSize
@@ -115,10 +116,14 @@ def opens_its_backfill(tx: Connection, run: Run) -> bool:
 
 
 def task_states(tx: Connection, run_key: int) -> dict[str, set[TaskState]]:
-    query = select(task_instance.c.task_id, task_instance.c.state).where(task_instance.c.run_key == run_key)
+    """A task of a cancelled backfill counts as `none`, as in Airflow: its date is still to be done."""
+    row = task_instance.c
+    why_skipped = case((row.state == TaskState.SKIPPED, row.reason))
+    query = select(row.task_id, row.state, why_skipped).where(row.run_key == run_key)
     states: dict[str, set[TaskState]] = {}
-    for task_id, state in tx.execute(query.distinct()):
-        states.setdefault(task_id, set()).add(state)
+    for task_id, state, reason in tx.execute(query.distinct()):
+        is_cancelled = reason and reason.why == Why.BACKFILL_CANCELLED
+        states.setdefault(task_id, set()).add(TaskState.NONE if is_cancelled else state)
     return states
 
 

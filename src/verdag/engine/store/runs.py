@@ -50,7 +50,10 @@ def as_run(row: Sequence[Any]) -> Run:
 
 
 def insert_run(tx: Connection, run: Run, spec: DagSpec, now: datetime) -> Run:
-    """For `dagruns.create_run`. Stores the task instances too. After a `Conflict` the transaction can go on."""
+    """Stores the task instances too. After a `Conflict` the transaction can go on.
+
+    A real run comes through `dagruns.create_run`. `tasks test` uses this to copy one to its scratch database.
+    """
     run = replace(run, queued_at=run.queued_at or now)
     values = {name: value for name, value in asdict(run).items() if name != "key"}
     statement = dialects.insert_into(tx, dag_run).on_conflict_do_nothing().returning(dag_run.c.key)

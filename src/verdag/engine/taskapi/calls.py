@@ -67,7 +67,7 @@ class Call(NamedTuple):
             standing is None
             or max(standing.try_number, 1) != max(self.attempt.try_number, 1)
             or standing.state in HOLDS_SLOT | {TaskState.NONE}
-            or (standing.reason and standing.reason.why == Why.MARKED)
+            or (standing.reason and standing.reason.is_mark)
         ):
             raise Superseded
 

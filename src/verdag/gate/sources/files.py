@@ -146,6 +146,8 @@ def _differences(stated: Evidence, derived: Evidence) -> Iterator[str]:
     """A task's `reason` is left out: it decides nothing, and its wording may change between releases."""
     for name in Evidence.__struct_fields__:
         ours, theirs = getattr(stated, name), getattr(derived, name)
+        if name == "graph_revision" and not ours:
+            continue  # an older bundle states none for a DAG with several revision tags, and the replies decide
         if name != "tasks" and (ours != theirs or type(ours) is not type(theirs)):
             yield name
     before, after = ([replace(row, reason=None) for row in each.tasks] for each in (stated, derived))

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row
 
 from verdag.core.model.errors import Unsupported
 from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import Why, describe
+from verdag.core.model.reasons import describe
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec
 from verdag.core.model.states import TaskState
@@ -213,7 +213,7 @@ class Views:
             # Beyond Airflow's fields.
             "reason": tried.reason and describe(tried.reason),
             "decision": tried.skip_decision,
-            "marked_by": tried.reason.by if tried.reason and tried.reason.why == Why.MARKED else None,
+            "marked_by": tried.reason.by if tried.reason and tried.reason.is_mark else None,
         }
 
 
