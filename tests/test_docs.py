@@ -22,6 +22,7 @@ def page(name):
     return (DOCS / "reference" / f"{name}.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_print_what_it_shows(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     sessions = "".join(re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL))

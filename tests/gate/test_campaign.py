@@ -72,6 +72,7 @@ def test_an_audit_uses_the_stored_contracts(cli, cases):
     assert cli("audit", "--dag", "mistyped").returncode == 1
 
 
+@pytest.mark.slow
 def test_a_mismatch_is_a_hold_and_the_ledger_stays(tmp_path):
     ledger = json.loads(LEDGER.read_text())
     dag = ledger["dags"][1]

@@ -18,6 +18,7 @@ def found(proof):
     return {(finding.kind.value, finding.task_id) for finding in proof.findings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", FAMILIES)
 def test_findings_equal_those_of_an_exhaustive_search(family):
     compared = 0

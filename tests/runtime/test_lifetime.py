@@ -18,6 +18,8 @@ from verdag.engine.agent import Runtime
 from verdag.engine.agent.descendants import kill_orphans
 from verdag.settings import load_settings
 
+pytestmark = pytest.mark.slow
+
 STUBBORN = """
 BashOperator(task_id="shell", cwd=str(HERE), bash_command="(setsid sleep 60 & echo $! > daemon); touch shell; sleep 60")
 

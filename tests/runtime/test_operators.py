@@ -139,6 +139,7 @@ def test_a_custom_xcom_backend_from_the_dag_folder(world):
     assert ended.result("b") == {"box": 2}
 
 
+@pytest.mark.slow
 def test_other_environments(world):
     world.store_variable("script_token", "for-the-script")
     ended = world.run(

@@ -11,6 +11,8 @@ from verdag.engine.scheduler.handover import Handover
 from verdag.engine.scheduler.scheduler import Scheduler
 from verdag.engine.store.tables.runs import task_instance
 
+pytestmark = pytest.mark.slow
+
 SEEDS = [*range(300), 2138]  # the last has a trigger fire that was watched both before and after a restart
 
 

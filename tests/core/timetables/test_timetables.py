@@ -102,6 +102,7 @@ def our_answer(case):
     }
 
 
+@pytest.mark.slow
 def test_dates_and_run_ids_equal_airflows(tmp_path):
     cases = [random_case(seed) for seed in range(CASES)]
     subprocess.run(

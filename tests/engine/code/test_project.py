@@ -10,6 +10,8 @@ from tests.support.project import HEADER, Project, client_of
 from tests.support.server import Server
 from tests.support.services import wait_for
 
+pytestmark = pytest.mark.slow
+
 GATE = """
 @task
 def gate(run_id):

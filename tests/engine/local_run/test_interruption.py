@@ -11,6 +11,8 @@ import pytest
 from tests.support.cli import VERDAG, verdag
 from tests.support.services import DEADLINE, wait_for
 
+pytestmark = pytest.mark.slow
+
 STUCK = """
     import subprocess
     print("noise at import")

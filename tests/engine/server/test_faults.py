@@ -11,6 +11,8 @@ from tests.support.server import Server
 from tests.support.services import wait_for
 from verdag.engine.store import instances
 
+pytestmark = pytest.mark.slow
+
 DAGS = Path(__file__).parent / "dags/faults"
 
 

@@ -15,6 +15,8 @@ from tests.support.server import Server
 from verdag.engine.store import dags
 from verdag.engine.store.tables.task_data import xcom
 
+pytestmark = pytest.mark.slow
+
 EDITED = """
 from pathlib import Path
 import os, time

@@ -4,11 +4,14 @@ import json
 import shutil
 
 import httpx
+import pytest
 
 from tests.gate.lab import FLAWED, LAB, contract_document, decided, saved
 from tests.support.server import Server
 from tests.support.services import wait_for
 from verdag.core.model.contract import source_hash
+
+pytestmark = pytest.mark.slow
 
 PARTS = """
 from airflow.providers.standard.operators.empty import EmptyOperator

@@ -9,6 +9,8 @@ from tests.engine.api.v2.world import RUN, TASKS, serve
 from tests.support.specs import dag, task
 from verdag.core.model.spec import Fixed, Mapping
 
+pytestmark = pytest.mark.slow
+
 WHOLE_RUN = ["left", "pick", "publish", "right", "shard[0]", "shard[1]", "shard[2]"]
 ONE_TASK = {"dag_run_id": "first", "task_ids": ["publish"], "only_failed": False}
 CLEARS = {

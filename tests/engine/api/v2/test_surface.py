@@ -110,6 +110,7 @@ def test_what_there_is_none_of_is_an_empty_collection(api):
     assert api.get("/dagWarnings", dag_id="etl")["dag_warnings"] == []
 
 
+@pytest.mark.slow
 def test_extreme_values_in_urls(api):
     by_kind = {
         "integer": [2**31, 2**63, -(2**70)],
@@ -137,6 +138,7 @@ def test_extreme_values_in_urls(api):
     api.get("/dags", owners=["x"] * 101, status=400)
 
 
+@pytest.mark.slow
 def test_extreme_values_in_bodies(api):
     when = day(9).isoformat()
     bodies = [
