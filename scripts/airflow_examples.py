@@ -168,8 +168,9 @@ def installed(files):
         dags, plugins = Path(scratch, "dags"), Path(scratch, "plugins")
         for folder in FOLDERS:
             shutil.copytree(folder / "sql", dags / "sql", dirs_exist_ok=True)
-            for name in files & {path.name for path in folder.iterdir()}:
-                shutil.copy(folder / name, dags)
+            for path in folder.iterdir():
+                if path.name in files or path.suffix == ".ini":
+                    shutil.copy(path, dags)
         plugins.mkdir()
         for name in ("workday", "decreasing_priority_weight_strategy"):
             (plugins / f"{name}.py").write_text(f"from airflow.example_dags.plugins.{name} import *\n")

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from scripts import airflow_examples as examples
+from tests.runtime.versions import IS_3_3
 from tests.support.cli import ROOT
 
 RECORDED = json.loads(examples.RECORDING.read_text())
@@ -18,15 +19,23 @@ SLOW = {
     "example_time_delta_sensor_async.py",
     "tutorial_taskflow_api_virtualenv.py",
 }
+# The recording is of Airflow 3.3, which lacks the first two of these and cannot run the others.
+NEED_3_4 = {
+    "example_task_loops.py",
+    "example_deadline_alert.py",
+    "example_asset_sensor.py",
+    "example_task_state_store_async.py",
+}
+NOT_COMPARABLE = set() if IS_3_3 else NEED_3_4
 
 
 @pytest.mark.service
 def test_they_end_as_on_airflow_or_are_refused():
-    assert set(examples.check(set(RECORDED) - SLOW - examples.SERVED_APART)) == {"matched", "refused"}
+    assert set(examples.check(set(RECORDED) - SLOW - NOT_COMPARABLE - examples.SERVED_APART)) == {"matched", "refused"}
 
 
 def test_every_example_is_recorded_or_left_out_and_the_manual_counts_them():
-    assert set(RECORDED) == examples.shipped() - set(examples.LEFT_OUT)
+    assert set(RECORDED) | NOT_COMPARABLE == examples.shipped() - set(examples.LEFT_OUT)
     ends = [end for dags in RECORDED.values() for end in dags.values()]
     manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
     assert f"| Same states | {len(ends) - ends.count(None)} |" in manual

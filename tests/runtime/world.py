@@ -85,10 +85,15 @@ class Ended:
 
 
 class World:
-    def __init__(self, folder, runner, store, runtime):
+    def __init__(self, folder, runner, store, runtime, environment):
         self.folder, self.store, self.runtime = folder, store, runtime
-        self.wait = runner.run
+        self._runner, self._environment = runner, environment
         self._numbers = itertools.count()
+
+    def wait(self, coroutine):
+        """With the environment, since a runtime process that has left while idle is started again."""
+        with mock.patch.dict(os.environ, self._environment):
+            return self._runner.run(coroutine)
 
     def load(self, body, above="", options="", **files):
         path = write_dag(self.folder / f"dag_{next(self._numbers)}", body, above, options, **files)
@@ -123,7 +128,7 @@ def opened_world(folder, environment=None):
         with mock.patch.dict(os.environ, environment or {}):
             runtime = runner.run(stack.enter_async_context(Runtime(settings, TaskApi(store))))
         try:
-            yield World(folder, runner, store, runtime)
+            yield World(folder, runner, store, runtime, environment or {})
         finally:
             runner.run(stack.aclose())
 

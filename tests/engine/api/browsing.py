@@ -19,10 +19,16 @@ class Person:
         self.page, self.server, self.folder, self.problems = page, server, folder, []
         self.dialog = page.get_by_role("dialog")
         self.tab = page.frame_locator("iframe")
-        page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
+        page.on(
+            "console", lambda message: message.type == "error" and self._note(message.text, message.location["url"])
+        )
         page.on("pageerror", lambda error: self.problems.append(str(error)))
-        page.on("response", lambda reply: reply.status >= 400 and self.problems.append(f"{reply.status} {reply.url}"))
+        page.on("response", lambda reply: reply.status >= 400 and self._note(reply.status, reply.url))
         page.on("requestfailed", self._failed)
+
+    def _note(self, problem, url):
+        if not url.endswith("/dags//details"):  # the UI of 3.4.0b2 asks for this once a selection has been emptied
+            self.problems.append(f"{problem} {url}")
 
     def _failed(self, request):
         if request.failure != "net::ERR_ABORTED":  # the UI drops requests whose answer it no longer needs

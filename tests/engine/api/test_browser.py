@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.engine.api.browsing import find_chromium, logging_in
+from tests.runtime.versions import IS_3_3
 from tests.support.server import Server
 
 pytestmark = pytest.mark.service
@@ -51,7 +52,8 @@ def test_a_branching_dag_from_its_trigger_to_a_clear(you):
     you.sees("Why scales.weigh[1] is", within=you.tab)
     you.open(f"{run}/tasks/ship/rendered_templates", "sending by ship")
     you.open(f"{run}/tasks/choose/details", "@task.branch")
-    you.follows("Storage")
+    if IS_3_3:
+        you.follows("Storage")
     you.follows("XCom", "skipmixin_key", "return_value")
 
     you.open(f"{run}/tasks/hold", "not chosen by the branch")
@@ -101,7 +103,7 @@ def test_the_pages_of_a_dag_and_a_backfill(you):
     you.follows("Tasks", "all_done")
     you.follows("Details", "shop.py")
     you.follows("Overview", "Failed Runs")
-    pause = you.page.get_by_test_id("header-card").get_by_test_id("toggle-pause")
+    pause = you.page.get_by_test_id("toggle-pause").last
     was_on = pause.get_by_role("checkbox").is_checked()
     with you.page.expect_response(lambda reply: reply.request.method == "PATCH") as patched:
         pause.click()

@@ -114,5 +114,5 @@ class Callback(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def instance_uuid(run_uid: str, task_id: str, map_index: int, try_number: int) -> uuid.UUID:
-    """The `id` that Airflow's SDK and API know a try by."""
+    """The `id` that the Task SDK knows a try by."""
     return uuid.uuid5(uuid.UUID(run_uid), f"{task_id}/{map_index}/{max(try_number, 1)}")

@@ -14,8 +14,11 @@ router = APIRouter()
 
 _METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 _NOT_PAGES = ("api", "ui", "auth", "verdag", "agent", "health")
-# The UI asks for this on the page of rendered templates, and goes on without it. The package of 3.3.2 lacks it.
-_LEFT_OUT = "wasm/sqlparser_rs_wasm.js"
+# The UI asks for these, and Airflow's package may lack them.
+_STAND_INS = {
+    "wasm/sqlparser_rs_wasm.js": ("", "text/javascript"),  # the page of rendered templates goes on without it
+    "i18n/languages.json": ('{"languages": []}', "application/json"),  # those that plugins add
+}
 
 
 class UiFiles(StaticFiles):
@@ -23,8 +26,9 @@ class UiFiles(StaticFiles):
         super().__init__(directory=airflow_files.package_folder() / "ui/dist")
 
     async def get_response(self, path: str, scope: Scope) -> Response:
-        if path == _LEFT_OUT and not self.lookup_path(path)[1]:
-            return Response(media_type="text/javascript")
+        if path in _STAND_INS and not self.lookup_path(path)[1]:
+            content, media_type = _STAND_INS[path]
+            return Response(content, media_type=media_type)
         response = await super().get_response(path, scope)
         # The names under assets/ hold a hash of the content.
         response.headers["cache-control"] = "max-age=31536000, immutable" if path.startswith("assets") else "no-cache"

@@ -38,6 +38,13 @@ def test_a_task_that_has_no_row_yet_is_previewed_as_it_will_be_stored(api):
     assert previewed == entries(api.post(path, body | {"dry_run": False}))[0] == api.get(f"{TASKS}/audit")
 
 
+def test_the_ids_of_a_preview_can_be_cleared_although_one_has_no_row_yet(api):
+    path, body, _ = CLEARS["instances"]
+    ids = [each["id"] for each in entries(api.post(path, body))]
+    by_id = {"dag_run_id": "first", "task_instance_ids": ids, "only_failed": False, "dry_run": False}
+    assert labels(api.post(path, by_id)) == ["audit", "publish"]
+
+
 def test_a_long_preview_lists_each_instance_once(api, engine):
     serve(engine, dag(task("a", mapping=Mapping(Fixed(510))), task("b", mapping=Mapping(Fixed(3))), dag_id="wide"))
     engine.trigger("wide")

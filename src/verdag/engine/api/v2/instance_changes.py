@@ -261,7 +261,10 @@ def _named_to_clear(op: Operation, dag_id: str, body: InstancesClear) -> Sequenc
         version_key = run.version_key if run else dag_row(op.tx, dag_id).version_key
         return sorted(Views(op.store, op.tx).outline(version_key).tasks_in_group(body.task_group_id))
     assert run and body.task_instance_ids
-    keys = {try_id(run.uid, *each.key, each.try_number): each.key for each in read_instances(op.tx, run.key)}
+    # A preview also lists the instances that a clear onto the latest version would add.
+    tries = {(task_id, -1): 0 for task_id in Views(op.store, op.tx).latest(dag_id).graph.tasks}
+    tries |= {row.key: row.try_number for row in read_instances(op.tx, run.key)}
+    keys = {try_id(run.uid, task_id, index, tried): (task_id, index) for (task_id, index), tried in tries.items()}
     whole = set(body.whole_expansion_ids)
     named = {each: found(keys.get(each), f"The latest try {each} of that run") for each in body.task_instance_ids}
     return [key[0] if each in whole else key for each, key in named.items()]

@@ -110,6 +110,8 @@ XCOMS = Listing(
         "timestamp": [xcom.c.created_at],
         **by_name(xcom, "key", "task_id", "map_index"),
         **by_name(dag_run, "dag_id", "run_id", "run_after"),
+        "region_id": [],  # only a loop has regions
+        "region_index": [],
     },
 )
 
