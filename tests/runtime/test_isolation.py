@@ -169,7 +169,8 @@ def test_cancelling_calls_on_kill_and_no_callback(world):
             def execute(self, context):
                 try:
                     (HERE / "started").touch()
-                    time.sleep(60)
+                    for _ in range(600):  # Python notices a signal that comes just before a sleep only after it
+                        time.sleep(0.1)
                 finally:
                     (HERE / "unwound").touch()
             def on_kill(self):
