@@ -30,7 +30,8 @@ test-slow: install
 	$(BIN)/pytest $(PARALLEL) -m 'slow and not service'
 
 test-services: install
-	$(BIN)/pytest $(PARALLEL) -rs -m service
+	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone'
+	$(BIN)/pytest -rs -m alone
 
 # A second environment, with Airflow 3.4. It runs the tests of everything that touches Airflow's code, specs or UI.
 $(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt

@@ -75,7 +75,7 @@ def on_celery(project, env, postgres):
         yield client_of(server)
 
 
-@pytest.mark.parametrize("scheduler", [on_airflow, on_local_verdag, on_celery])
+@pytest.mark.parametrize("scheduler", [pytest.param(on_airflow, marks=pytest.mark.alone), on_local_verdag, on_celery])
 def test_a_day_of_deploys(scheduler, postgres, tmp_path):
     project, warehouse = Project(tmp_path / "project"), postgres.new_database()
     project.write_dag("loads", BODY, ABOVE)
