@@ -5,7 +5,20 @@ import copy
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
-from verdag.engine.api import agents, fallbacks, isolation, metrics, monitor, plugins, proofs, tabs, ui, v2, verdicts
+from verdag.engine.api import (
+    agents,
+    fallbacks,
+    false_greens,
+    isolation,
+    metrics,
+    monitor,
+    plugins,
+    proofs,
+    tabs,
+    ui,
+    v2,
+    verdicts,
+)
 from verdag.engine.api.auth import routes as auth
 from verdag.engine.api.auth.guard import Guard
 from verdag.engine.api.errors import handle_errors
@@ -14,7 +27,7 @@ from verdag.engine.store.database import Store
 
 
 def create_app(store: Store) -> FastAPI:
-    modules = (auth, monitor, plugins, v2, verdicts, proofs, isolation, tabs, metrics)
+    modules = (auth, monitor, plugins, v2, verdicts, false_greens, proofs, isolation, tabs, metrics)
     routers = [*(module.router for module in modules), *ui.routers]
     # Copies, since including a router would build each of its routes a second time, at every start.
     app = FastAPI(routes=[copy.copy(route) for router in routers for route in router.routes], openapi_url=None)

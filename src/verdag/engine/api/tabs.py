@@ -6,9 +6,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from verdag.engine.api.deps import StoreDep
-from verdag.engine.api.pages import page
 from verdag.engine.api.v2.routing import RUN, TASK
-from verdag.engine.api.verdicts import AskedFalseGreens, false_greens, judged_run, tries_of
+from verdag.engine.api.verdicts import judged_run, tries_of
 from verdag.engine.stored_run import StoredRun
 
 router = APIRouter(prefix="/verdag/pages")
@@ -28,12 +27,6 @@ def why_page(dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, map_in
     exists = any(each.key == (task_id, index) for each in seen.instances)  # not so for a mapped task as a whole
     tries = tries_of(store, dag_id, dag_run_id, task_id, index) if exists else []
     return _run_page(seen, focus=(task_id, index), tries=tries)
-
-
-@router.get("/falseGreens")
-def false_greens_page(store: StoreDep, ask: AskedFalseGreens) -> Response:
-    runs, listed = false_greens(store, ask)
-    return page("false_greens.html", runs=runs, total=listed.total)
 
 
 def _run_page(seen: StoredRun, **more: Any) -> Response:

@@ -10,20 +10,16 @@ from verdag.core.model.reasons import Cause, describe, label
 from verdag.core.model.states import TaskState
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.notes import is_false_green
-from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import RUN, TASK, Document, StrictRoute, collection, reply
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances, read_tries
-from verdag.engine.store.queries.listing import ListParams, Page
-from verdag.engine.store.queries.overview import FALSE_GREENS
 from verdag.engine.store.queries.runs import shown_run
-from verdag.engine.store.runs import StoredVerdict, as_run, verdicts
+from verdag.engine.store.runs import StoredVerdict, verdicts
 from verdag.engine.stored_run import StoredRun, read_stored_run
 
 router = APIRouter(prefix="/verdag/v1", route_class=StrictRoute)
 
 MapIndex = Annotated[int, Query(ge=-1, lt=2**31)]
-AskedFalseGreens = Annotated[ListParams, asking(FALSE_GREENS)]
 
 
 def judged_run(store: Store, dag_id: str, run_id: str) -> tuple[StoredRun, list[StoredVerdict]]:
@@ -43,19 +39,6 @@ def tries_of(store: Store, dag_id: str, run_id: str, task_id: str, map_index: in
         raise NotFound(f"The run has no instance `{label(task_id, map_index)}`.", "A mapped task needs `map_index`.")
     known = {0, *(each.try_number for each in archived)}
     return archived + [each for each in found if each.try_number not in known and each.state != TaskState.NONE]
-
-
-def false_greens(store: Store, ask: ListParams) -> tuple[list[Document], Page]:
-    with store.read() as tx:
-        page = FALSE_GREENS.page(tx, ask)
-        found = [
-            {
-                **{name: getattr(run, name) for name in ("dag_id", "run_id", "end_date", "decision")},
-                "reasons": [reason for latest in verdicts(tx, run.key)[-1:] for reason in latest.reasons],
-            }
-            for run in map(as_run, page.rows)
-        ]
-    return found, page
 
 
 @router.get(f"{RUN}/verdict")
@@ -96,11 +79,6 @@ def get_reasons(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
 @router.get(f"{TASK}/tries")
 def get_tries(dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, map_index: MapIndex = -1) -> Response:
     return collection("tries", map(_described, tries_of(store, dag_id, dag_run_id, task_id, map_index)))
-
-
-@router.get("/falseGreens")
-def get_false_greens(store: StoreDep, ask: AskedFalseGreens) -> Response:
-    return collection("dag_runs", *false_greens(store, ask))
 
 
 def _described(instance: Instance) -> Document:
