@@ -1,6 +1,6 @@
 """What holds for every request and reply, whatever the route."""
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -42,7 +42,7 @@ class CommonMiddleware:
 
         app = self.app
         if int(Headers(scope=scope).get("content-length", 0)) > limit:
-            app = error_reply(413, too_large)
+            app = error_reply(Request(scope), 413, too_large)
         elif "\0" in scope["path"] or b"%00" in scope["query_string"]:
-            app = error_reply(400, "The URL holds a NUL character. Remove it.")
+            app = error_reply(Request(scope), 400, "The URL holds a NUL character. Remove it.")
         return await app(scope, counted, with_headers)

@@ -13,6 +13,7 @@ from verdag.engine.store import event_log, users
 from verdag.engine.store.database import Store
 
 COOKIE = "_token"
+INVALID_TOKEN = "Invalid JWT token"  # on these very words, the UI goes to the login page
 _ALGORITHM = "HS256"
 
 
@@ -52,4 +53,4 @@ class Tokens:
 
 
 def _invalid() -> HTTPException:
-    return HTTPException(403, "Invalid JWT token")  # on these very words, the UI goes to the login page
+    return HTTPException(403, INVALID_TOKEN)
