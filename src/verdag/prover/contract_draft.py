@@ -12,8 +12,9 @@ from operator import or_
 from typing import assert_never
 
 from verdag.core.model.contract import Contract, checked_contract
+from verdag.core.model.revisions import tagged_revision
 from verdag.core.model.spec import Branch, DagSpec, TaskSpec, TriggerRule, length_of
-from verdag.core.model.spec_format import graph_revision, tagged_revision
+from verdag.core.model.spec_format import graph_revision
 from verdag.core.model.states import TaskState
 from verdag.core.planner import Graph, rules
 from verdag.core.planner.checks import Check, rule_of

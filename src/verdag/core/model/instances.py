@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from verdag.core.model import limits
 from verdag.core.model.reasons import Reason, label
+from verdag.core.model.revisions import Revision
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.spec import TaskSpec, length_of
 from verdag.core.model.states import TaskState
@@ -64,6 +65,11 @@ class Instance(Struct, kw_only=True, gc=False):
     deferral: Deferral | None = None
     resumption: Resumption | None = None
 
+    # Both are None unless the run has moved to another version since this try began.
+    version_key: int | None = None  # the version on which it began
+    ran_on: tuple[Revision, ...] | None = None  # several if it was under way at the time
+    outdated_by: tuple[str, ...] | None = None  # tasks that its state rests on, and that were cleared without it
+
     hostname: str | None = None
     pid: int | None = None
     rendered_map_index: str | None = None
@@ -83,11 +89,13 @@ def _blank(*names: str) -> dict[str, Any]:
 
 # The fields that end with an attempt, with a try, and with a clear, and the values that they go back to.
 AFTER_ATTEMPT = _blank("token", "due_at", "deferral", "resumption")
-AFTER_TRY = AFTER_ATTEMPT | _blank(
-    "queued_at", "start_date", "end_date", "error", "reschedules", "first_poke_at", "hostname", "pid"
+AFTER_TRY = (
+    AFTER_ATTEMPT
+    | _blank("queued_at", "start_date", "end_date", "error", "reschedules", "first_poke_at", "hostname", "pid")
+    | _blank("version_key", "ran_on")
 )
 AFTER_CLEAR = AFTER_TRY | _blank(
-    "skip_decision", "map_length", "has_result", "scheduled_at", "placements", "rendered_map_index"
+    "skip_decision", "map_length", "has_result", "scheduled_at", "placements", "rendered_map_index", "outdated_by"
 )
 
 

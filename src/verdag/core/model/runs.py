@@ -69,6 +69,7 @@ class Run(Struct, kw_only=True):
     clear_number: int = 0
     note: str | None = None
     marked_by: str | None = None  # set while the state is a person's mark
+    marked_at: datetime | None = None
     timed_out: bool = False
     decision: str | None = None  # of the latest verdict; None while the run has not ended
     owner: str | None = None

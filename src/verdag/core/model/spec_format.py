@@ -4,7 +4,7 @@ import graphlib
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,9 @@ from verdag.core.model import documents, limits
 from verdag.core.model.about import DagAbout
 from verdag.core.model.errors import InvalidInput, LimitExceeded, Unsupported
 from verdag.core.model.features import check_features, features_used
+from verdag.core.model.revisions import Revision, tagged_revision
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec, ShortCircuit, TaskSpec, producers
 
-REVISION_TAG = "graph_revision:"
 _SEE_SCHEMA = "`verdag schema` prints what a spec may hold."
 
 
@@ -69,14 +69,12 @@ def spec_hash(spec: DagSpec) -> str:
     return hashlib.sha256(canonical_json(spec)).hexdigest()
 
 
-def tagged_revision(tags: Iterable[str]) -> str | None:
-    """Tags that disagree give a revision that equals none of them."""
-    named = {tag.removeprefix(REVISION_TAG) for tag in tags if tag.startswith(REVISION_TAG)}
-    return " and ".join(sorted(named - {""})) or None
-
-
 def graph_revision(spec: DagSpec) -> str:
     return tagged_revision(spec.about.tags) or spec_hash(spec)
+
+
+def revision_of(spec: DagSpec) -> Revision:
+    return Revision(graph_revision(spec), spec.about.source_sha256)
 
 
 def json_schema() -> dict[str, Any]:

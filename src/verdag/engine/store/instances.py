@@ -97,7 +97,7 @@ def delete_xcoms(tx: Connection, run_key: int, keys: Collection[InstanceKey]) ->
 def archive_tries(tx: Connection, run_key: int, version_key: int, tries: Sequence[Instance], now: datetime) -> None:
     """Keeps each instance's latest try, if it had one. A try that is archived already stays as it was."""
     rows = [
-        {"run_key": run_key, "version_key": version_key, **_values(instance, _TRY_FIELDS, now)}
+        {"run_key": run_key, **_values(instance, _TRY_FIELDS, now), "version_key": instance.version_key or version_key}
         for instance in tries
         if instance.try_number > 0 and instance.state != TaskState.NONE
     ]

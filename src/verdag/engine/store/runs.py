@@ -111,13 +111,13 @@ def time_out(tx: Connection, run: Run, now: datetime) -> None:
 
 def end(tx: Connection, run: Run, state: RunState, marked_by: str | None, now: datetime) -> None:
     """For `dagruns.end_run`, which also judges the run."""
-    actor, mark = (Actor.PERSON, marked_by) if marked_by else (Actor.SCHEDULER, run.marked_by)
-    _move(tx, run, actor, state, now, end_date=run.end_date or now, marked_by=mark, owner=None)
+    actor, mark = (Actor.PERSON, _mark(marked_by, now)) if marked_by else (Actor.SCHEDULER, {})
+    _move(tx, run, actor, state, now, end_date=run.end_date or now, owner=None, **mark)
 
 
 def reopen(tx: Connection, run: Run, now: datetime) -> None:
     """Lifts a person's mark from the run, and queues it again if it has ended."""
-    _write(tx, run, now, queued_at=now, marked_by=None)
+    _write(tx, run, now, queued_at=now, **_mark(None, now))
     if run.state in RUN_ENDED:
         _move(
             tx, run, Actor.PERSON, RunState.QUEUED, now, start_date=None, end_date=None, decision=None, timed_out=False
@@ -126,7 +126,7 @@ def reopen(tx: Connection, run: Run, now: datetime) -> None:
 
 def set_pending_failure(tx: Connection, run: Run, marked_by: str | None, now: datetime) -> None:
     """Who has marked the run `failed` while it still has teardowns to run, or None for nobody."""
-    _write(tx, run, now, marked_by=marked_by)
+    _write(tx, run, now, **_mark(marked_by, now))
 
 
 def count_clear(tx: Connection, run: Run, version_key: int, now: datetime) -> None:
@@ -159,6 +159,10 @@ def verdicts(tx: Connection, key: int) -> list[StoredVerdict]:
     columns = [verdict.c[name] for name in StoredVerdict.__struct_fields__]
     rows = tx.execute(select(*columns).where(verdict.c.run_key == key).order_by(verdict.c.key))
     return [StoredVerdict(*row) for row in rows]
+
+
+def _mark(person: str | None, now: datetime) -> dict[str, Any]:
+    return {"marked_by": person, "marked_at": now if person else None}
 
 
 def _move(tx: Connection, run: Run, actor: Actor, state: RunState, now: datetime, **values: Any) -> None:

@@ -6,8 +6,8 @@ from msgspec import UNSET
 
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
 from verdag.core.model.observation import Observation, RunOrigin
+from verdag.core.model.revisions import tagged_revision
 from verdag.core.model.spec import TriggerRule
-from verdag.core.model.spec_format import tagged_revision
 from verdag.core.model.states import RUN_ENDED
 from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate.sources import rest_shapes as shapes

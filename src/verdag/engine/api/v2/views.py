@@ -163,7 +163,7 @@ class Views:
         outline = self.outline(run.version_key)
         of_run = {name: getattr(run, name) for name in _OF_RUN}
         of_task = columns_from_spec(outline.spec, outline.task_spec(instance.task_id))
-        return SimpleNamespace(**asdict(instance), **of_run, **of_task, run_key=run.key, note=None, duration=None)
+        return SimpleNamespace(**(asdict(instance) | of_run), **of_task, run_key=run.key, note=None, duration=None)
 
     def _instance(self, row: Row[Any]) -> Document:
         index = None if row.map_index < 0 else str(row.map_index)

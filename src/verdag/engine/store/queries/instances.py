@@ -24,9 +24,10 @@ StateName = Literal[
 ]  # fmt: skip
 
 _ti = task_instance.c
-_OF_RUN = dag_run.c["dag_id", "run_id", "logical_date", "run_after", "version_key"]
+_OF_RUN = dag_run.c["dag_id", "run_id", "logical_date", "run_after"]
+_VERSION = func.coalesce(_ti.version_key, dag_run.c.version_key).label("version_key")
 _RENDERED_INDEX = func.coalesce(_ti.rendered_map_index, case((_ti.map_index >= 0, _ti.map_index.cast(Text))))
-_WIDE = {"error", "resumption", "token"}
+_OWN = [column for column in _ti if column.name not in {"error", "resumption", "token", "version_key"}]
 
 
 def _in_states(names: list[str]) -> Any:
@@ -39,9 +40,7 @@ def _in_states(names: list[str]) -> Any:
 
 
 INSTANCES = Listing(
-    rows=select(*(column for column in _ti if column.name not in _WIDE), *_OF_RUN, dag_run.c.uid)
-    .join_from(task_instance, dag_run)
-    .where(SHOWN),
+    rows=select(*_OWN, *_OF_RUN, _VERSION, dag_run.c.uid).join_from(task_instance, dag_run).where(SHOWN),
     identity=_ti["run_key", "task_id", "map_index"].values(),
     default_order=["map_index"],
     has_cursor=True,
@@ -54,7 +53,7 @@ INSTANCES = Listing(
         "queue": any_of(_ti.queue),
         "operator": any_of(_ti.operator_class),
         "executor": Filter(Term, lambda _: false(), many=True),  # a task cannot name an executor of its own
-        "version_number": of_versions(dag_run.c.version_key),
+        "version_number": of_versions(_VERSION),
         **bounds("run_after", dag_run.c.run_after),
         **bounds("logical_date", dag_run.c.logical_date),
         **bounds("start_date", _ti.start_date, null_is_future=True),
@@ -88,6 +87,7 @@ IS_EXPANDED = _ti.map_index >= 0
 
 XCOMS = Listing(
     rows=select(*xcom.c["run_key", "task_id", "map_index", "key", "is_dag_result", "created_at"], *_OF_RUN)
+    .add_columns(dag_run.c.version_key)
     .join_from(xcom, dag_run)
     .where(SHOWN),
     identity=xcom.c["run_key", "task_id", "map_index", "key"].values(),

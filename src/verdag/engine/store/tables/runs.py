@@ -19,6 +19,7 @@ from sqlalchemy import (
 from verdag.core.model.attempts import Event
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Reason
+from verdag.core.model.revisions import Revision
 from verdag.core.model.runs import RunType
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.states import RunState, RunStatePolicy, TaskState
@@ -71,6 +72,7 @@ dag_run = Table(
     Column("revision", Key, nullable=False),  # rises with every change, so a cache of the run can be checked
     Column("note", Prose),
     Column("conf", Json(), nullable=False),
+    Column("marked_at", Moment),
     UniqueConstraint("dag_id", "run_id"),
     Index("uq_dag_run_logical_date", "dag_id", "logical_date", unique=True, **_only("standalone = false")),
     Index(None, "dag_id", "run_after"),
@@ -126,6 +128,9 @@ task_instance = Table(
     Column("placements", Integer, nullable=False, default=0),
     Column("deferral", Json(Deferral)),
     Column("resumption", Json(Resumption)),
+    Column("version_key", Key),
+    Column("ran_on", Json(tuple[Revision, ...])),
+    Column("outdated_by", Json(tuple[str, ...])),
     # From the spec, for limits and filters across runs.
     Column("pool", Prose, nullable=False),
     Column("pool_slots", Integer, nullable=False),

@@ -1,0 +1,23 @@
+"""How a contract names a DAG's code: by its revision tag, by the hash of its file, or both."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+REVISION_TAG = "graph_revision:"
+
+
+class Revision(Struct, frozen=True, omit_defaults=True):
+    """What is not known is None."""
+
+    graph_revision: str | None = None
+    source_sha256: str | None = None
+
+
+def tagged_revisions(tags: Iterable[str]) -> list[str]:
+    return sorted({tag.removeprefix(REVISION_TAG) for tag in tags if tag.startswith(REVISION_TAG)} - {""})
+
+
+def tagged_revision(tags: Iterable[str]) -> str | None:
+    """Tags that disagree give a revision that equals none of them."""
+    return " and ".join(tagged_revisions(tags)) or None
