@@ -20,7 +20,7 @@ from verdag.engine.import_export.files import format_of, write_private
 from verdag.engine.operations.configuration import ConnectionEditor
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store import connections
-from verdag.sensitive_names import MASK
+from verdag.masking import MASK
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)
 

@@ -22,7 +22,7 @@ from verdag.engine.import_export.variables import format_variables, read_variabl
 from verdag.engine.operations.configuration import VariableEditor
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store import variables
-from verdag.sensitive_names import MASK
+from verdag.masking import MASK
 
 app = typer.Typer(help="Manage Variables. Their values are stored encrypted.", no_args_is_help=True)
 

@@ -9,7 +9,7 @@ import airflow.sdk
 from airflow.sdk.exceptions import AirflowRuntimeError
 
 from verdag.core.model import limits
-from verdag.runtime.sdk.private import redact
+from verdag.runtime.sdk.masking import secrets
 
 DETAIL_CHARS = 500
 _OURS = f"{Path(__file__).parents[1]}/"
@@ -38,7 +38,7 @@ def traceback_of(error: BaseException) -> str:
 
 def end_of_traceback(error: BaseException) -> str:
     """Masked before it is cut, so that no part of a secret is left."""
-    text = storable(str(redact(traceback_of(error))))
+    text = storable(secrets.hide(traceback_of(error)))
     return text if len(text) <= limits.ERROR_CHARS else "…" + text[1 - limits.ERROR_CHARS :]
 
 
@@ -53,7 +53,7 @@ def headline(error: BaseException) -> str:
 
 
 def one_line(text: str) -> str:
-    line = " ".join(storable(str(redact(text)))[: 2 * DETAIL_CHARS].split())
+    line = " ".join(storable(secrets.hide(text))[: 2 * DETAIL_CHARS].split())
     return line if len(line) <= DETAIL_CHARS else line[: DETAIL_CHARS - 1] + "…"
 
 

@@ -21,7 +21,7 @@ from verdag.runtime.compiler.project import Project, project_of
 from verdag.runtime.repeatable import state
 from verdag.runtime.repeatable.trace import Trace
 from verdag.runtime.sdk import private, xcom_backend
-from verdag.runtime.sdk.private import redact
+from verdag.runtime.sdk.masking import secrets
 
 
 def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile | None:
@@ -44,7 +44,8 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         left = _left_behind(loaded, resources) if loaded and resources else {}
         compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
     if compiled:
-        compiled = msgspec.structs.replace(compiled, problems=tuple(map(_masked, compiled.problems)))
+        problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
+        compiled = msgspec.structs.replace(compiled, problems=problems, warnings=warnings)
     forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
     channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
@@ -95,7 +96,7 @@ def _cpu_seconds() -> float:
 
 def _masked(problem: Problem) -> Problem:
     message, traceback = (
-        text and failures.storable(str(redact(text))) for text in (problem.message, problem.traceback)
+        text and failures.storable(secrets.hide(text)) for text in (problem.message, problem.traceback)
     )
     return msgspec.structs.replace(problem, message=message, traceback=traceback)
 

@@ -14,6 +14,7 @@ import structlog
 from airflow.sdk.configuration import conf
 
 from verdag.runtime import failures
+from verdag.runtime.sdk.masking import secrets
 from verdag.runtime.sdk.private import configure_logging, redact
 
 EVENT_CHARS = 1_000_000
@@ -71,7 +72,7 @@ def record(level: str, event: object, logger: str | None, fields: MutableMapping
     if logger == "task" and event in _CHATTER:
         return
     if len(event) > EVENT_CHARS:  # such as a large return value, which the PythonOperator logs
-        event = f"{str(redact(event))[:EVENT_CHARS]}… ({len(event):,} characters in all)"
+        event = f"{secrets.hide(event)[:EVENT_CHARS]}… ({len(event):,} characters in all)"
     timestamp = datetime.now(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
     line: dict[str, Any] = {"timestamp": timestamp, "level": level, "event": event, "logger": logger}
     error = _error_in(fields.pop("exc_info", None)) if fields else None
@@ -108,4 +109,4 @@ def _print(line: dict[str, Any], error: BaseException | None) -> None:
     text = " ".join([timestamp[11:19], level.upper(), event, *(f"{key}={value}" for key, value in line.items())])
     if error:
         text += "\n" + failures.traceback_of(error)
-    write(failures.storable(str(redact(text))).encode() + b"\n")
+    write(failures.storable(secrets.hide(text)).encode() + b"\n")

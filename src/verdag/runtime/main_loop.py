@@ -5,15 +5,14 @@ import signal
 import traceback
 from typing import NoReturn
 
-from airflow.configuration import conf
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
 from verdag.runtime import exit_handlers, forkserver, importing, logs, server_secrets, speedups
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.sdk import masking
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.sdk.private import mask_secret
 
 
 class MainLoop:
@@ -25,7 +24,7 @@ class MainLoop:
         self._loaded: LoadedFile | None = None
         self._has_worked = False  # a fork that never got a task has nothing to tidy up
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
-        _mask_configured_secrets()
+        masking.install()
         logs.configure(readable=foreground)
         speedups.install(speedups.FOR_IMPORTS)
 
@@ -78,10 +77,3 @@ class MainLoop:
         self._has_worked = False
         speedups.after_fork()
         self._greet()
-
-
-def _mask_configured_secrets() -> None:
-    """Such as AIRFLOW__SMTP__SMTP_PASSWORD. Airflow's own way would also run each setting's `_cmd`."""
-    for section, key in conf.sensitive_config_values:
-        if section != "database" and (value := os.environ.get(f"AIRFLOW__{section}__{key}".upper())):
-            mask_secret(value)

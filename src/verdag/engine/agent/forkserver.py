@@ -93,7 +93,8 @@ async def greeting(process: RuntimeProcess) -> None:
     if not isinstance(notice, wire.Hello):
         ending = await process.ending(_SHUTDOWN_SECONDS)
         process.drain()
-        last_line = str(process.output).rpartition("\n")[2] if isinstance(process.output, Tail) else ""
+        output = process.output.masked(process.secrets) if isinstance(process.output, Tail) else ""
+        last_line = output.rpartition("\n")[2]
         raise CannotStart(
             f"The process that imports Airflow {ending}. {last_line}".strip(),
             "Check the AIRFLOW__* variables and airflow.cfg, and that `python -c 'import airflow.sdk'` works.",

@@ -1,21 +1,19 @@
 """Turns what a process writes into the lines of a try's log: masked, as JSON, and of a bounded size."""
 
-import functools
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
 from verdag.core.model import limits
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.logs import LogLine, log_path
-from verdag.sensitive_names import MASK
+from verdag.masking import Secrets
+from verdag.masking.records import masked_record
 
 LogSink = Callable[[bytes], None]
 """Takes whole JSON lines. It is called on the event loop, and must not raise."""
@@ -23,45 +21,12 @@ LogSink = Callable[[bytes], None]
 LINE_BYTES = limits.MIB  # a longer line of plain output is broken up
 RECORD_BYTES = 16 * limits.MIB
 TAIL_BYTES = 16 * limits.KIB
-_SHORTEST_SECRET_LINE = 8
 _RECORD_START = b'{"timestamp":"'
 _RECORD = re.compile(rb'\{"timestamp":"[^"\n]*","level":"\w+","event":[^\n]*\n')
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
 _decode_record = msgspec.json.Decoder(LogLine).decode
-
-
-class Secrets:
-    """What one process has asked to have masked."""
-
-    def __init__(self) -> None:
-        self._known: frozenset[str] = frozenset()
-
-    def __bool__(self) -> bool:
-        return bool(self._known)
-
-    def add(self, secrets: Iterable[str]) -> None:
-        self._known = self._known.union(secrets)
-
-    def hide(self, value: Any) -> Any:
-        if not self._known:
-            return value
-        if isinstance(value, str):
-            return _pattern(self._known).sub(MASK, value)
-        if isinstance(value, dict):
-            return {self.hide(key): self.hide(item) for key, item in value.items()}
-        return [self.hide(item) for item in value] if isinstance(value, list) else value
-
-
-@functools.lru_cache(maxsize=64)
-def _pattern(secrets: frozenset[str]) -> re.Pattern[str]:
-    """Output comes a line at a time, and a secret is often printed inside a `repr`, JSON or a URL."""
-    forms = set(secrets)
-    for secret in secrets:
-        forms |= {repr(secret)[1:-1], _encode(secret).decode()[1:-1], quote(secret, safe="")}
-        forms |= {line for line in map(str.strip, secret.splitlines()) if len(line) >= _SHORTEST_SECRET_LINE}
-    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
 
 
 class Tail:
@@ -73,8 +38,10 @@ class Tail:
     def feed(self, data: bytes, *, stderr: bool = False) -> None:
         self._kept = (self._kept + data)[-TAIL_BYTES:]
 
-    def __str__(self) -> str:
-        return self._kept.decode(errors="replace").strip()
+    def masked(self, secrets: Secrets) -> str:
+        text = secrets.hide(self._kept.decode(errors="replace"))
+        was_cut = len(self._kept) == TAIL_BYTES  # perhaps in a secret, whose end would not be recognised
+        return text[TAIL_BYTES // 4 * was_cut :].strip()
 
 
 class AttemptLog:
@@ -124,21 +91,19 @@ class AttemptLog:
 
     def _as_json(self, data: bytes, stderr: bool) -> bytes:
         parts, position = [], 0
+        # One look at them all spares most records a look of their own.
+        suspect = _RECORD_START in data and self.secrets.may_be_in(data.decode(errors="replace"))
         for record in _RECORD.finditer(data):
-            parts += [self._plain(data[position : record.start()], stderr), self._record(record[0], stderr)]
+            parts += [self._plain(data[position : record.start()], stderr), self._record(record[0], stderr, suspect)]
             position = record.end()
         return b"".join([*parts, self._plain(data[position:], stderr)])
 
-    def _record(self, line: bytes, stderr: bool) -> bytes:
+    def _record(self, line: bytes, stderr: bool, suspect: bool) -> bytes:
         try:
             _decode_record(line)
-            if not self.secrets:
-                return line
-            fields = msgspec.json.decode(line)
-            stamp = {key: fields.pop(key) for key in ("timestamp", "level")}
-            return _encode(stamp | {key: self.secrets.hide(value) for key, value in fields.items()}) + b"\n"
         except (ValueError, msgspec.DecodeError, RecursionError):  # it only began like a record
             return self._plain(line, stderr)
+        return masked_record(line[:-1], self.secrets) + b"\n" if suspect else line
 
     def _plain(self, data: bytes, stderr: bool) -> bytes:
         if not data:

@@ -19,11 +19,12 @@ from verdag.core.model.runs import Code
 from verdag.engine.agent import descendants, importing, repeatable
 from verdag.engine.agent.forkserver import CannotStart
 from verdag.engine.agent.importing import ImportFailed
-from verdag.engine.agent.output import AttemptLog, LogSink, Secrets
+from verdag.engine.agent.output import AttemptLog, LogSink
 from verdag.engine.agent.process_manager import ProcessManager
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.engine.agent.server_secrets import SecretsProcesses
 from verdag.engine.agent.supervision import NeverBegan, Supervision
+from verdag.masking import Secrets
 from verdag.settings import Settings
 
 STARTS = 3  # how often a job is handed to another process when one dies under it through no fault of the job

@@ -11,7 +11,8 @@ import msgspec
 
 from verdag.core.model import limits, wire
 from verdag.engine.agent import descendants
-from verdag.engine.agent.output import AttemptLog, Secrets, Tail
+from verdag.engine.agent.output import AttemptLog, Tail
+from verdag.masking import Secrets
 
 READ_BYTES = 64 * limits.KIB
 QUIET_SECONDS = 0.025  # a short task's output waits in its pipe, and is read in one go at the end

@@ -5,8 +5,6 @@ import re
 import signal
 import socket
 
-import msgspec
-
 from verdag.core.model import limits, wire
 from verdag.core.model.attempts import Assignment, Outcome, Report, Started
 from verdag.core.model.ports import ControlPlane, Emit
@@ -99,9 +97,6 @@ class Supervision:
             self.process.drain()  # whoever hears of a failure reads the log next
             if self._log.full and report.error:
                 self._log.say(report.error)
-        if self.process.secrets:
-            shown = {name: getattr(report, name) for name in ("detail", "error", "rendered_map_index")}
-            report = msgspec.structs.replace(report, **self.process.secrets.hide(shown))
         self.report = report
         emit(report)
         if not self._overdue:
@@ -139,12 +134,12 @@ class Supervision:
         self._log.flush()
         why, detail = (Why.TIMED_OUT, self._overdue) if self._overdue else (Why.PROCESS_DIED, f"it {ending}")
         self._log.say(f"The task's process ended without a report: {detail}.")
+        last_words = _NOT_THE_USERS.sub("", self._log.errors.masked(self._log.secrets)).strip()
         return Report(
             token=self._assignment.token,
             outcome=Outcome.FAILED,
             why=why,
             detail=detail,
-            error=self._log.secrets.hide(_NOT_THE_USERS.sub("", str(self._log.errors))).strip()[-limits.ERROR_CHARS :]
-            or None,
+            error=last_words[-limits.ERROR_CHARS :] or None,
             callbacks_pending=True,
         )

@@ -4,8 +4,6 @@ import asyncio
 import time
 from typing import NamedTuple
 
-import msgspec
-
 from verdag.core.model import wire
 from verdag.core.model.attempts import Assignment, Fired, Report
 from verdag.core.model.instances import Deferral
@@ -75,10 +73,8 @@ class TriggerProcess:
             self._answer(notice, watched)
         elif watched and isinstance(notice, wire.Logged):
             watched.log.feed(notice.lines)
-        elif watched and isinstance(notice, Fired):
-            _settle(watched, msgspec.structs.replace(notice, failure=self.process.secrets.hide(notice.failure)))
-        elif watched and isinstance(notice, Report | wire.Done):
-            _settle(watched, notice if isinstance(notice, Report) else None)
+        elif watched and isinstance(notice, Fired | Report | wire.Done):
+            _settle(watched, None if isinstance(notice, wire.Done) else notice)
 
     def _answer(self, ask: wire.Ask, watched: _Watched | None) -> None:
         # A thread that a trigger started by itself does not know its deferral, and may still read Connections.

@@ -13,7 +13,8 @@ from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import Operator, argument, build, class_of, classpath, plain, text
-from verdag.runtime.sdk.private import IS_SENSOR, is_arg_set, redact
+from verdag.runtime.sdk.masking import secrets
+from verdag.runtime.sdk.private import IS_SENSOR, is_arg_set
 
 
 def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> DagAbout:
@@ -28,8 +29,8 @@ def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> Dag
         line=line,
         source_sha256=source_sha256,
         display_name=None if dag.dag_display_name == dag.dag_id else text(dag.dag_display_name),
-        description=text(dag.description),
-        doc_md=text(dag.doc_md),
+        description=_prose(dag.description),
+        doc_md=_prose(dag.doc_md),
         owners=tuple(sorted({str(task.owner) for task in dag.tasks})),
         owner_links=plain(dag.owner_links),
         tags=tuple(sorted(str(plain(tag)) for tag in dag.tags)),
@@ -39,7 +40,7 @@ def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> Dag
         rerun_with_latest_version=dag.rerun_with_latest_version,
         render_template_as_native_obj=dag.render_template_as_native_obj,
         template_search_path=tuple(map(str, dag.template_searchpath or ())),
-        default_args=redact(plain(dag.default_args)),
+        default_args=secrets.hide(plain(dag.default_args)),
         params=_params(dag.params, {}),
         callbacks=_callbacks(dag, "success", "failure"),
         asset_extras=schedule.asset_extras(dag),
@@ -61,7 +62,7 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         display_name=None if task.task_display_name == task.task_id else text(task.task_display_name),
         label=None if task.label == task.task_id else text(task.label),
         owner=text(task.owner),
-        doc_md=text(task.doc_md),
+        doc_md=_prose(task.doc_md),
         ui_color=str(task.ui_color),
         ui_fgcolor=str(task.ui_fgcolor),
         template_fields=tuple(task.template_fields),
@@ -77,6 +78,12 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
     )
 
 
+def _prose(value: object) -> str | None:
+    """An example such as `password=yours` is meant to be read, so only known secrets are masked."""
+    written = text(value)
+    return written and secrets.hide_known(written)
+
+
 def _groups(parent: TaskGroup) -> Iterator[TaskGroup]:
     for child in parent.children.values():
         if isinstance(child, TaskGroup):
@@ -89,8 +96,8 @@ def _group_about(group: TaskGroup) -> GroupAbout:
         GroupAbout,
         parent_id=group.parent_group.group_id if group.parent_group else None,
         label=text(group.group_display_name or group.label),
-        tooltip=text(group.tooltip),
-        doc_md=text(group.doc_md),
+        tooltip=_prose(group.tooltip),
+        doc_md=_prose(group.doc_md),
         ui_color=group.ui_color,
         ui_fgcolor=group.ui_fgcolor,
         is_mapped=isinstance(group, MappedTaskGroup),

@@ -12,7 +12,7 @@ from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import VerdagError
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import text
-from verdag.runtime.sdk.private import redact
+from verdag.runtime.sdk.masking import secrets
 
 _OURS = str(Path(__file__).parents[2] / "_")[:-1]
 _REMEDIES_BY_WORDS = {
@@ -125,4 +125,4 @@ def _remedy(error: BaseException) -> str:
 
 
 def _safe(message: str) -> str:
-    return text(redact(message)) or ""
+    return text(secrets.hide(message)) or ""

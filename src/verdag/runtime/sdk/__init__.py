@@ -4,6 +4,7 @@ private          the private names that are read or called
 variables        the private environment variables
 import_patches   the patches that importing a DAG file needs
 task_patches     the patches that running a task needs
+masking          the patches that give the SDK's masker Verdag's names and forms
 xcom_backend     the patch that puts the configured XCom backend in place
 comms, messages  what stands in for the SDK's supervisor
 

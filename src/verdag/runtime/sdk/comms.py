@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import re
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -13,12 +12,12 @@ from pydantic import TypeAdapter
 
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
+from verdag.runtime import failures
 from verdag.runtime.channel import Channel
-from verdag.runtime.sdk import import_patches, messages, private
+from verdag.runtime.sdk import import_patches, masking, messages
 
 REPLIES: TypeAdapter[Any] = TypeAdapter(sdk.ToTask)
 _RAISED = (ErrorType.API_SERVER_ERROR, ErrorType.GENERIC_ERROR, ErrorType.PERMISSION_DENIED)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 Listener = Callable[[Any], bool]
 """Sees each of the SDK's messages first, and says whether it has dealt with it."""
@@ -41,6 +40,9 @@ class Comms:
         if self.listener and self.listener(msg):
             return None
         kind = msg.type
+        if kind == "PutVariable":  # the SDK takes it for a secret only once it is read
+            masking.note(msg.value, msg.key)
+            self.share_secrets(wait=True)
         if kind in messages.ASKED:
             ask = self._asking(msg, next(self._numbers))
             return reply_to(kind, self._exchange(ask))
@@ -56,9 +58,9 @@ class Comms:
         return await asyncio.to_thread(self.send, msg)
 
     def share_secrets(self, *, wait: bool) -> None:
-        """The SDK's masker decides what is a secret. The agent masks, as only it sees a subprocess's output."""
-        if new := private.secrets_masker().patterns - self._shared:
-            secrets = tuple(_ESCAPE.sub(r"\1", pattern) for pattern in new)
+        """The agent masks the log, as only it sees a subprocess's output."""
+        if new := masking.known - self._shared:
+            secrets = tuple(map(failures.storable, new))
             if wait:
                 self._exchange(wire.Mask(secrets, next(self._numbers)))
             else:
@@ -81,6 +83,8 @@ def as_request(msg: Any) -> Message:
     if msg.type == "SetXCom":  # it holds only JSON's own types, and may be large
         return dict(vars(msg))
     request: Message = msg.model_dump(mode="json")
+    if field := messages.FOR_PEOPLE.get(msg.type):
+        request[field] = masking.secrets.hide(request[field])
     return request
 
 

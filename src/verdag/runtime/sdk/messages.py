@@ -24,6 +24,9 @@ ASKED = frozenset({
     "ClearAssetStateStoreByName", "ClearAssetStateStoreByUri",
 })  # fmt: skip
 
+# The field of each that holds text for people, and so is masked. The SDK has rendered fields masked as it makes them.
+FOR_PEOPLE = {"SetRenderedMapIndex": "rendered_map_index", "UpdateDagRunNote": "note"}
+
 _NO_PEOPLE = "Verdag does not run tasks that wait for a person's input. Use a sensor, or mark a task by hand."
 
 # Each fails the task that sends it, with this remedy.

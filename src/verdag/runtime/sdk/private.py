@@ -9,10 +9,8 @@ _CONTEXT = "airflow.sdk.execution_time.context"
 _OPERATOR = "airflow.sdk:BaseOperator"
 _STANDARD = "airflow.providers.standard"
 
-# Secrets and logs.
-redact = value_of(f"{_MASKER}:redact", "Hides secrets in errors, specs and log records.")
-mask_secret = value_of(f"{_MASKER}:mask_secret", "Adds a secret before there is a channel to the agent.")
-secrets_masker = value_of(f"{_MASKER}:_secrets_masker", "Its patterns go to the agent, which masks all output.")
+# Secrets and logs. See also `masking`.
+redact = value_of(f"{_MASKER}:redact", "Masks the fields of a log record, which may be Kubernetes objects.")
 RedactedIO = value_of(f"{_MASKER}:RedactedIO", "Masks a task's output when it has the terminal.")
 configure_logging = value_of("airflow.sdk._shared.logging.structlog:configure_logging", "Sets the SDK's log levels.")
 SET_CONNECTION_CLASS = name_of(

@@ -10,7 +10,7 @@ from airflow.sdk import exceptions as raised
 
 from verdag.core.model import wire
 from verdag.runtime import failures
-from verdag.runtime.sdk import messages
+from verdag.runtime.sdk import masking, messages
 from verdag.runtime.sdk.targets import Target
 from verdag.runtime.task import skipping, termination, triggers
 from verdag.runtime.task.attempt import Attempt
@@ -22,6 +22,7 @@ _PREPARE = Target(f"{_RUNNER}:_prepare", "Puts our handler of SIGTERM in place o
 _EXECUTE = Target(f"{_RUNNER}:_run_execute_callable", "Time limits, `start_from_trigger` and virtualenv scripts.")
 _EXPORT = Target(f"{_RUNNER}:context_to_airflow_vars", "The AIRFLOW_CTX_* variables must not reach the next attempt.")
 _MAP_INDEX = Target(f"{_RUNNER}:_render_map_index", "A name that is not text would crash the SDK's last message.")
+_PUSH = Target(f"{_RUNNER}:_xcom_push_to_db", "An extra link is stored as an XCom, but is for people and so is masked.")
 _STATS = Target(
     f"{_RUNNER}:stats", "Tasks emit no StatsD metrics, since the scheduler's half of them would be missing."
 )
@@ -51,6 +52,7 @@ def install() -> None:
     _EXECUTE.wrap(_execute)
     _EXPORT.wrap(_export)
     _MAP_INDEX.wrap(_render_map_index)
+    _PUSH.wrap(_push)
     _NESTED.wrap(_render_nested)
     _STATS.set(SimpleNamespace(incr=_nothing, timing=_nothing))
     _CONDITION.wrap(skipping.condition)
@@ -105,6 +107,13 @@ def _render_map_index(original: Callable[..., Any], *args: Any, **kwargs: Any) -
     if name is None or sys.exception():  # the task's own error matters more
         return None
     raise TypeError(f"map_index_template gave a {type(name).__name__}, and must give text. Join or format the value.")
+
+
+def _push(original: Callable[..., None], ti: Any, key: str, value: Any) -> None:
+    """A link may need a token of its own to work, so only known secrets are masked."""
+    if isinstance(value, str) and any(key == link.xcom_key for link in ti.task.operator_extra_links):
+        value = masking.secrets.hide_known(value)
+    original(ti, key, value)
 
 
 def _render_nested(original: Callable[..., Any], templater: Any, value: Any, *args: Any, **kwargs: Any) -> Any:

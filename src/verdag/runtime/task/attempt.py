@@ -19,6 +19,7 @@ from verdag.core.model.reasons import Why
 from verdag.runtime import failures, forkserver, stored_code
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk.comms import Comms
+from verdag.runtime.sdk.masking import secrets
 from verdag.runtime.task import instances, scratch, skipping, termination, virtualenv_relay
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
@@ -134,7 +135,8 @@ class Attempt:
             fields = {"outcome": Outcome.SKIPPED, "detail": said or None}
         else:
             fields = self._failure(ending, error)
-        return Report(token=self.assignment.token, rendered_map_index=self._ti.rendered_map_index, **fields)
+        name = secrets.hide(self._ti.rendered_map_index)
+        return Report(token=self.assignment.token, rendered_map_index=name, **fields)
 
     def _success(self, ending: sdk.SucceedTask) -> dict[str, Any]:
         fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "skip_decision": self._choice.decision(self._ti.task)}

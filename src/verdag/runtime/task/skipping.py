@@ -15,6 +15,7 @@ from verdag.core.model.spec import Branch, ShortCircuit
 from verdag.runtime import logs
 from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.sdk import private_for_tasks
+from verdag.runtime.sdk.masking import secrets
 
 
 class Choice:
@@ -65,7 +66,7 @@ def _settled(result: Any) -> Any:
         return result
     ids = list(result) if isinstance(result, Iterable) and not isinstance(result, bytes) else None
     if ids is None or not all(isinstance(each, str) for each in ids):
-        shown = repr(result if ids is None else ids)[:200]
+        shown = secrets.hide(repr(result if ids is None else ids))[:200]
         raise TypeError(f"A branch must return a task id, an iterable of task ids, or None, and this is {shown}.")
     return result if isinstance(result, list | tuple | set) else ids
 

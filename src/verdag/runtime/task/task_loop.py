@@ -17,7 +17,9 @@ class TaskLoop(MainLoop):
     def __init__(self, channel: Channel, *, foreground: bool) -> None:
         super().__init__(channel, foreground=foreground)
         if foreground:  # no agent stands between this process and the terminal
-            sys.stdout = private.RedactedIO()
+            errors = private.RedactedIO()
+            errors.target = sys.stderr
+            sys.stdout, sys.stderr = private.RedactedIO(), errors
         termination.install()
         task_patches.install()
         speedups.install(speedups.FOR_TASKS)

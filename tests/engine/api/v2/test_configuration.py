@@ -10,7 +10,7 @@ from verdag.engine.api.v2.masking import masked, unmasked
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store.connections import find_connection
 from verdag.engine.store.variables import find_variable
-from verdag.sensitive_names import sensitive_names
+from verdag.masking.names import sensitive_names
 
 SECRET = "hunter2-hunter2"
 

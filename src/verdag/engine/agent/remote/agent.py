@@ -14,11 +14,12 @@ from verdag.core.model.errors import VerdagError
 from verdag.core.model.features import KNOWN_FEATURES
 from verdag.core.model.reasons import Why, label
 from verdag.core.model.remote import Claim, Gone, Grant, Wait
-from verdag.engine.agent.output import AttemptLog, Secrets
+from verdag.engine.agent.output import AttemptLog
 from verdag.engine.agent.remote.attempt_session import AttemptSession
 from verdag.engine.agent.remote.client import ServerClient, worker_token
 from verdag.engine.agent.remote.fetched_code import FetchedCode
 from verdag.engine.agent.runtime import Runtime
+from verdag.masking import Secrets
 
 log = logging.getLogger(__name__)
 

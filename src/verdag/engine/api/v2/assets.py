@@ -10,7 +10,6 @@ from sqlalchemy import Connection, Row
 from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.v2.bodies import Body, NoPartition, NoTeam
 from verdag.engine.api.v2.list_params import asking
-from verdag.engine.api.v2.masking import hidden
 from verdag.engine.api.v2.routing import DAG, RUN, Document, collection, found, new_router, no_content, reply
 from verdag.engine.api.v2.views import reading
 from verdag.engine.operations.assets import post_event
@@ -21,6 +20,7 @@ from verdag.engine.store.queries.assets import ALIASES, ASSET_EVENTS, ASSETS
 from verdag.engine.store.queries.filters import Moment, RowKey
 from verdag.engine.store.queries.listing import ListParams
 from verdag.engine.store.queries.runs import run_row
+from verdag.masking import hidden
 
 router = new_router()
 

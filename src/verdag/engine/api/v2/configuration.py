@@ -148,6 +148,9 @@ class Variables(ConfigurationResource[VariableBody]):
         return Variable(**after)
 
 
+_MAY_HOLD_SECRETS = ("password", "extra", "host")  # a host may be a whole URL
+
+
 class Connections(ConfigurationResource[ConnectionBody]):
     editor, listing, id_field = ConnectionEditor, CONNECTIONS, "connection_id"
 
@@ -155,13 +158,13 @@ class Connections(ConfigurationResource[ConnectionBody]):
         documents = [asdict(connections.as_connection(row, self.cipher)) for row in rows]
         for each in documents:
             each.update(connection_id=each.pop("conn_id"), team_name=None)
-            each.update({field: masked(each[field], field) for field in ("password", "extra")})
+            each.update({field: masked(each[field], field) for field in _MAY_HOLD_SECRETS})
         return documents
 
     def changed(self, name: str, values: Document, old: Row[Any] | None) -> object:
         before = asdict(connections.as_connection(old, self.cipher)) if old else {"conn_id": name}
         after = before | values
-        after |= {field: unmasked(after.get(field), before.get(field), field) for field in ("password", "extra")}
+        after |= {field: unmasked(after.get(field), before.get(field), field) for field in _MAY_HOLD_SECRETS}
         return SavedConnection(**after)
 
 

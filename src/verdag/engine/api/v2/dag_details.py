@@ -11,9 +11,9 @@ from verdag.core.model.schedule import AllAssets, Asset, AssetAlias, AssetCondit
 from verdag.core.model.spec import DagSpec, TaskSpec
 from verdag.core.planner.graph import Graph
 from verdag.core.timetables import is_periodic
-from verdag.engine.api.v2.masking import hidden
 from verdag.engine.api.v2.routing import Document
 from verdag.engine.operations import tasks_in_group
+from verdag.masking import hidden
 
 _HAND_WRITTEN = {"empty": "EmptyOperator", "python": "PythonOperator", "bash": "BashOperator"}
 

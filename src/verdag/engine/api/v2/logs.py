@@ -17,6 +17,8 @@ from verdag.engine.api.v2.routing import JSON, TASK, new_router, prefers
 from verdag.engine.store.logs import read_log
 from verdag.engine.store.queries.filters import Integer
 from verdag.engine.store.queries.instances import address, earlier_tries, instance_row
+from verdag.masking import may_hold_secret
+from verdag.masking.records import masked_record
 
 router = new_router()
 
@@ -84,11 +86,14 @@ def _pieces(read: Reader, start: int, stop: int) -> Iterator[list[bytes]]:
     """Each is some lines, and each line a JSON object."""
     rest = b""
     for offset in range(start, stop, PIECE_BYTES):
-        *lines, rest = (rest + read(offset, min(PIECE_BYTES, stop - offset))[0]).split(b"\n")
+        whole, _, rest = (rest + read(offset, min(PIECE_BYTES, stop - offset))[0]).rpartition(b"\n")
+        lines: Iterable[bytes] = whole.split(b"\n")
+        if may_hold_secret(whole.decode(errors="replace")):
+            lines = map(masked_record, lines)
         if entries := [_entry(line) for line in lines if line.strip()]:
             yield entries
     if rest.strip():
-        yield [_entry(rest)]
+        yield [_entry(masked_record(rest))]
 
 
 def _entry(line: bytes) -> bytes:
