@@ -1,5 +1,10 @@
 """Today's answer may have more fields than a release's, and must otherwise be the same."""
 
+import re
+
+# What 3e6bdfb gave as the note of a false green on which nobody had written one.
+_WARNING = re.compile(r"\*\*False green: .*/plugin/verdict\)")
+
 
 def differences(then, now, where=""):
     if isinstance(then, dict) and isinstance(now, dict):
@@ -18,7 +23,8 @@ def differences(then, now, where=""):
 def _may_differ(then, name):
     grows_with_the_clock = name == "duration" and then.get("end_date") is None
     was_left_empty = name == "bundle_version" and then[name] is None  # by 3e6bdfb
-    return grows_with_the_clock or was_left_empty
+    was_only_a_warning = name == "note" and _WARNING.fullmatch(then[name] or "")
+    return grows_with_the_clock or was_left_empty or was_only_a_warning
 
 
 def assert_kept(then, now):

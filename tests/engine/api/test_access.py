@@ -17,8 +17,8 @@ from verdag.engine.api.auth import accounts, throttle
 pytestmark = pytest.mark.usefixtures("cheap_hashes")
 
 # Written out here, apart from the policy, so that a change to either is noticed.
-OPEN = re.compile(r"/api/v2/(version|monitor/health|auth/log(in|out))|/auth/.*|/static|/agent|/\{page:path\}")
-READS_BY_POST = re.compile(r".*/(dagRuns|taskInstances)/list|.*/(un)?favorite|/ui/auth/token")
+OPEN = re.compile(r"/api/v2/(version|monitor/health|auth/log(in|out))|/auth/.*|/static(/verdag)?|/agent|/\{page:path\}")
+READS_BY_POST = re.compile(r".*/(dagRuns|taskInstances)/list|.*/(un)?favorite|/ui/auth/token|/verdag/ui/marks")
 SECRET = re.compile(r"/(api/v2|ui)/(variables|connections)\b.*")
 ANN = {"username": "ann", "password": "s\N{LATIN SMALL LETTER E WITH ACUTE}same"}
 OWN_PAGE = {"origin": "http://testserver"}

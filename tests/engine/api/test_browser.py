@@ -79,7 +79,7 @@ def test_a_branching_dag_from_its_trigger_to_a_clear(you):
 
 
 def test_a_false_green_is_noticed_and_its_verdict_read(you):
-    run = you.triggers("nightly_orders")
+    you.triggers("nightly_orders")
     you.state_is("Success")
     you.sees("False green: REPAIR")
     you.follows("Verdict")
@@ -89,11 +89,6 @@ def test_a_false_green_is_noticed_and_its_verdict_read(you):
     you.page.goto("/")
     you.sees("in the last 7 days", "Pool Slots")
     you.shoots("home")
-    you.open("/plugin/false-greens")
-    you.sees("nightly_orders", within=you.tab)
-    you.shoots("false-greens")
-    you.tab.get_by_role("link", name=run.rpartition("/")[2]).click()
-    you.sees("The run's state is", within=you.tab)
     you.open("/dags/nightly_orders/plugin/proof")
     expect(you.tab.locator(".cause").first).to_contain_text("cleanup")
 

@@ -25,7 +25,7 @@ OURS, THEIRS = "/verdag/v1/dags/dag/dagRuns/run", "/api/v2/dags/dag/dagRuns/run"
 @pytest.fixture
 def false_green(engine):
     engine.trigger(FLAWED)
-    engine.finish(load={"outcome": "failed", "error": "ValueError: <script>alert(1)</script> [x](y)"})
+    engine.finish(load={"outcome": "failed", "detail": "ValueError: <script>alert(1)</script> [x](y)"})
 
 
 def clear(client, engine, *task_ids):
@@ -89,39 +89,31 @@ def test_each_try_of_a_branch_keeps_its_decision(client, engine):
     assert client.get(f"{OURS}/taskInstances/choose/tries?map_index=0").status_code == 404
 
 
-def test_a_false_green_is_noticed_until_it_is_repaired(client, engine, false_green):
-    def signs():
-        alerts = [alert["text"] for alert in checked(client.get("/ui/config"))["dashboard_alert"]]
-        listed = [run["run_id"] for run in client.get("/verdag/v1/falseGreens").json()["dag_runs"]]
-        return (
-            alerts,
-            listed,
-            checked(client.get("/ui/grid/runs/dag"))[0]["has_note"],
-            client.get(THEIRS).json()["note"],
-        )
+def test_a_false_green_is_listed_until_it_is_repaired(client, engine, false_green):
+    def listed():
+        return [run["run_id"] for run in client.get("/verdag/v1/falseGreens").json()["dag_runs"]]
 
-    [alert], listed, has_note, note = signs()
-    assert (listed, has_note) == (["run"], True)
-    assert "1 false green" in alert and "(/dags/dag/runs/run/plugin/verdict)" in alert
-    assert note.startswith("**False green: REPAIR.**")
-    assert "[x](y)" not in note and " <script>" not in note
+    assert listed() == ["run"]
     clear(client, engine, "load")
     engine.finish()
-    assert signs() == ([], [], False, None)
+    assert listed() == []
 
 
-def test_a_persons_note_is_kept_apart_from_the_warning(client, engine, false_green):
-    warning = client.get(THEIRS).json()["note"]
-    for _ in range(2):  # the UI's form sends back all that it showed
-        assert client.patch(THEIRS, json={"note": f"{warning}\n\nOn it."}).json()["note"] == f"{warning}\n\nOn it."
-    clear(client, engine, "load")
-    assert client.get(THEIRS).json()["note"] == "On it."
+def test_a_false_greens_note_is_only_what_a_person_wrote(client, false_green):
+    def note():
+        return client.get(THEIRS).json()["note"], checked(client.get("/ui/grid/runs/dag"))[0]["has_note"]
+
+    assert note() == (None, False)
+    # As the first release stored it when someone typed in front of its warning.
+    typed = "On it. **False green: REPAIR.** load failed. [See the verdict](/dags/dag/runs/run/plugin/verdict)"
+    checked(client.patch(THEIRS, json={"note": typed}))
+    assert note() == (typed, True)
 
 
 def test_each_tab_has_a_page_where_users_text_stays_text(client, false_green):
     [plugin] = checked(client.get("/api/v2/plugins"))["plugins"]
     views = {view["destination"]: view["href"] for view in plugin["external_views"]}
-    for destination in ("dag_run", "task_instance", "nav"):
+    for destination in ("dag_run", "task_instance"):
         page = client.get(
             views[destination].format(DAG_ID="dag", RUN_ID="run", TASK_ID="load", MAP_INDEX="{MAP_INDEX}")
         )

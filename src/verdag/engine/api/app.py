@@ -34,6 +34,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store = store
     app.state.proofs = proofs.ProofCache()
     app.mount("/agent", agents.create_app(store))  # it checks tokens of its own
+    app.mount(plugins.APP_FILES, plugins.app_files())
     app.mount("/static", GZipMiddleware(fallbacks.UiFiles(), compresslevel=1))
     app.routes.extend(map(copy.copy, fallbacks.router.routes))
     Guard(store).protect(app)

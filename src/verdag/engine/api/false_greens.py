@@ -1,42 +1,118 @@
-"""The runs that are green and were not accepted."""
+"""The runs that are green and were not accepted: listing, grouping and acknowledging them."""
 
-from typing import Annotated
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+from pydantic import Field
+from sqlalchemy import Connection, Row
 
-from verdag.engine.api.deps import StoreDep
-from verdag.engine.api.pages import page
+from verdag.core.model import limits
+from verdag.engine import operations
+from verdag.engine.api.auth.policy import role_needed
+from verdag.engine.api.deps import StoreDep, UserDep
+from verdag.engine.api.v2.bodies import Body, Note
 from verdag.engine.api.v2.list_params import asking
-from verdag.engine.api.v2.routing import Document, StrictRoute, collection
-from verdag.engine.store.database import Store
-from verdag.engine.store.queries.listing import ListParams, Page
-from verdag.engine.store.queries.overview import FALSE_GREENS
-from verdag.engine.store.runs import as_run, verdicts
+from verdag.engine.api.v2.routing import RUN, Document, StrictRoute, collection, invalid, no_content, reply
+from verdag.engine.store.acknowledgements import read_acknowledgements
+from verdag.engine.store.queries import false_greens
+from verdag.engine.store.queries.false_greens import FALSE_GREENS, Grouping
+from verdag.engine.store.queries.filters import Moment, RowKey, Term
+from verdag.engine.store.queries.listing import ListParams
+from verdag.engine.store.queries.runs import shown_run
 
 router = APIRouter(prefix="/verdag", route_class=StrictRoute)
 
-AskedFalseGreens = Annotated[ListParams, asking(FALSE_GREENS)]
+_ACKNOWLEDGEMENT = f"/v1{RUN}/acknowledgement"
+
+Asked = Annotated[ListParams, asking(FALSE_GREENS)]
 
 
-def false_greens(store: Store, ask: ListParams) -> tuple[list[Document], Page]:
-    with store.read() as tx:
-        page = FALSE_GREENS.page(tx, ask)
-        found = [
-            {
-                **{name: getattr(run, name) for name in ("dag_id", "run_id", "end_date", "decision")},
-                "reasons": [reason for latest in verdicts(tx, run.key)[-1:] for reason in latest.reasons],
-            }
-            for run in map(as_run, page.rows)
-        ]
-    return found, page
+class AcknowledgementBody(Body):
+    note: Note
+    verdict_id: RowKey | None = None
+
+
+class OnScreen(Body):
+    """The DAGs and runs that the UI has links to."""
+
+    dag_ids: Annotated[list[Term], Field(max_length=limits.FILTER_VALUES)]
+    dag_runs: Annotated[list[tuple[Term, Term]], Field(max_length=limits.FILTER_VALUES)]
+    since: Moment
 
 
 @router.get("/v1/falseGreens")
-def get_false_greens(store: StoreDep, ask: AskedFalseGreens) -> Response:
-    return collection("dag_runs", *false_greens(store, ask))
+def get_false_greens(store: StoreDep, ask: Asked) -> Response:
+    with store.read() as tx:
+        page = FALSE_GREENS.page(tx, ask)
+        return collection("dag_runs", _described(tx, [row.key for row in page.rows]), page)
 
 
-@router.get("/pages/falseGreens")
-def false_greens_page(store: StoreDep, ask: AskedFalseGreens) -> Response:
-    runs, listed = false_greens(store, ask)
-    return page("false_greens.html", runs=runs, total=listed.total)
+@router.get("/v1/falseGreens/groups")
+def get_groups(store: StoreDep, ask: Asked, group_by: Grouping = "dag") -> Response:
+    if ask.order_by:
+        raise invalid(("query", "order_by"), "Groups have one order: the latest first.")
+    with store.read() as tx:
+        page = false_greens.groups(tx, ask, group_by)
+        examples = _described(tx, [row.example for row in page.rows])
+    groups = ({**row._asdict(), "example": example} for row, example in zip(page.rows, examples, strict=True))
+    return collection("groups", groups, page)
+
+
+@router.put(_ACKNOWLEDGEMENT)
+def acknowledge(dag_id: str, dag_run_id: str, body: AcknowledgementBody, store: StoreDep, user: UserDep) -> Response:
+    with operations.begin(store, user.name) as op:
+        return reply(operations.acknowledge(op, shown_run(op.tx, dag_id, dag_run_id), body.note, body.verdict_id))
+
+
+@router.delete(_ACKNOWLEDGEMENT)
+def undo_acknowledgement(dag_id: str, dag_run_id: str, store: StoreDep, user: UserDep) -> Response:
+    with operations.begin(store, user.name) as op:
+        operations.undo_acknowledgement(op, shown_run(op.tx, dag_id, dag_run_id))
+    return no_content()
+
+
+@router.post("/ui/marks")
+def get_marks(body: OnScreen, store: StoreDep) -> Response:
+    """A POST, since the ids of a page of runs are too long for an address."""
+    with store.read() as tx:
+        counts = false_greens.count_unacknowledged(tx, body.dag_ids, body.since)
+        runs = [row._asdict() for row in false_greens.among(tx, body.dag_runs)]
+    return reply({"dags": [{"dag_id": dag_id, "count": count} for dag_id, count in counts.items()], "dag_runs": runs})
+
+
+@router.get("/ui/permissions")
+async def get_permissions(user: UserDep) -> Response:
+    needed = role_needed("PUT", router.prefix + _ACKNOWLEDGEMENT)
+    return reply({"acknowledge": needed is None or user.role.covers(needed)})
+
+
+@router.get("/pages/falseGreens", dependencies=[asking(FALSE_GREENS)])
+async def false_greens_page(request: Request) -> Response:
+    """The page is a React app within the UI."""
+    return RedirectResponse(f"/plugin/false-greens?{request.url.include_query_params(group_by='none').query}")
+
+
+def _described(tx: Connection, run_keys: Sequence[int]) -> list[Document]:
+    rows, acknowledgements = false_greens.with_verdicts(tx, run_keys), read_acknowledgements(tx, run_keys)
+    return [
+        {
+            **{name: getattr(row, name) for name in ("dag_id", "run_id", "end_date", "decision")},
+            "reasons": row.reasons or [],
+            "verdict_id": row.verdict_key,
+            "cause": _cause(tx, row),
+            "acknowledgement": acknowledgements.get(row.key),
+        }
+        for row in (rows[key] for key in run_keys)
+    ]
+
+
+def _cause(tx: Connection, row: Row[Any]) -> Document | None:
+    """Always an instance that the run has, so that a link to it leads somewhere."""
+    if row.task_id is None:
+        return None
+    named = re.search(rf"`{re.escape(row.task_id)}\[(\d{{1,9}})\]`", row.reasons[0])
+    map_index = false_greens.existing_index(tx, row.key, row.task_id, int(named[1]) if named else -1)
+    return {"task_id": row.task_id, "map_index": map_index}

@@ -13,7 +13,7 @@ from verdag.core.model.evidence import Decision
 from verdag.core.model.states import RUN_ENDED, UNFINISHED, RunState, TaskState
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.views import Views, reading
-from verdag.engine.store.queries import overview
+from verdag.engine.store.queries import false_greens, overview
 from verdag.engine.store.queries.health import scheduler_lease
 
 router = APIRouter()
@@ -39,10 +39,10 @@ class _Scrape(Collector):
         at_work = overview.instances_at_work(tx)
         unfinished = {state: at_work.get(state, 0) for state in sorted(UNFINISHED)}
         depth = unfinished[TaskState.SCHEDULED] + unfinished[TaskState.QUEUED]
-        false_greens = overview.false_greens_by_dag(tx)
+        by_dag = false_greens.count_for_every_dag(tx)
         yield _gauge("scheduler_up", "Whether a scheduler holds a lease.", {(): alive})
         yield _gauge("runs", "Stored runs.", self._runs(), "state", "decision")
-        yield _gauge("false_greens", "Stored runs that are green and not accepted.", false_greens, "dag_id")
+        yield _gauge("false_greens", "Stored runs that are green and not accepted.", by_dag, "dag_id")
         yield _gauge("queue_depth", "Task instances that are ready and have not started.", {(): depth})
         yield _gauge("task_instances", "Unfinished task instances of active runs.", unfinished, "state")
         about = "From a task's end to its child's start, over the latest starts."

@@ -1,8 +1,9 @@
-"""Tells Airflow's UI of our pages, as the external views of one plugin."""
+"""Tells Airflow's UI of our pages, as the external views and React apps of one plugin."""
 
 from typing import Annotated
 
 from fastapi import Query, Response
+from starlette.staticfiles import StaticFiles
 
 from verdag import __version__
 from verdag.engine.api.v2.routing import collection, new_router
@@ -10,26 +11,42 @@ from verdag.engine.store.queries.listing import Page
 
 router = new_router()
 
+APP_FILES = "/static/verdag"
+
 _DAG = "/verdag/pages/dags/{DAG_ID}"
 _RUN = f"{_DAG}/dagRuns/{{RUN_ID}}"
 _WHY = f"{_RUN}/taskInstances/{{TASK_ID}}/why?map_index={{MAP_INDEX}}"
-_LIST = "/verdag/pages/falseGreens"
 _VIEWS = [
     {"name": "Verdict", "url_route": "verdict", "destination": "dag_run", "href": f"{_RUN}/verdict"},
     {"name": "Why", "url_route": "why", "destination": "task_instance", "href": _WHY},
     {"name": "Proof", "url_route": "proof", "destination": "dag", "href": f"{_DAG}/proof"},
     {"name": "Isolation", "url_route": "isolation", "destination": "dag", "href": f"{_DAG}/isolation"},
-    {"name": "False greens", "url_route": "false-greens", "destination": "nav", "category": "browse", "href": _LIST},
+]
+# react_apps/index.js has a component for each of these names.
+_APPS = [
+    {"name": "False green warnings", "destination": "base"},
+    {"name": "False green alert", "destination": "dashboard"},
+    {"name": "False greens", "destination": "nav", "url_route": "false-greens", "category": "browse"},
 ]
 _UNUSED = (
-    *("macros", "flask_blueprints", "fastapi_apps", "fastapi_root_middlewares", "react_apps", "appbuilder_views"),
+    *("macros", "flask_blueprints", "fastapi_apps", "fastapi_root_middlewares", "appbuilder_views"),
     *("appbuilder_menu_items", "global_operator_extra_links", "operator_extra_links", "listeners", "timetables"),
 )
 _PLUGINS = [
-    {"name": "verdag", "source": f"verdag {__version__}", "external_views": _VIEWS, **dict.fromkeys(_UNUSED, ())}
+    {
+        "name": "verdag",
+        "source": f"verdag {__version__}",
+        "external_views": _VIEWS,
+        "react_apps": [{**app, "bundle_url": f"{APP_FILES}/index.js"} for app in _APPS],
+        **dict.fromkeys(_UNUSED, ()),
+    }
 ]
 
 Count = Annotated[int, Query(ge=0)]
+
+
+def app_files() -> StaticFiles:
+    return StaticFiles(packages=[("verdag.engine.api", "react_apps")])
 
 
 @router.get("/plugins")

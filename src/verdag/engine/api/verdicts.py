@@ -9,10 +9,10 @@ from verdag.core.model.instances import Instance
 from verdag.core.model.reasons import Cause, describe, label
 from verdag.core.model.states import TaskState
 from verdag.engine.api.deps import StoreDep
-from verdag.engine.api.notes import is_false_green
 from verdag.engine.api.v2.routing import RUN, TASK, Document, StrictRoute, collection, reply
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances, read_tries
+from verdag.engine.store.queries.false_greens import is_false_green
 from verdag.engine.store.queries.runs import shown_run
 from verdag.engine.store.runs import StoredVerdict, verdicts
 from verdag.engine.stored_run import StoredRun, read_stored_run

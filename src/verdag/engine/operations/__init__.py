@@ -4,6 +4,7 @@ Each change is made inside `begin`, and is recorded in the event log with its us
 """
 
 from verdag.engine.dagruns import RunRequest
+from verdag.engine.operations.acknowledging import acknowledge, undo_acknowledgement
 from verdag.engine.operations.clearing import Clear, Cleared, clear, clear_runs, reruns_on_latest
 from verdag.engine.operations.editing import (
     delete_dag,
@@ -25,6 +26,7 @@ __all__ = [
     "RunRequest",
     "TaskSelection",
     "Touched",
+    "acknowledge",
     "begin",
     "clear",
     "clear_runs",
@@ -40,4 +42,5 @@ __all__ = [
     "set_paused",
     "tasks_in_group",
     "trigger",
+    "undo_acknowledgement",
 ]

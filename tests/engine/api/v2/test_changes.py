@@ -134,10 +134,6 @@ def test_mark_a_run_and_save_its_note(api):
     api.patch(RUN, {"state": "running"}, status=422)
     api.patch(RUN, {"note": "x" * 1001}, status=422)
 
-    # The UI sends back the warning that it was shown, which must not pile up.
-    warning = api.get(f"{RUNS}/second")["note"]
-    assert api.patch(f"{RUNS}/second", {"note": f"{warning}\n\nseen"})["note"] == f"{warning}\n\nseen"
-
 
 def test_bulk_actions_land_whole_or_not_at_all(api):
     def bulk(path, action, *entities, **options):

@@ -12,6 +12,7 @@ OPEN = frozenset(
         "/auth/token",
         "/auth/token/cli",
         "/static",  # the UI's files and its one page, which hold no data
+        "/static/verdag",
         "/{page:path}",
         "/agent",  # agents have tokens of their own
     }
@@ -20,7 +21,7 @@ OPEN = frozenset(
 _SECRETS = ("/api/v2/variables", "/api/v2/connections", "/ui/connections", "/api/v2/config")
 _SETTINGS = (*_SECRETS, "/api/v2/pools")
 # These change nothing, or only what is the user's own, though their method says otherwise.
-_HARMLESS = ("/dagRuns/list", "/taskInstances/list", "/favorite", "/unfavorite", "/ui/auth/token")
+_HARMLESS = ("/dagRuns/list", "/taskInstances/list", "/favorite", "/unfavorite", "/ui/auth/token", "/verdag/ui/marks")
 
 
 def is_change(method: str) -> bool:

@@ -1,6 +1,6 @@
 """What every page of the UI asks for: its settings, its menus, who is logged in, deadlines and bundles."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -10,18 +10,12 @@ from verdag.core.model.users import Role
 from verdag.engine.api.auth.guard import GuardDep
 from verdag.engine.api.auth.policy import role_needed
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.notes import plain, verdict_address
-from verdag.engine.api.v2.routing import DAG, RUN, Document, collection, reply
+from verdag.engine.api.v2.routing import DAG, RUN, collection, reply
 from verdag.engine.operations import reruns_on_latest
 from verdag.engine.store import event_log
-from verdag.engine.store.database import Store
-from verdag.engine.store.queries.listing import ListParams
-from verdag.engine.store.queries.overview import FALSE_GREENS
 
 router = APIRouter(prefix="/ui")
 
-ALERT_DAYS = 7
-_NAMED_IN_ALERT = 3
 # The menus that we serve, each with the route that its page needs.
 _MENUS = {
     "Dags": "/api/v2/dags",
@@ -40,11 +34,11 @@ class TokenRequest(BaseModel):
 
 
 @router.get("/config")
-def get_configs(store: StoreDep) -> Response:
+async def get_configs() -> Response:
     return reply(
         {
             "instance_name": "Verdag",
-            "dashboard_alert": _alerts(store),
+            "dashboard_alert": [],  # the UI reads this only once, so our alert is a React app
             "fallback_page_limit": 50,
             "auto_refresh_interval": 3,
             "hide_paused_dags_by_default": False,
@@ -100,17 +94,3 @@ async def get_calendar_deadlines() -> Response:
 async def get_dag_bundle_count() -> Response:
     """A server has one DAG folder."""
     return reply({"total_entries": 1})
-
-
-def _alerts(store: Store) -> list[Document]:
-    since = datetime.now(UTC) - timedelta(days=ALERT_DAYS)
-    with store.read() as tx:
-        page = FALSE_GREENS.page(tx, ListParams(filters={"end_date_gte": since}, limit=_NAMED_IN_ALERT))
-    if not page.total:
-        return []
-    runs = [
-        f"[{plain(f'{run.dag_id} / {run.run_id}')}]({verdict_address(run.dag_id, run.run_id)})" for run in page.rows
-    ]
-    count = "1 false green" if page.total == 1 else f"{page.total:,} false greens"
-    text = f"**{count} in the last {ALERT_DAYS} days:** green, and not accepted. {', '.join(runs)}."
-    return [{"category": "error", "text": f"{text} [See all](/plugin/false-greens)"}]

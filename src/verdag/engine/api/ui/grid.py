@@ -12,7 +12,6 @@ from sqlalchemy import Row
 from verdag.core.model import limits
 from verdag.core.model.states import TaskState
 from verdag.engine.api.deps import StoreDep
-from verdag.engine.api.notes import is_false_green
 from verdag.engine.api.ui.routing import ui_router
 from verdag.engine.api.ui.tree import Focus, FocusDep, Tree, tree_of
 from verdag.engine.api.v2.list_params import asking
@@ -88,7 +87,7 @@ def get_grid_runs(dag_id: str, store: StoreDep, ask: AskedRuns) -> Response:
                     "duration": _seconds_so_far(run.start_date, run.end_date),
                     "dag_versions": [version] if (version := views.version_at(run.version_key)) else [],
                     "has_missed_deadline": False,
-                    "has_note": bool(run.note) or is_false_green(run),
+                    "has_note": bool(run.note),
                 }
                 for run in runs
             ]

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, Unsupported
-from verdag.engine.api import notes
 from verdag.engine.store.queries.filters import Moment
 
 
@@ -20,12 +19,6 @@ def _far_from_the_ends(moment: datetime) -> datetime:
     return moment
 
 
-def _own_words(text: str) -> str:
-    if len(own := notes.own_note(text) or "") > limits.NOTE_CHARS:
-        raise ValueError(f"a note can have at most {limits.NOTE_CHARS} characters")
-    return own
-
-
 def refuse_draining(asked: bool) -> bool:
     if asked:
         raise Unsupported("Verdag cannot drain a DAG.", "Pause it, or leave it active.")
@@ -33,7 +26,7 @@ def refuse_draining(asked: bool) -> bool:
 
 
 When = Annotated[Moment, AfterValidator(_far_from_the_ends)]
-Note = Annotated[str, AfterValidator(_own_words)]
+Note = Annotated[str, Field(max_length=limits.NOTE_CHARS)]
 UpdateMask = Annotated[list[str] | None, Query()]
 NoTeam = Annotated[None, Field(description="Verdag has no teams.")]
 NoPartition = Annotated[None, Field(description="No DAG here is partitioned.")]

@@ -18,14 +18,12 @@ from verdag.core.model.reasons import describe
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec
 from verdag.core.model.states import TaskState
-from verdag.engine.api import notes
 from verdag.engine.api.v2.dag_details import DagDetails
 from verdag.engine.api.v2.routing import Document
 from verdag.engine.operations import Touched
 from verdag.engine.store.database import CACHED_VERSIONS, Store
 from verdag.engine.store.instances import columns_from_spec
 from verdag.engine.store.queries import dags, instances
-from verdag.engine.store.runs import as_run
 
 _OF_RUN = ("uid", "dag_id", "run_id", "logical_date", "run_after", "version_key")
 _outlines: dict[str, DagDetails] = {}  # by the version's uid
@@ -133,7 +131,7 @@ class Views:
             "triggered_by": row.triggered_by,
             "triggering_user_name": row.triggering_user,
             "conf": row.conf,
-            "note": notes.shown_note(self.tx, as_run(row)),
+            "note": row.note,
             "dag_versions": [version] if version else [],
             "bundle_version": version and version["bundle_version"],
             "partition_key": None,

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec.structs import replace
 from pydantic import Field
-from sqlalchemy import Connection, Row, exists, false, func, literal_column, or_, select, true
+from sqlalchemy import Connection, Row, exists, false, func, or_, select, true
 
 from verdag.core.model.backfills import Reprocess
 from verdag.core.model.states import RunState, TaskState
@@ -26,15 +26,13 @@ from verdag.engine.store.queries.filters import (
     patterns,
 )
 from verdag.engine.store.queries.listing import ListParams
-from verdag.engine.store.queries.runs import RUNS, SHOWN, RunStateName, seconds_between
+from verdag.engine.store.queries.runs import SHOWN, RunStateName, seconds_between
 from verdag.engine.store.tables.dags import dag
 from verdag.engine.store.tables.runs import dag_run, task_instance
 from verdag.engine.store.tables.schedules import asset, asset_event, asset_reference, backfill
 
 _ti, _reference = task_instance.c, asset_reference.c
 _ACTIVE = dag_run.c.state.in_([RunState.QUEUED, RunState.RUNNING])
-# Written out, since a partial index serves only a query that spells its condition.
-_FALSE_GREEN = (dag_run.c.state == literal_column("'success'")) & (dag_run.c.decision != literal_column("'ACCEPT'"))
 
 
 def _has_run(state: str, within_hours: int | None) -> Any:
@@ -95,14 +93,6 @@ BACKFILL_LIST = BACKFILLS.with_filters(
     **bounds("duration", seconds_between(backfill.c.created_at, backfill.c.completed_at), Number),
 )
 
-FALSE_GREENS = replace(
-    RUNS,
-    rows=RUNS.rows.where(_FALSE_GREEN),
-    filters={"dag_id": equal(dag_run.c.dag_id), **bounds("end_date", dag_run.c.end_date)},
-    default_order=["-end_date"],
-    has_cursor=False,
-)
-
 
 def count_dags(tx: Connection, **filters: Any) -> int:
     """Of those whose file is in order."""
@@ -145,13 +135,6 @@ def states_between(tx: Connection, start: datetime, end: datetime, most: int) ->
 def runs_by_outcome(tx: Connection) -> Sequence[tuple[RunState, str | None, int]]:
     groups = dag_run.c.state, dag_run.c.decision
     return tx.execute(select(*groups, func.count()).where(SHOWN).group_by(*groups)).all()
-
-
-def false_greens_by_dag(tx: Connection) -> dict[str, int]:
-    """With a zero for each DAG that has none, so that its first one shows as a rise."""
-    found = select(dag_run.c.dag_id, func.count()).where(SHOWN, _FALSE_GREEN).group_by(dag_run.c.dag_id)
-    zeros = dict.fromkeys(tx.scalars(select(dag.c.dag_id).where(dag.c.is_stale == false())), 0)
-    return zeros | dict(tx.execute(found).all())
 
 
 def instances_at_work(tx: Connection) -> dict[TaskState, int]:

@@ -1,6 +1,16 @@
 """The schema. A change here needs a migration in `verdag.engine.store.migrations`."""
 
-from verdag.engine.store.tables import access, configuration, dags, remote, runs, schedules, task_data
+from verdag.engine.store.tables import access, acknowledgements, configuration, dags, remote, runs, schedules, task_data
 from verdag.engine.store.tables.columns import metadata
 
-__all__ = ["access", "configuration", "dags", "metadata", "remote", "runs", "schedules", "task_data"]
+__all__ = [
+    "access",
+    "acknowledgements",
+    "configuration",
+    "dags",
+    "metadata",
+    "remote",
+    "runs",
+    "schedules",
+    "task_data",
+]
