@@ -13,7 +13,7 @@ from verdag.core.model.schedule import CronTrigger
 from verdag.core.model.spec import Fixed, Mapping
 from verdag.engine.store import backfills, dag_files
 from verdag.gate.sources.airflow_cli import CliSource
-from verdag.gate.sources.replies import Reply
+from verdag.gate.sources.replies import Replies, Reply
 
 SPEC = dag(task("extract"), task("shard", "extract", mapping=Mapping(Fixed(2))), task("load", "shard"))
 
@@ -81,11 +81,7 @@ def test_the_gate_reads_our_commands_as_it_reads_airflows(failed, cli, monkeypat
     monkeypatch.setattr(CliSource, "fetch", fetch)
     source = CliSource("verdag", 60)
 
-    class Replies:
-        def get(self, _, request):
-            return source.fetch(request)
-
-    seen = CliSource.derive(Replies(), "dag", "first")
+    seen = CliSource.derive(Replies(source.fetch), "dag", "first")
     assert (seen.evidence.run_state, seen.conf) == ("failed", {"n": 1})
     assert [(row.task_id, row.map_index, row.state) for row in seen.evidence.tasks] == [
         ("extract", -1, "success"),

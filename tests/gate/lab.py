@@ -57,6 +57,6 @@ def saved(path, document):
 def decided(done):
     """The decision and the reasons that `verdag gate` printed, once its exit status is seen to agree."""
     answer = json.loads(done.stdout)
-    assert list(answer) == ["decision", "reasons"]
+    assert list(answer) == ["decision", "reasons", "warnings", "dag_id", "run_id", "logical_date"]
     assert done.returncode == (0 if answer["decision"] == "ACCEPT" else 2)
     return answer["decision"], " ".join(answer["reasons"])

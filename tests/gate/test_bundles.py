@@ -119,11 +119,11 @@ def test_an_edited_state_holds(collect, gate):
         assert "differs in `publish` and `transform`" in reasons
 
 
-@pytest.mark.parametrize(("stated", "decision"), [(None, "ACCEPT"), ("another", "HOLD")])
-def test_a_bundle_may_leave_the_revision_to_its_replies_and_may_not_contradict_them(collect, gate, stated, decision):
+@pytest.mark.parametrize("stated", [None, "another"])
+def test_an_edited_revision_holds(collect, gate, stated):
     bundle = writable_copy(collect())
     edit(bundle / "evidence.json", lambda evidence: evidence.update(graph_revision=stated))
-    assert gate(bundle)[0] == decision
+    assert gate(bundle) == ("HOLD", "`evidence.json` is not what the raw replies show: it differs in `graph_revision`.")
 
 
 def test_an_edited_complete_holds(collect, gate, server):

@@ -201,4 +201,4 @@ def test_tags_that_disagree_are_of_neither_revision(pinned):
     spec = dag(task("a"), about=DagAbout(tags=("graph_revision:v1", "graph_revision:v2")))
     verdict = verdict_of(spec, contract("a", dag_id="dag", graph_revision=pinned), *healthy_run(random.Random(0), spec))
     assert verdict.decision == "HOLD"
-    assert verdict.reasons == [f"The run's revision is `v1 and v2`, and the contract's is `{pinned}`."]
+    assert verdict.reasons == ["The DAG has several `graph_revision` tags: `v1` and `v2`. Keep one."]

@@ -277,7 +277,8 @@ def test_a_mapped_task_that_was_marked_before_it_expanded_holds():
     seen = as_evidence(evidence_document(tasks=[{"task_id": "m", "state": "success", "marked_by": "ops"}]))
     assert answer(judge(None, seen, "r", Topology([TaskShape("m", mapped=True)]))) == (
         "HOLD",
-        "The mapped task `m` was marked `success` by ops before it expanded, so none of its instances ran.",
+        "The mapped task `m` was marked `success` by ops before it expanded, so none of its instances ran. "
+        "`m` was marked `success` by ops, and only a contract can allow a mark.",
     )
 
 
@@ -285,5 +286,5 @@ def test_a_run_whose_tasks_were_all_marked_skipped_is_not_accepted():
     seen = evidence_document(tasks=[{"task_id": "a", "state": "skipped", "marked_by": "ops"}])
     assert answer(judge(None, as_evidence(seen), "r")) == (
         "HOLD",
-        "No task succeeded: `a` was marked `skipped` by ops.",
+        "`a` was marked `skipped` by ops, and only a contract can allow a mark.",
     )

@@ -2,6 +2,16 @@
 
 import re
 
+# Sentences of 3e6bdfb that were wrong or hard to read, and what each has become. None is for one that is gone.
+_OF_AN_UNENDED_RUN = {
+    r"The evidence is not complete: .*": None,
+    r"The state of (`\S+`) is `none`, which is not terminal\.": r"\1 has not started.",
+    r"The state of (.+) is `none`, which is not terminal\.": r"\1 have not started.",
+    r"The state of (`\S+` is `\w+`), which is not terminal\.": r"\1.",
+}
+_OF_A_PARENT_THAT_RAN_LATER = {"rule all_done: `publish` could not run": "`publish` has since succeeded"}
+
+
 # What 3e6bdfb gave as the note of a false green on which nobody had written one.
 _WARNING = re.compile(r"\*\*False green: .*/plugin/verdict\)")
 
@@ -12,12 +22,27 @@ def differences(then, now, where=""):
             if name not in now:
                 yield f"{where}.{name} is gone"
             elif not _may_differ(then, name):
-                yield from differences(value, now[name], f"{where}.{name}")
+                yield from differences(_corrected(name, value, where), now[name], f"{where}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now, strict=True)):
             yield from differences(*pair, f"{where}[{index}]")
     elif then != now or isinstance(then, bool) != isinstance(now, bool):
         yield f"{where} was {then!r}, and is {now!r}"
+
+
+def _corrected(name, value, where):
+    if name == "reason" and "/dagRuns/marked/" in where and where.startswith("./verdag/"):
+        return _OF_A_PARENT_THAT_RAN_LATER.get(value, value)
+    if name == "reasons" and value and value[0].startswith("The run has not ended"):
+        return list(filter(None, map(_reworded, value)))
+    return value
+
+
+def _reworded(sentence):
+    for pattern, instead in _OF_AN_UNENDED_RUN.items():
+        if found := re.fullmatch(pattern, sentence):
+            return instead and found.expand(instead)
+    return sentence
 
 
 def _may_differ(then, name):

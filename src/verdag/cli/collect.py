@@ -10,6 +10,7 @@ from verdag.cli.common import ACCEPTED, NOT_ACCEPTED
 from verdag.core.model.contract import load_contract
 from verdag.core.model.errors import InvalidInput
 from verdag.gate.bundle import free_place, write_bundle
+from verdag.gate.sources.choosing import chosen_run
 from verdag.gate.sources.files import FileSource, bundle_at
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.sources.source import read
@@ -20,7 +21,8 @@ BUNDLES = Path("evidence")
 
 
 def collect(
-    run_id: gate_options.RunIdOption,
+    run_id: gate_options.RunIdOption = None,
+    logical_date: gate_options.LogicalDateOption = None,
     dag: Annotated[str | None, typer.Option(metavar="ID", help="The DAG, if no contract names it.")] = None,
     manifest: Annotated[Path | None, typer.Option(metavar="CONTRACT", help="The contract, for its hash.")] = None,
     out: BundlesOption = BUNDLES,
@@ -35,6 +37,7 @@ def collect(
     Exits with 2 if the evidence is not complete, and with 1, writing nothing, if the run cannot be read.
     """
     gate_options.one_source_at_most(evidence, airflow_url, airflow_cli)
+    wanted = gate_options.wanted_run(run_id, logical_date)
     contract = load_contract(manifest) if manifest else None
     if (dag_id := dag or (contract.dag_id if contract else None)) is None:
         raise InvalidInput("No DAG was named.", "Give --dag or --manifest.")
@@ -48,7 +51,7 @@ def collect(
         if evidence
         else gate_options.live_source(airflow_url, airflow_cli, timeout, wait) as source
     ):
-        run_id = source.resolved(dag_id, run_id)
+        run_id, wait = chosen_run(source, dag_id, wanted, wait)
         free_place(out, dag_id, run_id)
         reading = read(source, dag_id, run_id, wait)
         seen = reading.seen

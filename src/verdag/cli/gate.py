@@ -22,8 +22,10 @@ from verdag.core.model.release import load_release
 from verdag.gate import judge
 from verdag.gate.bundle import readable_json
 from verdag.gate.revert import with_release
+from verdag.gate.sources.choosing import chosen_run
 from verdag.gate.sources.files import FileSource, bundle_at, read_evidence
-from verdag.gate.sources.source import read
+from verdag.gate.sources.replies import Unreadable
+from verdag.gate.sources.source import Source, read
 from verdag.reports.terminal import DECISION_STYLES
 
 COMMAND_FAILED = 3
@@ -55,7 +57,8 @@ def _withdraw_record(ctx: typer.Context, out: Path | None) -> Path | None:
 def gate(
     ctx: typer.Context,
     manifest: Annotated[Path, typer.Option(metavar="CONTRACT", help="The contract.")],
-    run_id: gate_options.RunIdOption,
+    run_id: gate_options.RunIdOption = None,
+    logical_date: gate_options.LogicalDateOption = None,
     command: Annotated[
         list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="Run only after ACCEPT.")
     ] = None,
@@ -81,42 +84,62 @@ def gate(
         )
     gate_options.one_source_at_most(evidence, airflow_url, airflow_cli)
     gate_options.check_output(out, "--out", [manifest, release, evidence and (bundle_at(evidence) or evidence)])
+    wanted = gate_options.wanted_run(run_id, logical_date)
     contract = load_contract(manifest)
     way_back = load_release(release) if release else None
-    if evidence is not None:
-        if wait and not bundle_at(evidence):  # a bundle never changes
-            read(FileSource(evidence), contract.dag_id, run_id, wait)
-        seen, address = read_evidence(evidence), str(evidence)
-    else:
-        with gate_options.live_source(airflow_url, airflow_cli, timeout, wait) as source:
-            run_id = source.resolved(contract.dag_id, run_id)
-            seen, address = read(source, contract.dag_id, run_id, wait).seen, source.address
+    with (
+        FileSource(evidence) if evidence else gate_options.live_source(airflow_url, airflow_cli, timeout, wait)
+    ) as source:
+        run_id, seen = _observed(source, evidence, contract.dag_id, wanted, wait)
 
-    verdict = judge(contract, seen, run_id)
+    verdict = judge(contract, seen, run_id or "")
     verdict = with_release(verdict, contract, way_back) if way_back else verdict
     verdict = Verdict(verdict.decision, [gate_options.as_utf8(reason) for reason in verdict.reasons])
     if out:
-        gate_options.write_atomically(out, readable_json(_record(verdict, contract, seen, run_id, address)))
+        gate_options.write_atomically(out, readable_json(_record(verdict, contract, seen, run_id, source.address)))
     gate_options.warn(seen.warnings)
     if json or not sys.stdout.isatty():
-        print_json(verdict)
+        print_json(_answer(verdict, contract, seen, run_id))
     else:
-        gate_options.show(
-            verdict.decision, DECISION_STYLES[verdict.decision], f"{contract.dag_id} {run_id}", verdict.reasons
-        )
+        subject = f"{contract.dag_id} {run_id or ''}".rstrip()
+        gate_options.show(verdict.decision, DECISION_STYLES[verdict.decision], subject, verdict.reasons)
     if not verdict.accepted:
         return NOT_ACCEPTED
     return _run(command, only_json=json) if command else ACCEPTED
 
 
-def _record(verdict: Verdict, contract: Contract, seen: Observation, run_id: str, address: str) -> dict[str, Any]:
+def _observed(
+    source: Source, evidence: Path | None, dag_id: str, wanted: str | datetime, wait: float
+) -> tuple[str | None, Observation]:
+    """The run's id is None if there is no such run."""
+    try:
+        run_id, wait = chosen_run(source, dag_id, wanted, wait)
+    except Unreadable as error:
+        return None, Observation.failed(str(error), dag_id)
+    if evidence is None:
+        return run_id, read(source, dag_id, run_id, wait).seen
+    if wait and not bundle_at(evidence):  # a bundle never changes
+        read(source, dag_id, run_id, wait)
+    return run_id, read_evidence(evidence)
+
+
+def _answer(verdict: Verdict, contract: Contract, seen: Observation, run_id: str | None) -> dict[str, Any]:
     return {
-        "format_version": RECORD_VERSION,
         "decision": verdict.decision,
         "reasons": verdict.reasons,
         "warnings": seen.warnings,
         "dag_id": contract.dag_id,
-        "run_id": run_id,
+        "run_id": run_id and gate_options.as_utf8(run_id),
+        "logical_date": seen.trigger and seen.trigger.logical_date,
+    }
+
+
+def _record(
+    verdict: Verdict, contract: Contract, seen: Observation, run_id: str | None, address: str
+) -> dict[str, Any]:
+    return {
+        "format_version": RECORD_VERSION,
+        **_answer(verdict, contract, seen, run_id),
         "graph_revision": seen.evidence.graph_revision,
         "owners": contract.owners,
         "contract_sha256": contract_hash(contract),

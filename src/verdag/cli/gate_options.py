@@ -5,6 +5,7 @@ import os
 import sys
 import uuid
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from verdag.cli.common import console
+from verdag.core.model.dates import parse_moment
 from verdag.core.model.errors import InvalidInput
 from verdag.gate.sources.source import Airflow, Source
 from verdag.reports.terminal import one_line
@@ -60,7 +62,12 @@ TimeoutOption = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-RunIdOption = Annotated[str, typer.Option("--run-id", metavar="ID", help="The run. In Verdag's store, also `latest`.")]
+RunIdOption = Annotated[
+    str | None, typer.Option("--run-id", metavar="ID", help="The run. In Verdag's store, also `latest`.")
+]
+LogicalDateOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="In place of --run-id: the run with this date in Verdag's store.")
+]
 WaitOption = Annotated[
     float, typer.Option(metavar="SECONDS", callback=seconds, help="Poll for this long until the run has ended.")
 ]
@@ -69,6 +76,15 @@ WaitOption = Annotated[
 def one_source_at_most(*given: object) -> None:
     if sum(each is not None for each in given) > 1:
         raise InvalidInput("More than one source was named.", "Give one of --evidence, --airflow-url, --airflow-cli.")
+
+
+def wanted_run(run_id: str | None, logical_date: str | None) -> str | datetime:
+    if run_id is not None and logical_date is None:
+        return run_id
+    if run_id is None and logical_date is not None:
+        return parse_moment(logical_date, "--logical-date")
+    problem = "No run was named." if run_id is None else "The run was named twice."
+    raise InvalidInput(problem, "Give either --run-id or --logical-date.")
 
 
 def _within(wait: float, usual: float) -> float:

@@ -3,7 +3,7 @@
 import platform
 import shlex
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib import metadata
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from verdag.core.model import limits
 from verdag.core.model.contract import Contract
 from verdag.core.model.errors import NotFound, StoreUnavailable, Unsupported, VerdagError
 from verdag.core.model.runs import LATEST
-from verdag.gate.sources.replies import Reply
+from verdag.gate.sources.replies import Reply, Unreadable
 from verdag.gate.sources.source import Reading, TryLog, Versions
 from verdag.gate.sources.verdag_rows import RowsSource, rows_in, rows_json
 from verdag.settings import Settings
@@ -53,16 +53,20 @@ class StoreSource(RowsSource):
             return Reply.none(request, str(error))
         return Reply(request, 0, rows_json(version.spec, run, rows))
 
-    def resolved(self, dag_id: str, run_id: str) -> str:
-        from verdag.engine.store import runs
+    def newest_run(self, dag_id: str) -> str | None:
+        return self._in_schedule(dag_id, None)
 
-        if run_id != LATEST:
-            return run_id
+    def run_at(self, dag_id: str, logical_date: datetime) -> str | None:
+        return self._in_schedule(dag_id, logical_date)
+
+    def _in_schedule(self, dag_id: str, logical_date: datetime | None) -> str | None:
+        from verdag.engine.store import history
+
         try:
             with self._store.read() as tx:
-                return runs.get_run(tx, dag_id, run_id).run_id
-        except (NotFound, StoreUnavailable):
-            return run_id  # reading it will say why
+                return history.newest_in_schedule(tx, dag_id, datetime.now(UTC), logical_date)
+        except StoreUnavailable as error:
+            raise Unreadable(str(error)) from None
 
     def contract(self, dag_id: str, run_id: str) -> Contract | None:
         from verdag.engine.store import runs

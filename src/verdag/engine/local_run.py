@@ -16,13 +16,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from verdag.core.model.changes import Changes
 from verdag.core.model.contract import Contract, contract_beside
 from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec
-from verdag.core.model.spec_format import spec_hash
+from verdag.core.model.spec_format import revision_of, spec_hash
 from verdag.core.model.states import RUN_ENDED
 from verdag.core.model.versions import Version
 from verdag.core.planner.concurrency import limit_on
@@ -30,14 +31,14 @@ from verdag.dagfiles.load import LoadedDag
 from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
-from verdag.engine.dagruns import RunRequest, create_run
+from verdag.engine.dagruns import RunRequest, create_run, record_versions
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.store import runs, versions
 from verdag.engine.store.database import Store
-from verdag.engine.store.instances import read_instances
+from verdag.engine.store.instances import read_instances, save_changes
 from verdag.engine.taskapi import TaskApi
 from verdag.reports.progress import Progress
 
@@ -172,7 +173,10 @@ def _take_over(store: Store, tx: Connection, dag: LoadedDag, run_id: str, owner:
         return run
     if is_living(tx, store.settings.home, run.owner):
         raise Conflict(f"Another `verdag run` is still running `{run.run_id}`.", "Wait for it, or stop it first.")
-    _check_unchanged(store.version(tx, run.version_key), dag, run)
+    version = store.version(tx, run.version_key)
+    _check_unchanged(version, dag, run)
+    if revision_of(dag.spec) != revision_of(version.spec):
+        _move_to_edited_file(store, tx, run, version, dag)
     runs.start(tx, run, owner, utc_now())
     return run
 
@@ -181,7 +185,17 @@ def _check_unchanged(version: Version, dag: LoadedDag, run: Run) -> None:
     remedy = "Put the file back as it was, or start a new run."
     if spec_hash(dag.spec) != version.spec_hash:
         raise Conflict(f"The graph of `{run.dag_id}` has changed since `{run.run_id}` began.", remedy)
-    if dag.spec.about.source_sha256 != version.spec.about.source_sha256:
-        if version.contract and version.contract.source_sha256:
-            raise Conflict(f"{dag.code.file} has changed, and the run's contract pins its source.", remedy)
-        log.warning("%s has changed since the run began. The tasks that are left use it as it is now.", dag.code.file)
+    is_edited = dag.spec.about.source_sha256 != version.spec.about.source_sha256
+    if is_edited and version.contract and version.contract.source_sha256:
+        raise Conflict(f"{dag.code.file} has changed, and the run's contract pins its source.", remedy)
+
+
+def _move_to_edited_file(store: Store, tx: Connection, run: Run, left: Version, dag: LoadedDag) -> None:
+    """So that the gate credits neither version with the other's work."""
+    now, source, changes = utc_now(), read_source(Path(dag.code.root, dag.code.file)), Changes()
+    key = versions.add_version(tx, dag.spec, dag.code, source, left.contract, now, standalone=True)
+    record_versions(read_instances(tx, run.key), left, store.version(tx, key), changes)
+    if not save_changes(tx, run.key, changes.changed.values(), now):
+        raise runs.changed_meanwhile(run)
+    runs.set_version(tx, run, key, now)
+    log.warning("%s has changed since the run began. The tasks that are left use it as it is now.", dag.code.file)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
@@ -47,7 +47,8 @@ def audit_run(contract: Contract | None, seen: Observation, dag_id: str, run_id:
 
 def _verdict(contract: Contract | None, seen: Observation, run_id: str) -> Verdict:
     """History spans revisions, so a contract is asked only about the tasks that this run had."""
-    evidence = replace(seen.evidence, graph_revision="any", conf=None)
+    rows = [replace(row, ran_on=UNSET) if row.ran_on else row for row in seen.evidence.tasks]
+    evidence = replace(seen.evidence, graph_revision="any", conf=None, tasks=rows)
     had = {row.task_id for row in evidence.tasks}
     if contract is None or had.isdisjoint(contract.constrained()):
         return judge(None, seen, run_id)

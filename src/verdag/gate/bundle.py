@@ -28,6 +28,7 @@ from verdag.gate.sources.replies import Replies, Reply
 from verdag.gate.sources.source import Poll, Reading, Source, observe
 
 FORMAT_VERSION = 1
+DERIVATION = 2  # rises when the same replies come to give more evidence
 EVIDENCE, RECORD, RAW, LOGS = "evidence.json", "bundle.json", "raw", "logs"
 UNAVAILABLE = "unavailable"
 _LONGEST_NAME = 200
@@ -48,6 +49,7 @@ class BundleRecord(Struct, frozen=True, kw_only=True):
     """`bundle.json`. A part that the source could not give is the word `unavailable`."""
 
     format_version: int
+    derivation: int = 1
     dag_id: str
     run_id: str
     collector: str
@@ -118,6 +120,7 @@ def _fill(files: _Files, source: Source, reading: Reading, contract: Contract | 
     seen = observe(type(source), Replies(kept=kept.items()), reading.dag_id, reading.run_id)
     record = BundleRecord(
         format_version=FORMAT_VERSION,
+        derivation=DERIVATION,
         dag_id=reading.dag_id,
         run_id=reading.run_id,
         collector=f"verdag {__version__}",

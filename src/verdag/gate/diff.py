@@ -46,6 +46,8 @@ def _demands_not_implied(first: Contract, second: Contract) -> Iterator[tuple[st
         yield "Evidence", "must have provenance"
     if second.allow_marked and not first.allow_marked:
         yield "A person's mark", "gives HOLD"
+    if second.allow_outdated and not first.allow_outdated:
+        yield "Work that rests on an earlier try of a parent", "gives HOLD"
     if first.hold_asset_events and not second.hold_asset_events:
         yield "Asset events", "wait for ACCEPT"
 

@@ -1,15 +1,17 @@
 """The evidence and the verdict of a run on Verdag's own engine."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Evidence, TaskEvidence, Verdict, map_lengths, revision_in, timestamp
-from verdag.core.model.instances import Instance
+from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.observation import Observation, RunOrigin
-from verdag.core.model.reasons import SOMEONE, describe
+from verdag.core.model.reasons import SOMEONE, Why
+from verdag.core.model.reasons_now import describe_now
+from verdag.core.model.revisions import rival_revisions
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, Length, length_of
 from verdag.core.model.spec_format import graph_revision
@@ -17,12 +19,14 @@ from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate.judging import judge
 from verdag.gate.sources.rows_format import InstanceRow, RunRow
+from verdag.gate.sources.try_times import overtaken, with_outdated
 
 
 class Outline(Struct, frozen=True, kw_only=True):
     """What the evidence of one of our own runs takes from its spec."""
 
     graph_revision: str | None
+    revision_tags: list[str] | None
     source_sha256: str | None
     tasks: list[TaskShape]
     map_lengths: dict[str, Length]
@@ -31,6 +35,7 @@ class Outline(Struct, frozen=True, kw_only=True):
     def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
         return cls(
             graph_revision=revision,
+            revision_tags=rival_revisions(spec.about.tags),
             source_sha256=spec.about.source_sha256,
             tasks=list(map(TaskShape.of, spec.tasks)),
             map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
@@ -55,15 +60,21 @@ def observed(outline: Outline, run: Run | RunRow, instances: Iterable[Instance |
     topology = Topology(outline.tasks)
     place = {task_id: number for number, task_id in enumerate(topology.tasks)}
     ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
-    rows = [_row(instance) for instance in ordered]
+    states = {(each.task_id, each.map_index): TaskState(each.state) for each in ordered}
+    rows = [_row(instance, states) for instance in ordered]
+    if run.clear_number:  # for what an earlier release cleared
+        began = {(each.task_id, each.map_index): each.start_date for each in ordered}
+        rows = with_outdated(rows, overtaken(rows, began, topology))
     evidence = Evidence(
         dag_id=run.dag_id,
         run_id=run.run_id,
         graph_revision=outline.graph_revision,
+        revision_tags=outline.revision_tags,
         source_sha256=outline.source_sha256,
         conf=revision_in(run.conf),
         run_state=str(run.state),
         marked_by=run.marked_by,
+        marked_at=timestamp(run.marked_at),
         complete=run.state in RUN_ENDED,
         tasks=rows,
         map_lengths=map_lengths(rows, topology, _lengths_due(outline, ordered) if outline.map_lengths else {}),
@@ -92,7 +103,7 @@ def _lengths_due(outline: Outline, instances: list[Instance | InstanceRow]) -> d
     return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
 
 
-def _row(instance: Instance | InstanceRow) -> TaskEvidence:
+def _row(instance: Instance | InstanceRow, states: Mapping[InstanceKey, TaskState]) -> TaskEvidence:
     reason = instance.reason
     return TaskEvidence(
         task_id=instance.task_id,
@@ -101,6 +112,10 @@ def _row(instance: Instance | InstanceRow) -> TaskEvidence:
         try_number=instance.try_number,
         start_date=timestamp(instance.start_date),
         end_date=timestamp(instance.end_date),
-        reason=describe(reason) if reason else None,
+        reason=describe_now(reason, instance.state, instance.outdated_by, states) if reason else None,
         marked_by=(reason.by or SOMEONE) if reason and reason.is_mark else UNSET,
+        marked_at=reason.at.isoformat() if reason and reason.at else UNSET,
+        ran_on=instance.ran_on or UNSET,
+        outdated_by=instance.outdated_by or UNSET,
+        timed_out=True if reason and reason.why == Why.RUN_TIMEOUT else UNSET,
     )

@@ -44,6 +44,10 @@ def was(subjects: Sequence[object]) -> str:
     return "was" if len(subjects) == 1 else "were"
 
 
+def them(objects: Sequence[object]) -> str:
+    return "it" if len(objects) == 1 else "them"
+
+
 def capped(sentences: list[str], rest: str, most: int = IN_FULL) -> list[str]:
     """`rest` says what is left out, with `{}` for how many."""
     left_out = len(sentences) - most

@@ -2,33 +2,25 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
-from verdag.core.model.contract import Contract
-from verdag.core.model.evidence import TaskEvidence, claimed_revision
-from verdag.core.model.observation import Observation
+from verdag.core.model.evidence import TaskEvidence
 from verdag.core.model.reasons import label, listing
 from verdag.core.model.states import RUN_ENDED, TERMINAL, UNFINISHED, RunState, TaskState
-from verdag.gate.evidence_by_task import IN_FULL, Rows, capped, labels, must_not_break, named, succeeded, was
+from verdag.gate.evidence_by_task import IN_FULL, capped, must_not_break, named
+from verdag.gate.marks import marks_that_hold
+from verdag.gate.outdated import outdated_work
+from verdag.gate.question import GateQuestion
+from verdag.gate.revisions import other_revisions
 
 _UNENDED_RUN = frozenset(RunState) - RUN_ENDED
 # Airflow has two states more than we do, and reports `none` as null.
 _UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
 
 
-class GateQuestion(NamedTuple):
-    """What the gate is asked about."""
-
-    contract: Contract | None
-    seen: Observation
-    run_id: str
-    rows: Rows
-    needs_repair: bool
-
-
 def reasons_to_hold(question: GateQuestion) -> list[str]:
     """The one list, with or without a contract."""
-    checks = (_unread, _provenance, _identity, _revision, _unended, _inventory, _unsound_rows, _expansions, _marks)
+    of_the_evidence = (_unread, _provenance, _identity, other_revisions, _unended, _inventory, _unsound_rows)
+    checks = (*of_the_evidence, _expansions, marks_that_hold, outdated_work)
     return [reason for check in checks for reason in check(question)]
 
 
@@ -49,36 +41,12 @@ def _identity(question: GateQuestion) -> Iterator[str]:
         yield f"The evidence's run id is {_shown(evidence.run_id)}, and `{question.run_id}` was asked for."
 
 
-def _revision(question: GateQuestion) -> Iterator[str]:
-    """Of the revision and the source's hash, one must be shown, and none that is shown may differ."""
-    contract, evidence = question.contract, question.seen.evidence
-    if contract is None:
-        return
-    pins = {
-        "revision": (contract.graph_revision, evidence.graph_revision),
-        "source hash": (contract.source_sha256, evidence.source_sha256),
-    }
-    shown = {what: pair for what, pair in pins.items() if all(pair)}
-    for what, (expected, found) in shown.items():
-        if found != expected:
-            yield f"The run's {what} is `{found}`, and the contract's is `{expected}`."
-    if not shown and contract.graph_revision:
-        yield (
-            f"Nothing shows that the run is of the revision `{contract.graph_revision}`. "
-            "Put `graph_revision` in the run's conf, or `source_sha256` in the contract."
-        )
-    elif not shown:
-        yield "The evidence has no source hash to compare with the contract's `source_sha256`."
-    claim, revision = claimed_revision(evidence.conf), contract.graph_revision or evidence.graph_revision
-    if claim is not None and revision and claim != revision:
-        yield f"The run's conf says `graph_revision` is `{claim}`, which disagrees with `{revision}`."
-
-
 def _unended(question: GateQuestion) -> Iterator[str]:
     evidence = question.seen.evidence
     if evidence.run_state in _UNENDED_RUN:
         yield f"The run has not ended: its state is `{evidence.run_state}`."
-    elif evidence.run_state not in RUN_ENDED:
+        return
+    if evidence.run_state not in RUN_ENDED:
         yield f"The run's state is {_shown(evidence.run_state)}, which is not a known state."
     if evidence.complete is not True:
         yield "The evidence is not complete: `complete` is not exactly true."
@@ -93,13 +61,18 @@ def _unsound_rows(question: GateQuestion) -> Iterator[str]:
     for row in evidence.tasks:
         if row.state not in TERMINAL:
             by_state.setdefault(row.state, []).append(row.label)
-    sentences = [
-        f"The state of {named(names)} is `{state or TaskState.NONE}`, which is not terminal."
-        if state in _UNENDED_TASK
-        else f"The state of {named(names)} is `{state}`, which is not a known state."
-        for state, names in by_state.items()
-    ]
+    sentences = [_not_ended(names, state, evidence.run_state) for state, names in by_state.items()]
     yield from capped(sentences, "{} more states are not terminal or not known.")
+
+
+def _not_ended(names: list[str], state: str | None, run_state: str | None) -> str:
+    if state not in _UNENDED_TASK:
+        return f"The state of {named(names)} is `{state}`, which is not a known state."
+    if run_state not in _UNENDED_RUN:
+        return f"The state of {named(names)} is `{state or TaskState.NONE}`, which is not terminal."
+    if state in (None, TaskState.NONE):
+        return f"{named(names)} {'has' if len(names) == 1 else 'have'} not started."
+    return f"{named(names)} {'is' if len(names) == 1 else 'are'} `{state}`."
 
 
 def _inventory(question: GateQuestion) -> Iterator[str]:
@@ -149,39 +122,6 @@ def _expansion(rows: list[TaskEvidence], length: int | None, known_mapped: bool)
         yield f"has a gap at index {gap}"
     if length is not None and len(indexes) != length:
         yield f"has {len(indexes):,} instances, and its length in `map_lengths` is {length:,}"
-
-
-def _marks(question: GateQuestion) -> Iterator[str]:
-    contract, evidence = question.contract, question.seen.evidence
-    if contract is None:
-        skipped = [row for row in evidence.tasks if row.marked_by and row.state == TaskState.SKIPPED]
-        if skipped and not question.needs_repair and not any(row.state == TaskState.SUCCESS for row in evidence.tasks):
-            person = skipped[0].marked_by
-            yield f"No task succeeded: {named(labels(skipped))} {was(skipped)} marked `skipped` by {person}."
-    elif not contract.allow_marked:
-        yield from _marks_relied_on(contract, question.rows)
-        if evidence.marked_by and not question.needs_repair:
-            yield (
-                f"The run was marked `{evidence.run_state}` by {evidence.marked_by}, "
-                "and the contract does not have `allow_marked`."
-            )
-
-
-def _marks_relied_on(contract: Contract, rows: Rows) -> Iterator[str]:
-    relied_on = {*contract.required_success, *contract.not_failed}
-    for group in contract.one_of:
-        winners = [task_id for task_id in group if succeeded(rows.get(task_id))]
-        if all(any(row.marked_by for row in rows[task_id]) for task_id in winners):
-            relied_on.update(winners)
-    by_mark: dict[tuple[str | None, object], list[TaskEvidence]] = {}
-    for row in (row for task_id, own in rows.items() if task_id in relied_on for row in own):
-        if row.marked_by and row.state in (TaskState.SUCCESS, TaskState.SKIPPED):
-            by_mark.setdefault((row.state, row.marked_by), []).append(row)
-    for (state, person), marked in by_mark.items():
-        yield (
-            f"{named(labels(marked))} {was(marked)} marked `{state}` by {person}, "
-            "and the contract does not have `allow_marked`."
-        )
 
 
 def _shown(value: str | None) -> str:

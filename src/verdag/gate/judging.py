@@ -19,7 +19,10 @@ from verdag.gate.evidence_by_task import (
     named,
     succeeded,
 )
-from verdag.gate.holds import GateQuestion, reasons_to_hold
+from verdag.gate.holds import reasons_to_hold
+from verdag.gate.marks import marks_accepted, who_and_when
+from verdag.gate.outdated import outdated_accepted
+from verdag.gate.question import GateQuestion
 
 _NOT_SUCCESS = TERMINAL - {TaskState.SUCCESS}
 _NEITHER_SUCCESS_NOR_SKIP = _NOT_SUCCESS - {TaskState.SKIPPED}
@@ -31,8 +34,12 @@ def judge(contract: Contract | None, seen: Observation, run_id: str) -> Verdict:
         return Verdict(Decision.HOLD, list(seen.problems))
     rows = by_task(seen.evidence)
     repairs = list(_reasons_to_repair(contract, seen.evidence, rows, seen.topology))
-    holds = reasons_to_hold(GateQuestion(contract, seen, run_id, rows, needs_repair=bool(repairs)))
-    return Verdict(Decision.HOLD if holds else Decision.REPAIR if repairs else Decision.ACCEPT, holds + repairs)
+    question = GateQuestion(contract, seen, run_id, rows, needs_repair=bool(repairs))
+    if holds := reasons_to_hold(question):
+        return Verdict(Decision.HOLD, holds + repairs)
+    if repairs:
+        return Verdict(Decision.REPAIR, repairs)
+    return Verdict(Decision.ACCEPT, marks_accepted(question) + outdated_accepted(question))
 
 
 def _reasons_to_repair(
@@ -83,5 +90,5 @@ def _story(
 
 def _wrong_run_state(evidence: Evidence, expected: str) -> Iterator[str]:
     if evidence.run_state in RUN_ENDED and evidence.run_state != expected:
-        mark = f", as marked by {evidence.marked_by}" if evidence.marked_by else ""
+        mark = f", as marked {who_and_when(evidence.marked_by, evidence.marked_at)}" if evidence.marked_by else ""
         yield f"The run's state is `{evidence.run_state}`{mark}, not `{expected}`."

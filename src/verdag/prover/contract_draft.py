@@ -12,7 +12,9 @@ from operator import or_
 from typing import assert_never
 
 from verdag.core.model.contract import Contract, checked_contract
-from verdag.core.model.revisions import tagged_revision
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.reasons import listing
+from verdag.core.model.revisions import rival_revisions, tagged_revision
 from verdag.core.model.spec import Branch, DagSpec, TaskSpec, TriggerRule, length_of
 from verdag.core.model.spec_format import graph_revision
 from verdag.core.model.states import TaskState
@@ -26,6 +28,8 @@ NEVER: When = frozenset()
 
 
 def draft_contract(spec: DagSpec) -> Contract:
+    if rivals := rival_revisions(spec.about.tags):
+        raise InvalidInput(f"`{spec.dag_id}` has several `graph_revision` tags: {listing(rivals)}.", "Keep one.")
     health = _Health(Graph(spec))
     counted = [task.task_id for task in spec.tasks if not task.may_fail]
     tagged = tagged_revision(spec.about.tags)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import Why, describe, listing
+from verdag.core.model.reasons_now import describe_now
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
@@ -49,13 +50,15 @@ class Explanation:
         last = len(self.graph.rank)
         self.instances = sorted(instances, key=lambda each: (self.graph.rank.get(each.task_id, last), each.key))
         self.by_key = {instance.key: instance for instance in self.instances}
+        self._states = {key: instance.state for key, instance in self.by_key.items()}
         self._origins: dict[InstanceKey, Instance] = {}
 
     def sentence(self, instance: Instance) -> str:
         if instance.state not in TERMINAL:
             return self.waiting(instance)
-        parts = [describe(instance.reason) if instance.reason else "", _decided(instance)]
-        if instance.reason and instance.reason.why == Why.SUCCEEDED and parts[1]:
+        reason, outdated_by = instance.reason, instance.outdated_by
+        parts = [describe_now(reason, instance.state, outdated_by, self._states) if reason else "", _decided(instance)]
+        if reason and reason.why == Why.SUCCEEDED and parts[1] and not outdated_by:
             del parts[0]
         if instance.try_number > 1:
             parts.append(f"try {instance.try_number} of {max(instance.max_tries + 1, instance.try_number)}")

@@ -189,10 +189,10 @@ def test_the_tag_is_credited_only_to_a_run_that_is_wholly_of_the_latest_version(
     dag["source 2"] = "edited since"
     run["dag_versions"] = [{"version_number": number} for number in versions]
     source = hashlib.sha256((LAB / "lab.py").read_text().encode()).hexdigest()
-    assert "Nothing shows" in gate()[1]
+    assert ("whose revision is not shown" if versions == [1, 2] else "Nothing shows") in gate()[1]
     assert gate(terms=repaired(source_sha256=source))[0] == ("ACCEPT" if versions == [1] else "HOLD")
     run["conf"] = {"graph_revision": "v2"}
-    assert gate() == ("ACCEPT", "")
+    assert gate()[0] == ("HOLD" if versions == [1, 2] else "ACCEPT")  # a conf cannot speak for two versions
 
 
 @pytest.mark.parametrize(
@@ -261,7 +261,7 @@ def test_a_server_may_give_all_instances_in_one_page(gate, server):
 def test_two_revision_tags_hold_whatever_the_conf_claims(gate, server, conf):
     server.runs[HEALTHY]["run"]["conf"] = conf
     server.dags["lab_repaired"]["details"]["tags"].append({"name": "graph_revision:v3"})
-    assert gate() == ("HOLD", "The run's revision is `v2 and v3`, and the contract's is `v2`.")
+    assert gate() == ("HOLD", "The DAG has several `graph_revision` tags: `v2` and `v3`. Keep one.")
 
 
 def test_a_change_to_a_task_whose_content_was_not_logged_counts_as_a_mark(gate, server):
@@ -306,13 +306,19 @@ def audit(cli, server):
 
 def test_an_audit_lists_the_false_greens_and_changes_nothing(audit, server):
     found = audit()
-    assert set(found) == {"lab_flawed/false_green", "lab_repaired/run_marked", f"{MAPPED}/r", f"{MAPPED}/marked"}
+    marked = {"lab_flawed/marked", "lab_flawed/marked_down", "lab_repaired/bulk", f"{MAPPED}/marked"}
+    assert set(found) == {"lab_flawed/false_green", "lab_repaired/run_marked", f"{MAPPED}/r", *marked}
+    assert {found[name]["decision"] for name in marked} == {"HOLD"}
     assert "`scale` has 3 instances" in found[f"{MAPPED}/marked"]["first_cause"]  # its fourth was deleted
     finding = found["lab_flawed/false_green"]
     assert (finding["graph_revision"], finding["first_cause"]) == ("v1", "`transform` failed.")
     assert finding["window_end"] == server.runs["lab_flawed/false_green"]["run"]["end_date"]
     assert {method for method, path in server.requests if path != "/auth/token"} == {"GET"}
-    assert set(audit("--dag", "lab_flawed")) == {"lab_flawed/false_green"}
+    assert set(audit("--dag", "lab_flawed")) == {
+        "lab_flawed/false_green",
+        "lab_flawed/marked",
+        "lab_flawed/marked_down",
+    }
     assert audit("--since", "26 Dec 2026") == {}
 
 
@@ -348,7 +354,7 @@ def test_an_audit_as_a_table_and_as_csv(cli, server):
     table = cli(*arguments)
     assert "Hid failed or skipped work: 1." in table.stdout
     assert "Read 3 of 3" in table.stderr
-    [row] = csv.DictReader(io.StringIO(cli(*arguments, "--format", "csv").stdout))
+    row, _, _ = csv.DictReader(io.StringIO(cli(*arguments, "--format", "csv").stdout))
     assert (row["run_id"], row["graph_revision"]) == ("false_green", "'=1+1")
 
 

@@ -40,6 +40,7 @@ class Contract(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     owners: Owners | None = None
     require_provenance: bool = False
     allow_marked: bool = False
+    allow_outdated: bool = False  # a task may rest on an earlier try of a parent
     hold_asset_events: bool = False  # under `verdag serve`, until the run is accepted
 
     def constrained(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Reads the dates that people type."""
+"""Reads the dates that people type, and writes those in our sentences."""
 
 import re
 from datetime import UTC, datetime, tzinfo
@@ -22,6 +22,15 @@ def parse_moment(text: str, source: str, zone: tzinfo = UTC) -> datetime:
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError):
         raise InvalidInput(f"{source} is not a date: {text[:_LONGEST]!r}.", _REMEDY) from None
+
+
+def utc_text(moment: datetime | str) -> str:
+    """To the second. Text that is not a time with an offset stays as it is, since evidence may hold anything."""
+    try:
+        parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+        return f"{parsed.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC" if parsed.tzinfo else str(moment)
+    except (ValueError, OverflowError):
+        return str(moment)
 
 
 def _spelled_otherwise(text: str, source: str) -> datetime:

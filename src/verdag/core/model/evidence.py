@@ -11,7 +11,9 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 
 from verdag.core.model import documents
+from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label
+from verdag.core.model.revisions import Revision
 from verdag.core.model.states import TaskState
 from verdag.core.model.topology import Topology
 
@@ -43,6 +45,14 @@ class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
     end_date: str | None = None
     reason: str | None = None
     marked_by: str | UnsetType = UNSET  # present only when the state is a person's mark
+    marked_at: str | UnsetType = UNSET
+    ran_on: tuple[Revision, ...] | UnsetType = UNSET  # present only when that may not be the run's own revision
+    outdated_by: tuple[str, ...] | UnsetType = UNSET  # the tasks on whose earlier try its state rests
+    timed_out: bool | UnsetType = UNSET  # it was skipped because the run timed out
+
+    @property
+    def key(self) -> InstanceKey:
+        return self.task_id, self.map_index
 
     @property
     def label(self) -> str:
@@ -53,10 +63,12 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     dag_id: str | None = None
     run_id: str | None = None
     graph_revision: str | None = None
+    revision_tags: list[str] | None = None  # only when the DAG has several
     source_sha256: str | None = None
     conf: dict[str, Any] | None = None  # only its `graph_revision`: the rest may be private
     run_state: str | None = None
     marked_by: str | None = None  # when the run's state is a person's mark
+    marked_at: str | None = None
     complete: Any = None  # the run has ended and all of it was read; only `true` counts
     tasks: list[TaskEvidence]
     map_lengths: dict[str, int] | None = None

@@ -1,6 +1,7 @@
 """Why a task instance is in its state. Reasons are data; `describe` turns one into a sentence."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct
@@ -72,6 +73,7 @@ class Reason(Struct, frozen=True, omit_defaults=True):
     more: int = 0  # how many were left out
     detail: str | None = None  # one line, such as the exception
     by: str | None = None  # the person
+    at: datetime | None = None  # of a mark
 
     @property
     def is_mark(self) -> bool:

@@ -14,10 +14,15 @@ class Revision(Struct, frozen=True, omit_defaults=True):
     source_sha256: str | None = None
 
 
-def tagged_revisions(tags: Iterable[str]) -> list[str]:
-    return sorted({tag.removeprefix(REVISION_TAG) for tag in tags if tag.startswith(REVISION_TAG)} - {""})
-
-
 def tagged_revision(tags: Iterable[str]) -> str | None:
     """Tags that disagree give a revision that equals none of them."""
-    return " and ".join(tagged_revisions(tags)) or None
+    return " and ".join(_tagged(tags)) or None
+
+
+def rival_revisions(tags: Iterable[str]) -> list[str] | None:
+    """The revisions that the tags name, if there is more than one."""
+    return named if len(named := _tagged(tags)) > 1 else None
+
+
+def _tagged(tags: Iterable[str]) -> list[str]:
+    return sorted({tag.removeprefix(REVISION_TAG) for tag in tags if tag.startswith(REVISION_TAG)} - {""})

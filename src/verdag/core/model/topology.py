@@ -22,10 +22,12 @@ class TaskShape(Struct, frozen=True, gc=False):
     trigger_rule: str = "all_success"
     mapped: bool = False
     may_fail: bool = False  # a teardown whose failure does not count against the run
+    is_setup: bool = False
 
     @classmethod
     def of(cls, task: TaskSpec) -> "TaskShape":
-        return cls(task.task_id, task.depends_on, task.trigger_rule.value, task.mapping is not None, task.may_fail)
+        rule, mapped = task.trigger_rule.value, task.mapping is not None
+        return cls(task.task_id, task.depends_on, rule, mapped, task.may_fail, task.role == "setup")
 
 
 class Topology:

@@ -12,7 +12,7 @@ from typing import Any
 
 from verdag.core.model import limits
 from verdag.core.model.changes import Changes
-from verdag.core.model.instances import AFTER_ATTEMPT, Instance, first_instances
+from verdag.core.model.instances import AFTER_ATTEMPT, AFTER_CLEAR, Instance, first_instances
 from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import BROKEN, TERMINAL, Actor, RunState, RunStatePolicy, TaskState
@@ -204,7 +204,7 @@ class Planner:
             if index not in instances:
                 self._add(Instance(task_id=task.task_id, map_index=index, max_tries=task.retries))
             elif instances[index].state == TaskState.REMOVED:
-                self.move(instances[index], Actor.PLANNER, TaskState.NONE, reason=Reason(Why.LONGER_MAP))
+                self.move(instances[index], Actor.PLANNER, TaskState.NONE, reason=Reason(Why.LONGER_MAP), **AFTER_CLEAR)
         for instance in [each for index, each in instances.items() if index not in indexes]:
             if instance.map_index == -1:
                 self.changes.drop(instance)

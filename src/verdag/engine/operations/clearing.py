@@ -17,9 +17,10 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import BROKEN, TERMINAL, Actor, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
-from verdag.engine.dagruns import judge_again
+from verdag.engine.dagruns import judge_again, record_versions
 from verdag.engine.operations import selection
 from verdag.engine.operations.operation import Operation, Touched
+from verdag.engine.operations.outdating import outdate
 from verdag.engine.store import admin, dags, instances
 from verdag.engine.store import runs as run_rows
 
@@ -86,13 +87,22 @@ def clear_runs(op: Operation, runs: Iterable[Run], wanted: Clear) -> list[Cleare
     return done
 
 
-def clear_instances(op: Operation, run: Run, spec: DagSpec, chosen: Sequence[Instance], changes: Changes) -> None:
+def clear_instances(
+    op: Operation,
+    run: Run,
+    graph: Graph,
+    rows: Sequence[Instance],
+    chosen: Sequence[Instance],
+    changes: Changes,
+    added: Sequence[Instance] = (),
+) -> None:
+    """`chosen` are among `rows`, which are all the run's instances. `added` come with a new version."""
     _archive(op, run, chosen)
-    retries = {task.task_id: task.retries for task in spec.tasks}
+    outdate(graph, rows, chosen, changes, added)
     for instance in chosen:
         old = instance.reason
         reason = Reason(Why.CLEARED, by=op.user, causes=old.causes if old and old.why in _BY_DECISION else ())
-        max_tries = instance.try_number + retries[instance.task_id]
+        max_tries = instance.try_number + graph.tasks[instance.task_id].retries
         changes.move(instance, Actor.PERSON, TaskState.NONE, reason=reason, max_tries=max_tries, **AFTER_CLEAR)
     # Or a task that is skipped this time would still hand its old result to its children.
     instances.delete_xcoms(op.tx, run.key, [instance.key for instance in chosen])
@@ -140,11 +150,12 @@ def _clear_run(
         return Cleared(replace(run, version_key=target.key), listed, moved, gone)
     _refuse_running(run, chosen + gone, wanted)
     changes = Changes()
-    clear_instances(op, run, spec, chosen + back, changes)
+    clear_instances(op, run, Graph(spec), rows, chosen + back, changes, added=back + new)
     _remove(op, run, gone, changes)
     for instance in new:
         changes.add(instance)
     if moved:
+        record_versions(rows, op.store.version(op.tx, run.version_key), target, changes)
         _follow_version(op, run, spec, rows, changes)
     op.save(run, spec, changes)
     run_rows.count_clear(op.tx, run, target.key, op.now)

@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterable
 
+from verdag.core.model.changes import Changes
 from verdag.core.model.errors import Conflict, NotFound
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label
 from verdag.core.model.runs import Run, check_note
 from verdag.core.model.states import RunState
+from verdag.core.planner.graph import Graph
 from verdag.engine.dagruns import judge_again
 from verdag.engine.operations import schedules
 from verdag.engine.operations.operation import Operation, Touched
+from verdag.engine.operations.outdating import outdate
 from verdag.engine.store import admin, dag_files, dags, event_log, instances, runs
 
 
@@ -43,6 +46,9 @@ def delete_instances(op: Operation, run: Run, keys: Collection[InstanceKey]) -> 
             raise NotFound(f"The run `{run.run_id}` has no task `{label(*key)}`.")
         op.record("delete_task_instance", run, present[key])
     if keys:
+        spec, changes = op.store.version(op.tx, run.version_key).spec, Changes()
+        outdate(Graph(spec), present.values(), [present[key] for key in keys], changes)
+        op.save(run, spec, changes)
         admin.delete_instances(op.tx, run.key, keys)
         runs.count_clear(op.tx, run, run.version_key, op.now)
         judge_again(op.store, op.tx, run, op.now)

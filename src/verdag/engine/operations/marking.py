@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from verdag.core.model.changes import Changes
+from verdag.core.model.dates import utc_text
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.instances import AFTER_ATTEMPT, Instance
 from verdag.core.model.reasons import SOMEONE, Reason, Why
@@ -37,7 +38,7 @@ def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelectio
                 op.record("patch_task_instance", run, instance, new_state=state)
             below = selection.to_clear(graph, selection.TaskSelection(tasks.named, downstream=True))
             failed = [each for each in rows if each.state in BROKEN and each in below and each not in reach]
-            clear_instances(op, run, graph.spec, failed, changes)
+            clear_instances(op, run, graph, rows, failed, changes)
             op.save(run, graph.spec, changes)
             if failed:
                 run_rows.count_clear(op.tx, run, run.version_key, op.now)
@@ -97,12 +98,13 @@ def _stop(
 
 
 def _mark(op: Operation, instance: Instance, state: TaskState, changes: Changes, why: Why = Why.MARKED) -> None:
-    reason = Reason(why, by=op.user, detail=f"it was {instance.state} until {op.now:%Y-%m-%d %H:%M:%S %Z}")
+    reason = Reason(why, by=op.user, at=op.now, detail=f"it was {instance.state} until {utc_text(op.now)}")
     changes.move(
         instance,
         Actor.PERSON,
         state,
         reason=reason,
+        outdated_by=None,
         error=instance.error if state == TaskState.FAILED else None,
         start_date=instance.start_date or op.now,
         end_date=instance.end_date if instance.state in TERMINAL and instance.end_date else op.now,

@@ -134,6 +134,10 @@ def count_clear(tx: Connection, run: Run, version_key: int, now: datetime) -> No
     _write(tx, run, now, clear_number=run.clear_number + 1, version_key=version_key)
 
 
+def set_version(tx: Connection, run: Run, version_key: int, now: datetime) -> None:
+    _write(tx, run, now, version_key=version_key)
+
+
 def instances_changed(tx: Connection, run: Run, now: datetime) -> None:
     _write(tx, run, now)
 

@@ -15,7 +15,7 @@ from verdag.core.model.spec_format import graph_revision, parse_spec, spec_hash
 from verdag.core.model.versions import Version
 from verdag.engine.store import dialects
 from verdag.engine.store.tables.dags import dag, dag_version
-from verdag.engine.store.tables.runs import dag_run, task_try
+from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 
 
 def add_version(
@@ -68,8 +68,9 @@ def drop_if_unused(tx: Connection, key: int, *, number_goes_to: int | None = Non
     unused = [~exists().where(table.c.version_key == key) for table in (dag, dag_run)]
     # A try can have had it only if its run has since moved on, and a clear is what moves a run.
     cleared = select(dag_run.c.key).where(dag_run.c.dag_id == dag_version.c.dag_id, dag_run.c.clear_number > 0)
-    tried = exists().where(task_try.c.run_key.in_(cleared.correlate(dag_version)), task_try.c.version_key == key)
-    number = tx.scalar(delete(dag_version).where(this, *unused, ~tried).returning(dag_version.c.number))
+    for tries in (task_try, task_instance):
+        unused.append(~exists().where(tries.c.run_key.in_(cleared.correlate(dag_version)), tries.c.version_key == key))
+    number = tx.scalar(delete(dag_version).where(this, *unused).returning(dag_version.c.number))
     if number and number_goes_to:
         successor = (dag_version.c.key == number_goes_to) & (dag_version.c.number == number + 1)
         tx.execute(update(dag_version).where(successor).values(number=number))

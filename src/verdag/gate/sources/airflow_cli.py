@@ -1,6 +1,7 @@
 """Airflow's command line as a source of evidence.
 
 It shows no version, try number, mark or topology, so a run's revision can only come from its conf.
+The DAG's tags are those of today, and serve only to see that they name no more than one revision.
 """
 
 import json
@@ -22,6 +23,7 @@ from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in
 from verdag.core.model.observation import Observation, RunOrigin
+from verdag.core.model.revisions import REVISION_TAG, rival_revisions
 from verdag.core.model.states import RUN_ENDED
 from verdag.gate.redaction import redacted_command, redacted_reply, secrets_in_command
 from verdag.gate.sources.replies import Replies, Reply, Unreadable, decoded
@@ -32,7 +34,9 @@ T = TypeVar("T")
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")  # under `docker exec -t`
 _STATE_LINE = re.compile(rb"(\w+)(?:, (\{.*\}))?")
 _JSON_LIST = re.compile(rb"^\[\s*(\{.*\}\s*)?\]$", re.MULTILINE | re.DOTALL)  # among lines of warnings
-_UNSEEN = "Airflow's command line shows no marks, so a person's mark would go unseen."
+_TAG = re.compile(rf"{REVISION_TAG}[^'\"]*")  # in JSON, or in the text of a Python dictionary inside it
+_UNSEEN = "Airflow's command line shows no marks, clears or versions, so a person's doing would go unseen."
+_NO_TAGS = "Airflow's command line did not show the DAG's tags, so a second revision tag would go unseen."
 
 
 class _Row(Struct, kw_only=True):
@@ -49,6 +53,10 @@ class _Row(Struct, kw_only=True):
 
 class _Dag(Struct):
     dag_id: str
+
+
+class _Details(Struct):
+    tags: Any = None
 
 
 class _Run(Struct):
@@ -68,6 +76,7 @@ class CliSource(Airflow):
         if not self._command:
             raise InvalidInput("--airflow-cli is empty.", remedy)
         self._timeout = timeout
+        self._details: dict[str, Reply] = {}
         self.address = shlex.join(redacted_command(self._command))
 
     def secrets(self) -> list[str]:
@@ -87,10 +96,12 @@ class CliSource(Airflow):
         # The list is one query, so only the run's state can have moved against it.
         moved = state in RUN_ENDED and _state(replies, dag_id, run_id, "run-state-again.txt") != before
         rows = sorted(map(_task, found), key=lambda row: (row.task_id, row.map_index))
+        tags = _revision_tags(replies, dag_id)
         evidence = Evidence(
             dag_id=dag_id,
             run_id=run_id,
             graph_revision=claimed_revision(conf),
+            revision_tags=rival_revisions(tags or ()),
             conf=revision_in(conf),
             run_state=state,
             complete=state in RUN_ENDED and not moved,
@@ -103,7 +114,8 @@ class CliSource(Airflow):
             end_date=max(filter(None, (_moment(row.end_date) for row in found)), default=None),
         )
         problems = ("The run changed while it was read.",) if moved else ()
-        return Observation(evidence=evidence, trigger=trigger, conf=conf, problems=problems, warnings=(_UNSEEN,))
+        warnings = (_UNSEEN, _NO_TAGS) if tags is None else (_UNSEEN,)
+        return Observation(evidence=evidence, trigger=trigger, conf=conf, problems=problems, warnings=warnings)
 
     def fetch(self, request: str) -> Reply:
         # Files, since a pipe stays open for as long as anything that the command started lives.
@@ -133,6 +145,11 @@ class CliSource(Airflow):
             if status:
                 body = redacted_reply(body + err.read(limits.MIB), self.secrets())
             return Reply(request, status, body)
+
+    def fetch_for_audit(self, request: str) -> Reply:
+        if not request.startswith("dags details "):
+            return self.fetch(request)
+        return self._details.get(request) or self._details.setdefault(request, self.fetch(request))
 
     def green_runs(self, dag_id: str | None, since: datetime | None) -> list[tuple[str, str]]:
         dags = [_Dag(dag_id)] if dag_id else _json_in(self.fetch("dags list -o json"), list[_Dag])
@@ -197,6 +214,17 @@ def _state(replies: Replies, dag_id: str, run_id: str, name: str) -> tuple[str, 
     if answer[1] == b"None":
         raise Unreadable(f"Airflow has no run `{run_id}` of `{dag_id}`.", "Check both ids.")
     return answer[1].decode(), decoded(answer[2] or b"{}", dict[str, Any], f"airflow {reply.request}")
+
+
+def _revision_tags(replies: Replies, dag_id: str) -> list[str] | None:
+    """None if they are not shown, as for a DAG that has been deleted."""
+    if not replies.offers("dag-details.txt"):
+        return None
+    reply = replies.get("dag-details.txt", _request("dags details", [dag_id], "-o", "json"))
+    try:
+        return _TAG.findall(str([dag.tags for dag in _json_in(reply, list[_Details])]))
+    except Unreadable:
+        return None
 
 
 def _json_in(reply: Reply, into: type[T]) -> T:

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from verdag.core.model import documents, limits
@@ -99,7 +99,8 @@ def read_bundle(bundle: Path) -> Observation:
     if altered := sorted(name for name in due if _hash(bundle / name) != hashes.get(name, "")):
         problems.append(f"The bundle was altered: the hash of {listing(altered)} is not that in `{EVIDENCE}`.")
     seen = observe(_KINDS[record.source.kind], _replies(bundle, record), record.dag_id, record.run_id)
-    if edits := list(_differences(stated, seen.evidence)):
+    due_then = _as_first_derived(seen.evidence, stated) if record.derivation == 1 else seen.evidence
+    if edits := list(_differences(stated, due_then)):
         problems.append(f"`{EVIDENCE}` is not what the raw replies show: it differs in {listing(edits)}.")
     return replace(seen, problems=(*problems, *seen.problems))
 
@@ -142,12 +143,20 @@ def _hash(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _as_first_derived(derived: Evidence, stated: Evidence) -> Evidence:
+    """Without what the first release did not take from the same replies. The gate still judges all of it."""
+    rows = [replace(row, marked_at=UNSET, ran_on=UNSET, outdated_by=UNSET, timed_out=UNSET) for row in derived.tasks]
+    earlier = replace(derived, tasks=rows, revision_tags=None, marked_at=None)
+    if derived.revision_tags or any(row.ran_on for row in derived.tasks) or stated.source_sha256 is None:
+        # It credited a run that had several versions or tags with none.
+        return replace(earlier, graph_revision=stated.graph_revision, source_sha256=stated.source_sha256)
+    return earlier
+
+
 def _differences(stated: Evidence, derived: Evidence) -> Iterator[str]:
     """A task's `reason` is left out: it decides nothing, and its wording may change between releases."""
     for name in Evidence.__struct_fields__:
         ours, theirs = getattr(stated, name), getattr(derived, name)
-        if name == "graph_revision" and not ours:
-            continue  # an older bundle states none for a DAG with several revision tags, and the replies decide
         if name != "tasks" and (ours != theirs or type(ours) is not type(theirs)):
             yield name
     before, after = ([replace(row, reason=None) for row in each.tasks] for each in (stated, derived))

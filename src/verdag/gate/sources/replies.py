@@ -49,6 +49,10 @@ class Replies:
         self._bytes = 0
         self.kept = dict(kept)
 
+    def offers(self, name: str) -> bool:
+        """A bundle has no reply to a question that its release did not ask."""
+        return self._fetch is not None or name in self.kept
+
     def get(self, name: str, request: str) -> Reply:
         if name not in self.kept and self._fetch:
             self.kept[name] = self._fetch(request)

@@ -24,6 +24,7 @@ from verdag.gate.sources.rest_shapes import (
     segment,
     withheld,
 )
+from verdag.gate.sources.rest_versions import SOURCES
 from verdag.gate.sources.source import Airflow, Reading, TryLog, Versions
 
 if TYPE_CHECKING:
@@ -86,14 +87,14 @@ class RestSource(Airflow):
 
     def fetch(self, request: str) -> Reply:
         reply = self._client.call("GET", request)
-        is_source = request.startswith(rest_evidence.SOURCES) and reply.status == HTTPStatus.OK
+        is_source = request.startswith(SOURCES) and reply.status == HTTPStatus.OK
         return _digest_of(reply) if is_source else reply
 
     def fetch_for_audit(self, request: str) -> Reply:
         if request in self._of_dags:
             return self._of_dags[request]
         reply = self.fetch(request)
-        if reply.status == HTTPStatus.OK and "/dagRuns/" not in request and "run_id=" not in request:
+        if reply.status == HTTPStatus.OK and "/dagRuns/" not in request and "/eventLogs?" not in request:
             self._of_dags[request] = reply
         return reply
 

@@ -6,21 +6,31 @@ finds those made in bulk, on a group or with `include_downstream`.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
 from msgspec import UNSET
 
+from verdag.core.model.reasons import SOMEONE
 from verdag.core.model.states import TaskState
 from verdag.gate.sources.replies import Replies, Unreadable, decoded
-from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance, first_page, listing, withheld
+from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance, first_page, listing, withheld
 
-_ANYONE = "a person"
 _NOT_A_SUCCESS = ("running", "failed", "skipped", "up_for_retry", "up_for_reschedule")
 _OF_A_TRY = (*_NOT_A_SUCCESS, "success", "deferred", "awaiting_input")
 _CLEARS = ("post_clear_task_instances", "clear_dag_run")
 _DELETION = "delete_task_instance"  # only Verdag's server logs it
-_TASK_MARK, _GROUP_MARK, _RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
+TASK_MARK, _GROUP_MARK, _RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
+
+
+class Mark(NamedTuple):
+    person: str = SOMEONE
+    at: datetime | None = None
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        return cls(event.owner or SOMEONE, None if event.when == NO_TIME else event.when)
 
 
 class AuditLog:
@@ -29,7 +39,7 @@ class AuditLog:
         self._marks: dict[tuple[str | None, str], Event] = {}  # the latest by task and index; "" for all
         self._run_mark: Event | None = None
         self._any_mark: Event | None = None
-        self._clear: Event | None = None
+        self.clears: list[datetime] = []
         self.lengths: dict[str, int] = {}  # how long each expansion was at least, even if rows are gone
         for event in events:
             if event.event in (*_OF_A_TRY, _DELETION) and event.task_id and event.map_index is not None:
@@ -37,42 +47,55 @@ class AuditLog:
             if event.event in _OF_A_TRY and event.task_id:
                 self._own[event.task_id, -1 if event.map_index is None else event.map_index] = event
             elif event.event in _CLEARS:
-                self._clear, self._run_mark = event, None
-            elif event.event in (_TASK_MARK, _GROUP_MARK, _RUN_MARK) and _state_set_by(event):
+                self.clears.append(event.when)
+                self._run_mark = None
+            elif event.event in (TASK_MARK, _GROUP_MARK, _RUN_MARK) and state_set_by(event):
                 self._note_mark(event)
 
     def _note_mark(self, event: Event) -> None:
         self._any_mark = event
         # Marking a task starts its run again, and the scheduler then decides the run's state.
         self._run_mark = event if event.event == _RUN_MARK else None
-        if event.event == _TASK_MARK:
-            index = _extra(event).get("map_index", event.map_index)
+        if event.event == TASK_MARK:
+            index = extra_of(event).get("map_index", event.map_index)
             self._marks[event.task_id, "" if index is None else str(index)] = event
 
-    def run_marked_by(self, run: DagRun) -> str | None:
-        if run.marked_by is not UNSET:
-            return run.marked_by
-        mark = self._run_mark
-        return (mark.owner or _ANYONE) if mark and _state_set_by(mark) == run.state else None
+    @property
+    def reported(self) -> set[str]:
+        """The tasks of which some try began or ended."""
+        return {task_id for task_id, _ in self._own}
 
-    def marked_by(self, row: TaskInstance) -> str | None:
+    def cannot_vouch_for(self, row: TaskInstance) -> bool:
+        """Whether a task's process is credited with a success of which the log knows nothing."""
+        ran = row.state == TaskState.SUCCESS and row.try_number and (row.hostname or row.operator != "EmptyOperator")
+        return bool(ran and row.marked_by is UNSET and not self._of_latest_try(row) and not self.mark_of(row))
+
+    def mark_of_run(self, run: DagRun) -> Mark | None:
+        if run.marked_by is not UNSET:
+            return Mark(run.marked_by, run.marked_at) if run.marked_by else None
+        mark = self._run_mark
+        return Mark.of(mark) if mark and state_set_by(mark) == run.state else None
+
+    def mark_of(self, row: TaskInstance) -> Mark | None:
         if row.marked_by is not UNSET:
-            return row.marked_by
-        own = self._own.get((row.task_id, row.map_index))
-        if own and own.try_number != row.try_number:
-            own = None
+            return Mark(row.marked_by, row.marked_at) if row.marked_by else None
+        own = self._of_latest_try(row)
         for index in (str(row.map_index), ""):
             mark = self._marks.get((row.task_id, index))
-            if mark and _state_set_by(mark) == row.state and not self._earned(row, own, mark):
-                return mark.owner or _ANYONE
+            if mark and state_set_by(mark) == row.state and not self._earned(row, own, mark):
+                return Mark.of(mark)
         if row.state != TaskState.SUCCESS:
             return None
         never_ran = row.try_number == 0 and (self._any_mark or row.operator not in (None, "EmptyOperator"))
-        return _ANYONE if never_ran or (own and own.event in _NOT_A_SUCCESS) else None
+        return Mark() if never_ran or (own and own.event in _NOT_A_SUCCESS) else None
+
+    def _of_latest_try(self, row: TaskInstance) -> Event | None:
+        own = self._own.get(row.key)
+        return own if own and own.try_number == row.try_number else None
 
     def _earned(self, row: TaskInstance, own: Event | None, mark: Event) -> bool:
         """Whether the task reached the marked state by itself, after the mark or before it."""
-        cleared = self._clear.when if self._clear else None
+        cleared = self.clears[-1] if self.clears else None
         if own and own.event == row.state:
             return not (cleared and own.when < cleared < mark.when)
         # A task without a process reports nothing: only its start shows that it was run again.
@@ -80,7 +103,7 @@ class AuditLog:
 
 
 def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | None:
-    wanted = [*_OF_A_TRY, *_CLEARS, _DELETION, _TASK_MARK, _GROUP_MARK, _RUN_MARK]
+    wanted = [*_OF_A_TRY, *_CLEARS, _DELETION, TASK_MARK, _GROUP_MARK, _RUN_MARK]
     filters = {"dag_id": dag_id, "run_id": run_id, "included_events": wanted, "order_by": "event_log_id"}
     query = f"/api/v2/eventLogs?{urlencode(filters, doseq=True)}"
     if withheld(first_page(replies, "events", query)):
@@ -91,14 +114,14 @@ def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | Non
     return AuditLog(events)
 
 
-def _state_set_by(event: Event) -> str | None:
+def state_set_by(event: Event) -> str | None:
     """None for a request that only changed a note. One whose content was not logged may have set `success`."""
     if not event.extra:
         return TaskState.SUCCESS
-    extra = _extra(event)
+    extra = extra_of(event)
     state = extra.get("new_state") or extra.get("state")
     return state.lower() if isinstance(state, str) else None
 
 
-def _extra(event: Event) -> dict[str, Any]:
+def extra_of(event: Event) -> dict[str, Any]:
     return decoded((event.extra or "{}").encode(), dict[str, Any], f"the audit log's {event.event}")

@@ -1,55 +1,77 @@
 """Derives a run's evidence from the replies of Airflow's REST API."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from http import HTTPStatus
 
 from msgspec import UNSET
 
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
 from verdag.core.model.observation import Observation, RunOrigin
-from verdag.core.model.revisions import tagged_revision
-from verdag.core.model.spec import TriggerRule
-from verdag.core.model.states import RUN_ENDED
-from verdag.core.model.topology import TaskShape, Topology
+from verdag.core.model.reasons import listing
+from verdag.core.model.revisions import rival_revisions, tagged_revision
+from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.core.model.topology import Topology
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
-from verdag.gate.sources.rest_audit_log import AuditLog, read_audit_log
-from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, body_of, dag_path, run_path, withheld
+from verdag.gate.sources.rest_audit_log import AuditLog, Mark, read_audit_log
+from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, run_path
+from verdag.gate.sources.rest_unlogged_marks import unlogged_marks, unwitnessed_warning
+from verdag.gate.sources.rest_updates import Updates
+from verdag.gate.sources.rest_versions import RunVersions, read_versions
+from verdag.gate.sources.try_times import Overtaken, overtaken, with_outdated
 
-SOURCES = "/api/v2/dagSources/"
 _NO_AUDIT_LOG = "Airflow did not show its audit log, so a person's mark may have gone unseen."
+_NO_EDGES = (
+    "Part of the run was cleared, and Airflow does not show the edges of its version, "
+    "so a task that rests on an earlier try of a parent may have gone unseen."
+)
 
 
 def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     run = read_run(replies, dag_id, run_id)
-    tag, topology = _latest_version_if_run_of_it(replies, run)
-    source = _source_hash(replies, run)
     instances = read_instances(replies, run)
-    log = read_audit_log(replies, dag_id, run_id)
+    versions = read_versions(replies, run, instances)
+    shown_log = read_audit_log(replies, dag_id, run_id)
+    log, updates = shown_log or AuditLog(()), Updates(replies, run)
+    unwitnessed = [each for each in instances if log.cannot_vouch_for(each)]
+    marks = unlogged_marks(replies, run, unwitnessed, updates)
+    rows = [_row(each, log.mark_of(each) or marks.get(each.key), versions) for each in instances]
+    clears = _clears(run, log)
+    rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
     # Pages are not one snapshot, and a clear may come between two of them.
     moved = run.state in RUN_ENDED and (
         read_instances(replies, run, "instances-again") != instances
         or read_run(replies, dag_id, run_id, "run-again") != run
     )
-    rows = [_row(instance, log or AuditLog(())) for instance in instances]
+    topology, run_mark = versions.latest_topology if versions.is_latest else None, log.mark_of_run(run)
     evidence = Evidence(
         dag_id=run.dag_id,
         run_id=run.dag_run_id,
-        graph_revision=tag or claimed_revision(run.conf),
-        source_sha256=source,
+        graph_revision=tagged_revision(versions.tags) or claimed_revision(run.conf),
+        revision_tags=rival_revisions(versions.tags),
+        source_sha256=versions.source_sha256,
         conf=revision_in(run.conf),
         run_state=run.state,
-        marked_by=log.run_marked_by(run) if log else None,
+        marked_by=run_mark and run_mark.person,
+        marked_at=timestamp(run_mark.at) if run_mark else None,
         complete=run.state in RUN_ENDED and not moved,
         tasks=rows,
-        map_lengths=map_lengths(rows, topology, log.lengths if log else {}),
+        map_lengths=map_lengths(rows, topology, log.lengths),
     )
+    first_start = min(filter(None, (each.start_date for each in instances if each.try_number)), default=None)
+    warnings = {
+        _NO_AUDIT_LOG: shown_log is None and run.marked_by is UNSET,
+        unwitnessed_warning(unwitnessed): shown_log is not None and bool(unwitnessed),
+        _NO_EDGES: topology is None and bool(first_start and clears and first_start < max(clears)),
+    }
     return Observation(
         evidence=evidence,
         topology=topology,
         trigger=_trigger(run),
         conf=run.conf or {},
-        problems=("The run changed while it was read.",) if moved else (),
-        warnings=() if log else (_NO_AUDIT_LOG,),
+        problems=("The run changed while it was read.",) if moved else () if topology else (*_deleted(instances, log),),
+        warnings=tuple(warning for warning, applies in warnings.items() if applies),
     )
 
 
@@ -72,73 +94,7 @@ def read_instances(replies: Replies, run: DagRun, name: str = "instances") -> li
     return sorted(instances, key=lambda each: (each.task_id, each.map_index))
 
 
-def _latest_version_if_run_of_it(replies: Replies, run: DagRun) -> tuple[str | None, Topology | None]:
-    """The tag and the tasks that Airflow shows are those of the latest version, whichever the run had."""
-    # In this order, a version that is still the latest afterwards is the one that the tasks were of.
-    topology = _latest_topology(replies, run.dag_id)
-    dag = _latest_dag(replies, run.dag_id)
-    if dag is None or {each.version_number for each in run.dag_versions} != {_latest_number(replies, run.dag_id, dag)}:
-        return None, None
-    return tagged_revision(tag.name for tag in dag.tags), topology
-
-
-def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:
-    for name, request in (("dag.json", f"{dag_path(dag_id)}/details"), ("dag-summary.json", dag_path(dag_id))):
-        if dag := body_if_shown(replies.get(name, request), shapes.Dag):
-            if dag.dag_id not in (dag_id, None):
-                raise Unreadable(f"The reply to `{request}` is of the DAG `{dag.dag_id}`.")
-            return dag
-    return None
-
-
-def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None:
-    if dag.latest_dag_version:
-        return dag.latest_dag_version.version_number
-    query = f"{dag_path(dag_id)}/dagVersions?order_by=version_number"
-    if withheld(shapes.first_page(replies, "versions", query)):
-        return None
-    versions = shapes.listing(replies, "versions", query, "dag_versions", shapes.DagVersion, may_grow=True)
-    return max((each.version_number for each in versions), default=None)
-
-
-def _latest_topology(replies: Replies, dag_id: str) -> Topology | None:
-    reply = replies.get("tasks.json", f"{dag_path(dag_id)}/tasks")
-    listed = body_if_shown(reply, shapes.TaskList)
-    if listed is None:
-        return None
-    tasks = listed.tasks
-    if listed.total_entries not in (len(tasks), None):  # this list has no pages, so it needs no total
-        raise Unreadable(f"The list `{reply.request}` is short.")
-    parents: dict[str, list[str]] = {}
-    for task in tasks:
-        for child in task.downstream_task_ids or ():
-            parents.setdefault(child, []).append(task.task_id)
-    return Topology(
-        TaskShape(
-            task.task_id,
-            tuple(sorted(parents.get(task.task_id, ()))),
-            task.trigger_rule or TriggerRule.ALL_SUCCESS.value,
-            mapped=bool(task.is_mapped),
-            # Every teardown has this rule. The API does not show `on_failure_fail_dagrun`.
-            may_fail=task.trigger_rule == TriggerRule.ALL_DONE_SETUP_SUCCESS,
-        )
-        for task in tasks
-    )
-
-
-def _source_hash(replies: Replies, run: DagRun) -> str | None:
-    """None unless every version that the run's tasks had is of one and the same source."""
-    hashes = set()
-    for number in sorted({version.version_number for version in run.dag_versions}):
-        request = f"{SOURCES}{shapes.segment(run.dag_id)}?version_number={number}"
-        digest = body_if_shown(replies.get(f"source-{number}.json", request), shapes.SourceDigest)
-        own = digest and digest.dag_id in (run.dag_id, UNSET) and digest.version_number in (number, UNSET)
-        hashes.add(digest.content_sha256 if digest and own else None)
-    return hashes.pop() if len(hashes) == 1 else None
-
-
-def _row(instance: TaskInstance, log: AuditLog) -> TaskEvidence:
-    person = log.marked_by(instance)
+def _row(instance: TaskInstance, mark: Mark | None, versions: RunVersions) -> TaskEvidence:
     return TaskEvidence(
         task_id=instance.task_id,
         map_index=instance.map_index,
@@ -146,9 +102,34 @@ def _row(instance: TaskInstance, log: AuditLog) -> TaskEvidence:
         try_number=instance.try_number,
         start_date=timestamp(instance.start_date),
         end_date=timestamp(instance.end_date),
-        reason=person and f"marked by {person}",
-        marked_by=person or UNSET,
+        reason=mark and f"marked by {mark.person}",
+        marked_by=mark.person if mark else UNSET,
+        marked_at=mark.at.isoformat() if mark and mark.at else UNSET,
+        ran_on=versions.ran_on(instance) or UNSET,
+        outdated_by=instance.outdated_by or UNSET,
+        timed_out=instance.timed_out or UNSET,
     )
+
+
+def _overtaken(
+    rows: list[TaskEvidence], instances: list[TaskInstance], clears: list[datetime], of: RunVersions, updates: Updates
+) -> Iterator[Overtaken]:
+    began = {each.key: each.start_date for each in instances}
+    for each in overtaken(rows, began, of.latest_topology or Topology(()), clears, edges_are_sure=of.is_latest):
+        # What a rule decides keeps its dates through a clear. Only the time of its last update shows a new decision.
+        if each.row.state == TaskState.SUCCESS or (each.cleared_at and updates.lacks(each.row.key, each.cleared_at)):
+            yield each
+
+
+def _clears(run: DagRun, log: AuditLog) -> list[datetime]:
+    """A clear of a run that has ended starts it anew, which also shows one that was not logged."""
+    is_verdags = run.marked_by is not UNSET  # which says itself what a clear left out
+    return [] if is_verdags else [*log.clears, *filter(None, [run.queued_at, run.start_date])]
+
+
+def _deleted(instances: list[TaskInstance], log: AuditLog) -> Iterator[str]:
+    if gone := sorted(log.reported - {each.task_id for each in instances}):
+        yield f"The audit log shows that {listing(gone)} ran, and the run no longer has a row for that work."
 
 
 def _trigger(run: DagRun) -> RunOrigin:

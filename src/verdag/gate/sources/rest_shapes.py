@@ -8,18 +8,22 @@ from urllib.parse import quote
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
+from verdag.core.model.instances import InstanceKey
+from verdag.core.model.revisions import Revision
 from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable, decoded
 
 T = TypeVar("T")
 Moment = Annotated[datetime, Meta(tz=True)]
 
 PAGE = 100  # Airflow cuts a higher `limit` to this without a word
+NO_TIME = datetime.min.replace(tzinfo=UTC)
 _SHOWN_OF_AN_ERROR = 300
 _WITHHELD = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 
 
 class DagVersion(Struct):
     version_number: int
+    created_at: Moment | None = None
 
 
 class DagRun(Struct, kw_only=True):
@@ -34,9 +38,12 @@ class DagRun(Struct, kw_only=True):
     logical_date: Moment | None = None
     data_interval_start: Moment | None = None
     data_interval_end: Moment | None = None
+    queued_at: Moment | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
-    marked_by: str | UnsetType | None = UNSET  # only Verdag's server says
+    # Only Verdag's server has these.
+    marked_by: str | UnsetType | None = UNSET
+    marked_at: Moment | None = None
 
 
 class TaskInstance(Struct, kw_only=True, gc=False):
@@ -52,7 +59,17 @@ class TaskInstance(Struct, kw_only=True, gc=False):
     end_date: Moment | None = None
     operator: str | None = None
     hostname: str | UnsetType | None = UNSET
+    dag_version: DagVersion | None = None
+    # Only Verdag's server has these.
     marked_by: str | UnsetType | None = UNSET
+    marked_at: Moment | None = None
+    ran_on: tuple[Revision, ...] | UnsetType | None = UNSET
+    outdated_by: tuple[str, ...] | None = None
+    timed_out: bool = False
+
+    @property
+    def key(self) -> InstanceKey:
+        return self.task_id, self.map_index
 
 
 class Task(Struct, kw_only=True):
@@ -60,6 +77,7 @@ class Task(Struct, kw_only=True):
     trigger_rule: str | None = None
     downstream_task_ids: list[str] | None = None
     is_mapped: bool | None = None
+    is_setup: bool | UnsetType = UNSET  # only Verdag's server says
 
 
 class TaskList(Struct):
@@ -87,7 +105,7 @@ class SourceDigest(Struct):
 
 class Event(Struct, kw_only=True, gc=False):
     event: str
-    when: Moment = datetime.min.replace(tzinfo=UTC)
+    when: Moment = NO_TIME
     dag_id: str | None = None
     run_id: str | None = None
     task_id: str | None = None

@@ -1,7 +1,8 @@
 """`rows.json`: how a bundle keeps a run of Verdag's own engine.
 
 Bundles outlive releases, so these structs are the format, and the engine's own may change without them. Never rename
-or remove a field here, and give a new one a default. Reasons, skip decisions and lengths are as they are stored.
+or remove a field here, and give a new one a default. Reasons, revisions, skip decisions and lengths are as they
+are stored.
 """
 
 from datetime import datetime
@@ -10,6 +11,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from verdag.core.model.reasons import Reason
+from verdag.core.model.revisions import Revision
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.spec import Length
 
@@ -42,6 +44,7 @@ class RunRow(Struct, frozen=True, kw_only=True):
     decision: str | None
     owner: str | None
     revision: int
+    marked_at: datetime | None = None
 
 
 class InstanceRow(Struct, frozen=True, kw_only=True):
@@ -69,6 +72,8 @@ class InstanceRow(Struct, frozen=True, kw_only=True):
     hostname: str | None
     pid: int | None
     rendered_map_index: str | None
+    ran_on: tuple[Revision, ...] | None = None
+    outdated_by: tuple[str, ...] | None = None
 
 
 class TaskRow(Struct, frozen=True, kw_only=True):
@@ -77,6 +82,7 @@ class TaskRow(Struct, frozen=True, kw_only=True):
     trigger_rule: str
     mapped: bool
     may_fail: bool
+    is_setup: bool = False
 
 
 class OutlineRow(Struct, frozen=True, kw_only=True):
@@ -84,6 +90,7 @@ class OutlineRow(Struct, frozen=True, kw_only=True):
     source_sha256: str | None
     tasks: list[TaskRow]
     map_lengths: dict[str, Length]
+    revision_tags: list[str] | None = None
 
 
 class RunRows(Struct, frozen=True, kw_only=True):

@@ -9,8 +9,10 @@ from typing import Any, ClassVar, Self
 from msgspec import Struct
 
 from verdag.core.model.contract import Contract
+from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import Evidence
 from verdag.core.model.observation import Observation
+from verdag.core.model.runs import LATEST
 from verdag.core.model.states import RUN_ENDED, TERMINAL
 from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable
 
@@ -65,9 +67,13 @@ class Source(ABC):
         """What this source logs in with, so that a bundle can leave it out."""
         return []
 
-    def resolved(self, dag_id: str, run_id: str) -> str:
-        """The run's own id, where the source has other names for it."""
-        return run_id
+    def newest_run(self, dag_id: str) -> str | None:
+        """The id of the run that `latest` stands for, if there is one."""
+        return LATEST  # an id like any other, unless the source knows better
+
+    def run_at(self, dag_id: str, logical_date: datetime) -> str | None:
+        """The id of the run with this logical date, if there is one."""
+        raise InvalidInput("--logical-date works only with Verdag's own store.", "Give --run-id.")
 
     def contract(self, dag_id: str, run_id: str) -> Contract | None:
         """The contract that is stored with the run."""

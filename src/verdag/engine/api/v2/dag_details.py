@@ -85,6 +85,7 @@ class DagDetails:
             "retry_delay": _time_delta(task.retry_delay),
             "downstream_task_ids": sorted(self.graph.children[task_id]),
             "is_mapped": task.mapping is not None and task.mapping.group is None,  # else its group is what is mapped
+            "is_setup": task.role == "setup",  # beyond Airflow's fields
             "operator_name": about.operator or class_name,
             "class_ref": {"module_path": module or None, "class_name": class_name},
             "extra_links": list(about.extra_links),

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row
 
 from verdag.core.model.errors import Unsupported
 from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import describe
+from verdag.core.model.reasons import SOMEONE, Why, describe
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec
 from verdag.core.model.states import TaskState
@@ -139,6 +139,7 @@ class Views:
             # Beyond Airflow's fields.
             "decision": row.decision,
             "marked_by": row.marked_by,
+            "marked_at": row.marked_at,
         }
 
     def backfill(self, row: Row[Any]) -> Document:
@@ -173,6 +174,10 @@ class Views:
             "rendered_map_index": row.rendered_map_index or index,
             "trigger": _trigger(row) if row.state == TaskState.DEFERRED and row.deferral else None,
             "triggerer_job": None,
+            # Beyond Airflow's fields.
+            "ran_on": row.ran_on,
+            "outdated_by": row.outdated_by,
+            "timed_out": bool(row.reason and row.reason.why == Why.RUN_TIMEOUT),
         }
 
     def attempt(self, instance: Row[Any], tried: Row[Any]) -> Document:
@@ -211,7 +216,8 @@ class Views:
             # Beyond Airflow's fields.
             "reason": tried.reason and describe(tried.reason),
             "decision": tried.skip_decision,
-            "marked_by": tried.reason.by if tried.reason and tried.reason.is_mark else None,
+            "marked_by": (tried.reason.by or SOMEONE) if tried.reason and tried.reason.is_mark else None,
+            "marked_at": tried.reason and tried.reason.at,
         }
 
 

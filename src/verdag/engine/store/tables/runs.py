@@ -23,12 +23,25 @@ from verdag.core.model.revisions import Revision
 from verdag.core.model.runs import RunType
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.states import RunState, RunStatePolicy, TaskState
-from verdag.engine.store.tables.columns import Json, Key, Moment, Prose, Word, instance_key, metadata, run_key
+from verdag.engine.store.tables.columns import (
+    Json,
+    Key,
+    MaskedJson,
+    MaskedProse,
+    Moment,
+    Prose,
+    Word,
+    instance_key,
+    metadata,
+    run_key,
+)
 
 
 def _only(condition: str) -> dict[str, Any]:
     return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
 
+
+_FALSE_GREENS = _only("state = 'success' AND decision != 'ACCEPT'")
 
 owner = Table(
     "owner",
@@ -77,7 +90,13 @@ dag_run = Table(
     Index("uq_dag_run_logical_date", "dag_id", "logical_date", unique=True, **_only("standalone = false")),
     Index(None, "dag_id", "run_after"),
     Index(None, "state", "dag_id", "run_after"),
-    Index("ix_dag_run_false_green", "end_date", **_only("state = 'success' AND decision != 'ACCEPT'")),
+    # These begin with the state, or SQLite would prefer the index above and read every green run.
+    Index("ix_dag_run_false_green", "state", "end_date", **_FALSE_GREENS),
+    Index(
+        "ix_dag_run_false_green_of_dag",
+        *("state", "dag_id", "run_id", "end_date", "decision", "standalone"),
+        **_FALSE_GREENS,
+    ),
     sqlite_autoincrement=True,
 )
 
@@ -88,7 +107,7 @@ verdict = Table(
     run_key(),
     Column("run_state", Word(RunState), nullable=False),
     Column("decision", Text, nullable=False),
-    Column("reasons", Json(), nullable=False),
+    Column("reasons", MaskedJson(), nullable=False),
     Column("created_at", Moment, nullable=False),
     Index(None, "run_key"),
 )
@@ -97,10 +116,10 @@ verdict = Table(
 def _of_a_try() -> list[Column[Any]]:
     return [
         Column("state", Word(TaskState), nullable=False),
-        Column("reason", Json(Reason)),
+        Column("reason", MaskedJson(Reason)),
         Column("max_tries", Integer, nullable=False),
         Column("decision", Json(SkipDecision), key="skip_decision"),
-        Column("error", Prose),
+        Column("error", MaskedProse),
         Column("scheduled_at", Moment),
         Column("queued_at", Moment),
         Column("start_date", Moment),
@@ -109,7 +128,7 @@ def _of_a_try() -> list[Column[Any]]:
         Column("updated_at", Moment, nullable=False),
         Column("hostname", Prose),
         Column("pid", Integer),
-        Column("rendered_map_index", Prose),
+        Column("rendered_map_index", MaskedProse),
     ]
 
 

@@ -1,0 +1,93 @@
+"""Marks on instances of which a run's audit log knows nothing, as is the rule before Airflow 3.2.
+
+Such a mark leaves the instance's dates as they were, and a log entry only under the run and the task that the person
+had open, or none if it was made in bulk. But it writes the row, and nothing else writes a success after its task has.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from urllib.parse import urlencode
+
+from verdag.core.model.instances import InstanceKey
+from verdag.core.model.reasons import label, listing
+from verdag.core.model.states import TaskState
+from verdag.gate.sources import rest_shapes as shapes
+from verdag.gate.sources.replies import Replies
+from verdag.gate.sources.rest_audit_log import TASK_MARK, Mark, extra_of, state_set_by
+from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_updates import Updates
+
+_REPORTING = timedelta(seconds=2)  # from a task's end until its row has it, with the difference between clocks
+_REQUEST = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
+_SKEW = timedelta(seconds=0.5)  # between the API server and the scheduler
+
+
+def unlogged_marks(
+    replies: Replies, run: DagRun, unwitnessed: Sequence[TaskInstance], updates: Updates
+) -> dict[InstanceKey, Mark]:
+    ends = [each.end_date for each in unwitnessed if each.end_date]
+    if not ends or run.end_date is None:
+        return {}
+    requests = _marks_since(replies, run.dag_id, min(ends) - _REQUEST)
+    restart = _restart(run, ends)
+    marks = {}
+    for instance in unwitnessed:
+        if (ended := instance.end_date) is None:
+            continue
+        reaching = [event for event in requests if _may_reach(event, run, instance)]
+        if cut_short := [event for event in reaching if _cut_short(event, instance, ended)]:
+            marks[instance.key] = Mark.of(cut_short[-1])
+            continue
+        later = [event for event in reaching if event.when > ended]
+        moments = [*(event.when for event in later), *(each for each in restart if each > ended)]
+        if updates.has(instance.key, min([*moments, max(run.end_date, ended) + _SKEW])):
+            marks[instance.key] = _author(instance.key, later, updates)
+    return marks
+
+
+def unwitnessed_warning(unwitnessed: Sequence[TaskInstance]) -> str:
+    names = listing([label(*each.key) for each in unwitnessed])
+    return (
+        f"Airflow's audit log does not show how {names} ended, as before Airflow 3.2 or once the log is pruned. "
+        "A mark that was made in bulk, or a deleted instance, cannot be ruled out."
+    )
+
+
+def _marks_since(replies: Replies, dag_id: str, moment: datetime) -> list[Event]:
+    """In all the DAG's runs."""
+    filters = {"dag_id": dag_id, "included_events": TASK_MARK, "after": moment.isoformat(), "order_by": "event_log_id"}
+    query = f"/api/v2/eventLogs?{urlencode(filters)}"
+    if not replies.offers("marks-0000.json") or shapes.withheld(shapes.first_page(replies, "marks", query)):
+        return []
+    events = shapes.listing(replies, "marks", query, "event_logs", Event, may_grow=True)
+    return [event for event in events if event.event == TASK_MARK and state_set_by(event) == TaskState.SUCCESS]
+
+
+def _restart(run: DagRun, ends: list[datetime]) -> list[datetime]:
+    """A mark clears what had failed below it, so it may have come just before the run was last queued."""
+    before = [end for end in ends if run.queued_at and end < run.queued_at]
+    return [max(run.queued_at - _REQUEST, max(before) + _REPORTING)] if before and run.queued_at else []
+
+
+def _may_reach(event: Event, run: DagRun, instance: TaskInstance) -> bool:
+    asked = {name for name, value in extra_of(event).items() if value is True}
+    has_run = event.run_id == run.dag_run_id or not asked.isdisjoint(("include_past", "include_future"))
+    return has_run and (_names(event, instance) or not asked.isdisjoint(("include_upstream", "include_downstream")))
+
+
+def _names(event: Event, instance: TaskInstance) -> bool:
+    index = extra_of(event).get("map_index")
+    return event.task_id == instance.task_id and (index is None or str(index) == str(instance.map_index))
+
+
+def _cut_short(request: Event, instance: TaskInstance, ended: datetime) -> bool:
+    """Whether the task was queued or running, and ended while the request to mark it was being served."""
+    was_under_way = instance.start_date is None or instance.start_date <= request.when or instance.start_date == ended
+    return was_under_way and _names(request, instance) and request.when <= ended <= request.when + _REQUEST
+
+
+def _author(key: InstanceKey, requests: list[Event], updates: Updates) -> Mark:
+    """By the request during which the row was written, if there is one."""
+    before = requests[: bisect_left(requests, True, key=lambda event: not updates.has(key, event.when))]
+    return Mark.of(before[-1]) if before and not updates.has(key, before[-1].when + _REQUEST) else Mark()

@@ -1,0 +1,130 @@
+"""Which code a run and each of its instances had, by Airflow's REST API.
+
+The tags and the tasks that Airflow shows are those of a DAG's latest version, whichever the run had.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import UNSET
+
+from verdag.core.model.revisions import Revision
+from verdag.core.model.spec import TriggerRule
+from verdag.core.model.topology import TaskShape, Topology
+from verdag.gate.causes import walk
+from verdag.gate.sources import rest_shapes as shapes
+from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, dag_path, withheld
+
+SOURCES = "/api/v2/dagSources/"
+
+
+class RunVersions(NamedTuple):
+    """A run counts as being of the newest version that it has had."""
+
+    numbers: list[int]  # oldest first
+    is_latest: bool
+    tags: list[str]  # none unless it is of the latest version
+    latest_topology: Topology | None
+    hashes: dict[int, str | None]
+
+    @property
+    def source_sha256(self) -> str | None:
+        return self.hashes.get(self.numbers[-1]) if self.numbers else None
+
+    def ran_on(self, instance: TaskInstance) -> tuple[Revision, ...] | None:
+        """None for an instance that ran on the run's version."""
+        if instance.ran_on is not UNSET:
+            return instance.ran_on
+        own = instance.dag_version
+        # A clear onto the latest version makes Airflow 3.1 credit that version with every instance of the run.
+        was_relabelled = bool(own and own.version_number > 1 and _began_before(instance, own))
+        if own and not was_relabelled:
+            earlier = [own.version_number] if own.version_number != self.numbers[-1] else []
+        else:
+            earlier = self.numbers[:-1]
+        revisions = tuple(Revision(source_sha256=self.hashes.get(number)) for number in earlier)
+        return revisions or ((Revision(),) if was_relabelled else None)
+
+
+def read_versions(replies: Replies, run: DagRun, instances: Sequence[TaskInstance]) -> RunVersions:
+    # In this order, a version that is still the latest afterwards is the one that the tasks were of.
+    topology = _latest_topology(replies, run.dag_id)
+    dag = _latest_dag(replies, run.dag_id)
+    # With a versioned bundle, the run's own list has only the version to which it was last moved.
+    versions = [*run.dag_versions, *(each.dag_version for each in instances if each.dag_version)]
+    numbers = sorted({each.version_number for each in versions})
+    is_latest = dag is not None and [_latest_number(replies, run.dag_id, dag)] == numbers[-1:]
+    tags = [tag.name for tag in dag.tags] if dag and is_latest else []
+    hashes = {number: _source_hash(replies, run.dag_id, number) for number in numbers}
+    return RunVersions(numbers, is_latest, tags, topology, hashes)
+
+
+def _began_before(instance: TaskInstance, version: shapes.DagVersion) -> bool:
+    """A rule's skip keeps the dates that it had before a clear, so only a success is asked."""
+    began, created = instance.start_date, version.created_at
+    return bool(instance.state == "success" and began and created and began < created)
+
+
+def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:
+    for name, request in (("dag.json", f"{dag_path(dag_id)}/details"), ("dag-summary.json", dag_path(dag_id))):
+        if dag := body_if_shown(replies.get(name, request), shapes.Dag):
+            if dag.dag_id not in (dag_id, None):
+                raise Unreadable(f"The reply to `{request}` is of the DAG `{dag.dag_id}`.")
+            return dag
+    return None
+
+
+def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None:
+    if dag.latest_dag_version:
+        return dag.latest_dag_version.version_number
+    query = f"{dag_path(dag_id)}/dagVersions?order_by=version_number"
+    if withheld(shapes.first_page(replies, "versions", query)):
+        return None
+    versions = shapes.listing(replies, "versions", query, "dag_versions", shapes.DagVersion, may_grow=True)
+    return max((each.version_number for each in versions), default=None)
+
+
+def _latest_topology(replies: Replies, dag_id: str) -> Topology | None:
+    reply = replies.get("tasks.json", f"{dag_path(dag_id)}/tasks")
+    listed = body_if_shown(reply, shapes.TaskList)
+    if listed is None:
+        return None
+    tasks = listed.tasks
+    if listed.total_entries not in (len(tasks), None):  # this list has no pages, so it needs no total
+        raise Unreadable(f"The list `{reply.request}` is short.")
+    parents: dict[str, list[str]] = {}
+    for task in tasks:
+        for child in task.downstream_task_ids or ():
+            parents.setdefault(child, []).append(task.task_id)
+    # Every teardown has this rule. The API does not show `on_failure_fail_dagrun`.
+    teardowns = {task.task_id for task in tasks if task.trigger_rule == TriggerRule.ALL_DONE_SETUP_SUCCESS}
+    setups = _likely_setups(parents, teardowns)
+    return Topology(
+        TaskShape(
+            task.task_id,
+            tuple(sorted(parents.get(task.task_id, ()))),
+            task.trigger_rule or TriggerRule.ALL_SUCCESS.value,
+            mapped=bool(task.is_mapped),
+            may_fail=task.task_id in teardowns,
+            is_setup=task.task_id in setups if task.is_setup is UNSET else task.is_setup,
+        )
+        for task in tasks
+    )
+
+
+def _likely_setups(parents: dict[str, list[str]], teardowns: set[str]) -> set[str]:
+    """Airflow does not show them. A setup is a parent of a teardown, above another of its parents and below none."""
+    setups: set[str] = set()
+    for teardown in teardowns:
+        own = set(parents.get(teardown, ()))
+        above = {each: own & walk(parents.get(each, ()), lambda task: parents.get(task, ())) for each in own}
+        setups.update(each for higher in above.values() for each in higher if not above[each])
+    return setups
+
+
+def _source_hash(replies: Replies, dag_id: str, number: int) -> str | None:
+    name, request = f"source-{number}.json", f"{SOURCES}{shapes.segment(dag_id)}?version_number={number}"
+    digest = body_if_shown(replies.get(name, request), shapes.SourceDigest) if replies.offers(name) else None
+    is_own = digest and digest.dag_id in (dag_id, UNSET) and digest.version_number in (number, UNSET)
+    return digest.content_sha256 if digest and is_own else None
