@@ -1,5 +1,6 @@
 """A stored run with all that is needed to show it."""
 
+import hashlib
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -8,6 +9,7 @@ from verdag import gate
 from verdag.core.model.evidence import Evidence, Verdict
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Run
+from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph
@@ -29,6 +31,9 @@ class StoredRun(NamedTuple):
     def explanation(self) -> Explanation:
         return Explanation(self.version.spec, self.instances, self.around)
 
+    def fingerprint(self) -> str:
+        return _fingerprint(self.run, self.version.spec, self.around)
+
     def verdict(self) -> Verdict:
         return gate.verdict_of(self.version.spec, self.version.contract, self.run, self.instances)
 
@@ -38,11 +43,25 @@ class StoredRun(NamedTuple):
 
 def read_stored_run(store: Store, tx: Connection, run: Run) -> StoredRun:
     version = store.version(tx, run.version_key)
-    around = Surroundings() if run.state in RUN_ENDED else _surroundings(store, tx, run, version)
-    return StoredRun(run, version, read_instances(tx, run.key), around)
+    return StoredRun(run, version, read_instances(tx, run.key), _surroundings(store, tx, run, version))
+
+
+def read_fingerprint(store: Store, tx: Connection, run: Run) -> str:
+    """It changes whenever the stored run does, and reads no instance."""
+    version = store.version(tx, run.version_key)
+    return _fingerprint(run, version.spec, _surroundings(store, tx, run, version))
+
+
+def _fingerprint(run: Run, spec: DagSpec, around: Surroundings) -> str:
+    # Of what other runs hold, only what keeps one of these tasks waiting counts.
+    limits = around.usage and [around.usage.limit_on(spec.dag_id, task) for task in spec.tasks]
+    facts = run.uid, run.revision, around._replace(usage=None), limits
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 
 
 def _surroundings(store: Store, tx: Connection, run: Run, version: Version) -> Surroundings:
+    if run.state in RUN_ENDED:
+        return Surroundings()
     if run.standalone:
         if is_living(tx, store.settings.home, run.owner):
             return Surroundings()

@@ -1,36 +1,92 @@
-"""The pages that Airflow's UI shows in our tabs."""
+"""The tabs Verdict and Why of Airflow's UI, and what they ask to learn that their run has changed."""
 
-from typing import Any
+import functools
+from typing import Annotated, Any
+from urllib.parse import quote, urlencode
 
-from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse
 
-from verdag.engine.api.deps import StoreDep
+from verdag.core.model import limits
+from verdag.core.model.instances import Instance
+from verdag.core.model.users import User
+from verdag.engine.api.auth.policy import role_needed
+from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.v2.routing import RUN, TASK
-from verdag.engine.api.verdicts import judged_run, tries_of
-from verdag.engine.stored_run import StoredRun
+from verdag.engine.api.verdicts import MapIndex, judged_run, tries_of
+from verdag.engine.store.database import Store
+from verdag.engine.store.logs import read_log
+from verdag.engine.store.queries.runs import shown_run
+from verdag.engine.stored_run import StoredRun, read_fingerprint
+from verdag.reports.log_view import last_entries
+from verdag.reports.served import Served, has_log
 
 router = APIRouter(prefix="/verdag/pages")
 
+LOG_TAIL_BYTES = 256 * limits.KIB
+_LOGS = f"/api/v2{TASK}/logs/{{try_number}}"
+_FINGERPRINT = f"{RUN}/fingerprint"
+
 
 @router.get(f"{RUN}/verdict")
-def verdict_page(dag_id: str, dag_run_id: str, store: StoreDep) -> Response:
+def verdict_page(dag_id: str, dag_run_id: str, store: StoreDep, user: UserDep) -> Response:
     seen, history = judged_run(store, dag_id, dag_run_id)
-    return _run_page(seen, history=history)
+    return _run_page(store, user, seen, history=history)
 
 
 @router.get(f"{TASK}/why")
-def why_page(dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, map_index: str = "") -> Response:
+def why_page(
+    dag_id: str, dag_run_id: str, task_id: str, store: StoreDep, user: UserDep, map_index: str = ""
+) -> Response:
     # For a task that is not mapped, the UI leaves its placeholder where the index would be.
     index = int(map_index) if map_index.isdecimal() and len(map_index) < 10 else -1
     seen, _ = judged_run(store, dag_id, dag_run_id)
     exists = any(each.key == (task_id, index) for each in seen.instances)  # not so for a mapped task as a whole
     tries = tries_of(store, dag_id, dag_run_id, task_id, index) if exists else []
-    return _run_page(seen, focus=(task_id, index), tries=tries)
+    return _run_page(store, user, seen, focus=(task_id, index), tries=tries)
 
 
-def _run_page(seen: StoredRun, **more: Any) -> Response:
+@router.get(_FINGERPRINT)
+def get_fingerprint(
+    dag_id: str,
+    dag_run_id: str,
+    store: StoreDep,
+    user: UserDep,
+    task_id: str | None = None,
+    map_index: MapIndex = -1,
+    try_number: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> Response:
+    """A page that shows a try's log names that try, since a log grows while its run stays the same."""
+    with store.read() as tx:
+        run = shown_run(tx, dag_id, dag_run_id)
+        fingerprint = read_fingerprint(store, tx, run)
+    if task_id and _may_read_logs(user):
+        fingerprint += f"-{read_log(store, run.uid, task_id, map_index, try_number, 0, 0)[1]}"
+    return PlainTextResponse(fingerprint)
+
+
+def _run_page(store: Store, user: User, seen: StoredRun, **more: Any) -> Response:
     from verdag.reports.html import run_page
 
-    spec = seen.version.spec
-    return HTMLResponse(run_page(spec, seen.run, seen.instances, seen.verdict(), around=seen.around, **more))
+    spec, serve = seen.version.spec, functools.partial(_served, store, user, seen)
+    return HTMLResponse(
+        run_page(spec, seen.run, seen.instances, seen.verdict(), around=seen.around, serve=serve, **more)
+    )
+
+
+def _served(store: Store, user: User, seen: StoredRun, cause: Instance | None) -> Served:
+    run = seen.run
+    url = router.prefix + _FINGERPRINT.format(dag_id=quote(run.dag_id, safe=""), dag_run_id=quote(run.run_id, safe=""))
+    if not (cause and has_log(cause) and _may_read_logs(user)):
+        return Served(url, seen.fingerprint())
+    # A log is masked before it is stored, so this is the text that the API gives.
+    read = functools.partial(read_log, store, run.uid, *cause.key, cause.try_number)
+    size = read(0, 0)[1]
+    start = max(size - LOG_TAIL_BYTES, 0)
+    which = urlencode({"task_id": cause.task_id, "map_index": cause.map_index, "try_number": cause.try_number})
+    return Served(f"{url}?{which}", f"{seen.fingerprint()}-{size}", last_entries(read(start, size - start)[0], start))
+
+
+def _may_read_logs(user: User) -> bool:
+    needed = role_needed("GET", _LOGS)
+    return needed is None or user.role.covers(needed)

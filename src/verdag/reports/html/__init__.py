@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. They fetch nothing, and all that users wrote stays text."""
+"""Self-contained HTML pages. As files they fetch nothing, and all that users wrote stays text."""
 
 from verdag.reports.html.run import run_page
 

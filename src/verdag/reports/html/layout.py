@@ -1,4 +1,7 @@
-"""Where each task and edge of a graph goes, from left to right.
+"""The column and row of each task of a graph, from left to right, and the way of each edge.
+
+Each task group is laid out by itself, and is one box in the group around it. So folding a group only changes a size,
+and `scripts/geometry.js` can turn columns and rows into pixels in the browser.
 
 A layered layout alone turns a fan of 300 into a column and a chain of 300 into a line, and neither
 fits a screen. So both are first packed into blocks, and the library lays out the blocks.
@@ -6,109 +9,184 @@ fits a screen. So both are first packed into blocks, and the library lays out th
 
 import graphlib
 import math
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from typing import Literal
 
 from fast_sugiyama import from_edges
 from msgspec import Struct
 
+from verdag.core.model.spec import DagSpec
 from verdag.core.model.topology import Topology
 
-HEIGHT = 40
-_ROW = HEIGHT + 14
-_BETWEEN_COLUMNS = 56
-_BETWEEN_CELLS = 22
-_PADDING = 10
-_MARGIN = 16
 _FAN_FROM, _CHAIN_FROM = 10, 8  # tasks, from which they are packed
 _ACROSS = 5  # cells in a row of a block
 # The layout's cost grows with the columns that edges cross. Past this many, long edges go straight.
 _CROSSINGS = 5_000
+_DAG = 0  # the box around all others
+_ENTRY, _EXIT = -1, -2  # where edges cross the border of a group
 
-Point = tuple[float, float]
+_Edge = tuple[int, int]  # boxes are known by their place in `GraphLayout.boxes`
 
 
-class Box(Struct):
-    x: float
-    y: float
-    width: float
-    height: float
+class Box(Struct, omit_defaults=True):
+    kind: Literal["task", "group", "fan", "chain", "bend"]
+    id: str = ""  # of a task or a group
+    parent: int | None = None  # the box that it is in
+    part: int = 0  # which of its group's unconnected parts it is in
+    column: float = 0
+    row: float = 0
 
 
 class GraphLayout(Struct):
-    width: float = 0
-    height: float = 0
-    tasks: dict[str, Box] = {}
-    frames: list[Box] = []  # each around tasks that share all their parents and children
-    edges: list[str] = []  # SVG paths
+    boxes: list[Box]  # each after its parent
+    edges: list[list[int]]  # the boxes that each one passes
+
+    def add(self, box: Box) -> int:
+        self.boxes.append(box)
+        return len(self.boxes) - 1
 
 
-class _Block(Struct):
-    tasks: list[str]
-    cell: float
-    is_chain: bool = False
-
-    @property
-    def across(self) -> int:
-        return min(len(self.tasks), _ACROSS) if self.is_chain else min(math.ceil(len(self.tasks) / 8), _ACROSS)
-
-    @property
-    def padding(self) -> int:
-        return _PADDING if len(self.tasks) > 1 else 0
-
-    @property
-    def width(self) -> float:
-        return self.across * (self.cell + _BETWEEN_CELLS) - _BETWEEN_CELLS + 2 * self.padding
-
-    @property
-    def height(self) -> float:
-        return (math.ceil(len(self.tasks) / self.across) - 1) * _ROW + HEIGHT + 2 * self.padding
-
-
-def lay_out(topology: Topology, widths: dict[str, int]) -> GraphLayout:
-    blocks = [_Block(tasks, max(widths[task] for task in tasks), chain) for tasks, chain in _packed(topology)]
-    block_of = {task: number for number, block in enumerate(blocks) for task in block.tasks}
+def lay_out(spec: DagSpec, group_ids: Iterable[str]) -> GraphLayout:
+    """`group_ids` are the groups to draw, each after its parent."""
+    layout, topology = GraphLayout([Box("group")], []), Topology.of(spec)
+    group_of = _add_groups(layout, spec, group_ids)
+    block_of = _add_blocks(layout, topology, group_of)
     edges = sorted({(block_of[a], block_of[b]) for a, b in topology.edges() if block_of[a] != block_of[b]})
-    routed, straight = _split(edges)
-    layout, boxes = GraphLayout(height=_MARGIN), dict[int, Box]()
-    for places, links in _components(len(blocks), routed):
-        own = _boxes(places, blocks, layout.height)
-        boxes |= {node: box for node, box in own.items() if node < len(blocks)}
-        layout.edges += (_curve(route, own) for route in _routes(links, len(blocks)))
-        layout.width = max(layout.width, *(box.x + box.width + _MARGIN for box in own.values()))
-        layout.height = max(box.y + box.height for box in own.values()) + _MARGIN
-    layout.edges += (_curve(edge, boxes) for edge in straight)
-    for number, block in enumerate(blocks):
-        _fill(layout, block, boxes[number])
+    legs = {edge: list(_legs(layout, edge)) for edge in edges}
+    members, inner = defaultdict(list), defaultdict(set)
+    for number, box in enumerate(layout.boxes):
+        if box.parent is not None and layout.boxes[box.parent].kind == "group":
+            members[box.parent].append(number)
+    for group, leg in (each for own in legs.values() for each in own):
+        inner[group].add(leg)
+    bends: dict[_Edge, list[int]] = {}
+    for group, own in members.items():
+        bends |= _arrange(layout, group, own, sorted(inner[group]))
+    layout.edges = [[a, *(bend for _, leg in legs[a, b] for bend in bends.get(leg, ())), b] for a, b in edges]
     return layout
 
 
-def _packed(topology: Topology) -> Iterator[tuple[list[str], bool]]:
-    """The tasks of each block, and whether they are a chain."""
+def _add_groups(layout: GraphLayout, spec: DagSpec, group_ids: Iterable[str]) -> dict[str, int]:
+    """Gives the box of each task's group."""
+    boxes: dict[str | None, int] = {}
+    for group_id in group_ids:
+        boxes[group_id] = layout.add(Box("group", group_id, boxes.get(spec.about.groups[group_id].parent_id, _DAG)))
+    return {task.task_id: boxes.get(spec.about_task(task.task_id).group_id, _DAG) for task in spec.tasks}
+
+
+def _add_blocks(layout: GraphLayout, topology: Topology, group_of: dict[str, int]) -> dict[str, int]:
+    """Gives the box at which each task's edges end: its own, or that of its fan or chain."""
+    block_of: dict[str, int] = {}
+    for tasks, kind in _packed(topology, group_of):
+        block = layout.add(Box(kind, tasks[0] if kind == "task" else "", group_of[tasks[0]]))
+        block_of |= dict.fromkeys(tasks, block)
+        across = _ACROSS if kind == "chain" else min(math.ceil(len(tasks) / 8), _ACROSS)
+        for at, task in enumerate(tasks if kind != "task" else ()):
+            row, column = divmod(at, across)
+            if kind == "chain" and row % 2:  # it winds, so that each task is beside the next
+                column = across - 1 - column
+            layout.add(Box("task", task, block, column=column, row=row))
+    return block_of
+
+
+def _packed(
+    topology: Topology, group_of: dict[str, int]
+) -> Iterator[tuple[list[str], Literal["task", "fan", "chain"]]]:
     alike = defaultdict(list)
     for task in topology.tasks:
-        alike[topology.parents(task), tuple(topology.children[task])].append(task)
+        alike[group_of[task], topology.parents(task), tuple(topology.children[task])].append(task)
     following = {
         task: children[0]
         for task, children in topology.children.items()
-        if len(children) == 1 and len(topology.parents(children[0])) == 1
+        if len(children) == 1 and len(topology.parents(children[0])) == 1 and group_of[task] == group_of[children[0]]
     }
     continued = set(following.values())
     for tasks in alike.values():
         if len(tasks) >= _FAN_FROM:
-            yield tasks, False
+            yield tasks, "fan"
             continue
         for task in (task for task in tasks if task not in continued):
             chain = [task]
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
-            yield from [(chain, True)] if len(chain) >= _CHAIN_FROM else (([link], False) for link in chain)
+            if len(chain) >= _CHAIN_FROM:
+                yield chain, "chain"
+            else:
+                yield from (([link], "task") for link in chain)
 
 
-def _split(edges: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
-    """The edges that are led around tasks, and those that are not."""
+def _legs(layout: GraphLayout, edge: _Edge) -> Iterator[tuple[int, _Edge]]:
+    """Each group that an edge passes, with its way there: out of some groups, across one, and into others."""
+    up, down = (_outwards(layout, end) for end in edge)
+    while up[-1] == down[-1]:
+        shared = up.pop()
+        down.pop()
+    yield from ((group, (box, _EXIT)) for box, group in pairwise(up))
+    yield shared, (up[-1], down[-1])
+    yield from ((group, (_ENTRY, box)) for group, box in pairwise(reversed(down)))
+
+
+def _outwards(layout: GraphLayout, box: int) -> list[int]:
+    path = [box]
+    while (parent := layout.boxes[path[-1]].parent) is not None:
+        path.append(parent)
+    return path
+
+
+def _arrange(layout: GraphLayout, group: int, members: list[int], edges: list[_Edge]) -> dict[_Edge, list[int]]:
+    """Places the members of a group, and gives the bends that lead each edge around them."""
+    forward = _without_cycles(edges)
+    routed = _short_enough([*forward, *_to_borders(members, forward)])
+    parts = from_edges([(str(a), str(b)) for a, b in routed], vertex_spacing=100, dummy_vertices=True, dummy_size=0.25)
+    drawn, bends = set(edges), {}
+    for part, (places, _, _, links) in enumerate(parts):
+        # The library gives our nodes back as strings, and numbers its bends.
+        cells = {node: (part, -down, -across / 100) for node, (across, down) in places}
+        for node, cell in cells.items():
+            if isinstance(node, str) and int(node) >= 0:
+                box = layout.boxes[int(node)]
+                box.part, box.column, box.row = cell
+        for edge, way in _routes(list(links or ())):
+            if edge in drawn:
+                bends[edge] = [layout.add(Box("bend", "", group, *cells[bend])) for bend in way]
+    linked = {node for edge in routed for node in edge}
+    for at, member in enumerate(member for member in members if member not in linked):
+        box = layout.boxes[member]
+        box.part, (box.row, box.column) = len(parts), divmod(at, _ACROSS)
+    return bends
+
+
+def _without_cycles(edges: list[_Edge]) -> list[_Edge]:
+    """A path can leave a group and come back to it. The edge that closes such a cycle is left to go straight."""
+    children, ended, seen = defaultdict(list), dict[int, int](), set()
+    for parent, child in edges:
+        children[parent].append(child)
+    targets = {child for _, child in edges}
+    stack = [(node, False) for node in sorted(children, key=lambda node: (node not in targets, -node))]
+    while stack:
+        node, leaving = stack.pop()
+        if leaving:
+            ended[node] = len(ended)
+        elif node not in seen:
+            seen.add(node)
+            stack += [(node, True), *((child, False) for child in children[node])]
+    return [(parent, child) for parent, child in edges if ended[parent] > ended[child]]
+
+
+def _to_borders(members: list[int], edges: list[_Edge]) -> Iterator[_Edge]:
+    """Edges that are not drawn. They keep the entry left of all members, and the exit right of them."""
+    parents, children = {parent for parent, _ in edges}, {child for _, child in edges}
+    if _ENTRY in parents:
+        yield from ((_ENTRY, member) for member in members if member not in children)
+    if _EXIT in children:
+        yield from ((member, _EXIT) for member in members if member not in parents)
+
+
+def _short_enough(edges: list[_Edge]) -> list[_Edge]:
+    """The edges that are led around tasks."""
     parents, depth = defaultdict(list), dict[int, int]()
     for parent, child in edges:
         parents[child].append(parent)
@@ -116,84 +194,16 @@ def _split(edges: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], list[tu
         depth[node] = max((depth[parent] + 1 for parent in parents[node]), default=0)
     by_length = sorted(edges, key=lambda edge: depth[edge[1]] - depth[edge[0]])
     crossings = list(accumulate(depth[child] - depth[parent] - 1 for parent, child in by_length))
-    cut = bisect_right(crossings, _CROSSINGS)
-    return sorted(by_length[:cut]), by_length[cut:]
+    return sorted(by_length[: bisect_right(crossings, _CROSSINGS)])
 
 
-def _components(count: int, edges: list[tuple[int, int]]) -> Iterator[tuple[dict[int, Point], list[tuple[int, int]]]]:
-    """Each connected part: (column, row) by node, and its edges. A node from `count` up is a bend in an edge."""
-    named = [(str(parent), str(child)) for parent, child in edges]  # the library gives bends numbers, not names
-    for places, _, _, links in from_edges(named, vertex_spacing=100, dummy_vertices=True, dummy_size=0.25):
-        node = {each: int(each) if isinstance(each, str) else each + count for each, _ in places}
-        yield (
-            {node[each]: (-down, across / 100) for each, (across, down) in places},
-            [(node[a], node[b]) for a, b in links or ()],
-        )
-    linked = {node for edge in edges for node in edge}
-    if alone := [node for node in range(count) if node not in linked]:
-        yield {node: (at % _ACROSS, at // _ACROSS) for at, node in enumerate(alone)}, []
-
-
-def _boxes(places: dict[int, Point], blocks: list[_Block], top: float) -> dict[int, Box]:
-    """The library takes all nodes to be of one size, so columns and rows are moved apart for the larger."""
-    widths, extra = defaultdict[float, float](float), defaultdict[float, float](float)
-    for node, (column, row) in places.items():
-        if node < len(blocks):
-            widths[column] = max(widths[column], blocks[node].width)
-            extra[row] = max(extra[row], blocks[node].height - HEIGHT)
-    columns, rows = sorted({column for column, _ in places.values()}), sorted(extra)
-    left = dict(
-        zip(columns, accumulate((widths[c] + _BETWEEN_COLUMNS for c in columns), initial=_MARGIN), strict=False)
-    )
-    above = list(accumulate((extra[row] for row in rows), initial=0.0))
-    boxes = {}
-    for node, (column, row) in places.items():
-        width, height = (blocks[node].width, blocks[node].height) if node < len(blocks) else (widths[column], 0)
-        middle = row * _ROW + above[bisect_left(rows, row)] + extra.get(row, 0) / 2
-        boxes[node] = Box(left[column] + (widths[column] - width) / 2, middle - height / 2, width, height)
-    shift = top - min(box.y for box in boxes.values())
-    for box in boxes.values():
-        box.y += shift
-    return boxes
-
-
-def _routes(links: list[tuple[int, int]], count: int) -> Iterator[list[int]]:
+def _routes(links: Sequence[tuple[int | str, int | str]]) -> Iterator[tuple[_Edge, list[int]]]:
+    """Each edge, with the bends that the library has cut it at."""
     onward = dict(links)
-    for link in (link for link in links if link[0] < count):
-        route = list(link)
-        while route[-1] >= count:
-            route.append(onward[route[-1]])
-        yield route
-
-
-def _curve(route: Sequence[int], boxes: dict[int, Box]) -> str:
-    path: list[str] = []
-    for source, target in pairwise(route):
-        start, end = boxes[source], boxes[target]
-        x1, y1, x2, y2 = start.x + start.width, start.y + start.height / 2, end.x, end.y + end.height / 2
-        middle = (x1 + x2) / 2
-        path.append(
-            f"{'L' if path else 'M'}{x1:.0f} {y1:.0f}C{middle:.0f} {y1:.0f} {middle:.0f} {y2:.0f} {x2:.0f} {y2:.0f}"
-        )
-    return "".join(path)
-
-
-def _fill(layout: GraphLayout, block: _Block, box: Box) -> None:
-    """A chain winds through its block, so that each task is beside the next."""
-    for at, task in enumerate(block.tasks):
-        row, column = divmod(at, block.across)
-        if block.is_chain and row % 2:
-            column = block.across - 1 - column
-        x = box.x + block.padding + column * (block.cell + _BETWEEN_CELLS)
-        layout.tasks[task] = Box(x, box.y + block.padding + row * _ROW, block.cell, HEIGHT)
-    if block.padding:
-        layout.frames.append(box)
-    if block.is_chain:
-        layout.edges += (_step(layout.tasks[a], layout.tasks[b]) for a, b in pairwise(block.tasks))
-
-
-def _step(start: Box, end: Box) -> str:
-    if start.y != end.y:
-        return f"M{start.x + start.width / 2:.0f} {start.y + HEIGHT:.0f}V{end.y:.0f}"
-    x1, x2 = (start.x + start.width, end.x) if start.x < end.x else (start.x, end.x + end.width)
-    return f"M{x1:.0f} {start.y + HEIGHT / 2:.0f}H{x2:.0f}"
+    for start, node in links:
+        if isinstance(start, str):
+            way = []
+            while not isinstance(node, str):
+                way.append(node)
+                node = onward[node]
+            yield (int(start), int(node)), way

@@ -13,7 +13,8 @@ from verdag.prover.proof import ALWAYS_ASSUMED
 from verdag.prover.properties import FINAL_STATES
 from verdag.prover.search import SearchResult
 from verdag.reports import proofs
-from verdag.reports.html.page import drawing_of, render
+from verdag.reports.html.drawing import drawing_of
+from verdag.reports.html.page import render
 from verdag.reports.proof_view import summary
 
 _CELLS = 2_000_000  # task states, over all the scenarios of one DAG that can be shown

@@ -1,7 +1,7 @@
 """A real run: its verdict, its graph, and each instance with its reason on a timeline."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -11,9 +11,13 @@ from verdag.core.model.evidence import Verdict
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec
-from verdag.core.model.states import RUN_ENDED, TaskState
-from verdag.reports.explain import Explanation, Surroundings
-from verdag.reports.html.page import drawing_of, render, state_of_task, tally
+from verdag.core.model.states import RUN_ENDED, TERMINAL, TaskState
+from verdag.reports.explain import Explanation, Surroundings, clock_time
+from verdag.reports.html.drawing import drawing_of, state_of_task
+from verdag.reports.html.page import render
+from verdag.reports.html.text import tally
+from verdag.reports.html.why import story_of
+from verdag.reports.served import Served, UiLinks
 
 MOST_ROWS = 2_000
 
@@ -48,18 +52,19 @@ def run_page(
     around: Surroundings | None = None,
     history: Sequence[PastVerdict] = (),
     tries: Sequence[Instance] = (),
+    serve: Callable[[Instance | None], Served] | None = None,
 ) -> str:
-    """With `focus`, a task id or (task id, map index), the page leads from there back to the first cause.
+    """With `focus`, a task id or (task id, map index), the page leads from the first cause to there.
 
     `history` holds the run's verdicts, oldest first, and `tries` those of the focused instance.
+    A server gives `serve`, which is called with the first cause.
     """
     explained = Explanation(spec, instances, around)
-    by_task = defaultdict(list)
+    states = defaultdict(list)
     for instance in explained.instances:
-        by_task[instance.task_id].append(instance)
-    states = {task_id: [each.state for each in own] for task_id, own in by_task.items()}
-    focused = _focused(by_task, focus)
-    trail = explained.chain(focused) if focused else []
+        states[instance.task_id].append(instance.state)
+    story = story_of(explained, focus) if focus else None
+    cause = story.first_cause.instance if story else None
     begin, end = _span(run, explained.instances)
     rows = [_row(instance, explained.sentence(instance), begin, end) for instance in _listed(explained.instances)]
     first_rows = {row.instance.task_id: row for row in reversed(rows)}
@@ -73,26 +78,29 @@ def run_page(
         drawing=drawing_of(spec),
         states={task_id: state_of_task(own) for task_id, own in states.items()},
         tips={task: tally(states[task]) if len(states[task]) > 1 else row.reason for task, row in first_rows.items()},
-        tally=tally([instance.state for instance in explained.instances]),
-        trail=trail,
+        tally=tally(instance.state for instance in explained.instances),
+        focus=focus if isinstance(focus, str) else focus and focus[0],
+        story=story,
         tries=[_Row(each, explained.sentence(each)) for each in tries] if len(tries) > 1 else (),
-        marked={link.instance.task_id for link in trail},
-        centre=focused.task_id if focused else next((t for t, own in states.items() if TaskState.FAILED in own), None),
+        marked={link.instance.task_id for link in story.links} if story else (),
+        centre=cause.task_id if cause else next((t for t, own in states.items() if TaskState.FAILED in own), None),
+        by_hand={each.task_id for each in explained.instances if each.reason and each.reason.is_mark},
         rows=rows,
         left_out=len(explained.instances) - len(rows),
         began=begin,
         took=_duration((end - begin).total_seconds()),
         ended=run.state in RUN_ENDED,
+        moments=_moments(run, [*explained.instances, *tries]),
+        served=serve(cause) if serve else None,
+        ui=UiLinks(run) if serve else None,
     )
 
 
-def _focused(by_task: dict[str, list[Instance]], focus: InstanceKey | str | None) -> Instance | None:
-    if focus is None:
-        return None
-    task_id, index = (focus, None) if isinstance(focus, str) else focus
-    own = by_task.get(task_id, [])
-    telling = state_of_task([each.state for each in own])
-    return min(own, key=lambda each: (each.map_index != index, each.state != telling), default=None)
+def _moments(run: Run, instances: Iterable[Instance]) -> dict[str, datetime]:
+    """The times that sentences can name, by how they write them."""
+    waiting = (each for each in instances if each.state not in TERMINAL)
+    moments = [run.run_after, *(at for each in waiting for at in (each.queued_at, each.start_date, each.due_at))]
+    return {clock_time(moment): moment for moment in moments if moment}
 
 
 def _listed(instances: Iterable[Instance]) -> list[Instance]:
