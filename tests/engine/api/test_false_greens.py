@@ -1,10 +1,11 @@
 """Listing, grouping and acknowledging false greens."""
 
 import json
+import re
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import event, func, select
 
 from tests.support.api import client_for
 from tests.support.openapi import checked
@@ -12,7 +13,8 @@ from tests.support.specs import dag, task
 from verdag.core.model import limits
 from verdag.core.model.evidence import Decision, Verdict
 from verdag.core.model.spec import Fixed, Mapping
-from verdag.engine.store import pruning, runs
+from verdag.engine.store import pruning, runs, schema
+from verdag.engine.store.tables import metadata
 from verdag.engine.store.tables.acknowledgements import acknowledgement
 
 LIST = "/verdag/v1/falseGreens"
@@ -52,7 +54,7 @@ def rerun(client, engine, **ends):
 
 @pytest.fixture
 def first(engine):
-    return end_green(engine, "orders", "first", load='ValueError: 100% of "amount" is null')
+    return end_green(engine, "orders", "first", load="ValueError: no amount")
 
 
 @pytest.fixture
@@ -79,9 +81,9 @@ def test_each_filter_narrows_the_list(client, several):
         ({"acknowledged": False, "task_id": "load"}, ["third", "quiet"]),
         ({"search": "STOC"}, ["quiet"]),
         ({"search": "thir"}, ["third"]),
-        ({"search": "publish failed"}, ["second"]),
-        ({"search": '"amount"'}, ["first"]),
-        ({"search": "%"}, ["first"]),
+        ({"search": "publ"}, ["second"]),
+        ({"search": "%"}, []),
+        ({"search": "no disk"}, []),
     ]
     assert [(asked, ids(client, **asked)) for asked, _ in expected] == expected
 
@@ -95,7 +97,7 @@ def test_groups_count_every_run_and_each_has_its_filter(client, several):
     client.put(ACKNOWLEDGEMENT, json={"note": "Seen."})
     assert groups() == ([("orders", 4, 3, "held"), ("stock", 1, 1, "quiet")], 2)
     assert groups(limit=1, offset=1) == ([("stock", 1, 1, "quiet")], 2)
-    assert groups(search="null") == ([("orders", 1, 0, "first")], 1)
+    assert groups(search="firs") == ([("orders", 1, 0, "first")], 1)
     by_cause = [
         ("orders", "HOLD", None, 1, 1, "held"),
         ("orders", "REPAIR", "load", 2, 1, "third"),
@@ -209,3 +211,22 @@ def test_the_marks_are_for_what_is_on_the_screen(client, engine, several):
 def test_the_pages_own_address_leads_into_the_ui(store):
     reply = client_for(store).get("/verdag/pages/falseGreens?dag_id=a%26b", follow_redirects=False)
     assert reply.headers["location"] == "/plugin/false-greens?dag_id=a%26b&group_by=none"
+
+
+@pytest.mark.parametrize("migrated", [False, True])
+def test_sqlite_reads_no_accepted_run_to_find_the_false_greens(store, migrated):
+    if migrated:  # the order in which indexes were made can sway its choice
+        with store.write() as tx:
+            metadata.drop_all(tx)
+            schema.stamp.drop(tx)
+            schema.migrate(tx)
+    client, sent, since = client_for(store), [], "2026-01-01T00:00:00Z"
+    event.listen(store.engine, "before_cursor_execute", lambda _, __, sql, values, *___: sent.append((sql, values)))
+    for query in ("?offset=1", f"?end_date_gte={since}", "?dag_id=a", "/groups", "/groups?group_by=cause"):
+        client.get(LIST + query).raise_for_status()
+    client.post("/verdag/ui/marks", json={"dag_ids": ["a", "b"], "dag_runs": [["a", "1"], ["a", "2"]], "since": since})
+    asked = [(sql, values) for sql, values in sent if "!= 'ACCEPT'" in sql]
+    with store.read() as tx:
+        plans = [str(tx.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all()) for sql, values in asked]
+    assert len(plans) == 8
+    assert [plan for plan in plans if not re.search(r"ix_dag_run_false_green|dag_id=\? AND run_id=\?", plan)] == []

@@ -86,7 +86,7 @@ function Search({ text, onSearch }) {
     }, TYPING_MS);
   }
 
-  const hint = "Search DAGs, runs and reasons";
+  const hint = "Search by DAG, run or cause";
   return h("input", { ref: field, type: "search", placeholder: hint, "aria-label": hint, onChange });
 }
 

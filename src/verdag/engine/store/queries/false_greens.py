@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-import msgspec
 from sqlalchemy import Connection, Row, Text, exists, false, func, literal_column, or_, select, type_coerce, types
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -63,11 +62,9 @@ _CAUSE = (
 )
 
 
-def _mentions(text: str) -> Condition:
-    """The reasons are stored as JSON, and shown without their backticks."""
-    stored = msgspec.json.encode(text.replace("`", "")).decode()[1:-1]
-    reasons = _of_latest_verdict(func.replace(_REASONS, "`", "", type_=Text))
-    return or_(holds(dag_run.c.dag_id, text), holds(dag_run.c.run_id, text), holds(reasons, stored))
+def _is_named(text: str) -> Condition:
+    """Not the reasons: old ones are masked only as they are read, and a search would give their secrets away."""
+    return or_(holds(dag_run.c.dag_id, text), holds(dag_run.c.run_id, text), holds(_CAUSE, text))
 
 
 FALSE_GREENS = Listing(
@@ -80,7 +77,7 @@ FALSE_GREENS = Listing(
         "task_id": equal(_CAUSE),
         "has_task": flag(_CAUSE.is_not(None)),
         "acknowledged": flag(_ACKNOWLEDGED),
-        "search": Filter(Term, _mentions),
+        "search": Filter(Term, _is_named),
         **bounds("end_date", dag_run.c.end_date),
     },
     orders=RUNS.orders,

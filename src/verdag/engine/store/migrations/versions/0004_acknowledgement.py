@@ -1,4 +1,4 @@
-"""Adds the acknowledgements of false greens."""
+"""Adds the acknowledgements of false greens, and the indexes that list them."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,3 +20,10 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_key"], ["dag_run.key"], name="fk_acknowledgement_run_key", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("run_key", name="pk_acknowledgement"),
     )
+    false_green = sa.text("state = 'success' AND decision != 'ACCEPT'")
+    op.drop_index("ix_dag_run_false_green", "dag_run")
+    for name, columns in {
+        "ix_dag_run_false_green": ["state", "end_date"],
+        "ix_dag_run_false_green_of_dag": ["state", "dag_id", "run_id", "end_date", "decision", "standalone"],
+    }.items():
+        op.create_index(name, "dag_run", columns, sqlite_where=false_green, postgresql_where=false_green)
