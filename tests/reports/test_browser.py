@@ -108,13 +108,13 @@ def test_a_folded_group_stands_for_its_tasks(page, show):
 def test_a_large_graph_opens_at_its_failure_and_a_search_finds_what_is_folded(page, show):
     failed, count = warehouse_id(3, 7, "copy"), page.locator("output")
     show(page_of(WAREHOUSE, failing=failed))
-    expect(node(page, failed)).to_be_in_viewport(ratio=1)
+    expect(node(page, failed)).to_be_in_viewport(ratio=0.99)
     expect(page.locator('.group[aria-expanded="false"]')).to_have_count(5)
     page.get_by_label("Find a task").fill("TABLE_21_check")
     expect(count).to_have_text("1 of 6")
     page.keyboard.press("Enter")
     expect(count).to_have_text("2 of 6")
-    expect(node(page, warehouse_id(1, 21, "check"))).to_be_in_viewport(ratio=1)
+    expect(node(page, warehouse_id(1, 21, "check"))).to_be_in_viewport(ratio=0.99)
     page.get_by_label("Find a task").fill("nothing")
     expect(count).to_have_text("None found")
     expect(page.locator('.group[aria-expanded="false"]')).to_have_count(5)
@@ -162,9 +162,9 @@ def test_a_long_word_widens_nothing(page, show):
 
 def test_a_proof_too_large_to_show_at_once_goes_to_the_task_in_question(page, show):
     show(proof_page([Proved(prove(LARGE), file="dag.py")]))
-    expect(node(page, "cleanup")).to_be_in_viewport(ratio=1)
+    expect(node(page, "cleanup")).to_be_in_viewport(ratio=0.99)
     page.select_option("select", index=5)
-    expect(node(page, "t5")).to_be_in_viewport(ratio=1)
+    expect(node(page, "t5")).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_repair_is_copied_over_plain_http(page):

@@ -21,10 +21,14 @@ def test_the_end_of_a_log_has_its_last_entries_at_their_offsets():
     assert texts(b"") == []
 
 
-def test_a_line_that_was_cut_is_shown_only_if_there_is_no_other():
+def test_a_line_that_was_cut_is_never_shown():
     assert texts(log("first", "second")[3:], 3) == ["second"]
-    [text] = texts(log("x" * 100_000 + " the end")[50:], 50)
-    assert "the end" in text and len(text) < ENTRY_CHARS + 10
+    assert texts(log("the only line")[3:], 3) == ["The last line is too long to show here."]
+
+
+def test_a_long_line_keeps_both_its_ends():
+    [text] = texts(log(f"begin {'x' * 100_000} end"))
+    assert text.startswith("begin") and text.endswith("end") and len(text) < ENTRY_CHARS + 10
 
 
 def test_an_error_has_its_frames_only_in_the_whole_log():

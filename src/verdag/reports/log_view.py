@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from verdag.masking.records import masked_record
 from verdag.reports.terminal import printable
 
 TAIL_ENTRIES = 40
@@ -27,7 +28,7 @@ def readable(line: bytes) -> str:
 
 
 def last_entries(piece: bytes, start: int) -> list[LogEntry]:
-    """Of the piece of a log that goes from `start` to its end.
+    """Of the piece of a log that goes from `start` to its end, masked as the API masks it.
 
     An error is given without its frames, which would push out what a command printed before it failed.
     """
@@ -35,9 +36,11 @@ def last_entries(piece: bytes, start: int) -> list[LogEntry]:
     offset = start + len(piece.rstrip()) + 1
     for line in reversed(piece.rstrip().split(b"\n")):
         offset -= len(line) + 1
-        is_cut = offset == start > 0
-        if len(entries) == TAIL_ENTRIES or (is_cut and entries):
+        if offset == start > 0:  # a line without its beginning cannot be masked
+            return entries[::-1] or [LogEntry(offset, None, "info", "The last line is too long to show here.")]
+        if len(entries) == TAIL_ENTRIES:
             break
+        line = masked_record(line)
         fields = _fields(line) or {"event": line.decode(errors="replace")}
         text = printable("\n".join([_message(fields), *map(_exception, _errors(fields))]))
         if text.strip() and not text.startswith(("::group::", "::endgroup::")):  # these only fold Airflow's view

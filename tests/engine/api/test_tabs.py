@@ -65,6 +65,14 @@ def test_why_follows_the_log_of_the_first_cause(client, engine):
     assert "&lt;b&gt;disk&lt;/b&gt; full" in client.get(WHY).text
 
 
+def test_why_masks_a_log_as_the_api_does(client, engine):
+    engine.trigger(FLAWED)
+    write_log(engine, "load", "opened postgres://ann:hunter2@db/shop")  # as the first release may have stored it
+    [line] = client.get(f"/api/v2{RUN}/taskInstances/load/logs/1").json()["content"]
+    page = client.get(WHY).text
+    assert line["event"] in page and "hunter2" not in page
+
+
 def test_why_shows_no_log_of_a_try_that_was_cleared(client, engine):
     engine.trigger(FLAWED)
     engine.end("load")

@@ -79,7 +79,6 @@ def _served(store: Store, user: User, seen: StoredRun, cause: Instance | None) -
     url = router.prefix + _FINGERPRINT.format(dag_id=quote(run.dag_id, safe=""), dag_run_id=quote(run.run_id, safe=""))
     if not (cause and has_log(cause) and _may_read_logs(user)):
         return Served(url, seen.fingerprint())
-    # A log is masked before it is stored, so this is the text that the API gives.
     read = functools.partial(read_log, store, run.uid, *cause.key, cause.try_number)
     size = read(0, 0)[1]
     start = max(size - LOG_TAIL_BYTES, 0)
