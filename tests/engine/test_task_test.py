@@ -5,6 +5,7 @@ from tests.support.cli import verdag
 from verdag.engine.store import runs
 
 ABOVE = """
+from urllib.parse import quote
 from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
 
 class Loads(BaseOperator):
@@ -20,18 +21,21 @@ class Loads(BaseOperator):
 
     def resume(self, context, event):
         print("resumed on", context["ds"], "for", context["params"]["region"], "with", Variable.get("api_key"))
-        raise ValueError("no room")
+        print("encoded", quote(Variable.get("api_key")), file=sys.stderr)
+        raise ValueError("no room for " + quote(Variable.get("api_key")))
 """
 BODY = "Loads(task_id='load', rows=task(task_id='extract')(lambda: 1 / 0)())"
 
 
 def test_one_task_runs_under_a_debugger_and_nothing_is_stored(tmp_path, store, monkeypatch):
-    monkeypatch.setenv("AIRFLOW_VAR_API_KEY", "not-on-the-screen")
+    monkeypatch.setenv("AIRFLOW_VAR_API_KEY", "not on-the-screen")
     flags = ["--xcom", "extract=[20, 22]", "--conf", '{"region": "eu"}', "--logical-date", "2026-03-01"]
     done = verdag("tasks", "test", write_dag(tmp_path, BODY, ABOVE), "load", *flags, input="p sum(self.rows)\nc\n")
     assert "(Pdb) 42" in done.stdout
     assert "resumed on 2026-03-01 for eu with ***" in done.stdout
     assert done.stderr.splitlines()[-1].startswith("`load`: failed") and "no room" in done.stderr
+    assert "encoded ***" in done.stderr
+    assert "on-the-screen" not in done.stdout + done.stderr
     assert done.returncode == 2
     with store.read() as tx:
         assert runs.find_run(tx, tmp_path.name, "latest") is None

@@ -57,6 +57,24 @@ def test_secrets_are_masked_everywhere(world):
     assert ended.rendered("templated")["bash_command"] == "echo key=***"
 
 
+def test_a_secret_that_a_task_sets_is_masked_in_its_last_words(world):
+    ended = world.run("""
+        @task
+        def dies():
+            Variable.set("fresh_token", "just made/up")
+            print("last words just+made%2Fup", file=sys.stderr)
+            os._exit(3)
+        dies()
+    """)
+    assert ended["dies"].error == "last words ***"
+
+
+def test_a_known_secret_is_masked_in_what_describes_a_dag(world):
+    options = """doc_md=f"Log in with {os.environ['AIRFLOW_CONN_WAREHOUSE']} or password=yours." """
+    about = world.load("EmptyOperator(task_id='only')", options=options).spec.about
+    assert about.doc_md == "Log in with postgres://loader:***@db.invalid/sales or password=yours."
+
+
 def test_a_task_has_neither_our_credentials_nor_airflows_database(world):
     ended = world.run("""
         @task

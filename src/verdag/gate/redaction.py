@@ -4,12 +4,20 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
-from verdag.masking import MASK, SHORTEST_UNMISTAKABLE, Secrets, hidden, is_secret, is_sensitive, may_hold_secret
+from verdag.masking import (
+    MASK,
+    SHORTEST_UNMISTAKABLE,
+    Secrets,
+    hidden,
+    is_sensitive,
+    may_hold_secret,
+    mentions_a_name,
+)
 from verdag.masking.signs import signed
 
 _JSON_START = re.compile(r"\[?\{")
+_in_replies = Secrets(spared={"map_lengths"})  # its keys are task ids, such as `refresh_token`
 
 
 def without_secrets(body: bytes, secrets: Iterable[str]) -> bytes:
@@ -51,28 +59,14 @@ def _masked_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _redacted_line(line: str) -> str:
-    if not may_hold_secret(line):
+    if not (mentions_a_name(line) or may_hold_secret(line)):
         return line
     if start := _JSON_START.search(line):
         try:
             value = json.loads(line[start.start() :])
-            masked = _redacted_value(value)
+            masked = _in_replies.hide(value)
         except (ValueError, RecursionError):
             return hidden(line)
         rest = line[start.start() :] if masked == value else json.dumps(masked)
         return hidden(line[: start.start()]) + rest
     return hidden(line)
-
-
-def _redacted_value(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted_member(key, inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_redacted_value(inner) for inner in value]
-    return hidden(value) if isinstance(value, str) else value
-
-
-def _redacted_member(key: str, value: Any) -> Any:
-    if key == "map_lengths":  # its keys are task ids, such as `refresh_token`
-        return value
-    return MASK if is_secret(key, value) else _redacted_value(value)

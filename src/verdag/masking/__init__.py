@@ -7,7 +7,16 @@ secrets  puts these together, for text and for nested values
 records  applies that to a line of a log
 """
 
-from verdag.masking.names import is_secret, is_sensitive
+from verdag.masking.names import is_secret, is_sensitive, mentions_a_name
 from verdag.masking.secrets import MASK, SHORTEST_UNMISTAKABLE, Secrets, hidden, may_hold_secret
 
-__all__ = ["MASK", "SHORTEST_UNMISTAKABLE", "Secrets", "hidden", "is_secret", "is_sensitive", "may_hold_secret"]
+__all__ = [
+    "MASK",
+    "SHORTEST_UNMISTAKABLE",
+    "Secrets",
+    "hidden",
+    "is_secret",
+    "is_sensitive",
+    "may_hold_secret",
+    "mentions_a_name",
+]

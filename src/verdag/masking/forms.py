@@ -71,7 +71,7 @@ def forms(secret: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=4096)
 def landmarks(secret: str) -> tuple[str, ...]:
     """Parts that all its forms have. Most text lacks them, and then the forms need be neither made nor sought."""
-    return tuple(sorted(_UNCHANGED.findall(secret), key=len, reverse=True)[:_MOST_LANDMARKS])
+    return tuple(sorted(_UNCHANGED.findall(secret), key=len, reverse=True)[:_MOST_LANDMARKS]) or ("",)
 
 
 def _encoded(texts: Iterable[str], encodings: Iterable[Encoding]) -> set[str]:

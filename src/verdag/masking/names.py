@@ -17,6 +17,10 @@ def is_sensitive(name: str) -> bool:
     return bool(sensitive_names().search(_normal(name)))
 
 
+def mentions_a_name(text: str) -> bool:
+    return bool(sensitive_names().search(lower(text)))
+
+
 def is_secret(name: object, value: object) -> bool:
     """Whether a value is a secret by its name alone."""
     if not (isinstance(name, str) and is_sensitive(name)) or value is True or not value:

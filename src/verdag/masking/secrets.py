@@ -1,6 +1,6 @@
 """Replaces secrets with the mask, in text and in nested values."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, overload
 
 from verdag.masking.forms import forms, landmarks
@@ -15,7 +15,9 @@ SHORTEST_UNMISTAKABLE = 8
 class Secrets:
     """The values that are known to be secret. One thread may add to them while another hides."""
 
-    def __init__(self, secrets: Iterable[str] = ()) -> None:
+    def __init__(self, secrets: Iterable[str] = (), *, spared: Container[str] = ()) -> None:
+        """`spared` names the members that are left as they are."""
+        self._spared = spared
         self._landmarks: dict[str, tuple[str, ...]] = {}
         self.add(secrets)
 
@@ -33,17 +35,19 @@ class Secrets:
         """A copy without the known secrets, and without those that a sign or a name gives away."""
         try:
             return self._member(name, value)
-        except RecursionError:  # it cannot be looked through
+        except Exception:  # it cannot be looked through: it holds itself, or an object of the user's raises
             return MASK
 
     def hide_known(self, text: str) -> str:
         return _covered(text, self._known_in(text))
 
     def may_be_in(self, text: str) -> bool:
-        """If not, `hide` changes neither this text nor, if it is JSON, its value."""
+        """If not, `hide` changes neither this text nor, if it is JSON, any string in it."""
         return has_signs(text) or any(self._known_in(text))
 
-    def _member(self, name: object, value: Any) -> Any:
+    def _member(self, name: Any, value: Any) -> Any:
+        if name in self._spared:
+            return value
         if name and is_secret(name, value):
             return MASK
         if isinstance(value, str):
@@ -60,7 +64,7 @@ class Secrets:
 
     def _known_in(self, text: str) -> Iterator[Span]:
         for secret, parts in tuple(self._landmarks.items()):
-            if len(secret) <= len(text) and all(map(text.__contains__, parts)):
+            if parts[0] in text and len(secret) <= len(text) and all(map(text.__contains__, parts[1:])):
                 for form in forms(secret):
                     stop = 0
                     while (start := text.find(form, stop)) >= 0:

@@ -7,7 +7,7 @@ import functools
 import re
 from collections.abc import Iterator
 
-from verdag.masking.names import is_secret, lower, sensitive_names
+from verdag.masking.names import is_secret, lower, mentions_a_name, sensitive_names
 
 Span = tuple[int, int]
 
@@ -15,7 +15,7 @@ _IN_A_URL = re.compile(
     r"""://[^\s:/@"\[]{0,256}+:(
         [^\s/"]+(?=@)
         | (?!\d*[/?\#])(?:[^\s/"@]|/(?!/))++(?=@)  # with a `/` that was not encoded, where no port is meant
-        | (?!\d*\.\.\.)[^\s/"@]++(?<=\.\.\.)\Z  # in a rendered field that was cut short
+        | (?!\d*\.\.\.)[^\s/"@]++(?<=\.\.\.)(?=["\n]|\Z)  # in a rendered field that was cut short
     )""",
     re.VERBOSE,
 )
@@ -26,12 +26,14 @@ _AFTER_A_NAME = r"""
         (?:=|\\{0,7}["']:[ ]?) (?P<quote>\\{0,7}["']) (?![\s,:)\]}]) (?P<quoted>(?:(?!(?P=quote))\\?.)*+)
         | (?:=(?!=)|:[ ](?:bearer|basic)[ ]) (?P<bare>[^\s"'&,;\\]++)
     )"""
+_WORDS = r"([\w.-]++(?: [^\W\d]++){0,2})"
+_BACKWARDS = {"=": re.compile(f"={_WORDS}"), ":": re.compile(rf""":(?:["']\\*+|(?<= :)){_WORDS}""")}
 _STANDS_FOR_A_VALUE = re.compile(r"None|null|[Tt]rue|[Ff]alse|\{\{.*|\$\{?[A-Z_]+\}?")
 
 
 def has_signs(text: str) -> bool:
-    """A quick test, which also holds for the JSON of a value that has a sign or a sensitive name."""
-    return bool(_IN_A_URL.search(text) or "__extra__=" in text or sensitive_names().search(lower(text)))
+    """A quick test, which also finds them in a text that has been written as JSON."""
+    return bool(_IN_A_URL.search(text)) or "__extra__=" in text or _has_a_name(text)
 
 
 def signed(text: str) -> Iterator[Span]:
@@ -39,8 +41,14 @@ def signed(text: str) -> Iterator[Span]:
         yield from (match.span(1) for match in _IN_A_URL.finditer(text))
     if "__extra__=" in text:
         yield from (match.span(1) for match in _ENCODED_EXTRA.finditer(text))
-    if "=" in text or ":" in text:
+    if _has_a_name(text):
         yield from _named(text)
+
+
+def _has_a_name(text: str) -> bool:
+    """The names are slow to search for, so only the few different words that stand before a value are searched."""
+    words = {word for mark, before in _BACKWARDS.items() if mark in text for word in before.findall(text[::-1])}
+    return bool(words) and mentions_a_name("\n".join(words)[::-1])
 
 
 def _named(text: str) -> Iterator[Span]:

@@ -4,10 +4,10 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TextIO
 
 import msgspec
 import structlog
@@ -35,6 +35,23 @@ write: Callable[[bytes], None] = to_stdout
 """Replaced where one process writes to many logs."""
 
 _readable = False
+
+
+class Masked:
+    """A text stream that goes to the terminal, with no agent between."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._stream.write(secrets.hide(text))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
 
 
 def configure(*, readable: bool) -> None:

@@ -15,6 +15,7 @@ from verdag.engine.store import dialects
 from verdag.engine.store.database import Store
 from verdag.engine.store.tables.remote import log_piece
 from verdag.engine.store.tables.runs import dag_run
+from verdag.masking.records import masked_record
 
 
 def append_log(tx: Connection, assignment: Assignment, piece_id: str, lines: bytes) -> None:
@@ -44,9 +45,9 @@ def log_lines(store: Store, run_uid: str, task_id: str, map_index: int, try_numb
     while piece := read_log(store, run_uid, task_id, map_index, try_number, offset, limits.MIB)[0]:
         offset += len(piece)
         *whole, partial = (partial + piece).split(b"\n")
-        yield from whole
+        yield from map(masked_record, whole)
     if partial:
-        yield partial
+        yield masked_record(partial)
 
 
 def _read_file(path: Path, start: int, length: int) -> tuple[bytes, int]:

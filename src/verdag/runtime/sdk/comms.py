@@ -41,7 +41,7 @@ class Comms:
             return None
         kind = msg.type
         if kind == "PutVariable":  # the SDK takes it for a secret only once it is read
-            masking.note(msg.value, msg.key)
+            masking.note_variable(msg.key, msg.value)
             self.share_secrets(wait=True)
         if kind in messages.ASKED:
             ask = self._asking(msg, next(self._numbers))

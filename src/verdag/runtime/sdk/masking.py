@@ -10,7 +10,7 @@ from typing import Any
 from airflow.configuration import conf
 from airflow.sdk import Connection
 
-from verdag.masking import MASK, SHORTEST_UNMISTAKABLE, Secrets, is_sensitive, may_hold_secret
+from verdag.masking import MASK, SHORTEST_UNMISTAKABLE, Secrets, is_sensitive, mentions_a_name
 from verdag.runtime.sdk.targets import Target, value_of
 
 _MODULE = "airflow.sdk._shared.secrets_masker"
@@ -31,16 +31,16 @@ def install() -> None:
     _ADD.wrap(_add)
     _BY_NAME.wrap(_is_sensitive)
     _REDACT.wrap(_redact)
-    secrets.hide("once=so that no fork compiles the patterns again", "name")
+    secrets.hide("token=x")  # compiles the patterns once, and not in each fork
     for secret in _configured():
-        note(secret)
+        _masker().add_mask(secret)
     # A task or its subprocess can print these without ever asking the SDK for them.
     _learn([each for each in _inherited() if len(each) >= SHORTEST_UNMISTAKABLE and not each.isalpha()])
 
 
-def note(value: Any, name: str | None = None) -> None:
-    """As the SDK's `mask_secret`, but needs no channel to the agent."""
-    _masker().add_mask(value, name)
+def note_variable(key: str, value: str | None) -> None:
+    if value and (is_sensitive(key) or _members(value)):  # the SDK warns of a short value, whatever its name
+        _masker().add_mask(value, key)
 
 
 def _learn(found: list[str]) -> None:
@@ -82,7 +82,7 @@ def _members(text: str) -> list[tuple[str, str]]:
                     (key, each) for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
                 )
 
-    if text.lstrip().startswith(("{", "[")) and may_hold_secret(text):
+    if text.lstrip().startswith(("{", "[")) and mentions_a_name(text):
         with suppress(ValueError, RecursionError):
             json.loads(text, object_pairs_hook=collect)
     return found

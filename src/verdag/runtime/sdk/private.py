@@ -11,7 +11,6 @@ _STANDARD = "airflow.providers.standard"
 
 # Secrets and logs. See also `masking`.
 redact = value_of(f"{_MASKER}:redact", "Masks the fields of a log record, which may be Kubernetes objects.")
-RedactedIO = value_of(f"{_MASKER}:RedactedIO", "Masks a task's output when it has the terminal.")
 configure_logging = value_of("airflow.sdk._shared.logging.structlog:configure_logging", "Sets the SDK's log levels.")
 SET_CONNECTION_CLASS = name_of(
     "airflow.sdk.bases.secrets_backend:BaseSecretsBackend._set_connection_class",

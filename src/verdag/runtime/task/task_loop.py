@@ -3,10 +3,10 @@
 import sys
 
 from verdag.core.model import wire
-from verdag.runtime import exit_handlers, forkserver, speedups
+from verdag.runtime import exit_handlers, forkserver, logs, speedups
 from verdag.runtime.channel import Channel
 from verdag.runtime.main_loop import MainLoop
-from verdag.runtime.sdk import private, task_patches
+from verdag.runtime.sdk import task_patches
 from verdag.runtime.task import callbacks, termination, triggers
 from verdag.runtime.task.attempt import Attempt
 
@@ -16,10 +16,8 @@ class TaskLoop(MainLoop):
 
     def __init__(self, channel: Channel, *, foreground: bool) -> None:
         super().__init__(channel, foreground=foreground)
-        if foreground:  # no agent stands between this process and the terminal
-            errors = private.RedactedIO()
-            errors.target = sys.stderr
-            sys.stdout, sys.stderr = private.RedactedIO(), errors
+        if foreground:
+            sys.stdout, sys.stderr = logs.Masked(sys.stdout), logs.Masked(sys.stderr)
         termination.install()
         task_patches.install()
         speedups.install(speedups.FOR_TASKS)

@@ -16,6 +16,7 @@ from verdag.engine.store.queries.configuration import EVENTS
 from verdag.engine.store.queries.dags import BUNDLE, IMPORT_ERRORS
 from verdag.engine.store.queries.filters import RowKey
 from verdag.engine.store.queries.listing import ListParams, Page
+from verdag.masking import hidden
 
 router = new_router()
 
@@ -74,7 +75,7 @@ def _import_error(row: Row[Any]) -> Document:
         "file_token": file_token(row.file),
         "source_reference": None,
         "bundle_name": BUNDLE,
-        "stack_trace": row.message,
+        "stack_trace": hidden(row.message),
     }
 
 

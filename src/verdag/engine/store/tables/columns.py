@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 from sqlalchemy import BigInteger, Column, DateTime, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
 
+from verdag.masking import hidden, mentions_a_name
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -76,6 +78,26 @@ class Prose(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and value.replace("\0", "\N{SYMBOL FOR NULL}")
+
+
+class MaskedProse(Prose):
+    """A task masks it before it is stored. It is masked again as it is read, since an earlier release masked less."""
+
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and hidden(value)
+
+
+class MaskedJson(Json):
+    """As `MaskedProse`, for the strings in a value."""
+
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        if value and (mentions_a_name(value) or "://" in value):  # the scheduler reads thousands that have neither
+            value = msgspec.json.encode(hidden(msgspec.json.decode(value))).decode()
+        return super().process_result_value(value, dialect)
 
 
 def run_key(*, primary_key: bool = False) -> Column[int]:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Table, Text
 
-from verdag.engine.store.tables.columns import Json, Moment, Prose, instance_key, metadata
+from verdag.engine.store.tables.columns import MaskedJson, Moment, Prose, instance_key, metadata
 
 xcom = Table(
     "xcom",
@@ -18,7 +18,7 @@ rendered_fields = Table(
     "rendered_fields",
     metadata,
     *instance_key(),
-    Column("fields", Json(), nullable=False),
+    Column("fields", MaskedJson(), nullable=False),
 )
 
 # What a task keeps for its own later tries. Unlike its XComs, this outlasts a retry and a clear.
