@@ -85,7 +85,8 @@ def seen(tmp_path_factory):
             operator.post("/api/v2/dags/leaks/dagRuns", json={"dag_run_id": "run", "logical_date": None})
             server.wait_for_runs("leaks")
             server.wait_for(lambda: operator.get("/api/v2/importErrors").json()["total_entries"], "the import error")
-            server.stop()  # which lets the callbacks end
+            logs = [f"{RUN}/taskInstances/writes_{origin}/logs/1" for origin in ORIGINS]
+            server.wait_for(lambda: all("callback 0<" in operator.get(log).text for log in logs), "the callbacks")
             bundle = server.cli("collect", "--dag", "leaks", "--run-id", "run", "--out", folder / "bundles")
             yield Seen(server, store, Path(bundle.strip()))
 

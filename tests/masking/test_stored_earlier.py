@@ -7,6 +7,7 @@ from tests.support.engine import Engine
 from tests.support.specs import dag, task
 from verdag.core.model.logs import log_path
 from verdag.engine.store import task_data
+from verdag.reports.log_view import last_entries
 
 URI = "postgres://etl:Zq%40word@db/sales?sslpassword=Zq+key"
 SHOWN = "postgres://etl:***@db/sales?sslpassword=***"
@@ -32,6 +33,7 @@ def test_it_is_masked_as_it_is_read(any_store, cli):
     for text in (
         instance["reason"],
         *(viewer.get(f"{RUN}/taskInstances{path}").text for path in ("", "/load/tries", "/load/logs/1")),
+        str(last_entries(log.read_bytes(), 0)),
         cli("logs", "dag", "run", "load").stdout,
         cli("logs", "dag", "run", "load", "--json").stdout,
         cli("explain", "dag", "run").stdout,

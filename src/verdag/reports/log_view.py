@@ -41,7 +41,8 @@ def last_entries(piece: bytes, start: int) -> list[LogEntry]:
         if len(entries) == TAIL_ENTRIES:
             break
         line = masked_record(line)
-        fields = _fields(line) or {"event": line.decode(errors="replace")}
+        shown = masked_record(line)
+        fields = _fields(shown) or {"event": shown.decode(errors="replace")}
         text = printable("\n".join([_message(fields), *map(_exception, _errors(fields))]))
         if text.strip() and not text.startswith(("::group::", "::endgroup::")):  # these only fold Airflow's view
             entries.append(LogEntry(offset, _time(fields), str(fields.get("level", "info")), _abridged(text)))

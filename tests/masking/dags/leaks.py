@@ -8,7 +8,7 @@ import structlog
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, BaseOperator, BaseOperatorLink, Connection, task
 from airflow.sdk.exceptions import AirflowSkipException
-from airflow.triggers.base import BaseTrigger
+from leaky_trigger import Trigger
 from spellings import ORIGINS, spelled
 
 
@@ -39,20 +39,6 @@ class Writes(BaseOperator):
         structlog.get_logger().info("with a field", field=f"field {text}")
         subprocess.run(["printf", "%s\n", f"subprocess {text}"], check=True)
         raise ValueError(f"raised {text}")
-
-
-class Trigger(BaseTrigger):
-    def __init__(self, origin):
-        super().__init__()
-        self.origin = origin
-
-    def serialize(self):
-        return f"{__name__}.Trigger", {"origin": self.origin}
-
-    async def run(self):
-        self.log.info("trigger %s", text := spelled(self.origin))
-        raise ValueError(f"raised {text}")
-        yield
 
 
 class Defers(BaseOperator):

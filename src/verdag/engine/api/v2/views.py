@@ -24,6 +24,7 @@ from verdag.engine.operations import Touched
 from verdag.engine.store.database import CACHED_VERSIONS, Store
 from verdag.engine.store.instances import columns_from_spec
 from verdag.engine.store.queries import dags, instances
+from verdag.masking import hidden
 
 _OF_RUN = ("uid", "dag_id", "run_id", "logical_date", "run_after", "version_key")
 _outlines: dict[str, DagDetails] = {}  # by the version's uid
@@ -200,7 +201,7 @@ class Views:
             "operator_name": instance.operator,
             "priority_weight": outline.graph.priority.get(instance.task_id),
             "executor": None,
-            "executor_config": str(task.executor_config if task else {}),
+            "executor_config": str(hidden(task.executor_config) if task else {}),
             "state": None if tried.state == TaskState.NONE else tried.state,
             "try_number": tried.try_number,
             "max_tries": tried.max_tries,
