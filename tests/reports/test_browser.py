@@ -17,13 +17,13 @@ from verdag.reports.served import Served
 pytestmark = pytest.mark.service
 
 BOXES = """selector => [...document.querySelectorAll(selector)]
-    .filter(each => each.style.display !== "none")
+    .filter(each => each.getAttribute("display") !== "none")
     .map(each => each.querySelector("rect").getBoundingClientRect().toJSON())"""
 STAND_IN_SERVER = """
-    Object.assign(window, { asked: [], answers: true });
+    window.asked = [];
     window.fetch = async (url) => {
         asked.push(url);
-        return answers ? { ok: true, text: () => "same" } : new Promise(() => {});
+        return { ok: true, text: () => "same" };
     };
     window.hide = (hidden) => {
         Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
@@ -194,7 +194,7 @@ def test_a_served_page_asks_little_and_nothing_while_it_is_hidden(page):
     page.evaluate("hide(true)")
     page.clock.run_for(60_000)
     assert page.evaluate("asked") == asked
-
-    page.evaluate("answers = false, hide(false)")
-    page.clock.run_for(1)
-    expect(page.get_by_text("Checking whether the run has changed")).to_be_visible()
+    doubt = page.get_by_text("Checking whether the run has changed")
+    expect(doubt).to_be_visible()
+    page.evaluate("hide(false)")
+    expect(doubt).to_be_hidden()

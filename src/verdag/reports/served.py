@@ -23,7 +23,7 @@ class UiLinks(Struct):
     of_run: Run
 
     def run(self) -> str:
-        return f"/dags/{quote(self.of_run.dag_id, safe='')}/runs/{quote(self.of_run.run_id, safe='')}"
+        return f"/dags/{_part(self.of_run.dag_id)}/runs/{_part(self.of_run.run_id)}"
 
     def task(self, instance: Instance) -> str:
         return f"{self._instance(instance)}/details"
@@ -36,7 +36,12 @@ class UiLinks(Struct):
 
     def _instance(self, instance: Instance) -> str:
         index = f"/mapped/{instance.map_index}" if instance.map_index >= 0 else ""
-        return f"{self.run()}/tasks/{quote(instance.task_id, safe='')}{index}"
+        return f"{self.run()}/tasks/{_part(instance.task_id)}{index}"
+
+
+def _part(name: str) -> str:
+    """As the UI spells it, or else it does not show which tab is open."""
+    return quote(name, safe=":+")
 
 
 def has_log(instance: Instance) -> bool:

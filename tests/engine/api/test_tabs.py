@@ -55,6 +55,17 @@ def test_a_page_does_not_hold_for_a_new_run_of_the_same_id(client, engine):
     assert not holds()
 
 
+def test_earlier_verdicts_are_kept_apart_from_the_current_one(client, engine):
+    engine.trigger(FLAWED)
+    engine.finish(load="failed")
+    assert "Earlier verdicts" not in client.get(VERDICT).text
+    client.post(f"/api/v2{RUN}/clear", json={"dry_run": False})
+    engine.settle()
+    assert "Earlier verdicts: REPAIR<" in client.get(VERDICT).text
+    engine.finish()
+    assert "Earlier verdicts: REPAIR<" in client.get(VERDICT).text
+
+
 def test_why_follows_the_log_of_the_first_cause(client, engine):
     engine.trigger(FLAWED)
     engine.begin("load")
@@ -103,4 +114,4 @@ def test_links_name_the_index_and_the_try(client, engine):
     engine.trigger(dag(task("load", mapping=Mapping(Fixed(2))), task("publish", "load")), "a:b+c")
     engine.finish(**{"load[1]": "failed"})
     page = client.get("/verdag/pages/dags/dag/dagRuns/a:b+c/taskInstances/publish/why").text
-    assert 'href="/dags/dag/runs/a%3Ab%2Bc/tasks/load/mapped/1?try_number=1">Open its log' in page
+    assert 'href="/dags/dag/runs/a:b+c/tasks/load/mapped/1?try_number=1">Open its log' in page

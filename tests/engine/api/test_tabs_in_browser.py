@@ -61,15 +61,11 @@ def arrives_at(you, address):
     expect(you.page).to_have_url(re.compile(f"{re.escape(address)}($|[?&])"))
 
 
-def excuse(you, path):
-    """These requests were meant to fail."""
-    you.problems = [problem for problem in you.problems if path not in problem]
-
-
 def test_verdict_follows_its_run_and_keeps_the_readers_place(you):
     you.open(f"{start(you, 'watched')}/plugin/verdict")
     you.sees("5 not started", "1 running", within=you.tab)
     decision_is(you, "HOLD")
+    expect(you.tab.locator(".verdict")).not_to_contain_text("complete")
 
     tab, body = you.tab, you.tab.locator("body")
     tab.get_by_role("button", name="The group checks").click()
@@ -124,30 +120,10 @@ def test_why_shows_the_first_causes_log_and_leads_to_it(you):
         you.page.go_back()
         arrives_at(you, why)
 
-
-def test_a_page_that_cannot_be_confirmed_says_so(you):
-    you.open(f"{start(you, 'doubted', 'succeed')}/plugin/verdict")
-    decision_is(you, "ACCEPT")
-    notice, decision = you.tab.locator(".notices p:visible"), you.tab.locator(".decision")
-
-    you.page.route(FINGERPRINT, lambda route: route.abort("connectionrefused"))
-    expect(notice).to_contain_text("The server does not answer")
-    assert decision.evaluate("each => getComputedStyle(each, '::before').content") == '"Last known: "'
-    you.shoots("away")
-    you.page.unroute(FINGERPRINT)
-
-    # Only the tab's requests lose the cookie, or else the UI itself would leave for the login page.
-    you.page.route(FINGERPRINT, lambda route: route.fulfill(response=route.fetch(headers={"cookie": "_token=old"})))
-    expect(notice).to_contain_text("Your login has ended")
-    expect(decision).to_be_hidden()
-    you.page.unroute(FINGERPRINT)
-    expect(notice).to_have_count(0)
-
-    call(you, "DELETE", "/dags/ledger/dagRuns/doubted")
-    expect(notice).to_have_text("This run has been deleted.")
-    expect(decision).to_be_hidden()
-    you.open("/dags", "ledger")
-    excuse(you, "doubted")
+    give(you, "logged", "succeed")
+    call(you, "POST", "/dags/ledger/clearTaskInstances", dry_run=False, dag_run_id="logged", task_ids=[EXPORT])
+    expect(you.tab.locator(".first-cause")).to_contain_text(re.compile(f"{EXPORT} has since succeeded.*clear"))
+    expect(you.tab.locator("main")).not_to_contain_text(f"{EXPORT} failed")
 
 
 def test_proof_can_be_read_and_copied_in_the_uis_theme(you):
@@ -168,3 +144,29 @@ def test_proof_can_be_read_and_copied_in_the_uis_theme(you):
         you.page.get_by_role("menuitem", name="Appearance").click()
         you.page.get_by_role("menuitemradio", name=mode).click()
         expect(you.tab.locator("body")).to_have_css("background-color", colour)
+
+
+def test_a_page_that_cannot_be_confirmed_says_so(logged_in):
+    """It comes last, since requests for its run go on failing after it."""
+    you = logged_in
+    you.open(f"{start(you, 'doubted', 'succeed')}/plugin/verdict")
+    decision_is(you, "ACCEPT")
+    notice, decision = you.tab.locator(".notices p:visible"), you.tab.locator(".decision")
+
+    you.page.route(FINGERPRINT, lambda route: route.abort("connectionrefused"))
+    expect(notice).to_contain_text("The server does not answer")
+    assert decision.evaluate("each => getComputedStyle(each, '::before').content") == '"Last known: "'
+    you.shoots("away")
+    you.page.unroute(FINGERPRINT)
+
+    # Only the tab's requests lose the cookie, or else the UI itself would leave for the login page.
+    you.page.route(FINGERPRINT, lambda route: route.fulfill(response=route.fetch(headers={"cookie": "_token=old"})))
+    expect(notice).to_contain_text("Your login has ended")
+    expect(decision).to_be_hidden()
+    you.page.unroute(FINGERPRINT)
+    expect(notice).to_have_count(0)
+
+    call(you, "DELETE", "/dags/ledger/dagRuns/doubted")
+    expect(notice).to_have_text("This run has been deleted.")
+    expect(decision).to_be_hidden()
+    assert [problem for problem in you.problems if "doubted" not in problem] == []

@@ -74,7 +74,7 @@ def run_page(
         "run.html",
         run=run,
         verdict=verdict,
-        history=history if len(history) > 1 else (),
+        earlier=_earlier(history, run, verdict),
         drawing=drawing_of(spec),
         states={task_id: state_of_task(own) for task_id, own in states.items()},
         tips={task: tally(states[task]) if len(states[task]) > 1 else row.reason for task, row in first_rows.items()},
@@ -94,6 +94,12 @@ def run_page(
         served=serve(cause) if serve else None,
         ui=UiLinks(run) if serve else None,
     )
+
+
+def _earlier(history: Sequence[PastVerdict], run: Run, verdict: Verdict) -> Sequence[PastVerdict]:
+    """The last one that was stored is no news, unless the run has been cleared or would now be judged otherwise."""
+    is_current = history and run.state in RUN_ENDED and history[-1].decision == verdict.decision
+    return history[:-1] if is_current else history
 
 
 def _moments(run: Run, instances: Iterable[Instance]) -> dict[str, datetime]:

@@ -126,7 +126,7 @@ class Graph {
     this.drawLines();
     this.drawMatches();
     for (const box of [...this.tasks, ...this.groups]) {
-      box.element.style.display = box.shownAs === box ? "" : "none";
+      box.element.setAttribute("display", box.shownAs === box ? "inline" : "none");
       box.element.setAttribute("transform", `translate(${box.x} ${box.y})`);
       if (box.kind === "task") box.element.querySelector("rect").style.width = `${box.width}px`;
     }

@@ -1,6 +1,7 @@
 // A served page follows its run. It asks for the run's fingerprint, and for the page only when that has changed.
 
 const POLL_MS = 1500;
+const LONGEST_PAUSE_MS = 30_000;
 const TRUSTED_MS = 8000; // after this long without an answer, the page says that it may be out of date
 const PATIENCE_MS = 60_000;
 const STALE_BY_STATUS = { 401: "logged-out", 403: "logged-out", 404: "deleted" };
@@ -20,14 +21,15 @@ async function fetchText(url) {
 
 class Follower {
   constructor(main, afterChange) {
-    Object.assign(this, { main, afterChange, confirmedAt: Date.now() });
+    Object.assign(this, { main, afterChange });
+    this.confirm();
     document.querySelector(".notices a").search = new URLSearchParams({ next: location.pathname + location.search });
   }
 
   async run() {
     for (let took = 0; ; ) {
       // A page that is slow to make is asked for less often.
-      await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MS, Math.min(3 * took, TRUSTED_MS / 2))));
+      await new Promise((resolve) => setTimeout(resolve, Math.max(POLL_MS, Math.min(3 * took, LONGEST_PAUSE_MS))));
       while (document.hidden) {
         await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
       }
@@ -38,18 +40,20 @@ class Follower {
   }
 
   async check() {
-    const doubt = () => this.sayStale(document.body.dataset.stale ?? "slow");
-    const timer = setTimeout(doubt, this.confirmedAt + TRUSTED_MS - Date.now());
     try {
       const { fingerprint, fingerprintUrl } = this.main.dataset;
       if ((await fetchText(fingerprintUrl)) !== fingerprint) this.replace(await fetchText(location.href));
-      this.confirmedAt = Date.now();
-      this.sayStale(null);
+      this.confirm();
     } catch (error) {
       this.sayStale(error.staleness ?? "away");
-    } finally {
-      clearTimeout(timer);
     }
+  }
+
+  confirm() {
+    this.confirmedAt = Date.now();
+    this.sayStale(null);
+    clearTimeout(this.doubt);
+    this.doubt = setTimeout(() => this.sayStale(document.body.dataset.stale ?? "slow"), TRUSTED_MS);
   }
 
   replace(html) {

@@ -1,5 +1,8 @@
 // Makes an element like a newer one by changing only what differs. What stays keeps its scroll, focus and selection.
 
+// What the reader has opened, and where the graph has put its nodes.
+const KEPT_ATTRIBUTES = ["open", "transform", "display"];
+
 function morph(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== fresh.data) old.data = fresh.data;
@@ -8,7 +11,7 @@ function morph(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue; // `open` is the reader's
+    if (KEPT_ATTRIBUTES.includes(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
