@@ -41,7 +41,8 @@ $(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt
 
 test-airflow-3.4: $(NEXT)/.installed
 	$(NEXT)/bin/pytest $(PARALLEL) -rs -k 'not postgresql' tests/conformance tests/runtime tests/engine/api \
-		tests/core/timetables tests/core/planner/test_rules.py tests/gate/sources/test_real_airflow.py
+		tests/core/timetables tests/core/planner/test_rules.py tests/gate/sources/test_real_airflow.py \
+		tests/masking/test_everywhere.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 DAGS = Path(__file__).parent / "dags"
 ORIGINS = ["store", "extra", "key", "member", "environment", "unread", "backend", "by_hand"]
-FORMS = 17
+FORMS = 18
 MARK = "Zq"  # both ends of each secret, and nowhere else
 RUN = "/api/v2/dags/leaks/dagRuns/run"
 

@@ -60,6 +60,7 @@ FORMS = {
     "command": lambda text: repr([shlex.quote(text)]),
     "xtrace": lambda text: bash('set -x; : "$1"', text.replace("\n", " ")),
     "declare": lambda text: bash("x=$1; declare -p x", text.replace("\n", " ")),
+    "printf": lambda text: bash('printf %q "$1"', text.replace("\n", " ")),
     "sql": lambda text: text.replace("'", "''"),
 }
 
