@@ -71,6 +71,12 @@ def test_the_collectors_own_password_is_masked_in_every_form():
     assert redacted_reply(b"p@ss word, p%40ss%20word, p%40ss+word", ["p@ss word", "word"]) == b"***, ***, ***"
 
 
+def test_a_value_that_cannot_be_looked_through_is_masked_whole():
+    loop = []
+    loop += [loop, loop]
+    assert hidden(loop) == "***"
+
+
 def test_secrets_that_overlap_leave_nothing():
     assert Secrets(["abcde", "abcdefgh", "ghijk"]).hide("<abcdefghijk> <abcde>") == "<***> <***>"
 

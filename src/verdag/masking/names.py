@@ -14,7 +14,7 @@ _COUNT = re.compile(r"tokens|token_?count")  # of a language model
 
 
 def is_sensitive(name: str) -> bool:
-    return bool(sensitive_names().search(_normal(name)))
+    return _is_among(sensitive_names().pattern, name)
 
 
 def mentions_a_name(text: str) -> bool:
@@ -42,5 +42,9 @@ def lower(text: str) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
+def _is_among(names: str, name: str) -> bool:
+    return bool(re.search(names, _normal(name)))
+
+
 def _normal(name: str) -> str:
     return re.sub(r"[\W_]+", "_", lower(name)).strip("_")

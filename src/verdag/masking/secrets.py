@@ -1,6 +1,6 @@
 """Replaces secrets with the mask, in text and in nested values."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, overload
 
 from verdag.masking.forms import forms, landmarks
@@ -30,11 +30,33 @@ class Secrets:
     @overload
     def hide(self, value: str, name: str | None = None) -> str: ...
     @overload
-    def hide(self, value: Any, name: str | None = None) -> Any: ...
-    def hide(self, value: Any, name: str | None = None) -> Any:
-        """A copy without the known secrets, and without those that a sign or a name gives away."""
+    def hide(self, value: Any, name: str | None = None, others: Callable[[Any], Any] = ...) -> Any: ...
+    def hide(self, value: Any, name: str | None = None, others: Callable[[Any], Any] = lambda each: each) -> Any:
+        """A copy without the known secrets, and without those that a sign or a name gives away.
+
+        `others` masks the objects that JSON does not have.
+        """
+        texts: dict[str, str] = {}  # the rows of a large value repeat their keys, and much else
+
+        def member(name: Any, value: Any) -> Any:
+            if name in self._spared:
+                return value
+            if name and is_secret(name, value):
+                return MASK
+            if isinstance(value, str):
+                return texts.get(value) or texts.setdefault(value, self._hide_text(value))
+            if isinstance(value, dict):
+                copy = {member(None, key): member(key, inner) for key, inner in value.items()}
+                if "value" in value and is_secret(value.get("name"), value["value"]):  # as in a pod's environment
+                    copy["value"] = MASK
+                return copy
+            if isinstance(value, list | tuple):
+                items = [member(None, inner) for inner in value]
+                return items if isinstance(value, list) else tuple(items)
+            return value if value is None or isinstance(value, int | float) else others(value)
+
         try:
-            return self._member(name, value)
+            return member(name, value)
         except Exception:  # it cannot be looked through: it holds itself, or an object of the user's raises
             return MASK
 
@@ -45,22 +67,9 @@ class Secrets:
         """If not, `hide` changes neither this text nor, if it is JSON, any string in it."""
         return has_signs(text) or any(self._known_in(text))
 
-    def _member(self, name: Any, value: Any) -> Any:
-        if name in self._spared:
-            return value
-        if name and is_secret(name, value):
-            return MASK
-        if isinstance(value, str):
-            return _covered(value, [*self._known_in(value), *signed(value)])
-        if isinstance(value, dict):
-            copy = {self._member(None, key): self._member(key, inner) for key, inner in value.items()}
-            if is_secret(value.get("name"), value.get("value")):  # as Kubernetes lists environment variables
-                copy["value"] = MASK
-            return copy
-        if isinstance(value, list | tuple):
-            items = [self._member(None, inner) for inner in value]
-            return items if isinstance(value, list) else tuple(items)
-        return value
+    def _hide_text(self, text: str) -> str:
+        spans = [*self._known_in(text), *signed(text)]
+        return _covered(text, spans) if spans else text
 
     def _known_in(self, text: str) -> Iterator[Span]:
         for secret, parts in tuple(self._landmarks.items()):

@@ -41,7 +41,7 @@ def signed(text: str) -> Iterator[Span]:
         yield from (match.span(1) for match in _IN_A_URL.finditer(text))
     if "__extra__=" in text:
         yield from (match.span(1) for match in _ENCODED_EXTRA.finditer(text))
-    if _has_a_name(text):
+    if ("=" in text or ":" in text) and _has_a_name(text):
         yield from _named(text)
 
 

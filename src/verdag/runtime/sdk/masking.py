@@ -65,9 +65,9 @@ def _is_sensitive(original: Callable[..., bool], masker: Any, name: object) -> b
 
 
 def _redact(original: Callable[..., Any], masker: Any, item: Any, name: Any = None, *args: Any, **options: Any) -> Any:
-    """Ours goes first, since the SDK's can leave the end of a secret that begins with another."""
+    """Only objects such as sets and those of Kubernetes are left to the SDK."""
     if masker is _masker() and options.get("replacement", MASK) == MASK:  # a provider may have its own of either
-        item, name = secrets.hide(item, name), None
+        return secrets.hide(item, name, lambda other: original(masker, other))
     return original(masker, item, name, *args, **options)
 
 
