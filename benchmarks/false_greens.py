@@ -15,7 +15,6 @@ from pathlib import Path
 from sqlalchemy import insert, literal, select, update
 
 from benchmarks.api_scale import fill
-from benchmarks.scale import TASKS
 from tests.support.api import client_for
 from tests.support.postgres import Postgres
 from verdag.engine.store.database import Store
@@ -47,7 +46,7 @@ def judge(store, one_in):
         tx.execute(update(dag_run).where(dag_run.c.key % one_in == 0).values(decision="REPAIR"))
         rows = [
             {"run_key": key, "run_state": "success", "decision": decision, "created_at": DAYS[0]}
-            | {"reasons": [f"`t{key % 7 % TASKS}` failed: it raised OSError: row {key}.", "The run is green. " * 10]}
+            | {"reasons": [f"`t{key % 7}` failed: it raised OSError: row {key}.", "The run is green. " * 10]}
             for key, decision in tx.execute(select(dag_run.c.key, dag_run.c.decision))
         ]
         tx.execute(insert(verdict), rows)

@@ -131,6 +131,22 @@ def test_the_warning_and_the_marks_belong_to_their_own_run(you):
         assert warning(you).count() == 0  # at once, and not after the next answer
 
 
+def test_the_warning_needs_no_header_and_a_silent_server_is_no_good_news(you):
+    you.open("/dags/noisy/runs/old-00")
+    you.sees("False green: REPAIR", within=you.page.get_by_test_id("header-card"))
+    you.presses("Collapse Details")
+    expect(you.page.get_by_test_id("header-card")).to_have_count(0)
+    expect(warning(you)).to_be_visible()
+    you.presses("Show Details")
+
+    problem = you.page.get_by_text("verdict cannot be checked")
+    you.page.route("**/falseGreens?*", lambda route: route.fulfill(body="<h1>A proxy's apology</h1>"))
+    you.open("/dags/mixed/runs/good")
+    expect(problem).to_be_visible()
+    you.page.unroute("**/falseGreens?*")
+    expect(problem).to_have_count(0)
+
+
 def test_the_home_page_follows_an_acknowledgement_and_its_undoing(you):
     named = you.page.get_by_role("alert", name="False greens").get_by_role("link", name=f"mixed / {DATED}")
     you.open("/")
@@ -138,6 +154,7 @@ def test_the_home_page_follows_an_acknowledgement_and_its_undoing(you):
     expect(you.page.get_by_role("link", name="noisy /")).to_have_count(0)
     you.shoots("home")
     named.click()
+    you.sees("False green: REPAIR", within=you.page.get_by_test_id("header-card"))
     you.presses("Acknowledge")
     you.page.keyboard.type("Loaded <b>by hand</b>\n")
     you.sees("False green: REPAIR", "Acknowledged by admin", "Loaded <b>by hand</b>", within=warning(you))

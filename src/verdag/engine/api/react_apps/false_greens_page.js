@@ -10,8 +10,8 @@ const PAGE_ROWS = 25;
 const TYPING_MS = 300;
 const GROUPINGS = { dag: "By DAG", cause: "By cause", none: "Each run" };
 const CHOICES = {
-  decision: { label: "Decision", options: { REPAIR: "REPAIR", HOLD: "HOLD" } },
-  acknowledged: { label: "Acknowledged", options: { false: "No", true: "Yes" } },
+  decision: { label: "Decision", options: { "": "Any", REPAIR: "REPAIR", HOLD: "HOLD" } },
+  acknowledged: { label: "Acknowledged", options: { "": "Any", false: "No", true: "Yes" } },
 };
 // The filters that only links set.
 const CHIPS = {
@@ -36,6 +36,7 @@ export function FalseGreensPage() {
     return falseGreensPage(Object.entries(wanted).filter(([, value]) => value !== ""));
   }
 
+  const isNarrowed = Object.keys(filters).length > 0 || offset > 0;
   const rows = data && (data.groups ?? data.dag_runs);
   return h(
     "main",
@@ -52,10 +53,10 @@ export function FalseGreensPage() {
       ),
     ),
     h(Chips, { filters, address }),
-    error && h(Problem, { error, what: "The list cannot be shown." }),
-    rows?.length === 0 && h("p", null, Object.keys(filters).length || data.total_entries ? "None match." : "There are none."),
+    error && h(Problem, { error, what: "The list cannot be read." }),
+    rows?.length === 0 && h("p", null, isNarrowed ? "None match." : "There are none."),
     rows?.length > 0 && (data.groups ? h(GroupTable, { groups: rows, address }) : h(RunTable, { runs: rows })),
-    data && h(Pages, { offset: Number(offset), limit: Number(limit), shown: rows.length, total: data.total_entries, address }),
+    data && h(Pages, { offset: +offset, limit: +limit, shown: rows.length, total: data.total_entries, address }),
   );
 }
 
@@ -92,8 +93,9 @@ function Search({ text, onSearch }) {
 
 function Choice({ name, value = "", onChoose }) {
   const { label, options } = CHOICES[name];
-  const entries = Object.entries({ "": "Any", ...options }).map(([key, text]) => h("option", { key, value: key }, text));
-  return h("label", null, `${label} `, h("select", { value, onChange: (event) => onChoose(event.target.value) }, entries));
+  const entries = Object.entries(options).map(([key, text]) => h("option", { key, value: key }, text));
+  const onChange = (event) => onChoose(event.target.value);
+  return h("label", null, `${label} `, h("select", { value, onChange }, entries));
 }
 
 function Chips({ filters, address }) {

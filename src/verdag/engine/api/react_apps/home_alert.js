@@ -8,7 +8,7 @@ const NAMED_RUNS = 3;
 export function HomeAlert() {
   const wanted = { acknowledged: false, end_date_gte: recently() };
   const { data, error } = useLive(withQuery(FALSE_GREENS, { ...wanted, limit: NAMED_RUNS }));
-  if (error) return h(Problem, { error, what: "False greens are not known." });
+  if (error) return h(Problem, { error, what: "False greens cannot be checked." });
   if (!data?.total_entries) return null;
   return h(
     "section",
@@ -22,7 +22,9 @@ export function HomeAlert() {
     h(
       "div",
       { className: "verdag-row" },
-      data.dag_runs.map((run) => h(Link, { key: run.verdict_id, to: verdictTab(run) }, `${run.dag_id} / ${run.run_id}`)),
+      data.dag_runs.map((run) =>
+        h(Link, { key: run.verdict_id, to: verdictTab(run) }, `${run.dag_id} / ${run.run_id}`),
+      ),
       h(Link, { to: falseGreensPage(wanted) }, h("strong", null, "See all")),
     ),
   );

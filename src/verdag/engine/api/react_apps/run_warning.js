@@ -7,9 +7,10 @@ import { useOnPageChange } from "./stock_page.js";
 
 export function RunWarning({ dagId, runId }) {
   const { data, error } = useLive(dagId && runId ? withQuery(FALSE_GREENS, { dag_id: dagId, run_id: runId }) : null);
-  // No warning must not be taken for good news when we do not know.
-  if (error) return h(BesideTheState, null, h(Problem, { error, what: "This run's verdict is not known." }));
-  return data?.dag_runs.map((run) => h(BesideTheState, { key: run.verdict_id }, h(Warning, { run }))) ?? null;
+  const run = data?.dag_runs[0];
+  // Silence would be taken for good news, so a failure to ask is shown too.
+  const problem = error && h(Problem, { error, what: "This run's verdict cannot be checked." });
+  return (run || error) && h(BesideTheState, null, problem, run && h(Warning, { key: run.verdict_id, run }));
 }
 
 // In the header that says "Success". Above the page, it would move the grid under the pointer at each click on a run.

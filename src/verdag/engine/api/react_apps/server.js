@@ -26,7 +26,8 @@ export async function change(method, path, body) {
   }
 }
 
-// Gives `data` and `error` for this very request, and in `lastData` what any request gave last. A null path asks nothing.
+// Gives the latest `data` for this very request, which stays if there is an `error` afterwards, and in `lastData` what
+// any request gave last. A null path asks nothing, and a `body` makes it a POST.
 export function useLive(path, { body, once = false } = {}) {
   const sent = JSON.stringify(body);
   const request = `${path} ${sent}`;
@@ -47,11 +48,11 @@ export function useLive(path, { body, once = false } = {}) {
       const { signal } = (asking = new AbortController());
       const began = performance.now();
       const outcome = await call(sent ? "POST" : "GET", path, sent, signal).then(
-        (data) => ({ data, lastData: data }),
+        (data) => ({ data, lastData: data, error: null }),
         (error) => ({ error }),
       );
       if (signal.aborted) return;
-      setAnswer({ request, ...outcome });
+      setAnswer((earlier) => ({ ...earlier, request, ...outcome }));
       // A server that is slow to answer is asked less often.
       const pause = Math.min(Math.max(PAUSE_MS.least, 5 * (performance.now() - began)), PAUSE_MS.most);
       if (!once || outcome.error) timer = setTimeout(ask, pause);

@@ -104,6 +104,8 @@ def existing_index(tx: Connection, run_key: int, task_id: str, wanted: int) -> i
 
 def groups(tx: Connection, ask: ListParams, by: Grouping) -> Page:
     """The one whose last run ended latest comes first. A row's `example` is the key of its newest run."""
+    if tx.dialect.name == "postgresql":  # compiling this query takes twice as long as running it
+        tx.exec_driver_sql("SET LOCAL jit = off")
     keys: list[Column] = [dag_run.c.dag_id]
     if by == "cause":
         keys += [dag_run.c.decision, _CAUSE.label("task_id")]
