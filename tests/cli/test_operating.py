@@ -89,6 +89,7 @@ def test_the_gate_reads_our_commands_as_it_reads_airflows(failed, cli, monkeypat
         ("shard", 0, "success"),
         ("shard", 1, "failed"),
     ]
+    assert len(seen.warnings) == 1  # none about the tags
     source.trigger("dag", "second", {})
     assert source.green_runs(None, None) == []
 

@@ -7,6 +7,7 @@ runs were marked or cleared through the API, as their ids say.
 import json
 import re
 import threading
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -78,7 +79,9 @@ class FaultyAirflow(ThreadingHTTPServer):
             case ["providers"]:
                 return page("providers", [{"package_name": "apache-airflow-providers-standard", "version": "1.22.1"}])
             case ["eventLogs"]:
-                events = self.runs[f"{query['dag_id'][0]}/{query['run_id'][0]}"]["events"]
+                prefix = f"{query['dag_id'][0]}/"
+                keys = [prefix + run for run in query.get("run_id", ())] or [k for k in self.runs if prefix in k]
+                events = [event for key in keys for event in self.runs[key]["events"]]
                 return page("event_logs", [each for each in events if each["event"] in query["included_events"]])
             case ["dagSources", dag]:
                 number = int(query["version_number"][0])
@@ -104,7 +107,10 @@ class FaultyAirflow(ThreadingHTTPServer):
             case ["dags", dag, "dagRuns", run]:
                 return self.runs[f"{dag}/{run}"]["run"]
             case ["dags", dag, "dagRuns", run, "taskInstances"]:
-                return page("task_instances", self.runs[f"{dag}/{run}"]["instances"])
+                rows = self.runs[f"{dag}/{run}"]["instances"]
+                for since in map(datetime.fromisoformat, query.get("updated_at_gte", ())):
+                    rows = [row for row in rows if datetime.fromisoformat(row.get("updated", row["end_date"])) >= since]
+                return page("task_instances", rows)
             case ["dags", _, "dagRuns", _, "taskInstances", task, "logs", number]:
                 return {"content": [{"event": f"try {number} of {task}, by {PASSWORD}"}]}
         raise KeyError(url.path)

@@ -1,20 +1,23 @@
-"""python -m tests.simulation FIRST [COUNT]: plays these seeds, and prints each one that fails."""
+"""python -m tests.simulation [--people] FIRST [COUNT]: plays these seeds, and prints each one that fails."""
 
 import logging
 import sys
 import tempfile
 import time
 import traceback
+from collections import Counter
 from pathlib import Path
 
+from tests.simulation.people import PeopleWorld
 from tests.simulation.world import World
 from verdag.engine.store.database import Store
 from verdag.settings import load_settings
 
 
-def main(first, count=1):
+def main(first, count=1, *, people):
     logging.disable(logging.WARNING)
     began, failed = time.process_time(), []
+    tally = Counter()
     in_memory = Path("/dev/shm")  # a crash here is an exception, so waiting for a disk would show nothing
     with (
         tempfile.TemporaryDirectory(dir=in_memory if in_memory.is_dir() else None) as home,
@@ -22,14 +25,17 @@ def main(first, count=1):
     ):
         for played, seed in enumerate(range(first, first + count), 1):
             try:
-                World(store, seed).play()
+                (PeopleWorld(store, seed, tally) if people else World(store, seed)).play()
             except Exception:
                 failed.append(seed)
                 print(f"seed {seed}: {traceback.format_exc()}", flush=True)
             if played % 5_000 == 0 or played == count:
                 seconds = time.process_time() - began
                 print(f"{played:,} seeds, {len(failed)} failed, {seconds:.0f} s of CPU", flush=True)
+    for kind, number in sorted(tally.items()):
+        print(f"{number:,} verdicts: {kind}")
     return bool(failed)
 
 
-sys.exit(main(*map(int, sys.argv[1:])) if len(sys.argv) > 1 else __doc__)
+numbers = [int(each) for each in sys.argv[1:] if each != "--people"]
+sys.exit(main(*numbers, people="--people" in sys.argv) if numbers else __doc__)

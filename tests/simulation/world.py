@@ -4,6 +4,7 @@ import random
 import shutil
 from contextlib import contextmanager
 from datetime import timedelta
+from types import MappingProxyType
 
 from sqlalchemy import bindparam, select
 
@@ -28,7 +29,7 @@ STORMY_MOVES = 60  # after these there are no more faults, and the run has to en
 CALM_MOVES = 2_000
 _RUN = select(*runs.RUN_COLUMNS).where(dag_run.c.key == bindparam("key"))
 _ROWS = select(*instances.INSTANCE_COLUMNS).where(task_instance.c.run_key == bindparam("key"))
-_USED = ("dag_run", "dag", "dag_version", "owner", "event_log")
+_USED = ("dag_run", "backfill", "notice", "dag", "dag_version", "owner", "event_log")
 
 
 class Crash(BaseException):
@@ -36,6 +37,8 @@ class Crash(BaseException):
 
 
 class World(Engine):
+    run_fields = MappingProxyType({})
+
     def __init__(self, store, seed):
         self.rng = random.Random(seed)
         with store.write(durable=False) as tx:
@@ -48,12 +51,16 @@ class World(Engine):
         self.reports = {}
         self.launches = set()
         super().__init__(store, parallelism=self.rng.choice([1, 3, 32, 32]), remote=self.remote)
-        self.spec = random_dag(self.rng, 8)
+        self.spec, version_key = self.first_version()
         self.graph, self.invariants = Graph(self.spec), Invariants(self.spec)
-        run = Run(dag_id="dag", run_id="run", version_key=self.register(self.spec), run_after=self.clock())
+        run = Run(dag_id="dag", run_id="run", version_key=version_key, run_after=self.clock(), **self.run_fields)
         with store.write(durable=False) as tx:
             self.run = runs.insert_run(tx, run, self.spec, self.clock())
         self.rows = self.observe()
+
+    def first_version(self):
+        spec = random_dag(self.rng, 8)
+        return spec, self.register(spec)
 
     def play(self):
         moves = [self.work] * 8 + [self.deliver] * 6 + [self.step] * 6 + [self.wait, self.step_and_fail, self.meddle]
@@ -80,10 +87,13 @@ class World(Engine):
             if not self.workers:
                 self.clock.now += timedelta(seconds=301)
 
-    def observe(self):
+    def read_rows(self):
         with self.store.read() as tx:
             self.run = runs.as_run(tx.execute(_RUN, {"key": self.run.key}).one())
-            rows = {row.key: row for row in map(instances.as_instance, tx.execute(_ROWS, {"key": self.run.key}))}
+            return {row.key: row for row in map(instances.as_instance, tx.execute(_ROWS, {"key": self.run.key}))}
+
+    def observe(self):
+        rows = self.read_rows()
         self.invariants.always(self.run, rows)
         return rows
 

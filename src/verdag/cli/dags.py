@@ -75,6 +75,15 @@ def list_dags(
 
 
 @app.command()
+def details(dag_id: str, output: OutputOption = OutputFormat.TABLE) -> None:
+    """Show one DAG, with its tags."""
+    with opened_store() as store, store.read() as tx:
+        tags = store.version(tx, dags.get_runnable_dag(tx, dag_id).version_key).spec.about.tags
+        found = [dag for dag in admin.listed_dags(tx) if dag.dag_id == dag_id]
+    print_rows((_described(dag) | {"tags": sorted(tags)} for dag in found), output)
+
+
+@app.command()
 def list_import_errors(output: OutputOption = OutputFormat.TABLE) -> int:
     """List the files that a server could not import. Exits with 1 if there are any, as Airflow does."""
     with opened_store() as store, store.read() as tx:

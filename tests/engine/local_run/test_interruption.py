@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from tests.gate.lab import contract_document, decided, saved
 from tests.support.cli import VERDAG, verdag
 from tests.support.services import DEADLINE, wait_for
 
@@ -73,6 +74,23 @@ def test_resume_repeats_only_what_was_cut_off(dag_file, run_json, cli, how):
 
     assert run_json(path, "--resume", "cut")["decision"] == "ACCEPT"
     assert path.with_name("ran").read_text().split() == ["first", "second", "second"]
+
+
+def test_a_file_that_is_edited_before_a_resume_is_not_credited_with_the_earlier_work(tmp_path, cli):
+    def save(revision):
+        tasks = [{"task_id": "a", "type": "empty"}, {"task_id": "b", "type": "empty", "depends_on": ["a"]}]
+        about = {"tags": [f"graph_revision:{revision}"]}
+        return saved(tmp_path / "dag.json", {"schema_version": "1.0", "dag_id": "d", "tasks": tasks, "about": about})
+
+    def gate(revision):
+        terms = saved(tmp_path / "terms.json", contract_document("ab", graph_revision=revision))
+        return decided(cli("gate", "--manifest", terms, "--run-id", "r"))
+
+    assert verdag("run", save("v1"), "--run-id", "r").returncode == 0
+    cli("tasks", "clear", "d", "--run-id", "r", "--task", "b", "--yes")
+    assert "has changed since the run began" in verdag("run", save("v2"), "--resume", "r").stderr
+    assert gate("v1") == ("HOLD", "The run's revision is `v2`, and the contract's is `v1`.")
+    assert gate("v2")[1].startswith("`a` ran on the revision `v1`")
 
 
 def test_runs_share_a_new_home_and_a_run_id_is_used_once(tmp_path):

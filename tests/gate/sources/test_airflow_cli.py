@@ -19,6 +19,7 @@ printf '%s\\n' "$@" >> arguments
 case "$1 $2" in
   "dags state") cat state; [ ! -e next ] || mv next state ;;
   "tasks states-for-dag-run") cat tasks ;;
+  "dags details") [ ! -e details ] || cat details ;;
   "dags list") echo '[{"dag_id": "lab_flawed"}]' ;;
   "dags list-runs") echo '[{"run_id": "r", "end_date": "2026-12-25T17:29:46+00:00"}]' ;;
   "info -o") echo '[{"apache_airflow": {"version": "3.3.2", "sql_alchemy_conn": "postgresql://af:in-info@db/af"}}]' ;;
@@ -28,8 +29,8 @@ esac
 
 @pytest.fixture
 def airflow(tmp_path):
-    def replaying(state=WARNING + GREEN, tasks=STATES, then=None):
-        for name, text in {"airflow": SCRIPT, "state": state, "tasks": tasks, "next": then}.items():
+    def replaying(state=WARNING + GREEN, tasks=STATES, then=None, details=None):
+        for name, text in {"airflow": SCRIPT, "state": state, "tasks": tasks, "next": then, "details": details}.items():
             if text is not None:
                 (tmp_path / name).write_text(text)
         return shlex.join(["sh", str(tmp_path / "airflow"), "DB_PASSWORD=in-command"])
@@ -46,6 +47,19 @@ def gate(cli):
 
 def test_the_false_green(gate, airflow):
     assert gate(airflow()) == ("REPAIR", "`transform` failed. `publish` was blocked (`upstream_failed`).")
+
+
+@pytest.mark.parametrize("form", [str, lambda tag: {"name": tag}, lambda tag: str({"name": tag, "dag_id": "d"})])
+def test_two_revision_tags_hold_whatever_the_conf_claims(gate, airflow, form):
+    def with_tags(*tags):
+        healthy = STATES.replace("upstream_failed", "success").replace("failed", "success")
+        return gate(airflow(tasks=healthy, details=WARNING + json.dumps([{"tags": list(map(form, tags))}])))
+
+    assert with_tags("graph_revision:v1", "sales") == ("ACCEPT", "")
+    assert with_tags("graph_revision:v1", "graph_revision:v2") == (
+        "HOLD",
+        "The DAG has several `graph_revision` tags: `v1` and `v2`. Keep one.",
+    )
 
 
 def test_output_from_a_terminal(gate, airflow):

@@ -1,6 +1,7 @@
 """Through Airflow's REST API, Verdag's own server gets the answers that a real Airflow gets."""
 
 import json
+import re
 import shutil
 
 import httpx
@@ -59,8 +60,12 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
         pinned = json.loads(FLAWED.read_text()) | {"graph_revision": None}
         pinned["source_sha256"] = source_hash((LAB / "lab.py").read_bytes())
         gate = ["gate", "--manifest", saved(tmp_path / "contract.json", pinned), "--run-id", run_id, "--wait", 120]
-        held = ("HOLD", "`transform` was marked `success` by admin, and the contract does not have `allow_marked`.")
-        assert decided(cli(*gate, *source)) == decided(cli(*gate)) == held
+        decision, reasons = decided(cli(*gate))
+        assert decided(cli(*gate, *source)) == (decision, reasons)
+        assert decision == "HOLD"
+        assert re.match(
+            r"`transform` was marked `success` by admin at [-\d]+ [:\d]+ UTC, and the contract does", reasons
+        )
 
         api.post("/api/v2/dags/parts/dagRuns", json={"dag_run_id": "r", "logical_date": None}).raise_for_status()
         terms = saved(tmp_path / "parts.json", contract_document(["divisors", "divide", "tidy"], dag_id="parts"))
@@ -74,3 +79,21 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
         wait_for(lambda: api.get("/api/v2/dags/parts/dagVersions").json()["total_entries"] == 2, "the mended version")
         api.post("/api/v2/dags/parts/dagRuns/r/clear", json={"dry_run": False}).raise_for_status()
         assert decided(cli(*gate, *source))[0] == decided(cli(*gate))[0] == "ACCEPT"
+
+        def clear(*task_ids, **options):
+            wanted = {"dry_run": False, "only_failed": False, "dag_run_id": "r", "task_ids": task_ids, **options}
+            api.post("/api/v2/dags/parts/clearTaskInstances", json=wanted).raise_for_status()
+            answer = decided(cli(*gate))
+            assert decided(cli(*gate, *source)) == answer
+            return answer
+
+        assert clear("divisors")[1].startswith("`divide[0]`, `divide[1]` and `divide[2]` rest on an earlier try of")
+        assert clear("divide", include_downstream=True) == ("ACCEPT", "")
+
+        (dags / "parts.py").write_text(PARTS.replace("[2, 1, 0]", "[3, 2, 1]").replace("v1", "v2"))
+        wait_for(lambda: api.get("/api/v2/dags/parts/dagVersions").json()["total_entries"] == 3, "the next revision")
+        saved(terms, json.loads(terms.read_text()) | {"graph_revision": "v2", "required_success": ["divisors", "tidy"]})
+        assert clear("tidy", run_on_latest_version=True)[1].startswith("`divisors` ran on the revision `v1`, and")
+        rows = api.get("/api/v2/dags/parts/dagRuns/r/taskInstances").json()["task_instances"]
+        numbers = {row["task_id"]: row["dag_version"]["version_number"] for row in rows}
+        assert numbers == {"divisors": 2, "divide": 2, "tidy": 3}

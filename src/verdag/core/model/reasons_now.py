@@ -16,7 +16,7 @@ _SINCE = {
     TaskState.REMOVED: "been removed",
 }
 _RULED_OUT = (TaskState.SKIPPED, TaskState.UPSTREAM_FAILED)
-_CLEAR = "so it is still to be cleared"
+_CLEAR = "so this task is still to be cleared"
 
 
 def describe_now(

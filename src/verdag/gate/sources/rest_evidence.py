@@ -35,7 +35,8 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     shown_log = read_audit_log(replies, dag_id, run_id)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
     unwitnessed = [each for each in instances if log.cannot_vouch_for(each)]
-    marks = unlogged_marks(replies, run, unwitnessed, updates)
+    # A move to another version may write every row, which is then no sign of a mark.
+    marks = unlogged_marks(replies, run, [each for each in unwitnessed if not versions.ran_on(each)], updates)
     rows = [_row(each, log.mark_of(each) or marks.get(each.key), versions) for each in instances]
     clears = _clears(run, log)
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))

@@ -1,7 +1,7 @@
 """Marks on instances of which a run's audit log knows nothing, as is the rule before Airflow 3.2.
 
 Such a mark leaves the instance's dates as they were, and a log entry only under the run and the task that the person
-had open, or none if it was made in bulk. But it writes the row, and nothing else writes a success after its task has.
+had open, or none if it was made in bulk. But it writes the row, which is otherwise left alone once its task is over.
 """
 
 from bisect import bisect_left
@@ -11,38 +11,37 @@ from urllib.parse import urlencode
 
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label, listing
-from verdag.core.model.states import TaskState
+from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.rest_audit_log import TASK_MARK, Mark, extra_of, state_set_by
 from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance
 from verdag.gate.sources.rest_updates import Updates
 
-_REPORTING = timedelta(seconds=2)  # from a task's end until its row has it, with the difference between clocks
+# The scheduler writes a row once more when the executor tells it that the task's process or pod is gone.
+_SETTLING = timedelta(minutes=5)
 _REQUEST = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
-_SKEW = timedelta(seconds=0.5)  # between the API server and the scheduler
 
 
 def unlogged_marks(
     replies: Replies, run: DagRun, unwitnessed: Sequence[TaskInstance], updates: Updates
 ) -> dict[InstanceKey, Mark]:
     ends = [each.end_date for each in unwitnessed if each.end_date]
-    if not ends or run.end_date is None:
+    if not ends or run.state not in RUN_ENDED:
         return {}
     requests = _marks_since(replies, run.dag_id, min(ends) - _REQUEST)
-    restart = _restart(run, ends)
+    quiet_spells = _quiet_spells(run, ends)
     marks = {}
     for instance in unwitnessed:
         if (ended := instance.end_date) is None:
             continue
         reaching = [event for event in requests if _may_reach(event, run, instance)]
-        if cut_short := [event for event in reaching if _cut_short(event, instance, ended)]:
-            marks[instance.key] = Mark.of(cut_short[-1])
-            continue
+        cut_short = [event for event in reaching if _cut_short(event, instance, ended)]
         later = [event for event in reaching if event.when > ended]
-        moments = [*(event.when for event in later), *(each for each in restart if each > ended)]
-        if updates.has(instance.key, min([*moments, max(run.end_date, ended) + _SKEW])):
-            marks[instance.key] = _author(instance.key, later, updates)
+        if found := cut_short or _writing(instance.key, later, updates):
+            marks[instance.key] = Mark.of(found[-1])
+        elif updates.has(instance.key, min(each for each in quiet_spells if each >= ended + _SETTLING)):
+            marks[instance.key] = Mark()
     return marks
 
 
@@ -64,10 +63,13 @@ def _marks_since(replies: Replies, dag_id: str, moment: datetime) -> list[Event]
     return [event for event in events if event.event == TASK_MARK and state_set_by(event) == TaskState.SUCCESS]
 
 
-def _restart(run: DagRun, ends: list[datetime]) -> list[datetime]:
-    """A mark clears what had failed below it, so it may have come just before the run was last queued."""
+def _quiet_spells(run: DagRun, ends: list[datetime]) -> list[datetime]:
+    """From when no row should be written: after the last task, and after the last one before the run's last clear.
+
+    A mark clears what had failed below it, so a run's last clear may be that of a mark.
+    """
     before = [end for end in ends if run.queued_at and end < run.queued_at]
-    return [max(run.queued_at - _REQUEST, max(before) + _REPORTING)] if before and run.queued_at else []
+    return [max(each) + _SETTLING for each in (ends, before) if each]
 
 
 def _may_reach(event: Event, run: DagRun, instance: TaskInstance) -> bool:
@@ -87,7 +89,7 @@ def _cut_short(request: Event, instance: TaskInstance, ended: datetime) -> bool:
     return was_under_way and _names(request, instance) and request.when <= ended <= request.when + _REQUEST
 
 
-def _author(key: InstanceKey, requests: list[Event], updates: Updates) -> Mark:
-    """By the request during which the row was written, if there is one."""
+def _writing(key: InstanceKey, requests: list[Event], updates: Updates) -> list[Event]:
+    """The request during which the row was last written, if there is one."""
     before = requests[: bisect_left(requests, True, key=lambda event: not updates.has(key, event.when))]
-    return Mark.of(before[-1]) if before and not updates.has(key, before[-1].when + _REQUEST) else Mark()
+    return [event for event in before[-1:] if not updates.has(key, event.when + _REQUEST)]
