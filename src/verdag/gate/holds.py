@@ -19,9 +19,12 @@ _UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
 
 def reasons_to_hold(question: GateQuestion) -> list[str]:
     """The one list, with or without a contract."""
-    of_the_evidence = (_unread, _provenance, _identity, other_revisions, _unended, _inventory, _unsound_rows)
-    checks = (*of_the_evidence, _expansions, marks_that_hold, outdated_work)
-    return [reason for check in checks for reason in check(question)]
+    doubts = [
+        each for check in (_unread, _provenance, _identity, other_revisions, _unended) for each in check(question)
+    ]
+    gaps = [each for check in (_inventory, _unsound_rows, _expansions) for each in check(question)]
+    # What is missing or unfinished comes first, and only then is it known what is left to clear.
+    return [*doubts, *gaps, *marks_that_hold(question), *(() if gaps else outdated_work(question))]
 
 
 def _unread(question: GateQuestion) -> Iterator[str]:

@@ -97,3 +97,5 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
         rows = api.get("/api/v2/dags/parts/dagRuns/r/taskInstances").json()["task_instances"]
         numbers = {row["task_id"]: row["dag_version"]["version_number"] for row in rows}
         assert numbers == {"divisors": 2, "divide": 2, "tidy": 3}
+        cells = api.get("/ui/grid/ti_summaries/parts?run_ids=r").json()["task_instances"]
+        assert {cell["task_id"]: cell["dag_version_number"] for cell in cells} == numbers

@@ -150,17 +150,21 @@ def _column(views: Views, run: Row[Any]) -> bytes:
 def _cells(views: Views, run: Row[Any]) -> list[_Cell]:
     outline = views.outline(run.version_key)
     enclosing, tasks = tree_of(outline).enclosing, outline.graph.tasks
-    number = (views.version_at(run.version_key) or {}).get("version_number")
+    earlier = grid.earlier_versions(views.tx, run.key) if run.clear_number else {}
+
+    def number(task_id: str) -> int | None:
+        return (views.version_at(earlier.get(task_id, run.version_key)) or {}).get("version_number")
+
     of_tasks: dict[str, _Cell] = {}
     of_groups: dict[str, _Cell] = {}
     for tally in grid.tallies(views.tx, run.key):
         task_id = tally[0]
         if task_id not in of_tasks:
             mapped = task_id in tasks and tasks[task_id].mapping
-            of_tasks[task_id] = _Cell(task_id, outline.display_name(task_id), number, {} if mapped else None)
+            of_tasks[task_id] = _Cell(task_id, outline.display_name(task_id), number(task_id), {} if mapped else None)
         of_tasks[task_id].add(tally)
         for group_id in enclosing.get(task_id, ()):
             if group_id not in of_groups:
-                of_groups[group_id] = _Cell(group_id, group_id, number, {})
+                of_groups[group_id] = _Cell(group_id, group_id, number(group_id), {})
             of_groups[group_id].add(tally)
     return list((of_tasks | of_groups).values())

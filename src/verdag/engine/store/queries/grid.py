@@ -44,6 +44,12 @@ def tallies(tx: Connection, run_key: int) -> Sequence[Tally]:
     return tx.execute(query).all()
 
 
+def earlier_versions(tx: Connection, run_key: int) -> dict[str, int]:
+    """The key of the oldest version of each task that ran before its run moved."""
+    query = select(_ti.task_id, func.min(_ti.version_key)).where(_ti.run_key == run_key, _ti.version_key.is_not(None))
+    return {row[0]: row[1] for row in tx.execute(query.group_by(_ti.task_id))}
+
+
 def tasks_with_notes(tx: Connection, run_key: int) -> frozenset[str]:
     return frozenset(tx.scalars(select(_ti.task_id).where(_ti.run_key == run_key, _ti.note.is_not(None))))
 
