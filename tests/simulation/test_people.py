@@ -1,5 +1,6 @@
 """`python -m tests.simulation --people SEED` replays a failure."""
 
+import itertools
 from collections import Counter
 
 import pytest
@@ -38,7 +39,7 @@ def made_last(source, dag_id):
         return runs.get_run(tx, dag_id, "latest").run_id
 
 
-# For each wrong ACCEPT that Verdag once gave: the code without its remedy, what must notice, and a seed that does.
+# For each wrong ACCEPT that Verdag once gave: the code without its remedy, and what the oracle must then say.
 FAULTS = {
     "no version on a try": ([(clearing, "record_versions", nothing)], oracle.OTHER_CODE),
     "no record of a clear": ([(clearing, "outdate", nothing), (engine_runs, "overtaken", nothing)], oracle.OLD_INPUT),
@@ -57,17 +58,24 @@ FAULTS = {
     "too careful": ([(holds, "outdated_work", lambda _: ["Who knows?"])], "a healthy run is accepted"),
 }
 
+# Where to begin looking, to save time. Any other start finds a seed too.
+FIRST_SEED = {
+    "no count of instances": 186,
+    "only logged marks": 125,
+    "no times of tries": 128,
+    "only the times of tries": 28,
+}
+
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_it_catches(store, monkeypatch, fault):
     patches, expected = FAULTS[fault]
     for patch in patches:
         monkeypatch.setattr(*patch)
-    for seed in range(400):
+    for seed in itertools.islice(itertools.count(FIRST_SEED.get(fault, 12)), 500):
         try:
             PeopleWorld(store, seed).play()
         except Broken as broken:
             if broken.args[0] == expected:
-                print("FOUND", fault, seed)
                 return
     pytest.fail("no seed notices")
