@@ -73,7 +73,7 @@ from triggers import Does
 
 class Local(BaseTrigger):
     def serialize(self):
-        return f"{__name__}.Local", {}
+        return f"{__name__}_on_a_worker.Local", {}  # whose copy of the file has another path, and so another name
 
     async def run(self):
         yield TriggerEvent("local")

@@ -75,9 +75,13 @@ def _define(path: Path, loaded: LoadedFile) -> list[DAG]:
     return dags
 
 
+def module_name(path: Path) -> str:
+    """Airflow's name for a DAG file's module: the virtualenv operators rebuild it when they unpickle a callable."""
+    return str(get_unique_dag_module_name(str(path)))
+
+
 def _import_source(path: Path) -> ModuleType:
-    # Airflow's name for the module: the virtualenv operators rebuild it when they unpickle a callable.
-    name = get_unique_dag_module_name(str(path))
+    name = module_name(path)
     loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None

@@ -26,7 +26,7 @@ from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Proceed
 from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
-from verdag.runtime.compiler import load_file
+from verdag.runtime.compiler.load import load_file, module_name
 from verdag.runtime.compiler.project import enter, project_of
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms, as_request
@@ -168,8 +168,10 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
         xcom_backend.install()
         _entered.add(code.file)
     module, _, name = deferral.classpath.rpartition(".")
-    if module.startswith("unusual_prefix_") and module not in sys.modules:  # the class is in the DAG file
-        load_file(project, code.file)
+    if module.startswith("unusual_prefix_"):  # the class is in the DAG file
+        module = module_name(project.root / code.file)  # the name follows the path, which a worker has elsewhere
+        if module not in sys.modules:
+            load_file(project, code.file)
     arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)
