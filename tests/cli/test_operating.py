@@ -94,6 +94,11 @@ def test_the_gate_reads_our_commands_as_it_reads_airflows(failed, cli, monkeypat
     assert source.green_runs(None, None) == []
 
 
+def test_clear_says_what_it_leaves_out_of_date(failed, cli):
+    done = cli("tasks", "clear", "dag", "--run-id", "first", "--task", "extract", "--yes")
+    assert "This leaves `shard` out of date" in done.stderr
+
+
 def test_clear_asks_first(ops, failed, cli, monkeypatch):
     arguments = "tasks", "clear", "dag", "-t", "^sh", "-d", "-f", "-s", "2026-01-01", "-o", "json"
     assert rows(cli(*arguments, "--dry-run"), "task_id", "map_index") == [("load", ""), ("shard", "1")]

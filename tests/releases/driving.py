@@ -106,7 +106,9 @@ def carry_on(site, env):
         api("PATCH", "/api/v2/pools/closed?update_mask=slots", slots=1)
         # This run has held an asset event back since it was a false green.
         api("POST", f"{path_of('orders', 'false_green')}/clear", dry_run=False, only_failed=True)
-        server.wait_for(lambda: api.get(path_of("orders", "false_green"))["decision"], "the cleared run")
+        if server.wait_for(lambda: api.get(path_of("orders", "false_green"))["decision"], "the cleared run") == "HOLD":
+            server.cli("tasks", "clear", "orders", "--run-id", "false_green", "--task", "clean_up", "--yes")
+            server.wait_for(lambda: api.get(path_of("orders", "false_green"))["decision"], "the cleared cleanup")
         api("POST", "/api/v2/assets/events", asset_id=api.asset_id("rates"))
         api.trigger("orders", "after_the_upgrade", feed="corrupt")
         resumed = resume(server, site)

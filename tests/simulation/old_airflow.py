@@ -110,6 +110,8 @@ class OldAirflow:
                 }
             case ["dags", _, "tasks"]:
                 return {"tasks": [_task(each, latest) for each in latest.tasks]}
+            case ["dags", _, "dagRuns", _, "taskInstances", _, "logs", _]:
+                return {"has_failure": False}  # no log is kept
             case ["dags", _, "dagRuns", _]:
                 dates = {name: getattr(world.run, name) for name in ("state", "queued_at", "start_date", "end_date")}
                 return {"dag_id": "dag", "dag_run_id": "run", "dag_versions": [_of(world.version)], **dates}

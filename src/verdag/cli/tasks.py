@@ -163,6 +163,8 @@ def clear(
         print_touched(touched, output)
         _say_which_move(done)
     say(f"{counted(len(touched), 'task instance')} cleared." if done else _nothing_to_clear(run_id))
+    if left := sorted({each.task_id for cleared in done for each in cleared.outdated}):
+        say(f"This leaves {reasons.listing(left)} out of date, which can hold the run until you clear that too.")
 
 
 @app.command()

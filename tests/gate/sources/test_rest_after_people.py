@@ -118,6 +118,19 @@ def test_a_success_that_was_written_long_after_its_task_ended_is_a_mark(gate, ol
     assert gate()[1].startswith("`transform` was marked `success` by a person, and")
 
 
+@pytest.mark.parametrize(
+    ("log", "decision"),
+    [("Task failed with exception", "HOLD"), ('{"event": "Task failed with exception"}', "ACCEPT"), (500, "ACCEPT")],
+)
+def test_a_success_that_was_written_soon_after_its_run_ended_is_judged_by_its_log(gate, old, log, decision):
+    row(old, "transform")["updated"] = after(old, 3)
+    old.fault("/logs/1", lambda body: log if log == 500 else body["content"].append({"event": log}))
+    assert gate()[0] == decision
+    assert [path.partition("/taskInstances")[2] for _, path in old.requests if "/logs/" in path] == [
+        "/transform/logs/1?map_index=-1&full_content=true"
+    ]
+
+
 def test_a_server_that_ignores_the_filter_shows_no_mark(gate, old):
     rows = old.runs[HEALTHY]["instances"]
     old.fault("updated_at_gte", lambda body: body.update(task_instances=rows, total_entries=len(rows)))

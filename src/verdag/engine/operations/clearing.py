@@ -26,6 +26,7 @@ from verdag.engine.store import runs as run_rows
 
 # A task that was skipped for one of these reasons waits for the new decision of the task that skipped it.
 _BY_DECISION = (Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.CLEARED)
+_PASSED = (TaskState.SUCCESS, TaskState.SKIPPED)
 
 
 class Clear(Struct, frozen=True, kw_only=True):
@@ -45,6 +46,7 @@ class Cleared(NamedTuple):
     instances: list[Instance]  # those that the planner decides anew. Some may have no row yet.
     moved: bool  # to the latest version
     removed: list[Instance]  # those whose task that version lacks
+    outdated: Sequence[Instance] = ()  # those that were left out and rest on one that was not; none in a dry run
 
     @property
     def touched(self) -> list[Touched]:
@@ -164,7 +166,7 @@ def _clear_run(
     judge_again(op.store, op.tx, run, op.now)
     event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
     op.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
-    return Cleared(run, listed, moved, gone)
+    return Cleared(run, listed, moved, gone, [each for each in rows if each.outdated_by and each.state in _PASSED])
 
 
 def _is_out_of_version(instance: Instance) -> bool:

@@ -1,5 +1,6 @@
 """A server that speaks Airflow's REST API, as a source of evidence."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -14,14 +15,15 @@ from verdag.core.model.states import RunState
 from verdag.gate.sources import rest_evidence
 from verdag.gate.sources.replies import Replies, Reply, Unreadable, decoded
 from verdag.gate.sources.rest_shapes import (
+    FOR_ITS_ENDING,
     DagRun,
+    LogDigest,
     SourceDigest,
     body_of,
     dag_path,
     first_page,
     listing,
-    run_path,
-    segment,
+    log_path,
     withheld,
 )
 from verdag.gate.sources.rest_versions import SOURCES
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# The Task SDK's own record. Inside the text of a line that a task printed, the quotes would be escaped.
+_FAILURE = re.compile(rb'"event": ?"Task failed with exception"')
 _WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not read every DAG in the file
 
 
@@ -86,9 +90,11 @@ class RestSource(Airflow):
         return rest_evidence.read_run(replies, dag_id, run_id).state
 
     def fetch(self, request: str) -> Reply:
-        reply = self._client.call("GET", request)
-        is_source = request.startswith(SOURCES) and reply.status == HTTPStatus.OK
-        return _digest_of(reply) if is_source else reply
+        reply = self._client.call("GET", request.removesuffix(FOR_ITS_ENDING))
+        if request.endswith(FOR_ITS_ENDING):
+            digest = LogDigest(reply.status == HTTPStatus.OK and bool(_FAILURE.search(reply.body)))
+            return Reply(request, HTTPStatus.OK, msgspec.json.encode(digest))
+        return _digest_of(reply) if request.startswith(SOURCES) and reply.status == HTTPStatus.OK else reply
 
     def fetch_for_audit(self, request: str) -> Reply:
         if request in self._of_dags:
@@ -141,8 +147,7 @@ class RestSource(Airflow):
         for row in rest_evidence.read_instances(reading.replies, run):
             # An empty task counts a try, and no host ever had it.
             for number in range(1, (row.try_number or 0) + 1) if row.hostname not in (None, "") else ():
-                path = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances/{segment(row.task_id)}/logs/{number}"
-                reply = self.fetch(f"{path}?map_index={row.map_index}&full_content=true") if answering else None
+                reply = self.fetch(log_path(run, row, number)) if answering else None
                 answering = bool(reply and reply.status)  # one time-out for each try would take hours
                 text = reply.body if reply and reply.status == HTTPStatus.OK else None
                 yield TryLog(row.task_id, row.map_index, number, text)

@@ -17,6 +17,7 @@ Moment = Annotated[datetime, Meta(tz=True)]
 
 PAGE = 100  # Airflow cuts a higher `limit` to this without a word
 NO_TIME = datetime.min.replace(tzinfo=UTC)
+FOR_ITS_ENDING = "#ending"  # never sent
 _SHOWN_OF_AN_ERROR = 300
 _WITHHELD = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 
@@ -103,6 +104,12 @@ class SourceDigest(Struct):
     version_number: int | UnsetType | None = UNSET
 
 
+class LogDigest(Struct):
+    """Kept in place of a log that was asked for with `FOR_ITS_ENDING`."""
+
+    has_failure: bool
+
+
 class Event(Struct, kw_only=True, gc=False):
     event: str
     when: Moment = NO_TIME
@@ -126,6 +133,11 @@ def dag_path(dag_id: str) -> str:
 
 def run_path(dag_id: str, run_id: str) -> str:
     return f"{dag_path(dag_id)}/dagRuns/{segment(run_id)}"
+
+
+def log_path(run: DagRun, row: TaskInstance, try_number: int) -> str:
+    path = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances/{segment(row.task_id)}/logs/{try_number}"
+    return f"{path}?map_index={row.map_index}&full_content=true"
 
 
 def body_of(reply: Reply, into: type[T]) -> T:

@@ -2,6 +2,7 @@
 
 Such a mark leaves the instance's dates as they were, and a log entry only under the run and the task that the person
 had open, or none if it was made in bulk. But it writes the row, which is otherwise left alone once its task is over.
+And it leaves the task's own log, with the failure in it.
 """
 
 from bisect import bisect_left
@@ -13,13 +14,14 @@ from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label, listing
 from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.gate.sources import rest_shapes as shapes
-from verdag.gate.sources.replies import Replies
+from verdag.gate.sources.replies import Replies, Unreadable
 from verdag.gate.sources.rest_audit_log import TASK_MARK, Mark, extra_of, state_set_by
-from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_shapes import FOR_ITS_ENDING, DagRun, Event, LogDigest, TaskInstance
 from verdag.gate.sources.rest_updates import Updates
 
 # The scheduler writes a row once more when the executor tells it that the task's process or pod is gone.
 _SETTLING = timedelta(minutes=5)
+_MOST_LOGS = 20  # of the tasks that ended first, whose rows had the longest to settle
 _REQUEST = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
 
 
@@ -31,7 +33,7 @@ def unlogged_marks(
         return {}
     requests = _marks_since(replies, run.dag_id, min(ends) - _REQUEST)
     quiet_spells = _quiet_spells(run, ends)
-    marks = {}
+    marks, in_doubt = {}, []
     for instance in unwitnessed:
         if (ended := instance.end_date) is None:
             continue
@@ -42,7 +44,12 @@ def unlogged_marks(
             marks[instance.key] = Mark.of(found[-1])
         elif updates.has(instance.key, min(each for each in quiet_spells if each >= ended + _SETTLING)):
             marks[instance.key] = Mark()
-    return marks
+        elif run.end_date and updates.has(instance.key, _next_turn(run, ended)):
+            in_doubt.append((ended, instance.key, instance))
+    logs = enumerate(sorted(in_doubt)[:_MOST_LOGS])
+    return marks | {
+        key: Mark() for number, (_, key, instance) in logs if _log_has_failure(replies, run, instance, number)
+    }
 
 
 def unwitnessed_warning(unwitnessed: Sequence[TaskInstance]) -> str:
@@ -70,6 +77,20 @@ def _quiet_spells(run: DagRun, ends: list[datetime]) -> list[datetime]:
     """
     before = [end for end in ends if run.queued_at and end < run.queued_at]
     return [max(each) + _SETTLING for each in (ends, before) if each]
+
+
+def _next_turn(run: DagRun, ended: datetime) -> datetime:
+    """The run's last clear if the task had ended by then, and otherwise the run's end."""
+    return run.queued_at - _REQUEST if run.queued_at and run.queued_at > ended else run.end_date or ended
+
+
+def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, number: int) -> bool:
+    """A log that cannot be read is no sign, and the warning stands."""
+    request = f"{shapes.log_path(run, instance, instance.try_number or 1)}{FOR_ITS_ENDING}"
+    try:
+        return shapes.body_of(replies.get(f"ending-{number}.json", request), LogDigest).has_failure
+    except Unreadable:
+        return False
 
 
 def _may_reach(event: Event, run: DagRun, instance: TaskInstance) -> bool:
