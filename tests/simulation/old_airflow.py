@@ -49,7 +49,8 @@ class OldAirflow:
         if how != "bulk" and set(named_rows) <= set(keys):
             extra = dict(new_state=state, map_index=index, include_downstream=tasks.downstream)
             self.log("patch_task_instance", task_id, "run" if how == "here" else "later", include_past=True, **extra)
-            self.plain.update(key for key in keys if self.rows[key].state == "failed")
+            work = self.world.oracle.work
+            self.plain.update(key for key in keys if self.rows[key].state == "failed" and work[key].ran)
 
     def compare(self):
         world, oracle = self.world, self.world.oracle
@@ -81,12 +82,13 @@ class OldAirflow:
             if oracle.edition[parent] != edition and parent in oracle.work and oracle.work[parent].ran
             if self.rows[parent].start_date > self.rows[key].start_date and not oracle.work[parent].marked
         )
-        has_teardown = any(task.role for task in tasks.values())  # whose setups this Airflow does not name
+        has_teardown = any(each.role or "setup" in each.trigger_rule for each in tasks.values())  # setups go unnamed
         kinds = {
             TWO_TAGS: is_latest,
             MARKED: any(self.versions[key] == self.world.version for key in self.plain & own.keys()),
             OLD_INPUT: is_latest and not has_teardown and any(began_after),
             OTHER_CODE: contract
+            and len(self.world.version.spec.about.tags) == 1
             and any(w.ran and not any(is_pinned(c, contract) for c in w.was_around) for w in ran.values()),
         }
         return {kind for kind, is_shown in kinds.items() if is_shown}

@@ -113,6 +113,8 @@ class PeopleWorld(World):
         super().step()
 
     def report(self, assignment, calm):
+        if assignment.task_id not in self.graph.tasks:  # the run has moved to a version without it
+            return Report(token=assignment.token, outcome=Outcome.SUCCESS)
         if self.rng.random() > self.luck:
             failure = Report(token=assignment.token, outcome=Outcome.FAILED, retryable=self.rng.random() < 0.5)
             return self.rng.choice([failure, super().report(assignment, calm)])

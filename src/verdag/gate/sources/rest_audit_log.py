@@ -95,11 +95,13 @@ class AuditLog:
 
     def _earned(self, row: TaskInstance, own: Event | None, mark: Event) -> bool:
         """Whether the task reached the marked state by itself, after the mark or before it."""
-        cleared = self.clears[-1] if self.clears else None
         if own and own.event == row.state:
-            return not (cleared and own.when < cleared < mark.when)
+            return not self._was_cleared(own.when, mark.when)
         # A task without a process reports nothing: only its start shows that it was run again.
-        return bool(cleared and row.start_date and mark.when < cleared < row.start_date)
+        return bool(row.start_date and self._was_cleared(mark.when, row.start_date))
+
+    def _was_cleared(self, after: datetime, before: datetime) -> bool:
+        return any(after < moment < before for moment in self.clears)
 
 
 def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | None:
