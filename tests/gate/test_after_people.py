@@ -57,7 +57,7 @@ def test_a_clear_of_the_last_task_does_not_give_a_new_revision_the_old_ones_work
     assert stored(ops, run) == (
         "HOLD",
         "`extract` and `load` ran on the revision `v1`, and the contract's is `v2`. "
-        "Clear them onto the contract's revision.",
+        "Clear them with the tasks downstream, onto the latest version.",
     )
     assert judged(ops, run, V2, replace(draft_contract(V2), required_success=("done",))) == ACCEPTED
     assert judged(ops, run, V2, None) == ACCEPTED
@@ -166,7 +166,10 @@ def test_what_a_timeout_skipped_is_not_accepted_when_the_run_is_reopened(ops):
     run = ops.trigger(dag(task("a", type="empty"), task("slow"), dagrun_timeout=10))
     ops.advance(11)
     ops.clear(run, "a")
-    assert stored(ops, run) == ("HOLD", "`slow` was skipped when the run timed out. Clear it.")
+    assert stored(ops, run) == (
+        "HOLD",
+        "`slow` was skipped when the run timed out. Clear it with the tasks downstream.",
+    )
 
 
 def test_nothing_says_that_a_task_failed_once_it_has_succeeded(ops):
@@ -239,3 +242,72 @@ def test_a_bare_file_and_a_bundle_keep_what_a_clear_left_out(ops, cli, tmp_path)
     assert answer[0] == "HOLD"
     assert decided(cli(*ask, "--evidence", bundle)) == answer
     assert decided(cli(*ask, "--evidence", saved(tmp_path / "bare.json", bare))) == answer
+
+
+def requiring(spec, *required, **members):
+    return replace(draft_contract(spec), **{"required_success": required, "not_failed": (), "one_of": (), **members})
+
+
+def test_a_setup_hands_on_a_new_result_from_above_it(ops):
+    down = task("down", "up", "check", role="teardown", rule="all_done_setup_success")
+    spec = dag(task("extract"), task("up", "extract", role="setup"), task("load", "up"), task("check", "load"), down)
+    run = ended(ops, spec)
+    for name in ("extract", "check"):
+        ops.clear(run, name)
+        ops.finish()
+    assert ops.instances(run)["load"].outdated_by == ("up",)
+    assert stored(ops, run)[1].startswith("`load` rests on an earlier try of")
+
+
+@pytest.mark.parametrize("join", [task("join", "a", "new", rule="one_success"), task("join", "a", rule="all_done")])
+def test_a_skip_is_out_of_date_under_another_rule_or_other_parents(ops, join):
+    run = ended(ops, dag(task("a"), task("join", "a", rule="one_success")), a="skipped")
+    ops.register(dag(task("a"), task("new"), join))
+    ops.clear(run, only_new=True)
+    ops.finish()
+    assert stored(ops, run)[1].startswith("`join` rests on")
+
+
+def test_a_skip_that_spreads_from_a_mark_is_held_although_the_contract_does_not_name_the_marked_task(ops):
+    spec = dag(task("wait"), task("load", "wait"))
+    run = ended(ops, spec, requiring(spec, not_failed=("load",)), wait="failed")
+    ops.mark(run, "wait", "skipped")
+    assert stored(ops, run)[1].startswith("`wait` was marked `skipped` by ada")
+    assert stored(ops, run)[0] == "HOLD"
+
+
+def test_a_mark_does_not_bring_work_up_to_date(ops):
+    run = ended(ops, V1, requiring(V1, "done"))
+    ops.clear(run, "extract")
+    ops.finish()
+    for state in ("failed", "success"):
+        ops.mark(run, "load", state)
+    assert stored(ops, run)[1].startswith("`load` rests on")
+
+
+def test_allowing_marks_excuses_only_what_a_mark_let_go(ops):
+    first = [task("sensor"), task("load", "sensor"), task("tidy", "load", rule="all_done")]
+    run = ended(ops, spec := tagged("v1", tasks=first), sensor="failed")
+    ops.mark(run, "sensor", "success")
+    ops.finish()
+    assert judged(ops, run, spec, replace(draft_contract(spec), allow_marked=True))[0] == "ACCEPT"
+    later = tagged("v1", tasks=[first[0], task("clean", "sensor"), task("load", "clean"), first[2]])
+    ops.register(later, replace(draft_contract(later), allow_marked=True))
+    ops.clear(run, only_new=True)
+    ops.finish()
+    assert stored(ops, run)[0] == "HOLD"
+
+
+def test_a_task_that_the_next_revision_drops_does_not_hold_its_rerun(ops):
+    run = ended(ops, V1, load="failed")
+    shorter = tagged("v2", tasks=[task("extract")])
+    ops.register(shorter, draft_contract(shorter))
+    ops.clear(run)
+    ops.finish()
+    assert stored(ops, run) == ACCEPTED
+
+
+def test_marking_a_successful_run_success_changes_nothing(ops):
+    run = ended(ops, V1)
+    ops.mark_run(run, "success")
+    assert ops.verdicts(run) == ["ACCEPT"]

@@ -58,6 +58,8 @@ def test_a_run_of_verdag_run_counts_where_there_is_no_other(ops, gate):
     assert (done.returncode, named(done)) == (2, None)
     ops.trigger(SPEC, "alone", standalone=True, logical_date=EPOCH)
     assert named(gate("--run-id", "latest")) == named(gate("--logical-date", "2026-01-01")) == "alone"
+    ops.trigger(SPEC, "for_yesterday", standalone=True, logical_date=EPOCH - DAY)
+    assert named(gate("--run-id", "latest")) == "for_yesterday"
 
 
 @pytest.mark.parametrize("date", ["2025-12-31", "31 Dec 2025", "2025-12-31t01:00+01:00"])

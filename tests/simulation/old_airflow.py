@@ -36,8 +36,10 @@ class OldAirflow:
         self.plain = {key for key in self.plain if key in rows and rows[key].state == "success"}
 
     def log(self, event, task_id=None, run_id="run", **extra):
-        when = self.world.clock()
-        self.events.append(dict(event=event, when=when, run_id=run_id, task_id=task_id, extra=json.dumps(extra)))
+        when, self.is_touched = self.world.clock(), True
+        self.events.append(
+            {"event": event, "when": when, "run_id": run_id, "task_id": task_id, "extra": json.dumps(extra)}
+        )
 
     def log_mark(self, keys, tasks, state):
         [named] = tasks.named or [""]
@@ -47,7 +49,7 @@ class OldAirflow:
         named_rows = [key for key in self.rows if key[0] == task_id and index in (None, key[1])]
         # A logged mark on a task that had earned its state is taken for a mark, to be safe.
         if how != "bulk" and set(named_rows) <= set(keys):
-            extra = dict(new_state=state, map_index=index, include_downstream=tasks.downstream)
+            extra = {"new_state": state, "map_index": index, "include_downstream": tasks.downstream}
             self.log("patch_task_instance", task_id, "run" if how == "here" else "later", include_past=True, **extra)
             work = self.world.oracle.work
             self.plain.update(key for key in keys if self.rows[key].state == "failed" and work[key].ran)
@@ -139,4 +141,9 @@ def _of(version):
 def _task(task, spec):
     children = [each.task_id for each in spec.tasks if task.task_id in each.depends_on]
     is_mapped = bool(task.mapping and not task.mapping.group)
-    return dict(task_id=task.task_id, trigger_rule=task.trigger_rule, downstream_task_ids=children, is_mapped=is_mapped)
+    return {
+        "task_id": task.task_id,
+        "trigger_rule": task.trigger_rule,
+        "downstream_task_ids": children,
+        "is_mapped": is_mapped,
+    }

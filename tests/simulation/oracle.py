@@ -103,7 +103,7 @@ class Oracle:
 
     def is_healthy(self, run, contract):
         """Then nothing but ACCEPT is right. Between this and a denial lies what a careful gate may hold."""
-        works, counted = self.work.values(), self.counted(contract)
+        works = self.work.values()
         if not self._states_pass(run, contract) or run.marked_by or len(self.graph.spec.about.tags) > 1:
             return False
         if any(work.marked or work.disturbed for work in works) or not self._has_every_task():
@@ -112,8 +112,9 @@ class Oracle:
             return False
         if contract is None:
             return True
-        if any(row.state == "removed" for row in self.rows.values()):
+        if any(row.state == "removed" and row.task_id in contract.task_inventory for row in self.rows.values()):
             return False
+        counted = contract.constrained()
         codes = {code for key, work in self.work.items() if key[0] in counted for code in work.was_around}
         return all(is_pinned(code, contract) for code in {*codes, code_of(self.graph.spec)})
 
@@ -125,19 +126,28 @@ class Oracle:
 
     def counted(self, contract):
         if contract:
-            return {*contract.required_success, *contract.not_failed}
+            winners = [self._winners(group) for group in contract.one_of]
+            return {*contract.required_success, *contract.not_failed}.union(
+                *(each for each in winners if len(each) == 1)
+            )
         return {task.task_id for task in self.graph.spec.tasks if not task.may_fail}
+
+    def _winners(self, group):
+        states = {name: {row.state for row in self.rows.values() if row.task_id == name} for name in group}
+        return [name for name in group if states[name] - {"removed"} == {"success"}]
 
     def _states_pass(self, run, contract):
         counted, required = self.counted(contract), contract.required_success if contract else ()
         rows = self.rows.values()
+        present = {row.task_id for row in rows if row.state != "removed"}
         return (
             run.state == "success"
             and all(row.state in TERMINAL for row in rows)
             and not any(row.state in BROKEN for row in rows if row.task_id in counted)
             and all(row.state in ("success", "removed") for row in rows if row.task_id in required)
             and counted <= {row.task_id for row in rows}
-            and not (contract and set(contract.task_inventory) != {row.task_id for row in rows})
+            and not (contract and not present <= set(contract.task_inventory) <= {row.task_id for row in rows})
+            and all(map(self._winners, contract.one_of if contract else ()))
         )
 
     def _has_every_task(self):
@@ -149,7 +159,7 @@ class Oracle:
     def _inputs(self, key):
         task = self.graph.tasks[key[0]]
         parents = [] if task.trigger_rule == "always" else task.depends_on
-        tasks = {*(each for each in parents if self.graph.tasks[each].role != "setup"), *self.graph.producers[key[0]]}
+        tasks = {*self._work_among(parents, task.trigger_rule in EAGER), *self.graph.producers[key[0]]}
         return [
             each
             for each, row in self.rows.items()
@@ -160,8 +170,17 @@ class Oracle:
             and (task.trigger_rule not in EAGER or row.state in TERMINAL)
         ]
 
+    def _work_among(self, parents, eager):
+        """A setup yields nothing itself, and hands on what the work above it yields."""
+        for name in parents:
+            task = self.graph.tasks[name]
+            if task.role != "setup":
+                yield name
+            elif task.trigger_rule == "all_success" and not (eager or task.mapping):
+                yield from self._work_among(task.depends_on, eager)
+
     def _reset(self, key, *, disturbs):
-        self.work.pop(key, None)
+        had = self.work.pop(key, None)
         if not disturbs:
             return
         self.edition[key] += 1
@@ -169,6 +188,7 @@ class Oracle:
         below = self.graph.descendants([name]) | set(self.graph.consumers[name]) if name in tasks else set()
         for (task_id, _), work in self.work.items():
             only_served = task_id in below and tasks[name].role == "setup" and not self.graph.consumers[name]
+            only_served = only_served and had and not had.disturbed
             work.disturbed |= self.graph.spec.fail_fast or (task_id in below and not (only_served and work.ran))
             work.disturbed |= task_id == name and key not in self.rows
 

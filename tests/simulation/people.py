@@ -88,6 +88,7 @@ class PeopleWorld(World):
             task_inventory=tuple(names),
             required_success=tuple(required),
             not_failed=tuple(name for name in named if name not in required),
+            one_of=(tuple(rng.sample(names, min(2, len(names)))),) * (rng.random() < 0.2),
             allow_marked=rng.random() < 0.15,
             allow_outdated=rng.random() < 0.1,
         )

@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -27,6 +28,7 @@ from verdag.reports.terminal import DECISION_STYLES, one_line
 
 READERS = 4
 _COLUMNS = [name for name in AuditFinding.__struct_fields__ if name != "reasons"]
+_Audited = tuple[AuditFinding | None, tuple[str, ...]]  # with the source's warnings
 
 
 class AuditFormat(StrEnum):
@@ -57,9 +59,13 @@ def audit(
         raise InvalidInput("Two contracts are for the same DAG.", "Give one for each DAG.")
     with gate_options.live_source(airflow_url, airflow_cli, timeout) as source:
         runs = source.green_runs(dag, start)
-        findings = list(filter(None, _with_progress(_audited(source, runs, contracts), len(runs))))
+        results = list(_with_progress(_audited(source, runs, contracts), len(runs)))
+    findings = [finding for finding, _ in results if finding]
+    counts = Counter(warning for _, warnings in results for warning in warnings)
+    warnings = [f"For {count:,} of the runs: {warning}" for warning, count in counts.items()]
+    gate_options.warn(warnings)
     if json or form == AuditFormat.JSON:
-        print_json({"green_runs": len(runs), "findings": findings})
+        print_json({"green_runs": len(runs), "findings": findings, "warnings": warnings})
     elif form == AuditFormat.CSV:
         _write_csv(findings)
     else:
@@ -67,12 +73,10 @@ def audit(
     return NOT_ACCEPTED if findings else ACCEPTED
 
 
-def _audited(
-    source: Source, runs: list[tuple[str, str]], contracts: dict[str, Contract]
-) -> Iterator[AuditFinding | None]:
-    def one(run: tuple[str, str]) -> AuditFinding | None:
+def _audited(source: Source, runs: list[tuple[str, str]], contracts: dict[str, Contract]) -> Iterator[_Audited]:
+    def one(run: tuple[str, str]) -> _Audited:
         seen = observe(type(source), Replies(source.fetch_for_audit), *run)
-        return audit_run(contracts.get(run[0]) or source.contract(*run), seen, *run)
+        return audit_run(contracts.get(run[0]) or source.contract(*run), seen, *run), seen.warnings
 
     readers = ThreadPoolExecutor(READERS)
     try:
@@ -81,7 +85,7 @@ def _audited(
         readers.shutdown(cancel_futures=True)
 
 
-def _with_progress(results: Iterator[AuditFinding | None], total: int) -> Iterator[AuditFinding | None]:
+def _with_progress(results: Iterator[_Audited], total: int) -> Iterator[_Audited]:
     if sys.stderr.isatty():
         yield from track(results, f"Reading {total:,} green runs", total, console=console(stderr=True), transient=True)
         return

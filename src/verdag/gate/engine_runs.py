@@ -62,7 +62,7 @@ def observed(outline: Outline, run: Run | RunRow, instances: Iterable[Instance |
     ordered = sorted(instances, key=lambda each: (place.get(each.task_id, len(place)), each.map_index))
     states = {(each.task_id, each.map_index): TaskState(each.state) for each in ordered}
     rows = [_row(instance, states) for instance in ordered]
-    if run.clear_number:  # for what an earlier release cleared
+    if run.clear_number:  # the times add nothing to what a clear records, but an earlier release recorded nothing
         began = {(each.task_id, each.map_index): each.start_date for each in ordered}
         rows = with_outdated(rows, overtaken(rows, began, topology))
     evidence = Evidence(
@@ -98,7 +98,7 @@ def _lengths_due(outline: Outline, instances: list[Instance | InstanceRow]) -> d
     for each in instances:
         if each.map_index >= 0 and each.state != TaskState.REMOVED:
             results[each.task_id] = results.get(each.task_id, 0) + each.has_result
-        elif each.state == TaskState.SUCCESS and each.map_length is not None:
+        elif each.map_length is not None:  # a mark leaves it
             results[each.task_id] = each.map_length
     return {task_id: length_of(length, results.get) or 0 for task_id, length in outline.map_lengths.items()}
 

@@ -88,7 +88,13 @@ def _inventory(question: GateQuestion) -> Iterator[str]:
     )
     if not question.rows and (expected or topology is None):
         yield "The evidence has no tasks."
-    if differences := inventory_differences(expected, question.rows):
+    # A clear onto a version that lacks a task leaves its rows as `removed`.
+    dropped = {
+        task_id
+        for task_id, own in question.rows.items()
+        if topology and task_id not in topology.tasks and all(row.state == TaskState.REMOVED for row in own)
+    }.difference(expected)
+    if differences := inventory_differences(expected, question.rows.keys() - dropped):
         yield f"The task inventory differs: {differences}."
 
 

@@ -6,16 +6,17 @@ from msgspec import UnsetType
 
 from verdag.core.model.dates import utc_text
 from verdag.core.model.evidence import Evidence, TaskEvidence
+from verdag.core.model.states import PASSED
 from verdag.gate.evidence_by_task import IN_BRIEF, capped, labels, named, was
-from verdag.gate.question import PASSING, GateQuestion
+from verdag.gate.question import GateQuestion
 
 
 def marks_that_hold(question: GateQuestion) -> Iterator[str]:
     contract, evidence = question.contract, question.seen.evidence
-    if contract.allow_marked if contract else question.needs_repair:
+    if question.allows_marks or (contract is None and question.needs_repair):
         return
     why = "the contract does not have `allow_marked`" if contract else "only a contract can allow a mark"
-    relied_on = question.demanded()
+    relied_on = question.demanded() | question.behind_skips()
     for winners in question.winners():
         if all(any(row.marked_by for row in question.rows[task_id]) for task_id in winners):
             relied_on.update(winners)
@@ -24,8 +25,7 @@ def marks_that_hold(question: GateQuestion) -> Iterator[str]:
 
 def marks_accepted(question: GateQuestion) -> list[str]:
     """So that a run which a person made green never looks like one that was repaired."""
-    allowed = question.contract and question.contract.allow_marked
-    why = "the contract allows that" if allowed else "nothing demands that work"
+    why = "the contract allows that" if question.allows_marks else "nothing demands that work"
     return _sentences(question.seen.evidence, question.rows, why, of_run=True)
 
 
@@ -36,7 +36,7 @@ def who_and_when(person: str, moment: str | UnsetType | None) -> str:
 def _sentences(evidence: Evidence, task_ids: Collection[str], why: str, *, of_run: bool) -> list[str]:
     by_mark: dict[str, list[TaskEvidence]] = {}
     for row in evidence.tasks:
-        if row.marked_by and row.state in PASSING and row.task_id in task_ids:
+        if row.marked_by and row.state in PASSED and row.task_id in task_ids:
             by_mark.setdefault(f"`{row.state}` {who_and_when(row.marked_by, row.marked_at)}", []).append(row)
     marks = [f"{named(labels(rows))} {was(rows)} marked {mark}, and {why}." for mark, rows in by_mark.items()]
     marks = capped(marks, "There are {} more marks.", IN_BRIEF)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import TaskEvidence
 from verdag.core.model.observation import Observation
-from verdag.core.model.states import TaskState
+from verdag.core.model.states import PASSED, TaskState
+from verdag.gate.causes import walk
 from verdag.gate.evidence_by_task import Rows, must_not_break, succeeded
-
-PASSING = (TaskState.SUCCESS, TaskState.SKIPPED)
 
 
 class GateQuestion(NamedTuple):
@@ -33,4 +32,16 @@ class GateQuestion(NamedTuple):
         """The instances whose own work, or own skip, an ACCEPT would rest on."""
         tasks = self.demanded().union(*self.winners())
         rows = self.seen.evidence.tasks
-        return [row for row in rows if row.task_id in tasks and row.state in PASSING and not row.marked_by]
+        return [row for row in rows if row.task_id in tasks and row.state in PASSED and not row.marked_by]
+
+    def behind_skips(self) -> set[str]:
+        """The demanded tasks that were skipped, and the skipped tasks above them from which that may have spread."""
+        skipped = {row.task_id for row in self.seen.evidence.tasks if row.state == TaskState.SKIPPED}
+        starts, topology = skipped & self.demanded(), self.seen.topology
+        if topology is None:
+            return skipped if starts else set()
+        return walk(starts, lambda task_id: skipped.intersection(topology.parents(task_id)))
+
+    @property
+    def allows_marks(self) -> bool:
+        return bool(self.contract and self.contract.allow_marked)

@@ -53,7 +53,8 @@ def _of_tasks(contract: Contract, evidence: Evidence, rows: list[TaskEvidence]) 
         if objection := next(filter(None, objections), None):
             by_objection.setdefault(objection, []).append(row)
     for objection, others in by_objection.items():
-        yield f"{named(labels(others))} ran on {objection}. Clear {them(others)} onto the contract's revision."
+        advice = f"Clear {them(others)} with the tasks downstream, onto the latest version."
+        yield f"{named(labels(others))} ran on {objection}. {advice}"
 
 
 def _objection(contract: Contract, evidence: Evidence, revision: Revision) -> str | None:

@@ -94,7 +94,7 @@ def mark_with_past(server, seconds):
 def test_without_tries_in_the_log_there_is_a_warning(gate, old):
     decision, _, warning = gate()
     assert decision == "ACCEPT"
-    assert "does not show how `cleanup` and `transform` ended" in warning
+    assert "does not show how some tasks ended" in warning
 
 
 def test_a_mark_with_past_holds_only_the_runs_that_it_changed(gate, old, cli, tmp_path):
@@ -143,3 +143,42 @@ def test_an_audit_misses_no_deleted_task_of_an_earlier_version(cli, server):
     run["instances"] = [each for each in run["instances"] if each["state"] == "success"]
     findings = json.loads(cli("audit", "--airflow-url", server.url, "--dag", "lab_flawed", "--json").stdout)["findings"]
     assert findings[0]["first_cause"].startswith("The audit log shows that `transform` ran")
+
+
+def log(server, event, seconds, **extra):
+    entry = {"event": event, "when": after(server, seconds), "owner": "admin"}
+    server.runs[HEALTHY]["events"].append(entry | {"extra": json.dumps(extra | {"method": "POST"})})
+
+
+@pytest.mark.parametrize(
+    ("preview", "decision"), [({}, "HOLD"), ({"dry_run": True}, "HOLD"), ({"dry_run": False}, "ACCEPT")]
+)
+def test_only_a_real_clear_lifts_a_runs_mark(gate, server, preview, decision):
+    log(server, "patch_dag_run", 60, state="success")
+    log(server, "clear_dag_run", 70, **preview)
+    assert gate()[0] == decision
+
+
+def test_a_skip_by_a_runs_mark_stays_a_mark_until_it_is_decided_again(gate, server):
+    terms = {"required_success": ["prepare"], "not_failed": ["verdict"]}
+    row(server, "verdict").update(state="skipped", try_number=0, end_date=after(server, 60.1))
+    log(server, "patch_dag_run", 60, state="failed")
+    log(server, "post_clear_task_instances", 70, dry_run=False)
+    assert gate(**terms)[1].startswith("`verdict` was marked `skipped` by admin")
+    row(server, "verdict")["updated"] = after(server, 71)
+    assert gate(**terms)[0] == "ACCEPT"
+
+
+def test_a_skip_after_a_failure_of_the_same_try_is_a_mark(gate, server):
+    for event in server.runs[HEALTHY]["events"]:
+        if (event["task_id"], event["event"]) == ("transform", "success"):
+            event["event"] = "failed"
+    row(server, "transform")["state"] = "skipped"
+    reasons = gate(required_success=["prepare"], not_failed=["transform"])[1]
+    assert reasons.startswith("`transform` was marked `skipped` by a person")
+
+
+def test_an_audit_passes_on_the_warnings(cli, old):
+    done = cli("audit", "--airflow-url", old.url, "--dag", "lab_flawed", "--json")
+    assert json.loads(done.stdout)["warnings"][0].startswith("For 3 of the runs: Airflow's audit log does not show")
+    assert "cannot be ruled out" in done.stderr

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import Cause, Reason, describe, label, listing
-from verdag.core.model.states import TaskState
+from verdag.core.model.states import RULED_OUT, TaskState
 
 _SINCE = {
     TaskState.SUCCESS: "succeeded",
@@ -15,7 +15,6 @@ _SINCE = {
     TaskState.SKIPPED: "been skipped",
     TaskState.REMOVED: "been removed",
 }
-_RULED_OUT = (TaskState.SKIPPED, TaskState.UPSTREAM_FAILED)
 _CLEAR = "so this task is still to be cleared"
 
 
@@ -29,7 +28,7 @@ def describe_now(
         told = describe(reason if len(standing) == len(now) else replace(reason, causes=standing))
         return f"{told}; it rests on an earlier try of {listing(outdated_by)}, {_CLEAR}" if outdated_by else told
     changes = " and ".join(_since(cause, now[cause]) for cause in reason.causes)
-    return f"{changes}, {_CLEAR}" if outdated_by or state in _RULED_OUT else changes
+    return f"{changes}, {_CLEAR}" if outdated_by or state in RULED_OUT else changes
 
 
 def _since(cause: Cause, now: TaskState | None) -> str:

@@ -43,6 +43,8 @@ class Actor(StrEnum):
 _S = TaskState
 BROKEN = frozenset({_S.FAILED, _S.UPSTREAM_FAILED})
 TERMINAL = BROKEN | {_S.SUCCESS, _S.SKIPPED, _S.REMOVED}
+PASSED = frozenset({_S.SUCCESS, _S.SKIPPED})
+RULED_OUT = frozenset({_S.SKIPPED, _S.UPSTREAM_FAILED})
 UNFINISHED = frozenset(_S) - TERMINAL
 HOLDS_SLOT = frozenset({_S.QUEUED, _S.RUNNING})
 RUN_ENDED = frozenset({RunState.SUCCESS, RunState.FAILED})

@@ -14,19 +14,18 @@ from verdag.core.model.instances import AFTER_ATTEMPT, AFTER_CLEAR, Instance, In
 from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec
-from verdag.core.model.states import BROKEN, TERMINAL, Actor, TaskState
+from verdag.core.model.states import BROKEN, PASSED, TERMINAL, Actor, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
 from verdag.engine.dagruns import judge_again, record_versions
 from verdag.engine.operations import selection
 from verdag.engine.operations.operation import Operation, Touched
-from verdag.engine.operations.outdating import outdate
+from verdag.engine.operations.outdating import outdate, outdate_skips
 from verdag.engine.store import admin, dags, instances
 from verdag.engine.store import runs as run_rows
 
 # A task that was skipped for one of these reasons waits for the new decision of the task that skipped it.
 _BY_DECISION = (Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.CLEARED)
-_PASSED = (TaskState.SUCCESS, TaskState.SKIPPED)
 
 
 class Clear(Struct, frozen=True, kw_only=True):
@@ -157,7 +156,9 @@ def _clear_run(
     for instance in new:
         changes.add(instance)
     if moved:
-        record_versions(rows, op.store.version(op.tx, run.version_key), target, changes)
+        left = op.store.version(op.tx, run.version_key)
+        record_versions(rows, left, target, changes)
+        outdate_skips(left.spec, spec, rows, changes)
         _follow_version(op, run, spec, rows, changes)
     op.save(run, spec, changes)
     run_rows.count_clear(op.tx, run, target.key, op.now)
@@ -166,7 +167,7 @@ def _clear_run(
     judge_again(op.store, op.tx, run, op.now)
     event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
     op.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])
-    return Cleared(run, listed, moved, gone, [each for each in rows if each.outdated_by and each.state in _PASSED])
+    return Cleared(run, listed, moved, gone, [each for each in rows if each.outdated_by and each.state in PASSED])
 
 
 def _is_out_of_version(instance: Instance) -> bool:

@@ -59,7 +59,8 @@ def mark_run(op: Operation, run: Run, state: RunState) -> list[Touched]:
     run = op.hold(run)
     unfinished = [each for each in instances.read_instances(op.tx, run.key) if each.state not in TERMINAL]
     marked = _besides_teardowns(op, run, unfinished) if state in RUN_ENDED else []
-    if not op.dry_run:
+    changes_nothing = run.state == state == RunState.SUCCESS and not unfinished
+    if not (op.dry_run or changes_nothing):
         _stop(op, run, state, marked, ends=state in RUN_ENDED and len(marked) == len(unfinished))
         for instance in marked:
             op.record("patch_task_instance", run, instance, new_state=instance.state)
@@ -104,7 +105,6 @@ def _mark(op: Operation, instance: Instance, state: TaskState, changes: Changes,
         Actor.PERSON,
         state,
         reason=reason,
-        outdated_by=None,
         error=instance.error if state == TaskState.FAILED else None,
         start_date=instance.start_date or op.now,
         end_date=instance.end_date if instance.state in TERMINAL and instance.end_date else op.now,

@@ -34,4 +34,5 @@ def newest_in_schedule(tx: Connection, dag_id: str, now: datetime, logical_date:
         query = query.where((run.state != RunState.QUEUED) | (run.run_after <= now))
     else:
         query = query.where(run.logical_date == logical_date)
-    return tx.scalars(query.order_by(place.desc(), run.key.desc()).limit(1)).first()
+    order = case((run.standalone == false(), place)).desc(), run.key.desc()  # `verdag run` keeps to no schedule
+    return tx.scalars(query.order_by(*order).limit(1)).first()

@@ -77,7 +77,7 @@ def get_run(tx: Connection, dag_id: str, run_id: str) -> Run:
     if run := find_run(tx, dag_id, run_id):
         return run
     if newest := find_run(tx, dag_id, LATEST):
-        raise NotFound(f"`{dag_id}` has no run `{run_id}`.", f"Its newest, or `{LATEST}`, is `{newest.run_id}`.")
+        raise NotFound(f"`{dag_id}` has no run `{run_id}`.", f"The one that was made last is `{newest.run_id}`.")
     raise NotFound(f"There is no run of `{dag_id}`.", "Check the id, which is case-sensitive, and VERDAG_HOME.")
 
 

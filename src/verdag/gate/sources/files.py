@@ -146,11 +146,9 @@ def _hash(path: Path) -> str | None:
 def _as_first_derived(derived: Evidence, stated: Evidence) -> Evidence:
     """Without what the first release did not take from the same replies. The gate still judges all of it."""
     rows = [replace(row, marked_at=UNSET, ran_on=UNSET, outdated_by=UNSET, timed_out=UNSET) for row in derived.tasks]
-    earlier = replace(derived, tasks=rows, revision_tags=None, marked_at=None)
-    if derived.revision_tags or any(row.ran_on for row in derived.tasks) or stated.source_sha256 is None:
-        # It credited a run that had several versions or tags with none.
-        return replace(earlier, graph_revision=stated.graph_revision, source_sha256=stated.source_sha256)
-    return earlier
+    # It credited a run that had several versions or tags with no revision, source or topology.
+    as_stated = {name: getattr(stated, name) for name in ("graph_revision", "source_sha256", "map_lengths")}
+    return replace(derived, tasks=rows, revision_tags=None, marked_at=None, **as_stated)
 
 
 def _differences(stated: Evidence, derived: Evidence) -> Iterator[str]:

@@ -6,14 +6,14 @@ finds those made in bulk, on a group or with `include_downstream`.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
 from msgspec import UNSET
 
 from verdag.core.model.reasons import SOMEONE
-from verdag.core.model.states import TaskState
+from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.gate.sources.replies import Replies, Unreadable, decoded
 from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance, first_page, listing, withheld
 
@@ -22,6 +22,7 @@ _OF_A_TRY = (*_NOT_A_SUCCESS, "success", "deferred", "awaiting_input")
 _CLEARS = ("post_clear_task_instances", "clear_dag_run")
 _DELETION = "delete_task_instance"  # only Verdag's server logs it
 TASK_MARK, _GROUP_MARK, _RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
+REQUEST_TIME = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
 
 
 class Mark(NamedTuple):
@@ -39,6 +40,7 @@ class AuditLog:
         self._marks: dict[tuple[str | None, str], Event] = {}  # the latest by task and index; "" for all
         self._run_mark: Event | None = None
         self._any_mark: Event | None = None
+        self._stops: list[Event] = []  # every mark that ended the run, and so skipped what was waiting
         self.clears: list[datetime] = []
         self.lengths: dict[str, int] = {}  # how long each expansion was at least, even if rows are gone
         for event in events:
@@ -46,7 +48,7 @@ class AuditLog:
                 self.lengths[event.task_id] = max(self.lengths.get(event.task_id, 0), event.map_index + 1)
             if event.event in _OF_A_TRY and event.task_id:
                 self._own[event.task_id, -1 if event.map_index is None else event.map_index] = event
-            elif event.event in _CLEARS:
+            elif event.event in _CLEARS and not _is_preview(event):
                 self.clears.append(event.when)
                 self._run_mark = None
             elif event.event in (TASK_MARK, _GROUP_MARK, _RUN_MARK) and state_set_by(event):
@@ -56,6 +58,8 @@ class AuditLog:
         self._any_mark = event
         # Marking a task starts its run again, and the scheduler then decides the run's state.
         self._run_mark = event if event.event == _RUN_MARK else None
+        if event.event == _RUN_MARK and state_set_by(event) in RUN_ENDED:
+            self._stops.append(event)
         if event.event == TASK_MARK:
             index = extra_of(event).get("map_index", event.map_index)
             self._marks[event.task_id, "" if index is None else str(index)] = event
@@ -84,10 +88,23 @@ class AuditLog:
             mark = self._marks.get((row.task_id, index))
             if mark and state_set_by(mark) == row.state and not self._earned(row, own, mark):
                 return Mark.of(mark)
+        if row.state == TaskState.SKIPPED:
+            return self._behind_skip(row, own)
         if row.state != TaskState.SUCCESS:
             return None
         never_ran = row.try_number == 0 and (self._any_mark or row.operator not in (None, "EmptyOperator"))
         return Mark() if never_ran or (own and own.event in _NOT_A_SUCCESS) else None
+
+    def _behind_skip(self, row: TaskInstance, own: Event | None) -> Mark | None:
+        if own and own.event == TaskState.SKIPPED:
+            return None
+        if stops := [each for each in self._stops if row.end_date and is_during(row.end_date, each)]:
+            return Mark.of(stops[-1])
+        return (
+            Mark()
+            if own and own.event == TaskState.FAILED and not any(moment > own.when for moment in self.clears)
+            else None
+        )
 
     def _of_latest_try(self, row: TaskInstance) -> Event | None:
         own = self._own.get(row.key)
@@ -114,6 +131,16 @@ def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | Non
     if any((event.dag_id or dag_id, event.run_id or run_id) != (dag_id, run_id) for event in events):
         raise Unreadable("The audit log that was read is of another run.")
     return AuditLog(events)
+
+
+def is_during(moment: datetime, request: Event) -> bool:
+    return request.when <= moment <= request.when + REQUEST_TIME
+
+
+def _is_preview(clear: Event) -> bool:
+    """Airflow 3.0 logs these too. A request has its `method` in the log, and is a dry run unless it says not."""
+    extra = extra_of(clear)
+    return bool(extra.get("dry_run", "method" in extra))
 
 
 def state_set_by(event: Event) -> str | None:

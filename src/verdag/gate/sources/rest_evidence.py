@@ -7,6 +7,7 @@ from http import HTTPStatus
 from msgspec import UNSET
 
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
+from verdag.core.model.instances import InstanceKey
 from verdag.core.model.observation import Observation, RunOrigin
 from verdag.core.model.reasons import listing
 from verdag.core.model.revisions import rival_revisions, tagged_revision
@@ -16,7 +17,7 @@ from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
 from verdag.gate.sources.rest_audit_log import AuditLog, Mark, read_audit_log
 from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, run_path
-from verdag.gate.sources.rest_unlogged_marks import unlogged_marks, unwitnessed_warning
+from verdag.gate.sources.rest_unlogged_marks import UNWITNESSED, unlogged_marks
 from verdag.gate.sources.rest_updates import Updates
 from verdag.gate.sources.rest_versions import RunVersions, read_versions
 from verdag.gate.sources.try_times import Overtaken, overtaken, with_outdated
@@ -26,6 +27,7 @@ _NO_EDGES = (
     "Part of the run was cleared, and Airflow does not show the edges of its version, "
     "so a task that rests on an earlier try of a parent may have gone unseen."
 )
+_RELABELLED = "Part of the run was cleared, so Airflow 3.1 may credit its last version with an earlier one's work."
 
 
 def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
@@ -34,10 +36,8 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     versions = read_versions(replies, run, instances)
     shown_log = read_audit_log(replies, dag_id, run_id)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
-    unwitnessed = [each for each in instances if log.cannot_vouch_for(each)]
-    # A move to another version may write every row, which is then no sign of a mark.
-    marks = unlogged_marks(replies, run, [each for each in unwitnessed if not versions.ran_on(each)], updates)
-    rows = [_row(each, log.mark_of(each) or marks.get(each.key), versions) for each in instances]
+    marks = _marks(replies, run, instances, log, updates, versions)
+    rows = [_row(each, marks.get(each.key), versions) for each in instances]
     clears = _clears(run, log)
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
     # Pages are not one snapshot, and a clear may come between two of them.
@@ -60,19 +60,13 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
         tasks=rows,
         map_lengths=map_lengths(rows, topology, log.lengths),
     )
-    first_start = min(filter(None, (each.start_date for each in instances if each.try_number)), default=None)
-    warnings = {
-        _NO_AUDIT_LOG: shown_log is None and run.marked_by is UNSET,
-        unwitnessed_warning(unwitnessed): shown_log is not None and bool(unwitnessed),
-        _NO_EDGES: topology is None and bool(first_start and clears and first_start < max(clears)),
-    }
     return Observation(
         evidence=evidence,
         topology=topology,
         trigger=_trigger(run),
         conf=run.conf or {},
         problems=("The run changed while it was read.",) if moved else () if topology else (*_deleted(instances, log),),
-        warnings=tuple(warning for warning, applies in warnings.items() if applies),
+        warnings=tuple(_warnings(run, instances, shown_log, versions)),
     )
 
 
@@ -93,6 +87,34 @@ def read_instances(replies: Replies, run: DagRun, name: str = "instances") -> li
         if each.dag_id not in (run.dag_id, None) or each.dag_run_id not in (run.dag_run_id, None):
             raise Unreadable(f"`{each.task_id}` is of another run: `{each.dag_run_id}` of `{each.dag_id}`.")
     return sorted(instances, key=lambda each: (each.task_id, each.map_index))
+
+
+def _marks(
+    replies: Replies, run: DagRun, instances: list[TaskInstance], log: AuditLog, updates: Updates, of: RunVersions
+) -> dict[InstanceKey, Mark]:
+    unwitnessed = [each for each in instances if log.cannot_vouch_for(each)]
+    marks = unlogged_marks(replies, run, unwitnessed, updates, {each.key for each in unwitnessed if of.ran_on(each)})
+    for instance in instances:
+        if mark := log.mark_of(instance):
+            # A skip keeps its dates through a clear, so only its row's last update shows that it was decided again.
+            is_skip = instance.state == TaskState.SKIPPED and instance.marked_by is UNSET
+            clears = [moment for moment in log.clears if is_skip and mark.at and moment > mark.at]
+            if not (clears and updates.has(instance.key, clears[0])):
+                marks[instance.key] = mark
+    return marks
+
+
+def _warnings(run: DagRun, instances: list[TaskInstance], log: AuditLog | None, of: RunVersions) -> Iterator[str]:
+    first_start = min(filter(None, (each.start_date for each in instances if each.try_number)), default=None)
+    is_partly_cleared = first_start and any(first_start < moment for moment in _clears(run, log or AuditLog(())))
+    if log is None and run.marked_by is UNSET:
+        yield _NO_AUDIT_LOG
+    elif log and any(map(log.cannot_vouch_for, instances)):
+        yield UNWITNESSED
+        if is_partly_cleared and of.numbers[-1:] > [1]:
+            yield _RELABELLED
+    if is_partly_cleared and not (of.is_latest and of.latest_topology):
+        yield _NO_EDGES
 
 
 def _row(instance: TaskInstance, mark: Mark | None, versions: RunVersions) -> TaskEvidence:

@@ -6,58 +6,80 @@ And it leaves the task's own log, with the failure in it.
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import datetime, timedelta
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from verdag.core.model.instances import InstanceKey
-from verdag.core.model.reasons import label, listing
 from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
-from verdag.gate.sources.rest_audit_log import TASK_MARK, Mark, extra_of, state_set_by
+from verdag.gate.sources.rest_audit_log import REQUEST_TIME, TASK_MARK, Mark, extra_of, is_during, state_set_by
 from verdag.gate.sources.rest_shapes import FOR_ITS_ENDING, DagRun, Event, LogDigest, TaskInstance
 from verdag.gate.sources.rest_updates import Updates
 
 # The scheduler writes a row once more when the executor tells it that the task's process or pod is gone.
 _SETTLING = timedelta(minutes=5)
 _MOST_LOGS = 20  # of the tasks that ended first, whose rows had the longest to settle
-_REQUEST = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
+UNWITNESSED = (
+    "Airflow's audit log does not show how some tasks ended, as before Airflow 3.2 or once the log is pruned. "
+    "A mark that was made in bulk, or a deleted instance, cannot be ruled out."
+)
+
+
+class _Request(NamedTuple):
+    """To mark a task `success`."""
+
+    event: Event
+    map_index: str | None
+    takes_relatives: bool
+
+    def names(self, instance: TaskInstance) -> bool:
+        return self.event.task_id == instance.task_id and self.map_index in (None, str(instance.map_index))
+
+    def cut_short(self, instance: TaskInstance, ended: datetime) -> bool:
+        """Whether the task was queued or running, and ended while this request was being served."""
+        began = instance.start_date or ended
+        return is_during(ended, self.event) and self.names(instance) and (began <= self.event.when or began == ended)
 
 
 def unlogged_marks(
-    replies: Replies, run: DagRun, unwitnessed: Sequence[TaskInstance], updates: Updates
+    replies: Replies, run: DagRun, unwitnessed: Sequence[TaskInstance], updates: Updates, moved: Set[InstanceKey]
 ) -> dict[InstanceKey, Mark]:
+    """A move to another version may have written the rows in `moved`, so that alone is no sign for them."""
     ends = [each.end_date for each in unwitnessed if each.end_date]
     if not ends or run.state not in RUN_ENDED:
         return {}
-    requests = _marks_since(replies, run.dag_id, min(ends) - _REQUEST)
+    requests = list(_requests(_marks_since(replies, run.dag_id, min(ends) - REQUEST_TIME), run))
     quiet_spells = _quiet_spells(run, ends)
     marks, in_doubt = {}, []
     for instance in unwitnessed:
         if (ended := instance.end_date) is None:
             continue
-        reaching = [event for event in requests if _may_reach(event, run, instance)]
-        cut_short = [event for event in reaching if _cut_short(event, instance, ended)]
-        later = [event for event in reaching if event.when > ended]
+        reaching = [each for each in requests if each.takes_relatives or each.names(instance)]
+        cut_short = [each.event for each in reaching if each.cut_short(instance, ended)]
+        later = [each.event for each in reaching if each.event.when > ended]
+        quiet_from = min(each for each in quiet_spells if each >= ended + _SETTLING)
         if found := cut_short or _writing(instance.key, later, updates):
             marks[instance.key] = Mark.of(found[-1])
-        elif updates.has(instance.key, min(each for each in quiet_spells if each >= ended + _SETTLING)):
+        elif instance.key not in moved and updates.has(instance.key, quiet_from):
             marks[instance.key] = Mark()
         elif run.end_date and updates.has(instance.key, _next_turn(run, ended)):
             in_doubt.append((ended, instance.key, instance))
-    logs = enumerate(sorted(in_doubt)[:_MOST_LOGS])
-    return marks | {
-        key: Mark() for number, (_, key, instance) in logs if _log_has_failure(replies, run, instance, number)
-    }
+    for number, (_, key, instance) in enumerate(sorted(in_doubt, key=lambda each: each[:2])[:_MOST_LOGS]):
+        if _log_has_failure(replies, run, instance, number):
+            marks[key] = Mark()
+    return marks
 
 
-def unwitnessed_warning(unwitnessed: Sequence[TaskInstance]) -> str:
-    names = listing([label(*each.key) for each in unwitnessed])
-    return (
-        f"Airflow's audit log does not show how {names} ended, as before Airflow 3.2 or once the log is pruned. "
-        "A mark that was made in bulk, or a deleted instance, cannot be ruled out."
-    )
+def _requests(marks: list[Event], run: DagRun) -> Iterator[_Request]:
+    """Those that may have reached this run."""
+    for event in marks:
+        extra = extra_of(event)
+        if event.run_id == run.dag_run_id or extra.get("include_past") or extra.get("include_future"):
+            index, relatives = extra.get("map_index"), extra.get("include_upstream") or extra.get("include_downstream")
+            yield _Request(event, None if index is None else str(index), bool(relatives))
 
 
 def _marks_since(replies: Replies, dag_id: str, moment: datetime) -> list[Event]:
@@ -81,7 +103,7 @@ def _quiet_spells(run: DagRun, ends: list[datetime]) -> list[datetime]:
 
 def _next_turn(run: DagRun, ended: datetime) -> datetime:
     """The run's last clear if the task had ended by then, and otherwise the run's end."""
-    return run.queued_at - _REQUEST if run.queued_at and run.queued_at > ended else run.end_date or ended
+    return run.queued_at - REQUEST_TIME if run.queued_at and run.queued_at > ended else run.end_date or ended
 
 
 def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, number: int) -> bool:
@@ -93,24 +115,7 @@ def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, numb
         return False
 
 
-def _may_reach(event: Event, run: DagRun, instance: TaskInstance) -> bool:
-    asked = {name for name, value in extra_of(event).items() if value is True}
-    has_run = event.run_id == run.dag_run_id or not asked.isdisjoint(("include_past", "include_future"))
-    return has_run and (_names(event, instance) or not asked.isdisjoint(("include_upstream", "include_downstream")))
-
-
-def _names(event: Event, instance: TaskInstance) -> bool:
-    index = extra_of(event).get("map_index")
-    return event.task_id == instance.task_id and (index is None or str(index) == str(instance.map_index))
-
-
-def _cut_short(request: Event, instance: TaskInstance, ended: datetime) -> bool:
-    """Whether the task was queued or running, and ended while the request to mark it was being served."""
-    was_under_way = instance.start_date is None or instance.start_date <= request.when or instance.start_date == ended
-    return was_under_way and _names(request, instance) and request.when <= ended <= request.when + _REQUEST
-
-
 def _writing(key: InstanceKey, requests: list[Event], updates: Updates) -> list[Event]:
     """The request during which the row was last written, if there is one."""
     before = requests[: bisect_left(requests, True, key=lambda event: not updates.has(key, event.when))]
-    return [event for event in before[-1:] if not updates.has(key, event.when + _REQUEST)]
+    return [event for event in before[-1:] if not updates.has(key, event.when + REQUEST_TIME)]

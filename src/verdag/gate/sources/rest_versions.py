@@ -4,6 +4,10 @@ The tags and the tasks that Airflow shows are those of a DAG's latest version, w
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from graphlib import CycleError, TopologicalSorter
+from operator import or_
 from typing import NamedTuple
 
 from msgspec import UNSET
@@ -11,7 +15,6 @@ from msgspec import UNSET
 from verdag.core.model.revisions import Revision
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.topology import TaskShape, Topology
-from verdag.gate.causes import walk
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
 from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, dag_path, withheld
@@ -115,11 +118,16 @@ def _latest_topology(replies: Replies, dag_id: str) -> Topology | None:
 
 def _likely_setups(parents: dict[str, list[str]], teardowns: set[str]) -> set[str]:
     """Airflow does not show them. A setup is a parent of a teardown, above another of its parents and below none."""
+    candidates = sorted({each for teardown in teardowns for each in parents.get(teardown, ())})
+    bit = {task_id: 1 << place for place, task_id in enumerate(candidates)}  # sets of them are bits of an integer
+    above: dict[str, int] = {}
+    with suppress(CycleError):
+        for task_id in TopologicalSorter(parents if bit else {}).static_order():
+            above[task_id] = reduce(or_, (above[each] | bit.get(each, 0) for each in parents.get(task_id, ())), 0)
     setups: set[str] = set()
-    for teardown in teardowns:
-        own = set(parents.get(teardown, ()))
-        above = {each: own & walk(parents.get(each, ()), lambda task: parents.get(task, ())) for each in own}
-        setups.update(each for higher in above.values() for each in higher if not above[each])
+    for own in (parents.get(teardown, []) for teardown in teardowns if above):
+        among, over_any = sum(map(bit.__getitem__, set(own))), reduce(or_, map(above.__getitem__, own), 0)
+        setups.update(each for each in own if bit[each] & over_any and not above[each] & among)
     return setups
 
 

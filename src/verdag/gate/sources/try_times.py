@@ -6,6 +6,7 @@ Airflow keeps no such record, and Verdag kept none before schema 0003. Both keep
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from verdag.core.model.instances import InstanceKey
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.states import TaskState
 from verdag.core.model.topology import TaskShape, Topology
+from verdag.gate.causes import walk
 
 # These let a task start while a parent is still to run.
 _EAGER = (TriggerRule.ONE_SUCCESS, TriggerRule.ONE_FAILED, TriggerRule.ONE_DONE)
@@ -48,18 +50,27 @@ def overtaken(
     ran = {each.row.key: each for each in sorted(tries, key=lambda each: each.began) if each.row.try_number}
     last = {task_id: each for (task_id, _), each in ran.items()}
     clears = sorted(clears)
+    setups = {task_id for task_id, shape in topology.tasks.items() if shape.is_setup}
+
+    @cache
+    def work_above(task_id: str) -> set[str]:
+        """A setup that runs again outdates nothing, but what is above it does."""
+        return walk(topology.parents(task_id), lambda each: topology.parents(each) if each in setups else ()) - setups
+
     for child in tries:
         shape = topology.tasks.get(child.row.task_id)
         if not shape or shape.trigger_rule == TriggerRule.ALWAYS or child.row.state == TaskState.REMOVED:
             continue
         waits = edges_are_sure and shape.trigger_rule not in _EAGER and child.row.state == TaskState.SUCCESS
-        for parent_id in shape.parents:
-            if parent_id not in last or (parent_id in topology.tasks and topology.tasks[parent_id].is_setup):
+        for parent_id in work_above(shape.task_id):
+            if parent_id not in last:
                 continue
             # Two mapped tasks may be in one mapped group, where an index waits only for its like.
             both_mapped = min(child.row.map_index, last[parent_id].row.map_index) >= 0
             awaited = ran.get((parent_id, child.row.map_index)) if both_mapped else last[parent_id]
-            parent = awaited if both_mapped and _share_a_group(shape.task_id, parent_id) else last[parent_id]
+            parent = (
+                awaited if both_mapped and _share_a_group(shape, topology.tasks.get(parent_id)) else last[parent_id]
+            )
             cleared_at = parent and _last_between(clears, child.began, parent.began)
             is_late = awaited and (_came_after(awaited, child) or _has_turned_skipped(awaited, child, shape, clears))
             if cleared_at or (waits and is_late):
@@ -88,5 +99,9 @@ def _last_between(moments: Sequence[datetime], after: datetime, until: datetime)
     return moments[count - 1] if count and moments[count - 1] > after else None
 
 
-def _share_a_group(one: str, other: str) -> bool:
-    return "." in one and one.partition(".")[0] == other.partition(".")[0]
+def _share_a_group(one: TaskShape, other: TaskShape | None) -> bool:
+    """Of two tasks that have indexes. Airflow calls neither mapped if its group is."""
+    if other is None or one.mapped or other.mapped:
+        return False
+    groups = {each.task_id.partition(".")[0] for each in (one, other) if "." in each.task_id}
+    return len(groups) < 2
