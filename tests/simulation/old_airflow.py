@@ -28,7 +28,8 @@ class OldAirflow:
         for key, row in rows.items():
             old = self.rows.get(key)
             if old is None or (old.state, old.try_number) != (row.state, row.try_number):
-                self.updated[key] = self.world.clock()
+                is_reported = row.state == "success" and not by_person  # to an API server, which writes it at once
+                self.updated[key] = row.end_date if is_reported else self.world.clock()
                 if old is None or old.state == "none" or old.try_number != row.try_number:
                     self.versions[key] = self.world.version
         self.is_touched |= by_person and rows != self.rows
@@ -73,7 +74,8 @@ class OldAirflow:
     def shown(self, contract, is_latest):
         """The kinds of denial of which this Airflow shows a case."""
         oracle, tasks = self.world.oracle, self.world.graph.tasks
-        counted = oracle.counted(contract)
+        # Without a contract, the gate takes every task with a teardown's rule for one that may fail.
+        counted = {each for each in oracle.counted(contract) if contract or "setup" not in tasks[each].trigger_rule}
         own = {key: work for key, work in oracle.work.items() if key[0] in counted}
         ran = {key: work for key, work in own.items() if self.rows[key].state == "success" and not work.marked}
         began_after = (

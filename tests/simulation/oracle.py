@@ -50,6 +50,7 @@ class Oracle:
     def __init__(self, spec):
         self.graph, self.rows, self.work = Graph(spec), {}, {}
         self.edition = Counter()
+        self.absent = set()  # instances that were deleted, and have not come back
         self.deleted = set()  # instances that had not succeeded, and whose task has not been decided again
 
     def saw(self, spec, rows, *, by_person=False):
@@ -63,7 +64,10 @@ class Oracle:
                 self._reset(key, disturbs=by_person)
             if by_person and not new and old.state not in ("success", "removed"):
                 self.deleted.add(key)
+            if by_person and not new:
+                self.absent.add(key)
             if new:
+                self.absent.discard(key)
                 self.deleted.discard(key)
             if new and new.state != "none" and key not in self.work:
                 self.work[key] = Work({code_of(spec)})
@@ -106,7 +110,7 @@ class Oracle:
         works = self.work.values()
         if not self._states_pass(run, contract) or run.marked_by or len(self.graph.spec.about.tags) > 1:
             return False
-        if any(work.marked or work.disturbed for work in works) or not self._has_every_task():
+        if any(work.marked or work.disturbed for work in works) or not self._has_every_row():
             return False
         if any(row.reason and row.reason.why == "run_timeout" for row in self.rows.values()):
             return False
@@ -150,8 +154,19 @@ class Oracle:
             and all(map(self._winners, contract.one_of if contract else ()))
         )
 
-    def _has_every_task(self):
-        return self.graph.tasks.keys() <= {task_id for task_id, _ in self.rows}
+    def _has_every_row(self):
+        """A deleted instance may not have come back, and indexes that were ruled out early may be of an older list."""
+        ends = {}
+        for row in self.rows.values():
+            ends[row.task_id] = max(ends.get(row.task_id, row.end_date), row.end_date)
+        early = (
+            row
+            for row in self.rows.values()
+            if row.map_index >= 0 and row.state in ("skipped", "upstream_failed") and row.task_id in self.graph.tasks
+            if any(ends.get(each, row.end_date) >= row.end_date for each in self.graph.producers[row.task_id])
+        )
+        is_rerun = any(self.edition.values())
+        return self.graph.tasks.keys() <= ends.keys() and not self.absent and not (is_rerun and any(early))
 
     def _ran(self, row):
         return self.work[row.key].ran
