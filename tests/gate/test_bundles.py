@@ -126,6 +126,21 @@ def test_an_edited_revision_holds(collect, gate, stated):
     assert gate(bundle) == ("HOLD", "`evidence.json` is not what the raw replies show: it differs in `graph_revision`.")
 
 
+def test_an_earlier_releases_bundle_of_a_run_with_two_versions_is_not_taken_for_edited(collect, gate, server):
+    second = {"version_number": 2}
+    server.dags["lab_repaired"]["details"]["latest_dag_version"] = second
+    run = server.runs["lab_repaired/healthy"]
+    run["run"]["dag_versions"].append(second)
+    for row in run["instances"]:
+        row["dag_version"] = second
+    bundle = writable_copy(collect())
+    edit(bundle / "evidence.json", lambda evidence: evidence.pop("graph_revision"))
+    assert gate(bundle)[0] == "HOLD"
+    edit(bundle / "bundle.json", lambda record: record.pop("derivation"))
+    rehash(bundle)
+    assert gate(bundle) == ("ACCEPT", "")
+
+
 def test_an_edited_complete_holds(collect, gate, server):
     server.fault("/dagRuns/healthy$", lambda body: body.update(state="queued"), [2])
     bundle = writable_copy(collect(status=2))

@@ -60,10 +60,14 @@ FAULTS = {
 
 # Where to begin looking, to save time. Any other start finds a seed too.
 FIRST_SEED = {
+    "no version on a try": 47,
+    "no record of a clear": 29,
+    "only the times of tries": 271,
     "no count of instances": 186,
-    "only logged marks": 125,
-    "no times of tries": 128,
-    "only the times of tries": 28,
+    "marks go unsaid": 65,
+    "only logged marks": 142,
+    "only the run's version": 47,
+    "no times of tries": 181,
 }
 
 
