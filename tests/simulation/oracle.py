@@ -157,7 +157,7 @@ class Oracle:
     def _has_every_row(self):
         """A deleted instance may not have come back, and indexes that were ruled out early may be of an older list."""
         ends = {}
-        for row in self.rows.values():
+        for row in (each for each in self.rows.values() if each.end_date):
             ends[row.task_id] = max(ends.get(row.task_id, row.end_date), row.end_date)
         early = (
             row
