@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.providers.standard.sensors.time_delta import TimeDeltaSensor
+from airflow.providers.standard.sensors.time_delta import WaitSensor
 from airflow.sdk import DAG, BaseOperator, Variable, task
 
 
@@ -63,7 +63,7 @@ with DAG("routed"):
     on_gpu()
 
 with DAG("deferring"):
-    TimeDeltaSensor(task_id="wait", delta=timedelta(seconds=1), deferrable=True, retries=0)
+    WaitSensor(task_id="wait", time_to_wait=timedelta(seconds=1), deferrable=True, retries=0)
 
 with DAG("branching"):
 
