@@ -27,8 +27,14 @@ class Person:
         page.on("requestfailed", self._failed)
 
     def _note(self, problem, url):
-        if not url.endswith("/dags//details"):  # the UI of 3.4.0b2 asks for this once a selection has been emptied
+        if not self._is_asked_in_vain(url):
             self.problems.append(f"{problem} {url}")
+
+    def _is_asked_in_vain(self, url):
+        """The UI of 3.4.0b2 makes two requests that Airflow's own API answers with 404 too."""
+        for_an_emptied_selection = url.endswith("/dags//details")
+        for_a_react_app_on_a_mapped_task = url.endswith("/-1") and urlsplit(self.page.url).path.endswith("/mapped")
+        return for_an_emptied_selection or for_a_react_app_on_a_mapped_task
 
     def _failed(self, request):
         if request.failure != "net::ERR_ABORTED":  # the UI drops requests whose answer it no longer needs
