@@ -14,6 +14,7 @@ _OF_A_PARENT_THAT_RAN_LATER = {"rule all_done: `publish` could not run": "`publi
 
 # What 3e6bdfb gave as the note of a false green on which nobody had written one.
 _WARNING = re.compile(r"\*\*False green: .*/plugin/verdict\)")
+_DATE_OF_A_TIME = re.compile(r"\d{4}-\d\d-\d\d (?=\d\d:\d\d:\d\d)")
 
 
 def differences(then, now, where=""):
@@ -22,12 +23,19 @@ def differences(then, now, where=""):
             if name not in now:
                 yield f"{where}.{name} is gone"
             elif not _may_differ(then, name):
-                yield from differences(_corrected(name, value, where), now[name], f"{where}.{name}")
+                answer = _as_on_that_day(name, value, now[name])
+                yield from differences(_corrected(name, value, where), answer, f"{where}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now, strict=True)):
             yield from differences(*pair, f"{where}[{index}]")
     elif then != now or isinstance(then, bool) != isinstance(now, bool):
         yield f"{where} was {then!r}, and is {now!r}"
+
+
+def _as_on_that_day(name, then, now):
+    """A reason gives a time with its date unless that is today, as it was when the release answered."""
+    gave_no_date = name == "reason" and isinstance(now, str) and not _DATE_OF_A_TIME.search(then or "")
+    return _DATE_OF_A_TIME.sub("", now) if gave_no_date else now
 
 
 def _corrected(name, value, where):
