@@ -27,7 +27,7 @@ class Person:
         page.on("requestfailed", self._failed)
 
     def _note(self, problem, url):
-        if not self._is_asked_in_vain(url):
+        if not ("404" in str(problem) and self._is_asked_in_vain(url)):
             self.problems.append(f"{problem} {url}")
 
     def _is_asked_in_vain(self, url):
