@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
 from verdag.prover.allowances import Allowance
-from verdag.prover.properties import FindingKind
+from verdag.prover.edits import Edit
+from verdag.prover.properties import FindingKind, Property
 from verdag.prover.search import Search, SearchResult
 
 
@@ -13,12 +14,16 @@ class Finding(Struct, frozen=True):
     task_id: str
     witness: SearchResult  # for `never_runs`, which no one run can show, the usual run
 
+    @property
+    def property(self) -> Property:
+        return Property(self.kind, self.task_id)
+
 
 class Repair(Struct, frozen=True):
     """A change that was proved to remove a cause's findings and to add none."""
 
     summary: str
-    code: str  # Python, for the end of the DAG's `with` block or `@dag` function
+    edits: tuple[Edit, ...]
     spec: DagSpec  # what the DAG then compiles to
 
 

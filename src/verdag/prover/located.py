@@ -40,7 +40,7 @@ class Proved(Struct, frozen=True):
 
     def code(self, repair: Repair) -> str:
         if not self._is_hand_written:
-            return repair.code
+            return f"# {repair.summary}"
         before = {task.task_id: task for task in self.proof.spec.tasks}
         changed = [msgspec.json.encode(task).decode() for task in repair.spec.tasks if task != before.get(task.task_id)]
         return ",\n".join(changed) or '(none, but set "fail_fast" to false)'

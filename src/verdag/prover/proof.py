@@ -47,9 +47,7 @@ def prove(
     never_run = {finding.task_id for finding in findings if finding.kind == FindingKind.NEVER_RUNS}
     causes = Blamer(properties, never_run).causes(reported)
     if repairs and not search.undecided:
-        repairer = Repairer(graph, contract, reported, [finding for finding, _ in allowed], limit)
-        for cause, blames in sorted(causes, key=lambda each: -len(each[0].findings)):
-            repairer.mend(cause, blames)
+        Repairer(properties, findings, limit).mend(sorted(causes, key=lambda each: -len(each[0].findings)))
     largest_first = sorted((cause for cause, _ in causes), key=lambda cause: -len(cause.findings))
     return Proof(spec, largest_first, allowed, list(search.undecided), _assumptions(properties, contract))
 

@@ -92,7 +92,7 @@ class OneEnding(Endings):
 
 class Properties:
     def __init__(self, graph: Graph, contract: Contract | None) -> None:
-        self.graph = graph
+        self.graph, self.contract = graph, contract
         known = graph.tasks.keys()
         self.required = known & contract.required_success if contract else set()
         self.propagation = Propagation(graph, self.required)

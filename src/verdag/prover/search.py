@@ -63,13 +63,13 @@ class Search:
         # A race takes two orders, so it is never asked for in bulk.
         self._asked = {each for each in self.open if each.kind == FindingKind.RACE}
         self._recent: dict[tuple[str, ...], SearchResult] = {}
-        self._has_finding = False
+        self.has_finding = False
         self._full_replays = FULL_REPLAYS // max(len(self.graph.tasks), 1)
 
     def run(self, *, until_a_finding: bool = False) -> "Search":
         try:
             self._take(self.usual)
-            while self.open and not (until_a_finding and self._has_finding):
+            while self.open and not (until_a_finding and self.has_finding):
                 if self._unvaried:
                     self._vary()
                 elif unasked := [each for each in self.open if each not in self._asked]:
@@ -101,7 +101,7 @@ class Search:
 
     def _close(self, prop: Property, result: SearchResult) -> None:
         self.results[prop] = result
-        self._has_finding |= prop.kind != FindingKind.NEVER_RUNS
+        self.has_finding |= prop.kind != FindingKind.NEVER_RUNS
         del self.open[prop]
 
     def _sow(self, endings: Endings, scenarios: Sequence[Scenario]) -> None:
@@ -167,7 +167,7 @@ class Search:
 
     def _rule_out(self, prop: Property) -> None:
         self.impossible.append(prop)
-        self._has_finding |= prop.kind == FindingKind.NEVER_RUNS
+        self.has_finding |= prop.kind == FindingKind.NEVER_RUNS
         del self.open[prop]
 
     def _ask_solver(self, prop: Property) -> None:

@@ -35,6 +35,10 @@ class TaskAbout(_About, frozen=True, kw_only=True):
 
     # Hints for the prover.
     can_skip: str | None = None  # why it is known to be able to skip itself
+    skip_is_declared: bool = False  # by an argument such as `soft_fail`, and not only by its code
+    unfollowed: str | None = None  # why it is not known whether it can skip itself
+    never_succeeds: bool = False  # its code can only raise
+    can_raise: bool = False  # its own code has a statement that fails it on purpose
     # All that a branch can follow, when that is known. Groups are replaced by their roots; () is None.
     choices: tuple[tuple[str, ...], ...] | None = None
     takes_results_of: tuple[str, ...] = ()

@@ -41,6 +41,14 @@ class Unrepeatable(Struct, frozen=True):
         return f"its import {self.what} ({self.file}{f':{self.line}' if self.line else ''})"
 
 
+class StandIn(Struct, frozen=True, order=True):
+    """Something that an import needed and that is not there, for which `--stub-missing` stood in."""
+
+    kind: str  # such as "package", "operator", "Variable" or "Connection"
+    name: str
+    could_change_graph: bool  # false only when it is shown that the import did nothing with it
+
+
 class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     file: str
     specs: tuple[DagSpec, ...] = ()  # the DAGs that can run
@@ -51,5 +59,6 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # of what was read, which is empty for a file that is missing, is too large to be code, or was also written.
     inputs: dict[str, str] = {}
     variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
+    stand_ins: tuple[StandIn, ...] = ()
     import_seconds: float = 0.0
     cpu_seconds: float = 0.0  # of all the processes that it took
