@@ -1,10 +1,14 @@
 """What the prover may assume of a task, read from its arguments and its code."""
 
+import ast
+import dis
 import functools
 import inspect
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
@@ -59,6 +63,25 @@ class Hints:
         if exits and is_bash and argument(task, "skip_on_exit_code", [99]):
             return "its command can exit with 99"
         return None
+
+    def never_succeeds(self, task: Operator) -> bool:
+        """A plain task whose function has no `return`, and ends by raising a built-in exception."""
+        function = argument(task, "python_callable")
+        if task.operator_name not in ("@task", "PythonOperator") or not isinstance(function, FunctionType):
+            return False
+        match self._sources.node_of(function):
+            case ast.FunctionDef(body=[*before, ast.Raise(exc=ast.Call(func=ast.Name(id=name)))]):
+                plain = all(isinstance(each, ast.Expr) for each in before) and not inspect.isgeneratorfunction(function)
+                return plain and name in function.__builtins__
+        return False
+
+    def _imports_a_skip(self, code: CodeType) -> bool:
+        for each in dis.get_instructions(code):
+            spec = PathFinder.find_spec(each.argval) if each.opname == "IMPORT_NAME" and each.argval else None
+            origin = spec.origin if spec else None
+            if origin and self._places.name_of(origin) and b"AirflowSkipException" in Path(origin).read_bytes():
+                return True
+        return False
 
     def results_taken(self, task: Operator) -> tuple[str, ...]:
         """Its parents that are its arguments, or that its code or its templates pull from by name."""
@@ -127,7 +150,7 @@ class Hints:
                 reached = [*_closure(current), getattr(current, "__wrapped__", None)]
                 if self._owns(current):
                     names, texts = _names_and_texts(current.__code__)
-                    skips = skips or AirflowSkipException.__name__ in names
+                    skips = skips or AirflowSkipException.__name__ in names or self._imports_a_skip(current.__code__)
                     exits = exits or any(map(_EXIT_99.search, texts))
                     pulled.update(texts if "xcom_pull" in names else ())
                     reached += _globals(current, names)

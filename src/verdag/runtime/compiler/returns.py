@@ -35,6 +35,10 @@ class Sources:
         except (_Unknown, RecursionError):
             return None
 
+    def node_of(self, function: FunctionType) -> _Function | None:
+        found = self._functions_in(function).get((function.__code__.co_name, function.__code__.co_firstlineno), [])
+        return found[0] if len(found) == 1 else None
+
     def _functions_in(self, function: FunctionType) -> dict[tuple[str, int], list[_Function]]:
         filename = function.__code__.co_filename
         if filename not in self._functions:
