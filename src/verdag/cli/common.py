@@ -23,6 +23,12 @@ PathArgument = Annotated[Path, typer.Argument(help="A DAG file, a folder of them
 DagOption = Annotated[str | None, typer.Option("--dag", metavar="ID", help="The DAG, if there are several.")]
 HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a page that draws it.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+StubMissingOption = Annotated[
+    bool,
+    typer.Option(
+        "--stub-missing", help="Stand in for packages, operators, Variables and Connections that are missing."
+    ),
+]
 
 
 def console(*, stderr: bool = False) -> Console:

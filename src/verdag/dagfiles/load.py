@@ -1,6 +1,7 @@
 """From a path on the command line to compiled specs, or to one clear error."""
 
 import asyncio
+import itertools
 import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -29,6 +30,7 @@ class Compiler(Protocol):
 
 
 OpenCompiler = Callable[[], AbstractAsyncContextManager[Compiler]]
+OnProgress = Callable[[int, int], None]  # given the files that are done, and the files in all
 
 
 class LoadedDag(Struct, frozen=True):
@@ -50,6 +52,7 @@ class FoundDags(Struct, frozen=True):
     dags: tuple[LoadedDag, ...]
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
+    read: int = 0  # the files that were imported and gave at least one DAG
 
     @property
     def ids(self) -> list[str]:
@@ -110,12 +113,12 @@ async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_w
     return found.one(dag_id)
 
 
-def find_dags(path: Path, open_compiler: OpenCompiler) -> FoundDags:
+def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress | None = None) -> FoundDags:
     """Every DAG under PATH, with the problems of those that cannot run. A dag.json opens no compiler."""
     codes = codes_under(path)
     if all(map(_is_spec, codes)):
         return _collected(path, [(code, _read_spec(code)) for code in codes])
-    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler), open_compiler)
+    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler, on_progress=on_progress), open_compiler)
 
 
 def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
@@ -154,7 +157,7 @@ def codes_under(path: Path) -> list[Code]:
 def error_for(problems: Sequence[Problem]) -> InvalidInput:
     first = problems[0]
     others = f"`verdag check` lists {len(problems) - 1} more." if len(problems) > 1 else ""
-    message = "\n".join(filter(None, [first.headline, (first.traceback or "").rstrip()]))
+    message = "\n".join(filter(None, [first.full_headline, (first.traceback or "").rstrip()]))
     return InvalidInput(message, f"{first.remedy} {others}".strip())
 
 
@@ -167,7 +170,13 @@ def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenC
 
 
 async def _compile_all(
-    path: Path, codes: Sequence[Code], compiler: Compiler, keep_warm: bool = False, *, thorough: bool = False
+    path: Path,
+    codes: Sequence[Code],
+    compiler: Compiler,
+    keep_warm: bool = False,
+    *,
+    thorough: bool = False,
+    on_progress: OnProgress | None = None,
 ) -> FoundDags:
     # More imports at once than there are cores would only bring each closer to its time limit.
     cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
@@ -186,7 +195,19 @@ async def _compile_all(
             changing = _changing_dags(first, await compiler.compile(code))
         return code, replace(first, warnings=(*first.warnings, *changing))
 
-    return _collected(path, await asyncio.gather(*map(compiled, codes)))
+    done = itertools.count()
+
+    def note_progress() -> None:
+        if on_progress:
+            on_progress(next(done), len(codes))
+
+    async def counted(code: Code) -> tuple[Code, CompiledFile]:
+        result = await compiled(code)
+        note_progress()
+        return result
+
+    note_progress()
+    return _collected(path, await asyncio.gather(*map(counted, codes)))
 
 
 def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Problem]:
@@ -206,7 +227,7 @@ def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Proble
 
 
 def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundDags:
-    problems = [_as_typed(each, code.root) for code, file in files for each in file.problems]
+    problems = [_of_file(each, code) for code, file in files for each in file.problems]
     warnings = [_as_typed(each, code.root) for code, file in files for each in file.warnings]
     by_id: dict[str, list[LoadedDag]] = {}
     for code, file in files:
@@ -223,7 +244,14 @@ def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundD
             problems.append(_duplicate(first, namesake.file))
         elif not clashing:
             dags.append(home or first)
-    return FoundDags(path, len(files), tuple(dags), tuple(dict.fromkeys(problems)), tuple(dict.fromkeys(warnings)))
+    # A file that imports a DAG file meets the problems of that one's DAGs too. They are told once, under their own file.
+    distinct: dict[Problem, Problem] = {}
+    for problem in sorted(problems, key=lambda each: each.dag_file != each.file):
+        distinct.setdefault(replace(problem, dag_file=None) if problem.dag_id else problem, problem)
+    kept = set(distinct.values())
+    problems = [problem for problem in dict.fromkeys(problems) if problem in kept]
+    read = sum(bool(file.specs) for _, file in files)
+    return FoundDags(path, len(files), tuple(dags), tuple(problems), tuple(dict.fromkeys(warnings)), read)
 
 
 def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:
@@ -239,13 +267,17 @@ def _duplicate(dag: LoadedDag, other_file: str) -> Problem:
         line=dag.spec.about.line if dag.spec.about.file == dag.code.file else None,
         dag_id=dag.spec.dag_id,
     )
-    return _as_typed(problem, dag.code.root)
+    return _of_file(problem, dag.code)
 
 
 def shown_path(root: str, file: str) -> str:
     """Relative to the working directory when it lies below it."""
     path = Path(os.path.normpath(Path(root, file)))
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _of_file(problem: Problem, code: Code) -> Problem:
+    return replace(_as_typed(problem, code.root), dag_file=shown_path(code.root, code.file))
 
 
 def _as_typed(problem: Problem, root: str) -> Problem:

@@ -2,7 +2,8 @@
 
 from contextlib import AbstractAsyncContextManager
 
-from verdag.dagfiles.load import Compiler
+from verdag.core.model.compiled import Reading
+from verdag.dagfiles.load import Compiler, OpenCompiler
 from verdag.settings import Settings, load_settings
 
 
@@ -13,3 +14,15 @@ def open_compiler(
     from verdag.engine.agent import Runtime  # slow to import, and a dag.json does not need it
 
     return Runtime(settings or load_settings(), compile_only=not as_for_tasks)
+
+
+def graph_reader(*, stub_missing: bool = False) -> OpenCompiler:
+    """For those who need only a DAG's graph. It also reads what the engine would refuse to run."""
+
+    def open_reader() -> AbstractAsyncContextManager[Compiler]:
+        from verdag.engine.agent import Runtime
+
+        reading = Reading.GRAPH_WITH_STAND_INS if stub_missing else Reading.GRAPH
+        return Runtime(load_settings(), compile_only=True, reading=reading)
+
+    return open_reader

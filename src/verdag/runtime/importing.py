@@ -42,7 +42,7 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
             os._exit(0)
         # Before the specs are made, which fills caches that the traced import lacks.
         left = _left_behind(loaded, resources) if loaded and resources else {}
-        compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
+        compiled = with_specs(compiled, loaded, order.reading) if compiled and loaded else compiled
     if compiled:
         problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
         compiled = msgspec.structs.replace(compiled, problems=problems, warnings=warnings)

@@ -1,10 +1,20 @@
 """What comes of importing one DAG file."""
 
+from enum import StrEnum
+
 from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
 
 ALL_VARIABLES = "="  # no variable can have this name
+
+
+class Reading(StrEnum):
+    """What a DAG file is imported for."""
+
+    TO_RUN = "to_run"
+    GRAPH = "graph"  # no task will run, so what only the engine lacks does not matter
+    GRAPH_WITH_STAND_INS = "graph_with_stand_ins"  # `--stub-missing`
 
 
 class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,6 +28,7 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
     dag_id: str | None = None  # None when it concerns the whole file
     task_id: str | None = None
     traceback: str | None = None
+    dag_file: str | None = None  # the file that was being imported; `file` may be a helper that it uses
 
     @property
     def place(self) -> str:
@@ -28,6 +39,11 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The message, after the place, the DAG and the task that it concerns."""
         named = [f"{kind} `{name}`" for kind, name in (("DAG", self.dag_id), ("task", self.task_id)) if name]
         return ": ".join(filter(None, [self.place, ", ".join(named), self.message]))
+
+    @property
+    def full_headline(self) -> str:
+        """It begins with the DAG file, if the error lies in another."""
+        return self.headline if self.dag_file in (None, self.file) else f"{self.dag_file}: {self.headline}"
 
 
 class Unrepeatable(Struct, frozen=True):

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from verdag.core.model.attempts import Assignment, Callback, Fired, Report
-from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.core.model.compiled import CompiledFile, Problem, Reading, Unrepeatable
 from verdag.core.model.instances import Deferral
 from verdag.core.model.runs import Code
 
@@ -55,6 +55,7 @@ class Load(_Message, frozen=True):
     assignment: Assignment | None = None
     trace: bool = False  # stop before the first step that is not known to be harmless
     describe: bool = False  # say what the import leaves behind
+    reading: Reading = Reading.TO_RUN
 
 
 class LookUp(_Message, frozen=True):

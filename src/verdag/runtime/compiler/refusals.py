@@ -8,6 +8,7 @@ from airflow.sdk import DAG
 from airflow.sdk.configuration import conf
 
 from verdag.core.model import limits
+from verdag.core.model.compiled import Reading
 from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERATOR, Fate, Unserved
 from verdag.runtime.compiler.hints import Hints
@@ -37,9 +38,17 @@ _OPERATORS = {
     ),
 }
 _MARKER = f"{_STANDARD}sensors.external_task.ExternalTaskMarker"
+# Without these a spec would not say what a run does. The other refusals concern only how or when tasks are started.
+_OF_THE_GRAPH = {"cycle", "limit", "loop", "nested_mapping"}
 
 
-def objections(dag: DAG, hints: Hints) -> Iterator[Objection]:
+def objections(dag: DAG, hints: Hints, reading: Reading) -> Iterator[Objection]:
+    for objection in _all_objections(dag, hints):
+        if reading is Reading.TO_RUN or not objection.fatal or objection.construct in _OF_THE_GRAPH:
+            yield objection
+
+
+def _all_objections(dag: DAG, hints: Hints) -> Iterator[Objection]:
     yield from _to_graph(dag)
     yield from _to_arguments(dag, UNSERVED_OF_DAG, None)
     yield from schedule.objections(dag)

@@ -70,7 +70,7 @@ def _task_spec(task: Operator, dag: DAG) -> TaskSpec:
         **_retrying(task),
         execution_timeout=seconds(task.execution_timeout) or None,
         priority_weight=task.priority_weight,
-        weight_rule=weight_rule_of(task),
+        weight_rule=weight_rule_of(task) or "downstream",  # a custom one is refused, unless only the graph is read
         pool=plain(task.pool or "default_pool"),
         pool_slots=task.pool_slots,
         queue=plain(task.queue or "default"),
