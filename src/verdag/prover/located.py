@@ -2,11 +2,15 @@
 
 import os
 import shlex
+from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
+from verdag.core.model.compiled import StandIn
+from verdag.prover.edits import Edit
 from verdag.prover.findings import Proof, Repair
+from verdag.prover.patching import paste, words
+from verdag.prover.patching.source_file import CannotPatch, read_compiled, unified_diff
 from verdag.prover.simulation.scenario import Scenario
 
 
@@ -16,9 +20,15 @@ class Proved(Struct, frozen=True):
     proof: Proof
     file: str  # as the user would type it
     folder: str = ""  # the same for the folder that the spec's own file names start from
+    stand_ins: tuple[StandIn, ...] = ()
+    stub_missing: bool = False
+    # Set `reads_sources` where `file` and `folder` are paths on this machine. Without it there are no diffs: a server
+    # has only a file's name, which must not be looked up in its working directory.
+    reads_sources: bool = False
 
     def command(self, scenario: Scenario) -> str:
-        return shlex.join(["verdag", "simulate", self.file, "--dag", self.proof.spec.dag_id, *scenario.flags()])
+        flags = [*scenario.flags(), *["--stub-missing"] * self.stub_missing]
+        return shlex.join(["verdag", "simulate", self.file, "--dag", self.proof.spec.dag_id, *flags])
 
     def place(self, task_id: str | None = None) -> tuple[str, int | None]:
         """The file and line of a task or, failing that, of the DAG."""
@@ -38,12 +48,44 @@ class Proved(Struct, frozen=True):
             return "In the spec, add these tasks or replace those with the same id"
         return "Paste at the end of the DAG's `with` block or `@dag` function"
 
+    def diff(self, repair: Repair) -> str | None:
+        """For `git apply` or `patch -p1` in the working directory. None unless it is sure to give the proved spec."""
+        try:
+            source = self.source()
+            from verdag.prover.patching.rewrite import rewritten  # libcst is slow to import
+
+            after = rewritten(source, self.name_in_spec, self.proof.spec, repair.edits)
+        except CannotPatch:
+            return None
+        return unified_diff(Path(self.file), source, after)
+
+    def in_words(self, repair: Repair) -> str:
+        return " ".join(map(self._in_words, repair.edits))
+
     def code(self, repair: Repair) -> str:
-        if not self._is_hand_written:
-            return f"# {repair.summary}"
-        before = {task.task_id: task for task in self.proof.spec.tasks}
-        changed = [msgspec.json.encode(task).decode() for task in repair.spec.tasks if task != before.get(task.task_id)]
-        return ",\n".join(changed) or '(none, but set "fail_fast" to false)'
+        """What to paste at the end of the DAG's `with` block or `@dag` function, or into a hand-written spec."""
+        if self._is_hand_written:
+            return paste.as_json(self.proof.spec, repair.spec)
+        try:
+            source = self.source().decode(errors="replace")
+        except CannotPatch:
+            source = ""
+        return paste.as_python(self.proof.spec, repair.edits, self._in_words, source)
+
+    def source(self) -> bytes:
+        """The DAG's file as it was compiled. Raises `CannotPatch`."""
+        if not self.reads_sources:
+            raise CannotPatch("its source is not at hand")
+        return read_compiled(Path(self.file), self.proof.spec)
+
+    @property
+    def name_in_spec(self) -> str:
+        return os.path.relpath(self.file, self.folder or ".")
+
+    def _in_words(self, edit: Edit) -> str:
+        if self._is_hand_written:
+            return words.for_json(self.file, edit)
+        return words.for_python(self.proof.spec, edit, self.where)
 
     @property
     def _is_hand_written(self) -> bool:

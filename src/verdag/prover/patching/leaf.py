@@ -1,0 +1,42 @@
+"""The arguments of a verdict leaf, which must not take from `default_args` what would make it more than a verdict."""
+
+from datetime import UTC, datetime
+
+from verdag.core.model.spec import DagSpec
+from verdag.prover.edits import VERDICT_RULE, NewLeaf
+
+EMPTY_MODULE = "airflow.providers.standard.operators.empty"
+
+_NEUTRAL = {
+    # With any of these, an EmptyOperator gets a process, and notifies people or starts other DAGs.
+    **dict.fromkeys(("on_execute_callback", "on_success_callback", "inlets", "outlets"), "None"),
+    # With these, one failed run would hold up all later ones.
+    **dict.fromkeys(("depends_on_past", "wait_for_downstream"), "False"),
+}
+
+
+def overrides(spec: DagSpec) -> list[str]:
+    defaults = spec.about.default_args
+    neutral = [f"{name}={value}" for name, value in _NEUTRAL.items() if defaults.get(name)]
+    return neutral + [f"{name}=None" for name in ("start_date", "end_date") if _leaves_a_task_out(spec, name)]
+
+
+def arguments(spec: DagSpec, leaf: NewLeaf) -> list[str]:
+    return [f'task_id="{leaf.task_id}"', f'trigger_rule="{VERDICT_RULE}"', *overrides(spec)]
+
+
+def covers(spec: DagSpec, name: str, date: datetime) -> bool:
+    """Whether no task can run in a run that a leaf with this `start_date` or `end_date` would be left out of."""
+    dates = (getattr(task, name) or getattr(spec, name) for task in spec.tasks)
+    return all(each and (each >= date if name == "start_date" else each <= date) for each in dates)
+
+
+def _leaves_a_task_out(spec: DagSpec, name: str) -> bool:
+    """Otherwise the date stays: Airflow stops scheduling at the tasks' `end_date` only if every task has one."""
+    if not (default := spec.about.default_args.get(name)):
+        return False
+    try:
+        date = datetime.fromisoformat(str(default))
+    except ValueError:
+        return True
+    return not covers(spec, name, date if date.tzinfo else date.replace(tzinfo=UTC))

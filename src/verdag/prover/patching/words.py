@@ -1,0 +1,40 @@
+"""A repair as sentences that say what to change, and where."""
+
+from collections.abc import Callable
+from typing import assert_never
+
+from verdag.core.model.reasons import listing
+from verdag.core.model.spec import DagSpec
+from verdag.prover.edits import VERDICT_RULE, Edit, NewLeaf, NewRule, NoFailFast
+from verdag.prover.patching import leaf
+
+Where = Callable[[str | None], str]  # the place of a task, or of the DAG
+
+
+def for_python(spec: DagSpec, edit: Edit, where: Where) -> str:
+    dag = f"the DAG `{spec.dag_id}` ({where(None)})"
+    match edit:
+        case NewLeaf(_, parents):
+            return (
+                f"At the end of {dag}, outside any task group, add `EmptyOperator({', '.join(leaf.arguments(spec, edit))})`."
+                f" Put it directly downstream of {listing(parents, most=len(parents))}."
+            )
+        case NewRule(task_id, rule):
+            return f'Pass `trigger_rule="{rule}"` to the task `{task_id}` ({where(task_id)}), and to no other task.'
+        case NoFailFast():
+            return f"Pass `fail_fast=False` to {dag}."
+    assert_never(edit)
+
+
+def for_json(file: str, edit: Edit) -> str:
+    match edit:
+        case NewLeaf(task_id, parents):
+            return (
+                f'In {file}, add a task `{task_id}` with the `type` "empty" and the `trigger_rule` "{VERDICT_RULE}".'
+                f" Its `depends_on` lists {listing(parents, most=len(parents))}."
+            )
+        case NewRule(task_id, rule):
+            return f'In {file}, set the `trigger_rule` of `{task_id}` to "{rule}".'
+        case NoFailFast():
+            return f"In {file}, set `fail_fast` to false."
+    assert_never(edit)
