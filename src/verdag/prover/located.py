@@ -1,5 +1,6 @@
 """A proof together with the place of its DAG, so that findings and repairs can point into the user's files."""
 
+import contextlib
 import os
 import shlex
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from verdag.core.model.compiled import StandIn
-from verdag.prover.edits import Edit
+from verdag.prover.edits import Edit, NewLeaf
 from verdag.prover.findings import Proof, Repair
 from verdag.prover.patching import paste, words
+from verdag.prover.patching.rewrite import dag_in_its_block, rewritten
 from verdag.prover.patching.source_file import CannotPatch, read_compiled, unified_diff
 from verdag.prover.simulation.scenario import Scenario
 
@@ -42,19 +44,11 @@ class Proved(Struct, frozen=True):
         file, line = self.place(task_id)
         return f"{file}:{line}" if line else file
 
-    @property
-    def paste_where(self) -> str:
-        if self._is_hand_written:
-            return "In the spec, add these tasks or replace those with the same id"
-        return "Paste at the end of the DAG's `with` block or `@dag` function"
-
     def diff(self, repair: Repair) -> str | None:
         """For `git apply` or `patch -p1` in the working directory. None unless it is sure to give the proved spec."""
         try:
             source = self.source()
-            from verdag.prover.patching.rewrite import rewritten  # libcst is slow to import
-
-            after = rewritten(source, self.name_in_spec, self.proof.spec, repair.edits)
+            after = rewritten(source, Path(self.folder), self.name_in_spec, self.proof.spec, repair.edits)
         except CannotPatch:
             return None
         return unified_diff(Path(self.file), source, after)
@@ -66,11 +60,12 @@ class Proved(Struct, frozen=True):
         """What to paste at the end of the DAG's `with` block or `@dag` function, or into a hand-written spec."""
         if self._is_hand_written:
             return paste.as_json(self.proof.spec, repair.spec)
-        try:
-            source = self.source().decode(errors="replace")
-        except CannotPatch:
-            source = ""
-        return paste.as_python(self.proof.spec, repair.edits, self._in_words, source)
+        source, dag = b"", None
+        with contextlib.suppress(CannotPatch):
+            source = self.source()
+            if not all(isinstance(edit, NewLeaf) for edit in repair.edits):
+                dag = dag_in_its_block(source, Path(self.folder), self.name_in_spec, self.proof.spec)
+        return paste.as_python(self.proof.spec, repair.edits, self._in_words, source.decode(errors="replace"), dag)
 
     def source(self) -> bytes:
         """The DAG's file as it was compiled. Raises `CannotPatch`."""

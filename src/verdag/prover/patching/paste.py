@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import msgspec
 
 from verdag.core.model.spec import DagSpec
-from verdag.prover.edits import Edit, NewLeaf, NewRule
+from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import leaf
 
 _WIDTH = 100
@@ -19,27 +19,31 @@ def as_json(before: DagSpec, after: DagSpec) -> str:
     return ",\n".join(changed) or '(none, but set "fail_fast" to false)'
 
 
-def as_python(spec: DagSpec, edits: Sequence[Edit], in_words: Callable[[Edit], str], source: str = "") -> str:
-    """The code is a function, so that its imports and variables hide no name that a `@dag` function has used."""
+def as_python(
+    spec: DagSpec, edits: Sequence[Edit], in_words: Callable[[Edit], str], source: str = "", dag: str | None = None
+) -> str:
+    """`dag` is an expression for the DAG. Without one, public API reaches it only through a new leaf."""
     leaves = [edit for edit in edits if isinstance(edit, NewLeaf)]
-    # Public API reaches the current DAG only through a task. With `fail_fast` on, Airflow refuses to make the leaf.
-    by_hand = [edit for edit in edits if not isinstance(edit, NewLeaf) and not (leaves and isinstance(edit, NewRule))]
-    lines = [f"# {line}" for edit in by_hand for line in _wrapped(in_words(edit))]
-    if not leaves:
-        return "\n".join(lines)
-    rules = [edit for edit in edits if isinstance(edit, NewRule)]
-    body = [
-        f"from {leaf.EMPTY_MODULE} import EmptyOperator",
-        *["from airflow.sdk import TriggerRule"] * bool(rules),
-        "",
-    ]
+    before, body = [], [f"from {leaf.EMPTY_MODULE} import EmptyOperator", ""]
     for each in leaves:
         body += [f"leaf = EmptyOperator({', '.join(leaf.arguments(spec, each))})", *_edges(each.parents)]
-    body += [f'leaf.dag.get_task("{each.task_id}").trigger_rule = TriggerRule.{each.rule.name}' for each in rules]
+    for edit in edits:
+        match edit:
+            case NewRule(task_id, rule) if dag:
+                before.append(f'{dag}.get_task("{task_id}").trigger_rule = "{rule}"')
+            case NewRule(task_id, rule) if leaves:
+                body.append(f'leaf.dag.get_task("{task_id}").trigger_rule = "{rule}"')
+            case NoFailFast() if dag:
+                before.append(f"{dag}.fail_fast = False")
+            case NewRule() | NoFailFast():
+                before += [f"# {line}" for line in _wrapped(in_words(edit))]
+    if not leaves:
+        return "\n".join(before)
+    # In a function of its own, the import and the variables hide no name that a `@dag` function has used.
     name = "add_verdict_leaf"
     while re.search(rf"\b{name}\b", source):
         name += "_"
-    return "\n".join([*lines, f"def {name}():", textwrap.indent("\n".join(body), "    "), "", f"{name}()"])
+    return "\n".join([*before, f"def {name}():", textwrap.indent("\n".join(body), "    "), "", f"{name}()"])
 
 
 def _edges(parents: Sequence[str]) -> Iterator[str]:

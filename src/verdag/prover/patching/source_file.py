@@ -1,8 +1,10 @@
 """The user's file as bytes: reading what was compiled, showing a change to it, and replacing it."""
 
+import contextlib
 import difflib
 import io
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -17,7 +19,7 @@ class CannotPatch(Exception):
 
 def read_compiled(path: Path, spec: DagSpec) -> bytes:
     if path.suffix.lower() != ".py":
-        raise CannotPatch(f"{path} is not a Python file")
+        raise CannotPatch(f"{path} is not a .py file, and only those are edited")
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -27,9 +29,25 @@ def read_compiled(path: Path, spec: DagSpec) -> bytes:
     return source
 
 
+def is_used_elsewhere(folder: Path, file: str, function: str) -> bool:
+    """Whether another module in the folder names both this file and this function of it, and so may import it."""
+    own = folder / file
+    words = [re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(os.fsencode(each))) for each in (own.stem, function)]
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [each for each in folders if not each.startswith(".") and each != "site-packages"]
+        for path in (Path(parent, name) for name in names if name.endswith(".py")):
+            with contextlib.suppress(OSError):
+                text = path.read_bytes() if path.is_file() and not path.samefile(own) else b""
+                if all(word.search(text) for word in words):
+                    return True
+    return False
+
+
 def unified_diff(path: Path, before: bytes, after: bytes) -> str | None:
     """For `git apply` and `patch -p1`. None if it is not UTF-8, because as text it would no longer match the file."""
-    name = os.fsencode(os.path.relpath(path.resolve()))  # neither tool follows a link
+    target = path.resolve()  # neither tool follows a link
+    # Nor do they leave the working directory. The diff of a file outside it applies from the root.
+    name = os.fsencode(target.relative_to(Path.cwd() if target.is_relative_to(Path.cwd()) else target.anchor))
     name += b"\t" * (b" " in name)  # which tells `patch` where the name ends
     old, new = (io.BytesIO(each).readlines() for each in (before, after))
     lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
@@ -38,6 +56,14 @@ def unified_diff(path: Path, before: bytes, after: bytes) -> str | None:
         return diff.decode()
     except UnicodeDecodeError:
         return None
+
+
+def check_writable(path: Path) -> None:
+    status = path.stat()
+    if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):  # replacing it would get around that
+        raise CannotPatch(f"{path} is read-only")
+    if status.st_nlink > 1:
+        raise CannotPatch(f"{path} has another hard link, which would keep the old text")
 
 
 def replace_content(path: Path, content: bytes) -> None:

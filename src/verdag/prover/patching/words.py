@@ -15,8 +15,9 @@ def for_python(spec: DagSpec, edit: Edit, where: Where) -> str:
     dag = f"the DAG `{spec.dag_id}` ({where(None)})"
     match edit:
         case NewLeaf(_, parents):
+            arguments = ", ".join(leaf.arguments(spec, edit))
             return (
-                f"At the end of {dag}, outside any task group, add `EmptyOperator({', '.join(leaf.arguments(spec, edit))})`."
+                f"At the end of {dag}, outside any task group, add `EmptyOperator({arguments})`."
                 f" Put it directly downstream of {listing(parents, most=len(parents))}."
             )
         case NewRule(task_id, rule):
