@@ -11,15 +11,16 @@ from os import PathLike
 from pathlib import Path
 
 from verdag.core.planner import Graph
-from verdag.dagfiles.load import load_dag_now
-from verdag.engine.compiler import open_compiler
-from verdag.prover import FindingKind
+from verdag.dagfiles.load import error_for, load_dag_now
+from verdag.engine.compiler import graph_reader
+from verdag.prover import FindingKind, Severity
+from verdag.prover.baseline import Baseline
 from verdag.prover.proof import TIME_LIMIT
-from verdag.prover.prove_path import Proofs, prove_path
+from verdag.prover.prove_path import Proofs, Request, prove_path
 from verdag.prover.simulation.replay import Replay
 from verdag.prover.simulation.scenario import parse_scenario
 from verdag.reports.explain import Explanation
-from verdag.reports.proof_view import proof_lines
+from verdag.reports.proofs.terminal import proof_lines
 
 __all__ = ["assert_ends", "assert_no_hidden_failure", "assert_proved"]
 
@@ -30,13 +31,14 @@ def assert_proved(
     dag_id: str | None = None,
     contract: str | PathLike[str] | None = None,
     time_limit: float = TIME_LIMIT,
+    stub_missing: bool = False,
+    fail_on: str = "note",
+    baseline: str | PathLike[str] | None = None,
 ) -> None:
     """Passes when `verdag prove` would exit with 0 on this file or folder."""
     __tracebackhide__ = True
-    _assert_without(
-        set(FindingKind),
-        prove_path(Path(path), open_compiler, dag_id, Path(contract) if contract else None, time_limit),
-    )
+    lowest, known = Severity(fail_on.lower()), Baseline(Path(baseline) if baseline else None)
+    _assert_without(set(FindingKind), lowest, _proofs(path, dag_id, contract, time_limit, stub_missing, known))
 
 
 def assert_no_hidden_failure(
@@ -45,11 +47,12 @@ def assert_no_hidden_failure(
     dag_id: str | None = None,
     contract: str | PathLike[str] | None = None,
     time_limit: float = TIME_LIMIT,
+    stub_missing: bool = False,
 ) -> None:
     """Passes when it is proved that no run ends green over a failed task. Other findings are let through."""
     __tracebackhide__ = True
-    proofs = prove_path(Path(path), open_compiler, dag_id, Path(contract) if contract else None, time_limit)
-    _assert_without({FindingKind.HIDDEN_FAILURE}, proofs)
+    proofs = _proofs(path, dag_id, contract, time_limit, stub_missing, Baseline())
+    _assert_without({FindingKind.HIDDEN_FAILURE}, Severity.NOTE, proofs)
 
 
 def assert_ends(
@@ -63,10 +66,11 @@ def assert_ends(
     order: str = "",
     logical_date: str | None = None,
     states: Mapping[str, str] | None = None,
+    stub_missing: bool = False,
 ) -> None:
     """Passes when the scenario, as for `verdag simulate`, ends in `run_state`, with tasks in the given `states`."""
     __tracebackhide__ = True
-    graph = Graph(load_dag_now(Path(path), dag_id, open_compiler).spec)
+    graph = Graph(load_dag_now(Path(path), dag_id, graph_reader(stub_missing=stub_missing)).spec)
     chosen = {name: _as_flag(choice) for name, choice in (choose or {}).items()}
     flags = ([f"{name}={value}" for name, value in (each or {}).items()] for each in (outcomes, chosen, expand))
     replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order], logical_date))
@@ -85,11 +89,33 @@ def _as_flag(choice: str | bool | Sequence[str] | None) -> str:
     return str(choice) if isinstance(choice, str | bool) else ",".join(choice or ())
 
 
-def _assert_without(kinds: set[FindingKind], proofs: Proofs) -> None:
+def _proofs(
+    path: str | PathLike[str],
+    dag_id: str | None,
+    contract: str | PathLike[str] | None,
+    time_limit: float,
+    stub_missing: bool,
+    baseline: Baseline,
+) -> Proofs:
+    request = Request(
+        path=Path(path),
+        dag_id=dag_id,
+        contract=Path(contract) if contract else None,
+        baseline=baseline,
+        stub_missing=stub_missing,
+        time_limit=time_limit,
+    )
+    return prove_path(request, graph_reader(stub_missing=stub_missing))
+
+
+def _assert_without(kinds: set[FindingKind], fail_on: Severity, proofs: Proofs) -> None:
     __tracebackhide__ = True
-    lines = [f"{problem.headline} {problem.remedy}" for problem in proofs.problems]
+    if not proofs.proved:
+        raise error_for(proofs.problems)
+    lines = [f"{problem.full_headline} {problem.remedy}" for problem in proofs.new_problems]
     for proved in proofs.proved:
-        doubted = {finding.kind for finding in proved.proof.findings} | {kind for kind, _ in proved.proof.undecided}
+        doubted = {finding.kind for finding in proved.proof.findings if finding.fails(fail_on)}
+        doubted.update(kind for kind, _ in proved.proof.undecided)
         lines += [line.plain for line in proof_lines(proved)] if doubted & kinds else []
     if lines:
         raise AssertionError("\n".join(lines))

@@ -8,6 +8,8 @@ from collections import defaultdict
 from copy import copy
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from tests.core.planner.play import NOW
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 from verdag.core.model.spec import Branch, ShortCircuit
@@ -16,6 +18,10 @@ from verdag.core.planner import Graph, Planner
 from verdag.core.planner.checks import outside_dates
 
 LENGTHS = (0, 1, 2, 3)
+AFTER_FAILURES = (
+    *("all_done", "all_done_min_one_success", "all_done_setup_success", "all_failed"),
+    *("one_failed", "one_done", "none_skipped", "always"),
+)
 
 
 class TooLarge(Exception):
@@ -26,7 +32,7 @@ def subsets(items, least=0):
     return itertools.chain.from_iterable(itertools.combinations(items, size) for size in range(least, len(items) + 1))
 
 
-def ways_to_end(graph, task, required):
+def ways_to_end(graph, task, required, lengths):
     """Each is a state, a decision and the length of the result."""
     about = graph.spec.about_task(task.task_id)
     if isinstance(task.branch, Branch):
@@ -37,8 +43,9 @@ def ways_to_end(graph, task, required):
         decisions = [Skip(choice) for choice in subsets(sorted(graph.descendants([task.task_id])))]
     else:
         decisions = [None]
-    lengths = LENGTHS if graph.consumers[task.task_id] and not task.mapping else [None]
+    lengths = lengths if graph.consumers[task.task_id] and not task.mapping else [None]
     ways = [(TaskState.SUCCESS, decision, length) for decision in decisions for length in lengths]
+    ways = [] if about.never_succeeds and not graph.spec.fail_fast else ways
     ways.append((TaskState.FAILED, None, None))
     if about.can_skip or task.task_id in required:
         ways.append((TaskState.SKIPPED, None, None))
@@ -52,10 +59,10 @@ def logical_dates(spec):
     return {tuple(outside_dates(task, date) for task in spec.tasks): date for date in [*dates, None]}.values()
 
 
-def finished_runs(spec, required, most_states, logical_date):
+def finished_runs(spec, required, most_states, logical_date, lengths=LENGTHS):
     """Each way for a run to end: its instances, whether it is green, and how each one that worked chose to end."""
     graph = Graph(spec)
-    ways = {task.task_id: ways_to_end(graph, task, required) for task in spec.tasks}
+    ways = {task.task_id: ways_to_end(graph, task, required, lengths) for task in spec.tasks}
     seen, planned, waiting = set(), set(), [([], {})]
     while waiting:
         rows, chosen = waiting.pop()
@@ -90,9 +97,48 @@ def ended(row, ending):
     return row
 
 
+def hinted(spec, task_ids, **hints):
+    changed = {task_id: replace(spec.about_task(task_id), **hints) for task_id in task_ids}
+    return replace(spec, about=replace(spec.about, tasks=spec.about.tasks | changed))
+
+
 def findings(spec, contract=None, most_states=10**9):
+    """A task never runs only if it would not do so even if those that always raise could succeed."""
     by_date = [findings_on(date, spec, contract, most_states) for date in logical_dates(spec)]
-    return {each for each in set.union(*by_date) if each[0] != "never_runs"} | set.intersection(*by_date)
+    dead = set.intersection(*by_date)
+    if raising := [task_id for task_id, about in spec.about.tasks.items() if about.never_succeeds]:
+        dead = findings(hinted(spec, raising, never_succeeds=False), contract, most_states)
+    return {each for each in set.union(*by_date) if each[0] != "never_runs"} | {e for e in dead if e[0] == "never_runs"}
+
+
+def hidden_by_the_graph_alone(spec, most_states):
+    """The tasks that can fail in a green run which leans on no task's code. The spec has no contract."""
+    graph, hidden = Graph(spec), set()
+    plain = hinted(spec, [name for name in graph.tasks if not spec.about_task(name).skip_is_declared], can_skip=None)
+    for date in logical_dates(spec):
+        for rows, green, chosen in finished_runs(plain, (), most_states, date, LENGTHS[1:]):
+            plainly = all(is_plain(graph, task_id, decision) for (task_id, _), (_, decision, _) in chosen.items())
+            if green and plainly and not any(may_have_noticed(graph, row, rows) for row in rows):
+                hidden |= {row.task_id for row in rows if row.state == "failed"}
+    return {task_id for task_id in hidden if not graph.tasks[task_id].may_fail}
+
+
+def is_plain(graph, task_id, decision):
+    if isinstance(decision, Follow) and not graph.spec.about_task(task_id).choices:
+        return len(decision.task_ids) in (1, len(graph.children[task_id])) or len(graph.children[task_id]) == 1
+    return not (isinstance(decision, Skip) and decision.task_ids)
+
+
+def may_have_noticed(graph, row, rows):
+    task, about = graph.tasks[row.task_id], graph.spec.about_task(row.task_id)
+    if row.state != "success" or task.type == "empty" or task.may_fail:
+        return False
+    if task.trigger_rule in AFTER_FAILURES and about.can_raise:
+        above = graph.ancestors([row.task_id])
+        if any(other.task_id in above and other.state == "failed" for other in rows):
+            return True
+    inputs = about.takes_results_of if task.trigger_rule in (*AFTER_FAILURES, "one_success") else ()
+    return any(other.task_id in inputs and other.state in ("failed", "upstream_failed") for other in rows)
 
 
 def findings_on(logical_date, spec, contract, most_states):
@@ -112,7 +158,7 @@ def findings_on(logical_date, spec, contract, most_states):
                 reds[row.task_id].append(chosen)
             if row.try_number:
                 ran.add(row.task_id)
-                if starved(graph, row, rows):
+                if graph.tasks[row.task_id].trigger_rule not in AFTER_FAILURES and starved(graph, row, rows):
                     found.add(("no_input", row.task_id))
         if green:
             greens.append(chosen)

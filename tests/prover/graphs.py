@@ -13,7 +13,7 @@ from verdag.core.model.spec import Branch, Combined, Fixed, Mapping, Output, Sho
 
 RULES = [rule for rule in TriggerRule if rule != TriggerRule.ALL_DONE_SETUP_SUCCESS]
 KINDS = [Branch()] * 4 + [ShortCircuit(), ShortCircuit(ignore_downstream_trigger_rules=False)]
-FAMILIES = ["branches", "roles", "fail_fast", "mapping", "dates"]
+FAMILIES = ["branches", "roles", "fail_fast", "mapping", "dates", "code"]
 DAYS = [NOW + timedelta(days=number) for number in range(3)]
 
 
@@ -75,6 +75,20 @@ def with_dates(rng, spec):
     return replace(spec, tasks=tuple(dated(each) if rng.random() < 0.35 else each for each in spec.tasks))
 
 
+def with_code(rng, spec):
+    def read(about):
+        return replace(
+            about,
+            skip_is_declared=bool(about.can_skip) and rng.random() < 0.5,
+            unfollowed="it calls eval" if not about.can_skip and rng.random() < 0.5 else None,
+            never_succeeds=rng.random() < 0.15,
+            can_raise=rng.random() < 0.4,
+        )
+
+    working = {each.task_id: read(spec.about_task(each.task_id)) for each in spec.tasks if each.type != "empty"}
+    return replace(spec, about=DagAbout(tasks=spec.about.tasks | working))
+
+
 def hints(rng, each, tasks):
     children = [other.task_id for other in tasks if each.task_id in other.depends_on]
     choices = None
@@ -91,8 +105,11 @@ def hints(rng, each, tasks):
 def random_case(family, seed):
     rng = random.Random(f"{family}{seed}")
     if family == "dates":
-        spec, contract = random_case(rng.choice(FAMILIES[:-1]), seed)
+        spec, contract = random_case(rng.choice(FAMILIES[: FAMILIES.index(family)]), seed)
         return with_dates(rng, spec), contract
+    if family == "code":
+        spec, contract = random_case(rng.choice(FAMILIES[: FAMILIES.index(family)]), seed)
+        return with_code(rng, spec), contract
     tasks = plain(rng, rng.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
     if family == "roles" or (family != "branches" and rng.random() < 0.3):
         tasks = with_roles(rng, tasks)

@@ -1,6 +1,8 @@
 """A quick share of what benchmarks/prove_soundness.py compares, and the shortcuts against the full planner."""
 
 import random
+from collections import Counter
+from contextlib import suppress
 
 import pytest
 
@@ -12,6 +14,8 @@ from verdag.prover.simulation.lockstep import Lockstep
 from verdag.prover.simulation.replay import Replay
 from verdag.prover.simulation.scenario import Scenario, known_choices
 from verdag.prover.time_limit import TimeLimit
+
+FALSE_GREENS = "hidden_failure", "silent_skip"
 
 
 def found(proof):
@@ -60,9 +64,62 @@ def test_lockstep_ends_each_run_as_a_full_replay_does(family):
     assert compared > 700
 
 
+def comparable(seeds, oracle):
+    """Cases with hints of every kind, each with what the oracle says of it. The largest are left out."""
+    for seed in seeds:
+        spec, contract = random_case("code", seed)
+        with suppress(exhaustive.TooLarge):
+            yield seed, spec, contract, oracle(spec, contract)
+
+
+@pytest.mark.slow
+def test_a_hidden_failure_is_an_error_exactly_if_some_run_shows_it_without_any_tasks_code():
+    seen = Counter()
+    for seed, spec, _, expected in comparable(range(240), lambda s, _: exhaustive.hidden_by_the_graph_alone(s, 800)):
+        hidden = [each for each in prove(spec, repairs=False).findings if each.kind == "hidden_failure"]
+        assert {each.task_id for each in hidden if each.severity == "error"} == expected, seed
+        assert all(bool(each.rests_on) == (each.severity == "warning") for each in hidden), seed
+        seen.update(each.severity for each in hidden)
+    assert min(seen["error"], seen["warning"]) > 20
+
+
+@pytest.mark.slow
+def test_there_is_no_other_false_green_unless_a_task_that_is_named_skips():
+    def false_greens(spec, contract, skipping, most_states=800):
+        widened = exhaustive.hinted(spec, skipping, can_skip="it may")
+        return {each for each in exhaustive.findings(widened, contract, most_states) if each[0] in FALSE_GREENS}
+
+    def doubted(spec):
+        return {task_id for task_id, about in spec.about.tasks.items() if about.unfollowed}
+
+    seen = Counter()
+    for seed, spec, contract, if_all_skip in comparable(range(200), lambda s, c: false_greens(s, c, doubted(s))):
+        proof = prove(spec, contract, repairs=False)
+        assert bool(proof.unless_skipped) == bool(if_all_skip - found(proof)), seed
+        if proof.unless_skipped:
+            assert false_greens(spec, contract, doubted(spec) - set(proof.unless_skipped)) <= found(proof), seed
+        seen["named" if proof.unless_skipped else "spared"] += bool(doubted(spec))
+    assert min(seen["named"], seen["spared"]) > 5
+
+
+@pytest.mark.parametrize("family", ["branches", "code"])
+def test_a_repair_changes_no_task_that_does_work_unless_it_never_ran(family):
+    repaired = 0
+    for seed in range(80):
+        spec, _ = random_case(family, seed)
+        proof = prove(spec)
+        dead = {finding.task_id for finding in proof.findings if finding.kind == "never_runs"}
+        for repair in (repair for cause in proof.causes for repair in cause.repairs):
+            changed = [task for task, after in zip(spec.tasks, repair.spec.tasks, strict=False) if task != after]
+            assert all(task.type == "empty" or task.task_id in dead for task in changed), seed
+            assert [task.role for task in repair.spec.tasks if task.role] == [t.role for t in spec.tasks if t.role]
+            repaired += 1
+    assert repaired > 20
+
+
 def test_a_repair_removes_its_findings_and_adds_none():
     repaired = 0
-    for seed in range(60):
+    for seed in range(80):
         spec, _ = random_case("branches", seed)
         proof = prove(spec)
         for cause in proof.causes:

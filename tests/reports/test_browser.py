@@ -11,6 +11,7 @@ from tests.reports.pages import LARGE, WAREHOUSE, grouped, offline_browser, page
 from tests.support.specs import dag, task
 from verdag.prover import prove
 from verdag.prover.located import Proved
+from verdag.prover.prove_path import Proofs
 from verdag.reports.html.proof import proof_page
 from verdag.reports.served import Served
 
@@ -161,14 +162,14 @@ def test_a_long_word_widens_nothing(page, show):
 
 
 def test_a_proof_too_large_to_show_at_once_goes_to_the_task_in_question(page, show):
-    show(proof_page([Proved(prove(LARGE), file="dag.py")]))
+    show(proof_page(Proofs([Proved(prove(LARGE), file="dag.py")])))
     expect(node(page, "cleanup")).to_be_in_viewport(ratio=0.99)
     page.select_option("select", index=5)
     expect(node(page, "t5")).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_repair_is_copied_over_plain_http(page):
-    html = proof_page([Proved(prove(dag(task("a"), task("b", "a", rule="all_done"))), file="dag.py")])
+    html = proof_page(Proofs([Proved(prove(dag(task("a"), task("b", "a", rule="all_done"))), file="dag.py")]))
     page.route("**/*", lambda route: route.fulfill(content_type="text/html", body=html))
     page.goto("http://verdag.test/")
     assert not page.evaluate("isSecureContext")

@@ -1,18 +1,19 @@
 """Groups findings by the place in the graph that is to blame."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.states import BROKEN, TaskState
-from verdag.core.planner import Graph
 from verdag.core.planner.checks import outside_dates
 from verdag.core.planner.skips import skipped_by
-from verdag.prover.findings import Finding, RootCause
-from verdag.prover.properties import FindingKind, Properties
+from verdag.prover.findings import Finding, RootCause, urgency
+from verdag.prover.ordinary_runs import OrdinaryRuns
+from verdag.prover.properties import AFTER_FAILURES, FindingKind, Properties
 from verdag.prover.search import SearchResult
 from verdag.prover.simulation.scenario import skip_decision_for, split_name
 
@@ -39,17 +40,20 @@ class Blamer:
         self._below = cache(self._counted_children)
 
     def causes(self, findings: Iterable[Finding]) -> list[tuple[RootCause, list[Blame]]]:
-        groups: dict[tuple[Trouble, str | None], tuple[RootCause, list[Blame]]] = {}
-        tops = self._tops()
-        for finding in findings:
+        """The worst first."""
+        tops, blamed = self._tops(), []
+        for finding in sorted(findings, key=urgency):
             never = finding.kind == FindingKind.NEVER_RUNS
-            blame = Blame(Trouble.NEVER_RUNS, tops[finding.task_id]) if never else self.blame(finding)
-            if blame[:2] not in groups:
-                groups[blame[:2]] = RootCause(blame.task_id, self._headline(blame, finding.witness)), []
-            cause, blames = groups[blame[:2]]
-            cause.findings.append(finding)
-            blames.append(blame)
-        return list(groups.values())
+            blamed.append((finding, Blame(Trouble.NEVER_RUNS, tops[finding.task_id]) if never else self.blame(finding)))
+        lasts = self._ends_of_chains(blamed)
+        groups = defaultdict[tuple[Trouble, str | None], list[tuple[Finding, Blame]]](list)
+        for finding, blame in blamed:
+            groups[blame.trouble, lasts.get(blame[:2], blame.task_id)].append((finding, blame))
+        causes = []
+        for (_, task_id), members in groups.items():
+            own, blames = map(list, zip(*members, strict=True))
+            causes.append((RootCause(task_id, self._headline(task_id, blames, own[0].witness), own), blames))
+        return sorted(causes, key=lambda each: (urgency(each[0].findings[0]), -len(each[0].findings)))
 
     def blame(self, finding: Finding) -> Blame:
         if finding.kind == FindingKind.NO_INPUT:
@@ -59,6 +63,20 @@ class Blamer:
         if self._graph.spec.fail_fast and not self._graph.tasks[finding.task_id].may_fail:
             return Blame(Trouble.FAIL_FAST, None)
         return self._parting(finding) if finding.kind == FindingKind.RACE else self._hider(finding)
+
+    def _ends_of_chains(self, blamed: Sequence[tuple[Finding, Blame]]) -> dict[tuple[Trouble, str | None], str]:
+        """Tasks that run after a failure, each hiding the failure of the one before, are one cause: the last one."""
+        graph, lasts = self._graph, dict[tuple[Trouble, str | None], str]()
+        links = [
+            (finding.task_id, blame.task_id)
+            for finding, blame in blamed
+            if finding.kind == FindingKind.HIDDEN_FAILURE and blame.trouble == Trouble.HIDES and blame.task_id
+            if finding.witness.has(blame.task_id, TaskState.SUCCESS)
+            if {graph.tasks[each].trigger_rule for each in (finding.task_id, blame.task_id)} <= AFTER_FAILURES
+        ]
+        for hidden, hider in sorted(links, key=lambda link: -graph.rank[link[0]]):
+            lasts[Trouble.HIDES, hidden] = lasts.get((Trouble.HIDES, hider), hider)
+        return lasts
 
     def _hider(self, finding: Finding) -> Blame:
         """Follows the failure down for as long as it propagates."""
@@ -113,14 +131,17 @@ class Blamer:
             tops[task_id] = next((tops[each] for each in self._graph.parents[task_id] if each in tops), task_id)
         return tops
 
-    def _headline(self, blame: Blame, witness: SearchResult) -> str:
-        if blame.task_id is None:
-            return _OF_THE_DAG[blame.trouble]
-        graph, task = self._graph, self._graph.tasks[blame.task_id]
+    def _headline(self, task_id: str | None, blames: Sequence[Blame], witness: SearchResult) -> str:
+        if task_id is None:
+            return _OF_THE_DAG[blames[0].trouble]
+        graph, task = self._graph, self._graph.tasks[task_id]
         name = f"`{task.task_id}` ({task.trigger_rule})"
-        match blame.trouble:
+        match blames[0].trouble:
+            case Trouble.HIDES if above := {blame.task_id for blame in blames if blame.task_id} - {task_id}:
+                chain = listing(sorted(above, key=graph.rank.__getitem__))
+                return f"{name} and, before it, {chain} each run after a failure above them, and the run ends green"
             case Trouble.HIDES:
-                return f"{name} {_how_it_hides(graph, task.task_id, witness)}"
+                return f"{name} {self._how_it_hides(task_id, witness)}"
             case Trouble.NO_INPUT:
                 return f"{name} can run with no result from {listing(self._properties.inputs(task.task_id))}"
             case Trouble.SKIPS if why := graph.spec.about_task(task.task_id).can_skip:
@@ -131,20 +152,26 @@ class Blamer:
                 return f"{name} can be skipped, and the run stays green without required work"
         return f"{name} runs in no outcome"
 
+    def _how_it_hides(self, task_id: str, witness: SearchResult) -> str:
+        if not witness.has(task_id, TaskState.SKIPPED):
+            return "can succeed after a failure above it, and the run ends green"
+        if outside_dates(self._graph.tasks[task_id], witness.scenario.logical_date):
+            return "is skipped outside its own dates, whatever failed above it, and the run ends green"
+        is_usual = not witness.scenario.expand and not witness.scenario.order
+        if is_usual and (when := self._ordinary_runs.when_skipped(task_id)):
+            return f"is skipped {when}, and a failure that comes later leaves the run green"
+        skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in self._graph.parents[task_id])
+        if skips_first and self._graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:
+            return "is skipped if one parent skips before another fails, and the run ends green"
+        return "can be skipped after a failure above it, and the run ends green"
+
+    @cached_property
+    def _ordinary_runs(self) -> OrdinaryRuns:
+        return OrdinaryRuns(self._graph)
+
 
 _OF_THE_DAG = {
     Trouble.FAIL_FAST: "fail_fast skips the leaves after a failure, and a run whose leaves are skipped is green",
     Trouble.EXCUSED: "The contract counts on a teardown, and the run's state ignores a teardown's failure",
     Trouble.SKIPS: "If a required task skips itself, the run stays green",
 }
-
-
-def _how_it_hides(graph: Graph, task_id: str, witness: SearchResult) -> str:
-    if not witness.has(task_id, TaskState.SKIPPED):
-        return "can succeed after a failure above it, and the run ends green"
-    if outside_dates(graph.tasks[task_id], witness.scenario.logical_date):
-        return "is skipped outside its own dates, whatever failed above it, and the run ends green"
-    skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in graph.parents[task_id])
-    if skips_first and graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:
-        return "is skipped if one parent skips before another fails, and the run ends green"
-    return "can be skipped after a failure above it, and the run ends green"

@@ -1,28 +1,27 @@
-"""One DAG's proof: the search, then causes and repairs."""
+"""One DAG's proof: the search, then severities, causes, repairs and what it rests on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.reasons import listing
-from verdag.core.model.spec import Branch, DagSpec, Skipper, TaskSpec
+from verdag.core.model.spec import DagSpec
 from verdag.core.planner import Graph
-from verdag.core.planner.checks import has_dates
 from verdag.prover.allowances import Allowance
+from verdag.prover.assumptions import assumptions_of
 from verdag.prover.causes import Blamer
-from verdag.prover.findings import Proof, findings_of
-from verdag.prover.properties import FindingKind, Properties
+from verdag.prover.code_hints import with_written_code
+from verdag.prover.findings import Proof, Severity
+from verdag.prover.properties import FindingKind, Properties, Property
+from verdag.prover.questions import ask
 from verdag.prover.repairs import Repairer
-from verdag.prover.search import Search
-from verdag.prover.simulation.scenario import can_skip_itself, known_choices
+from verdag.prover.severity import graded
 from verdag.prover.time_limit import TimeLimit
+from verdag.prover.unfollowed import risky_skips
 
 TIME_LIMIT = 60.0
-ALWAYS_ASSUMED = (
-    "Tasks end in any order, and several endings can be seen at once. A task that runs can succeed or fail, "
-    "unless it is an EmptyOperator. Nobody marks or clears a task, no dagrun_timeout passes, "
-    "and the leaves decide the run's state."
-)
 
 
 def prove(
@@ -30,26 +29,30 @@ def prove(
     contract: Contract | None = None,
     allowances: Sequence[Allowance] = (),
     *,
+    baseline: Mapping[Property, Severity] | None = None,
     time_limit: float = TIME_LIMIT,
     repairs: bool = True,
 ) -> Proof:
-    graph, limit = Graph(spec), TimeLimit(time_limit)
+    graph, limit = Graph(with_written_code(spec)), TimeLimit(time_limit)
     if contract:
         _check_fit(graph, contract)
     properties = Properties(graph, contract)
-    search = Search(properties, properties.every(), limit).run()
-    findings, reported, allowed = findings_of(search), [], []
+    found = ask(properties, properties.every(), limit)
+    findings, ungraded = graded(properties, found.findings, limit)
+    undecided, reported, allowed = [*found.undecided, *ungraded], [], []
     for finding in findings:
         if allowance := next((a for a in allowances if a.covers(spec.dag_id, finding.kind, finding.task_id)), None):
             allowed.append((finding, allowance))
         else:
-            reported.append(finding)
+            known = (baseline or {}).get(finding.property)  # one that has become worse is new
+            reported.append(replace(finding, in_baseline=bool(known and known.rank <= finding.severity.rank)))
     never_run = {finding.task_id for finding in findings if finding.kind == FindingKind.NEVER_RUNS}
     causes = Blamer(properties, never_run).causes(reported)
-    if repairs and not search.undecided:
-        Repairer(properties, findings, limit).mend(sorted(causes, key=lambda each: -len(each[0].findings)))
-    largest_first = sorted((cause for cause, _ in causes), key=lambda cause: -len(cause.findings))
-    return Proof(spec, largest_first, allowed, list(search.undecided), _assumptions(properties, contract))
+    if repairs and not undecided:
+        Repairer(properties, findings, limit).mend(causes)
+    unless = [] if undecided else risky_skips(properties, {finding.property for finding in findings}, limit)
+    assumptions = assumptions_of(properties)
+    return Proof(graph.spec, [cause for cause, _ in causes], allowed, list(undecided), assumptions, unless)
 
 
 def _check_fit(graph: Graph, contract: Contract) -> None:
@@ -62,34 +65,3 @@ def _check_fit(graph: Graph, contract: Contract) -> None:
             f"The contract of `{contract.dag_id}` counts on {listing(unknown)}, which the DAG does not have.",
             "Correct the contract. `verdag contract init` drafts one.",
         )
-
-
-def _assumptions(properties: Properties, contract: Contract | None) -> list[str]:
-    """Those that are particular to this DAG."""
-    graph = properties.graph
-
-    def those(wanted: Callable[[TaskSpec], object]) -> str:
-        return listing([task_id for task_id in graph.order if wanted(graph.tasks[task_id])])
-
-    skipping = those(lambda task: can_skip_itself(graph, task.task_id, properties.required))
-    sentences = {
-        "No task skips itself but {}.": skipping,
-        "The branch {} can follow any set of its children.": those(
-            lambda task: isinstance(task.branch, Branch) and not known_choices(graph, task.task_id)
-        ),
-        "The branch {} follows only what its code names.": those(
-            lambda task: isinstance(task.branch, Branch) and known_choices(graph, task.task_id)
-        ),
-        "{} can skip any of the tasks below.": those(lambda task: isinstance(task.branch, Skipper)),
-        "The list of {} has no, one or many items, and each instance that succeeds returns a result.": those(
-            lambda task: graph.consumers[task.task_id]
-        ),
-        "The run can have any logical date, also one outside the `start_date` and `end_date` of {}.": those(has_dates),
-        "The failure of the teardown {} does not count.": those(lambda task: task.may_fail and not contract),
-    }
-    return [
-        *["No task skips itself."] * (not skipping),
-        *(sentence.format(names) for sentence, names in sentences.items() if names),
-        *["Under fail_fast, a task starts as soon as it may."] * graph.spec.fail_fast,
-        *["Tasks that the contract does not name may fail or skip."] * bool(contract),
-    ]

@@ -16,6 +16,13 @@ from verdag.prover.simulation.replay import Replay
 
 _S = TaskState
 FINAL_STATES = _S.FAILED, _S.UPSTREAM_FAILED, _S.SUCCESS, _S.SKIPPED
+# The rules of tasks that exist to run after a failure. `one_success` only puts up with one.
+AFTER_FAILURES = frozenset(
+    rule
+    for rule in TriggerRule
+    for seen in (rules.FAILED, rules.FAILED | rules.SUCCESS)
+    if (clause := rules.deciding_clause(rule, int(seen))) and clause.ruling == rules.RUN
+) - {TriggerRule.ONE_SUCCESS}
 
 
 class FindingKind(StrEnum):
@@ -91,10 +98,13 @@ class OneEnding(Endings):
 
 
 class Properties:
+    shortest_list = 0
+
     def __init__(self, graph: Graph, contract: Contract | None) -> None:
         self.graph, self.contract = graph, contract
         known = graph.tasks.keys()
         self.required = known & contract.required_success if contract else set()
+        self.assumed_to_skip = self.required  # so that a contract's demand is tested, whatever the code shows
         self.propagation = Propagation(graph, self.required)
         self._may_not_fail = {task_id for task_id, task in graph.tasks.items() if not task.may_fail}
         self._groups: dict[str, list[list[str]]] = defaultdict(list)
@@ -144,7 +154,9 @@ class Properties:
 
     def _rule_allows_no_input(self, task_id: str) -> bool:
         task, inputs = self.graph.tasks[task_id], self.inputs(task_id)
-        return bool(inputs) and _runs_without(task.trigger_rule, any_success=len(inputs) == len(task.depends_on))
+        if not inputs or task.trigger_rule in AFTER_FAILURES:
+            return False
+        return _runs_without(task.trigger_rule, any_success=len(inputs) == len(task.depends_on))
 
     def _met(self, group: list[str], facts: Facts) -> int:
         """Whether one task of a `one_of` list succeeded in all its instances."""

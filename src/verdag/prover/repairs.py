@@ -15,7 +15,7 @@ from verdag.prover.causes import Blame, Trouble
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast, edited, summary_of
 from verdag.prover.findings import Finding, Repair, RootCause
 from verdag.prover.properties import FindingKind, Properties, Property
-from verdag.prover.search import Search
+from verdag.prover.questions import ask
 from verdag.prover.time_limit import OutOfTime, TimeLimit
 
 _EFFORT = 6_000  # tasks, summed over the changed specs that are proved for one DAG
@@ -49,8 +49,7 @@ class Repairer:
         """A rule is the smaller change, so it comes first. What is left shares its verdict leaf, if it can."""
         hiding = [(cause, blames) for cause, blames in causes if blames[0].trouble in (Trouble.HIDES, Trouble.EXCUSED)]
         try:
-            for cause, blames in causes:
-                cause.repairs += itertools.islice(self._proved(self._in_place(blames[0]), cause.findings), 1)
+            self._change_in_place(causes)
             self._add_verdict([(cause, blames) for cause, blames in hiding if not cause.repairs])
             for cause, blames in hiding:
                 if not cause.repairs or (self._is_small and isinstance(cause.repairs[0].edits[0], NewRule)):
@@ -62,17 +61,26 @@ class Repairer:
         for cause, blames in causes:
             cause.advice = "" if cause.repairs else advice[0].get(blames[0].trouble, advice[1])
 
-    def _in_place(self, blame: Blame) -> Iterator[list[Edit]]:
+    def _change_in_place(self, causes: Sequence[tuple[RootCause, Sequence[Blame]]]) -> None:
+        """A task gets one new rule at most. The one that lets a join run often ends what the join hid as well."""
+        chosen: dict[str | None, list[list[Edit]]] = {}
+        for cause, blames in sorted(causes, key=lambda each: each[1][0].trouble != Trouble.NEVER_RUNS):
+            candidates = chosen.get(cause.task_id) or self._in_place(blames[0].trouble, cause.task_id)
+            if blames[0].trouble != Trouble.NO_INPUT and (repair := self._first_proved(candidates, cause.findings)):
+                cause.repairs.append(repair)
+                chosen[cause.task_id] = [list(repair.edits)]
+
+    def _in_place(self, trouble: Trouble, task_id: str | None) -> Iterator[list[Edit]]:
         graph = self._graph
-        if blame.trouble == Trouble.FAIL_FAST:
+        if trouble == Trouble.FAIL_FAST:
             yield [NoFailFast()]
-        if blame.task_id is None or graph.tasks[blame.task_id].role or graph.spec.fail_fast:
+        if task_id is None or graph.tasks[task_id].role or graph.spec.fail_fast:
             return  # Airflow fixes the rules of these
-        task = graph.tasks[blame.task_id]
+        task = graph.tasks[task_id]
         is_join = task.trigger_rule == TriggerRule.ALL_SUCCESS
         below = (graph.tasks[each] for each in (task.task_id, *graph.descendants([task.task_id])))
         does_no_work = all(each.type == "empty" for each in below)
-        if (blame.trouble == Trouble.HIDES and does_no_work) or (blame.trouble == Trouble.NEVER_RUNS and is_join):
+        if (trouble == Trouble.HIDES and does_no_work) or (trouble == Trouble.NEVER_RUNS and is_join):
             # The closest in meaning first: only `all_done` runs when all its parents were skipped.
             for rule in _JOINING_RULES[:: -1 if task.trigger_rule == TriggerRule.ALL_DONE else 1]:
                 if rule != task.trigger_rule:
@@ -85,7 +93,7 @@ class Repairer:
         lowest = self._properties.propagation.lowest
         sure = {lowest[finding.task_id] for finding in findings if finding.kind == FindingKind.HIDDEN_FAILURE}
         choices = dict.fromkeys(map(frozenset, [*[seen] * self._is_small, sure, sure | seen]))
-        for repair in itertools.islice(self._proved(map(self._leaves_below, filter(None, choices)), findings), 1):
+        if repair := self._first_proved(map(self._leaves_below, filter(None, choices)), findings):
             self._taken.update(task.task_id for task in repair.spec.tasks)
             for cause, _ in causes:
                 cause.repairs.append(repair)
@@ -105,11 +113,12 @@ class Repairer:
         graph = self._graph
         return [(name, graph.descendants([name])) for name, task in graph.tasks.items() if reaches_past_children(task)]
 
-    def _proved(self, candidates: Iterable[list[Edit]], findings: Sequence[Finding]) -> Iterator[Repair]:
+    def _first_proved(self, candidates: Iterable[list[Edit]], findings: Sequence[Finding]) -> Repair | None:
         for edits in candidates:
             repair = Repair(summary_of(edits), tuple(edits), edited(self._graph.spec, edits))
             if self._removes(repair, {finding.property for finding in findings}):
-                yield repair
+                return repair
+        return None
 
     def _removes(self, repair: Repair, own: set[Property]) -> bool:
         """Whether the changed DAG has none of these findings, and no new one."""
@@ -125,7 +134,7 @@ class Repairer:
             for each in properties.every()
             if each not in others and (each.kind == FindingKind.NEVER_RUNS or each.task_id not in revived)
         ]
-        search = Search(properties, asked, self._time_limit).run(until_a_finding=True)
-        if search.undecided:
+        findings, undecided = ask(properties, asked, self._time_limit, until_a_finding=True)
+        if undecided:
             raise OutOfTime
-        return not search.has_finding
+        return not findings

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from verdag.core.model.spec import Branch
 from verdag.core.model.states import TaskState
 from verdag.prover.properties import FINAL_STATES, Endings, FindingKind, OneEnding, Properties, Property
 from verdag.prover.shrinking import Witness, shrunk, shrunk_in_bulk
 from verdag.prover.simulation.lockstep import Lockstep, fits_lockstep
 from verdag.prover.simulation.replay import ImpossibleOrder, Replay
-from verdag.prover.simulation.scenario import Scenario, can_skip_itself, known_choices, usual_choice
+from verdag.prover.simulation.scenario import Scenario, can_skip_itself, other_choices, possible_outcomes
 from verdag.prover.time_limit import OutOfTime, TimeLimit
 
 if TYPE_CHECKING:
@@ -63,13 +62,13 @@ class Search:
         # A race takes two orders, so it is never asked for in bulk.
         self._asked = {each for each in self.open if each.kind == FindingKind.RACE}
         self._recent: dict[tuple[str, ...], SearchResult] = {}
-        self.has_finding = False
+        self._has_finding = False
         self._full_replays = FULL_REPLAYS // max(len(self.graph.tasks), 1)
 
     def run(self, *, until_a_finding: bool = False) -> "Search":
         try:
             self._take(self.usual)
-            while self.open and not (until_a_finding and self.has_finding):
+            while self.open and not (until_a_finding and self._has_finding):
                 if self._unvaried:
                     self._vary()
                 elif unasked := [each for each in self.open if each not in self._asked]:
@@ -101,7 +100,7 @@ class Search:
 
     def _close(self, prop: Property, result: SearchResult) -> None:
         self.results[prop] = result
-        self.has_finding |= prop.kind != FindingKind.NEVER_RUNS
+        self._has_finding |= prop.kind != FindingKind.NEVER_RUNS
         del self.open[prop]
 
     def _sow(self, endings: Endings, scenarios: Sequence[Scenario]) -> None:
@@ -117,7 +116,7 @@ class Search:
         scenarios += [  # last, since a skip that is only assumed makes a poorer witness
             replace(self._seeds[task_id], outcomes=self._seeds[task_id].outcomes | {task_id: "skip"})
             for task_id in tasks
-            if can_skip_itself(self.graph, task_id, self.properties.required)
+            if can_skip_itself(self.graph, task_id, self.properties.assumed_to_skip)
             and not can_skip_itself(self.graph, task_id, ())
         ]
         self._try(scenarios)
@@ -135,16 +134,11 @@ class Search:
         self._sow(endings, scenarios)
 
     def _variations(self, task_id: str) -> Iterator[Scenario]:
-        seed, task = self._seeds[task_id], self.graph.tasks[task_id]
-        if task.type != "empty":
-            yield replace(seed, outcomes=seed.outcomes | {task_id: "fail"})
-        if can_skip_itself(self.graph, task_id, ()):
-            yield replace(seed, outcomes=seed.outcomes | {task_id: "skip"})
-        if task.branch:
-            singles = [(child,) for child in self.graph.children[task_id]]
-            for choice in known_choices(self.graph, task_id) or [*singles, *[()] * isinstance(task.branch, Branch)]:
-                if choice != usual_choice(self.graph, task_id):
-                    yield replace(seed, choices=seed.choices | {task_id: choice})
+        seed = self._seeds[task_id]
+        for outcome in possible_outcomes(self.graph, task_id, ())[1:]:
+            yield replace(seed, outcomes=seed.outcomes | {task_id: outcome})
+        for choice in other_choices(self.graph, task_id):
+            yield replace(seed, choices=seed.choices | {task_id: choice})
 
     def _ask_in_bulk(self, unasked: Iterable[Property]) -> None:
         """Takes the solver's first proposal for each, which mostly holds in the usual order."""
@@ -167,7 +161,7 @@ class Search:
 
     def _rule_out(self, prop: Property) -> None:
         self.impossible.append(prop)
-        self.has_finding |= prop.kind == FindingKind.NEVER_RUNS
+        self._has_finding |= prop.kind == FindingKind.NEVER_RUNS
         del self.open[prop]
 
     def _ask_solver(self, prop: Property) -> None:

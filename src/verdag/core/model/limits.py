@@ -18,6 +18,7 @@ VARIABLE_BYTES = 16 * MIB
 LOG_BYTES = 256 * MIB  # for each try
 ERROR_CHARS = 4_000  # the end of a traceback that is kept beside a state
 CONTRACT_BYTES = 32 * MIB
+BASELINE_BYTES = 256 * MIB
 EVIDENCE_BYTES = 512 * MIB
 IMPORT_BYTES = 64 * MIB  # a file of Variables, Connections or pools
 YAML_BYTES = 4 * MIB  # also once its aliases are written out

@@ -85,12 +85,12 @@ def label(task_id: str, map_index: int = -1) -> str:
     return task_id if map_index < 0 else f"{task_id}[{map_index}]"
 
 
-def listing(names: Sequence[str], more: int = 0, most: int = NAMED_PARENTS) -> str:
+def listing(names: Sequence[str], more: int = 0, most: int = NAMED_PARENTS, word: str = "and") -> str:
     """`a`, `b` and 998 more."""
     shown = [f"`{name}`" for name in names[:most]]
     if left_out := more + len(names) - len(shown):
         shown.append(f"{left_out:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 _SENTENCES = {

@@ -29,14 +29,15 @@ class ProofResult(msgspec.Struct):
 def _work(job: ProofJob) -> ProofResult:
     from verdag.prover import prove
     from verdag.prover.located import Proved
+    from verdag.prover.prove_path import Proofs
     from verdag.reports.html.proof import proof_page
-    from verdag.reports.proofs import as_json
+    from verdag.reports.proofs.as_json import as_json
 
     try:
         proved = Proved(prove(job.spec, job.contract), file=job.file)
     except VerdagError as error:
         return ProofResult(refusal=str(error))
-    return ProofResult(as_json(proved), proof_page([proved]))
+    return ProofResult(as_json(proved), proof_page(Proofs([proved])))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from verdag.core.model.instances import Instance
 from verdag.core.model.skip_decisions import Skip
@@ -25,7 +25,7 @@ from verdag.core.planner.checks import Check, has_dates, outside_dates
 from verdag.core.planner.skips import skipped_by
 from verdag.prover.properties import Endings
 from verdag.prover.simulation.replay import START
-from verdag.prover.simulation.scenario import Outcome, Scenario, length_under, skip_decision_for
+from verdag.prover.simulation.scenario import Outcome, Scenario, length_under, skip_decision_for, usual_outcome
 from verdag.prover.time_limit import TimeLimit
 
 _S = TaskState
@@ -104,10 +104,11 @@ class Lockstep(Endings):
 
     def _worked(self, task_id: str, phase: int, runs: int) -> Iterator[tuple[tuple[int, TaskState], int]]:
         phase += phase % 2
-        fails, skips = runs & self._outcomes[task_id, "fail"], runs & self._outcomes[task_id, "skip"]
-        yield (phase + 1, _S.FAILED), fails
-        yield (phase, _S.SKIPPED), skips
-        yield (phase, _S.SUCCESS), runs & ~(fails | skips)
+        ends = {outcome: runs & self._outcomes[task_id, outcome] for outcome in get_args(Outcome)}
+        ends[usual_outcome(self.graph, task_id)] |= runs & ~sum(ends.values())
+        yield (phase + 1, _S.FAILED), ends["fail"]
+        yield (phase, _S.SKIPPED), ends["skip"]
+        yield (phase, _S.SUCCESS), ends["success"]
 
     def _decide(self, task: TaskSpec, succeeded: int) -> None:
         choices = self._choices[task.task_id]

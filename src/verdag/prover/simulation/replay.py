@@ -14,11 +14,13 @@ from verdag.core.model.states import TERMINAL, Actor, RunState, RunStatePolicy, 
 from verdag.core.planner import Graph, Planner
 from verdag.prover.simulation.scenario import (
     USUAL_LENGTH,
+    Outcome,
     Scenario,
     list_lengths,
     said_of,
     skip_decision_for,
     split_name,
+    usual_outcome,
 )
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -121,7 +123,7 @@ class Replay:
             self._plan()
 
     def _report(self, instance: Instance) -> None:
-        state, reason = _ENDINGS[said_of(self.scenario.outcomes, *instance.key) or "success"]
+        state, reason = _ENDINGS[self._outcome(instance)]
         if state == TaskState.SUCCESS:
             instance.has_result = True
             instance.map_length = self._lengths.get(instance.task_id, USUAL_LENGTH)
@@ -130,6 +132,9 @@ class Replay:
                     instance.task_id, said_of(self.scenario.choices, *instance.key)
                 )
         self.planner.move(instance, Actor.SCHEDULER, state, reason=reason, end_date=self._now)
+
+    def _outcome(self, instance: Instance) -> Outcome:
+        return said_of(self.scenario.outcomes, *instance.key) or usual_outcome(self.graph, instance.task_id)
 
     def _skip_decision_for(self, task_id: str, chosen: tuple[str, ...] | None) -> SkipDecision:
         return skip_decision_for(self.graph, task_id, chosen)
@@ -140,7 +145,7 @@ class Replay:
             instance.state, instance.start_date = TaskState.RUNNING, self._now
             if instance.task_id in self._ordered or instance.label in self._ordered:
                 continue
-            if said_of(self.scenario.outcomes, *instance.key) == "fail":
+            if self._outcome(instance) == "fail":
                 self._failing.append(instance)
             else:
                 heapq.heappush(self._succeeding, (self.graph.rank[instance.task_id], instance.map_index))

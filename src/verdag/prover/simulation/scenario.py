@@ -1,8 +1,8 @@
 """One way in which a run can go, in the words of `verdag simulate`.
 
 A name is a task id, which stands for all its instances, or `TASK[i]`. What is not said goes the usual way:
-a task succeeds, a list has one item, no task is outside its own dates, and tasks end one at a time from the top,
-with failures last.
+a task succeeds unless it can only raise, a list has one item, no task is outside its own dates, and tasks end one at
+a time from the top, with failures last.
 """
 
 import re
@@ -110,13 +110,38 @@ def can_skip_itself(graph: Graph, task_id: str, required: Collection[str]) -> bo
     return graph.tasks[task_id].type != "empty" and (known or task_id in required)
 
 
+def usual_outcome(graph: Graph, task_id: str) -> Outcome:
+    """`fail_fast` can skip a task that still waits for a slot, so there no run is sure to see it raise."""
+    about = graph.spec.about_task(task_id)
+    if graph.spec.fail_fast or not about.never_succeeds:
+        return "success"
+    return "skip" if about.can_skip else "fail"
+
+
+def possible_outcomes(graph: Graph, task_id: str, required: Collection[str]) -> list[Outcome]:
+    """The usual one first."""
+    if graph.tasks[task_id].type == "empty":
+        return ["success"]
+    skip: list[Outcome] = ["skip"] if can_skip_itself(graph, task_id, required) else []
+    return list(dict.fromkeys([usual_outcome(graph, task_id), "fail", *skip]))
+
+
+def other_choices(graph: Graph, task_id: str) -> list[tuple[str, ...]]:
+    """All but the usual one. If they are not known, each child alone and nothing."""
+    if not (kind := graph.tasks[task_id].branch):
+        return []
+    singles = [(child,) for child in graph.children[task_id]]
+    choices, usual = known_choices(graph, task_id), usual_choice(graph, task_id)
+    return [choice for choice in choices or [*singles, *[()] * isinstance(kind, Branch)] if choice != usual]
+
+
 def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | None:
     """The usual one first. None when it can be any set of tasks."""
     kind, usual = graph.tasks[task_id].branch, usual_choice(graph, task_id)
     if isinstance(kind, ShortCircuit):
         return GO_ON, STOP
     choices = graph.spec.about_task(task_id).choices if isinstance(kind, Branch) else None
-    return sorted(choices, key=lambda choice: choice != usual) if choices else None
+    return sorted(dict.fromkeys(choices), key=lambda choice: choice != usual) if choices else None
 
 
 def telling_dates(graph: Graph) -> list[datetime]:

@@ -22,7 +22,7 @@ Correction = Callable[[Sequence[Replay]], bool]
 class Proposer:
     def __init__(self, properties: Properties, time_limit: TimeLimit) -> None:
         self._properties, self._logic = properties, Logic(time_limit)
-        self._unknowns = Unknowns(self._logic, properties.graph, properties.required)
+        self._unknowns = Unknowns(self._logic, properties.graph, properties.assumed_to_skip, properties.shortest_list)
         self._runs = [AllRuns(self._unknowns)]
         self._timings = [Timing(self._runs[0])]
         self._loose, self._timed = Solver(self._logic), Solver(self._logic, timed=True)

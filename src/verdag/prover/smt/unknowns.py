@@ -17,12 +17,13 @@ from verdag.prover.simulation.scenario import (
     USUAL_LENGTH,
     Outcome,
     Scenario,
-    can_skip_itself,
     known_choices,
     name_for_list,
+    possible_outcomes,
     skip_decision_for,
     telling_dates,
     usual_choice,
+    usual_outcome,
 )
 from verdag.prover.smt.logic import FALSE, TRUE, Formula, Logic, Model
 
@@ -33,8 +34,9 @@ MANY = 3
 
 
 class Unknowns:
-    def __init__(self, logic: Logic, graph: Graph, required: Collection[str]) -> None:
+    def __init__(self, logic: Logic, graph: Graph, required: Collection[str], shortest_list: int = 0) -> None:
         self.logic, self.graph, self._required = logic, graph, required
+        self._sizes = sorted(range(shortest_list, MANY + 1), key=lambda size: size != USUAL_LENGTH)
         self.unknowns: list[Formula] = []
         self._outcomes: dict[InstanceKey, dict[Outcome, Formula]] = {}
         self._lengths: dict[str, dict[int, Formula]] = {}
@@ -45,15 +47,13 @@ class Unknowns:
 
     def outcome(self, key: InstanceKey) -> dict[Outcome, Formula]:
         if key not in self._outcomes:
-            possible: list[Outcome] = ["success"] if self.graph.tasks[key[0]].type == "empty" else ["success", "fail"]
-            if can_skip_itself(self.graph, key[0], self._required):
-                possible.append("skip")
-            self._outcomes[key] = {"fail": FALSE, "skip": FALSE, **self._one_of(possible)}
+            possible = self._one_of(possible_outcomes(self.graph, key[0], self._required))
+            self._outcomes[key] = {"success": FALSE, "fail": FALSE, "skip": FALSE, **possible}
         return self._outcomes[key]
 
     def length(self, producer: str) -> dict[int, Formula]:
         if producer not in self._lengths:
-            self._lengths[producer] = self._one_of(sorted(range(MANY + 1), key=lambda size: size != USUAL_LENGTH))
+            self._lengths[producer] = self._one_of(self._sizes)
         return self._lengths[producer]
 
     def outside_dates(self, task: TaskSpec) -> Formula:
@@ -79,7 +79,7 @@ class Unknowns:
         for task_id, indexes in ran.items():
             outcomes = {index: _chosen(model, self.outcome((task_id, index))) for index in indexes}
             has_copies = MANY - 1 in indexes and indexes[MANY - 1] > MANY
-            scenario.outcomes.update(_said(task_id, outcomes, "success", has_copies))
+            scenario.outcomes.update(_said(task_id, outcomes, usual_outcome(self.graph, task_id), has_copies))
             if self.graph.tasks[task_id].branch:
                 choices = {index: self._choice(model, (task_id, index)) for index in indexes}
                 scenario.choices.update(_said(task_id, choices, usual_choice(self.graph, task_id), has_copies))

@@ -1,21 +1,20 @@
 """Proofs as a page: each DAG's graph, each finding's scenario coloured on it, and the repairs."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 
-from verdag.core.model.compiled import Problem
 from verdag.core.model.states import TaskState
 from verdag.prover import Finding, RootCause
+from verdag.prover.assumptions import ALWAYS_ASSUMED
 from verdag.prover.located import Proved
-from verdag.prover.proof import ALWAYS_ASSUMED
 from verdag.prover.properties import FINAL_STATES
+from verdag.prover.prove_path import Proofs
 from verdag.prover.search import SearchResult
-from verdag.reports import proofs
 from verdag.reports.html.drawing import drawing_of
 from verdag.reports.html.page import render
-from verdag.reports.proof_view import summary
+from verdag.reports.proofs import words
+from verdag.reports.proofs.summary import summary, worst_first
 
 _CELLS = 2_000_000  # task states, over all the scenarios of one DAG that can be shown
 
@@ -29,18 +28,19 @@ class _Scene(Struct):
     answer: SearchResult
 
 
-def proof_page(proved: Sequence[Proved], problems: Sequence[Problem] = ()) -> str:
-    """DAGs with findings come first. Of several DAGs, those that are proved are only listed."""
-    drawn = [each for each in proved if each.proof.findings or not each.proof.complete or len(proved) == 1]
+def proof_page(proofs: Proofs) -> str:
+    """The worst DAGs come first. Of several DAGs, those that are proved are only listed."""
+    proved, is_alone = worst_first(proofs.proved), len(proofs.proved) == 1
+    drawn = [each for each in proved if each.proof.findings or not each.proof.complete or is_alone]
     return render(
         "proof.html",
-        title=proved[0].proof.spec.dag_id if len(proved) == 1 else "Proofs",
-        summary=summary([each.proof for each in proved], problems) if len(proved) + len(problems) > 1 else "",
+        title=proved[0].proof.spec.dag_id if is_alone else "Proofs",
+        summary=summary(proofs) if proofs.problems or not is_alone else "",
         dags=list(map(_section, drawn)),
-        clean=[each for each in proved if len(proved) > 1 and each.proof.complete and not each.proof.findings],
-        problems=problems,
+        clean=proved[len(drawn) :],
+        problems=proofs.problems,
         always_assumed=ALWAYS_ASSUMED,
-        words=proofs,
+        words=words,
     )
 
 
@@ -72,7 +72,7 @@ def _section(proved: Proved) -> dict[str, Any]:
 def _scenes(proved: Proved, finding: Finding, number: int) -> list[_Scene]:
     green, red = finding.witness, finding.witness.other
     answers = {" (the green order)": green, " (the red order)": red} if red else {"": green}
-    name, story = f"{finding.kind}: {finding.task_id}", proofs.story(finding)
+    name, story = f"{finding.kind}: {finding.task_id}", words.story(finding)
     where = proved.where(finding.task_id)
     return [
         _Scene(number + at, f"{name}{which}, {where}", finding.task_id, story, proved.command(answer.scenario), answer)

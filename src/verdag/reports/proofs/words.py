@@ -1,39 +1,85 @@
-"""A proof in words and as JSON: what the terminal, the page and the API all say of it."""
+"""A proof in words: what the terminal, the page and the API all say of it."""
 
 from collections import defaultdict
-from typing import Any
+from enum import StrEnum
 
+from verdag.core.model.compiled import StandIn
 from verdag.core.model.reasons import listing
-from verdag.core.model.wording import counted
-from verdag.prover import Finding, FindingKind, Proof, RootCause
+from verdag.core.model.wording import counted, first_of
+from verdag.prover import Finding, FindingKind, Proof, RootCause, Severity
 from verdag.prover.located import Proved
-from verdag.prover.proof import ALWAYS_ASSUMED
 from verdag.prover.simulation.scenario import GO_ON, STOP, Order, Scenario
 
 _VERBS = {"fail": "fails", "skip": "skips itself", "success": "succeeds"}
 _MOST_SAID = 6
+_MOST_NAMED = 4
 
 
-def standing(proof: Proof) -> str:
-    """Nothing is called proved unless the search was complete."""
+class Status(StrEnum):
+    FLAGGED = "flagged"
+    INCOMPLETE = "incomplete"
+    CONDITIONAL = "conditional"  # proved, but with stand-ins or unless a task skips itself
+    PROVED = "proved"
+
+
+def status_of(proved: Proved) -> Status:
+    proof = proved.proof
+    if proof.findings or not proof.complete:
+        return Status.FLAGGED if proof.findings else Status.INCOMPLETE
+    return Status.CONDITIONAL if proof.unless_skipped or shaping_stand_ins(proved) else Status.PROVED
+
+
+def standing(proved: Proved) -> str:
+    """Nothing is called proved unless the search was complete, nor plainly so if it rests on something unknown."""
+    proof, stand_ins = proved.proof, " with stand-ins" * bool(shaping_stand_ins(proved))
     found = counted(len(proof.findings), "finding")
     if len(proof.causes) < len(proof.findings):
         found += f" from {counted(len(proof.causes), 'cause')}"
+    if known := sum(finding.in_baseline for finding in proof.findings):
+        found += f", {'all' if known == len(proof.findings) else f'{known:,}'} in the baseline"
     allowed = f", {len(proof.allowed):,} allowed" if proof.allowed else ""
     if not proof.complete:
         return f"incomplete: {found} so far{allowed}, and {counted(len(proof.undecided), 'question')} left open"
-    return f"{found}{allowed}" if proof.findings else f"proved{allowed}"
+    if proof.findings:
+        return f"{found}{allowed}{',' * bool(stand_ins)}{stand_ins}"
+    return f"proved{stand_ins}{f', unless {_skips(proof)}' if proof.unless_skipped else ''}{allowed}"
 
 
-def by_kind(cause: RootCause) -> dict[FindingKind, list[Finding]]:
-    kinds = defaultdict(list)
+def shaping_stand_ins(proved: Proved) -> list[StandIn]:
+    return [each for each in proved.stand_ins if each.could_change_graph]
+
+
+def conditions(proved: Proved) -> list[str]:
+    """What this result rests on that nobody has checked, in sentences."""
+    proof, sentences = proved.proof, []
+    if names := [f"{each.kind} `{each.name}`" for each in shaping_stand_ins(proved)]:
+        sentences.append(f"These stood in, and could have changed the graph: {first_of(names, _MOST_NAMED)}.")
+    if proof.unless_skipped:
+        first = proof.unless_skipped[0]
+        more = f"There are more false greens if {_skips(proof)}. " * bool(proof.findings)
+        why = proof.spec.about_task(first).unfollowed
+        sentences.append(f"{more}The code of `{first}` could not be followed: {why}.")
+    return sentences
+
+
+def grouped(cause: RootCause) -> dict[tuple[FindingKind, Severity, bool], list[Finding]]:
+    """By kind, by severity, and by whether they are in the baseline."""
+    groups = defaultdict(list)
     for finding in cause.findings:
-        kinds[finding.kind].append(finding)
-    return kinds
+        groups[finding.kind, finding.severity, finding.in_baseline].append(finding)
+    return groups
 
 
 def story(finding: Finding) -> str:
-    """The witness as a sentence."""
+    """The witness in a sentence, and in another what makes it only a warning."""
+    return _witnessed(finding) + (f" This rests on {finding.rests_on}." if finding.rests_on else "")
+
+
+def _skips(proof: Proof) -> str:
+    return f"{listing(proof.unless_skipped, most=_MOST_SAID, word='or')} skips itself"
+
+
+def _witnessed(finding: Finding) -> str:
     scenario, other, name = finding.witness.scenario, finding.witness.other, f"`{finding.task_id}`"
     if finding.kind == FindingKind.NEVER_RUNS:
         state = finding.witness.state(finding.task_id)
@@ -49,49 +95,6 @@ def story(finding: Finding) -> str:
     }
     order = f", and {_order(scenario.order)}" if scenario.order else ""
     return f"If {events}{order}, {ending[finding.kind]}."
-
-
-def as_json(proved: Proved) -> dict[str, Any]:
-    proof = proved.proof
-    return {
-        "dag_id": proof.spec.dag_id,
-        "file": proved.file,
-        "complete": proof.complete,
-        "findings": [
-            _finding_json(proved, finding) | {"cause": number}
-            for number, cause in enumerate(proof.causes)
-            for finding in cause.findings
-        ],
-        "causes": [
-            {
-                "task_id": cause.task_id,
-                "message": cause.headline,
-                "repairs": [{"summary": repair.summary, "code": proved.code(repair)} for repair in cause.repairs],
-                "advice": cause.advice or None,
-            }
-            for cause in proof.causes
-        ],
-        "allowed": [_finding_json(proved, finding) | {"reason": each.reason} for finding, each in proof.allowed],
-        "undecided": [{"kind": kind, "task_id": task_id} for kind, task_id in proof.undecided],
-        "assumptions": [ALWAYS_ASSUMED, *proof.assumptions],
-    }
-
-
-def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
-    file, line = proved.place(finding.task_id)
-    scenario, other = finding.witness.scenario, finding.witness.other
-    witness: dict[str, Any] = {
-        "outcomes": scenario.outcomes,
-        "choose": scenario.choices,
-        "expand": scenario.expand,
-        "order": scenario.order,
-        "command": proved.command(scenario),
-    }
-    if scenario.logical_date:
-        witness["logical_date"] = scenario.logical_date.isoformat()
-    if other:
-        witness |= {"red_order": other.scenario.order, "red_command": proved.command(other.scenario)}
-    return {"kind": finding.kind, "task_id": finding.task_id, "file": file, "line": line, "witness": witness}
 
 
 def _events(scenario: Scenario) -> str:

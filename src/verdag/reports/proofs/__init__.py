@@ -1,0 +1,1 @@
+"""What `verdag prove` prints: for a terminal, as JSON, for GitHub and as SARIF."""

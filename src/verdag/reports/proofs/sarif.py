@@ -1,0 +1,111 @@
+"""Proofs as SARIF 2.1.0, which code scanning tools read. There is one result for each cause."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from verdag import __version__
+from verdag.prover import Finding, FindingKind, RootCause
+from verdag.prover.located import Proved
+from verdag.prover.prove_path import Proofs
+from verdag.reports.proofs.summary import counts_of, worst_first
+from verdag.reports.proofs.words import Status, conditions, standing, status_of, story
+
+Json = dict[str, Any]
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_NOT_PROVED = "not_proved"
+_RULES = {
+    FindingKind.HIDDEN_FAILURE: "A task can fail while the run ends green.",
+    FindingKind.SILENT_SKIP: "A required task can be skipped while the run ends green.",
+    FindingKind.NEVER_RUNS: "A task runs in no scenario.",
+    FindingKind.NO_INPUT: "A task can run with no result from its parents.",
+    FindingKind.RACE: "The order of events decides whether the run ends green.",
+    _NOT_PROVED: "A file could not be read, or a search was cut short.",
+}
+_MOST_RELATED = 100  # GitHub shows no more
+
+
+def sarif_log(proofs: Proofs) -> Json:
+    results = [result for proved in worst_first(proofs.proved) for result in _results(proved)]
+    for each in proofs.problems:
+        file, text = each.dag_file or each.file, f"{each.full_headline} {each.remedy}"
+        place = file, each.line if file == each.file else None
+        identity = file, each.dag_id, each.construct
+        results.append(_result(_NOT_PROVED, "error", text, place, identity, known=proofs.baseline.has(each)))
+    conditional = [each for each in proofs.proved if status_of(each) == Status.CONDITIONAL]
+    notices = [
+        {"level": "note", "message": _message(_standing(each)), "locations": [_location(*each.place())]}
+        for each in conditional
+    ]
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    run = {
+        "tool": {"driver": {"name": "Verdag", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": bool(proofs.proved), "toolExecutionNotifications": notices}],
+        "results": results,
+        "properties": {"summary": counts_of(proofs)},
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _results(proved: Proved) -> Iterator[Json]:
+    proof = proved.proof
+    for cause in proof.causes:
+        yield _of_cause(proved, cause)
+    for finding, allowance in proof.allowed:
+        identity, text = (proof.spec.dag_id, "allowed", finding.task_id), f"`{proof.spec.dag_id}`: {story(finding)}"
+        result = _result(finding.kind, finding.severity, text, proved.place(finding.task_id), identity)
+        yield result | {"suppressions": [{"kind": "external", "justification": allowance.reason}]}
+    if not proof.complete:
+        yield _result(_NOT_PROVED, "warning", _standing(proved), proved.place(), (proof.spec.dag_id,))
+
+
+def _of_cause(proved: Proved, cause: RootCause) -> Json:
+    lead, dag_id = cause.findings[0], proved.proof.spec.dag_id
+    lines = [
+        f"`{dag_id}`: {cause.headline}.",
+        story(lead),
+        f"To replay it: {proved.command(lead.witness.scenario)}",
+        f"Repair, proved: {proved.in_words(cause.repairs[0])}" if cause.repairs else cause.advice,
+        *conditions(proved),
+    ]
+    place, identity = proved.place(cause.task_id), (dag_id, cause.task_id)
+    result = _result(lead.kind, cause.severity, "\n".join(lines), place, identity, known=cause.in_baseline)
+    related = [_related(proved, *each) for each in enumerate(cause.findings[:_MOST_RELATED], 1)]
+    return result | {"relatedLocations": related}
+
+
+def _related(proved: Proved, number: int, finding: Finding) -> Json:
+    text = f"{finding.kind} ({finding.severity}): {finding.task_id}"
+    return {"id": number, "message": _message(text), **_location(*proved.place(finding.task_id))}
+
+
+def _result(
+    rule: str, level: str, text: str, place: tuple[str, int | None], identity: tuple[object, ...], known: bool = False
+) -> Json:
+    fingerprint = hashlib.sha256(" ".join(map(str, (rule, *identity))).encode(errors="replace")).hexdigest()
+    return {
+        "ruleId": rule,
+        "level": level,
+        "message": _message(text),
+        "locations": [_location(*place)],
+        "partialFingerprints": {"verdag/v1": fingerprint},
+        "baselineState": "unchanged" if known else "new",
+    }
+
+
+def _standing(proved: Proved) -> str:
+    return " ".join([f"`{proved.proof.spec.dag_id}`: {standing(proved)}.", *conditions(proved)])
+
+
+def _location(file: str, line: int | None) -> Json:
+    uri = Path(file).as_uri() if Path(file).is_absolute() else quote(os.fsencode(file))
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}}
+
+
+def _message(text: str) -> Json:
+    """In SARIF, braces mark a placeholder and `[…](…)` is a link."""
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}

@@ -1,0 +1,129 @@
+"""Proofs in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from verdag.core.model.compiled import Problem
+from verdag.core.model.wording import first_of
+from verdag.prover import Finding, Repair, RootCause, Severity
+from verdag.prover.assumptions import ALWAYS_ASSUMED
+from verdag.prover.fix import Fixed
+from verdag.prover.located import Proved
+from verdag.prover.prove_path import Proofs
+from verdag.reports.proofs.summary import alike, summary, worst_first
+from verdag.reports.proofs.words import Status, conditions, grouped, standing, status_of, story
+from verdag.reports.terminal import one_line, printable
+
+_PLACES = 8  # lines of findings for each kind in a cause
+_NAMES = 4
+_SEVERITY_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold blue"}
+_STATUS_STYLES = {Status.FLAGGED: "red", Status.PROVED: "green"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+def report_lines(proofs: Proofs, *, of_folder: bool) -> Iterator[Text]:
+    is_alone = len(proofs.proved) == 1
+    for proved in worst_first(proofs.proved):
+        yield from proof_lines(proved, assumptions=is_alone)
+    for group in alike(proofs.problems):
+        yield from _problem_lines(group, is_known=all(map(proofs.baseline.has, group)))
+    if proofs.proved:
+        more = " `--json` lists each DAG's own assumptions." * (not is_alone)
+        yield Text(f"\nAssumed of every DAG: {ALWAYS_ASSUMED}{more}", "dim")
+    if of_folder or len(proofs.proved) + len(proofs.problems) > 1:
+        yield Text(f"\n{summary(proofs)}", "bold")
+
+
+def proof_lines(proved: Proved, *, assumptions: bool = True) -> Iterator[Text]:
+    """What the baseline knows already is only counted, so that what is new stands out."""
+    proof, style = proved.proof, _STATUS_STYLES.get(status_of(proved), "yellow")
+    yield Text.assemble(
+        (proof.spec.dag_id, "bold"), "  ", (standing(proved), style), (f"  {one_line(proved.where())}", "dim")
+    )
+    causes, shown = [cause for cause in proof.causes if not cause.in_baseline], list[Repair]()
+    for cause in causes:
+        yield Text()
+        yield Text.assemble(
+            "  ",
+            (cause.severity.value, _SEVERITY_STYLES[cause.severity]),
+            (f"  {one_line(cause.headline)}", "bold"),
+            (f"  {one_line(proved.where(cause.task_id))}", "dim"),
+        )
+        yield from cause_lines(proved, cause, shown)
+        shown += cause.repairs[:1]
+    yield from [Text()] * bool(causes)
+    for reason in dict.fromkeys(allowance.reason for _, allowance in proof.allowed):
+        allowed = [finding for finding, allowance in proof.allowed if allowance.reason == reason]
+        yield Text(f"  allowed: {_names(allowed)}: {one_line(reason)}", "dim")
+    if not proof.complete:
+        yield Text("  The search was cut short, so there may be more. Give it longer with --time-limit.", "yellow")
+    notes = [*conditions(proved), *[f"Assumed: {' '.join(proof.assumptions)}"] * assumptions]
+    yield from (Text(f"  {one_line(note)}", "dim") for note in notes)
+    yield from [Text()] * bool(causes and notes and not assumptions)
+
+
+def cause_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair] = ()) -> Iterator[Text]:
+    """All but its headline. `shown` has the repairs that the reader has seen."""
+    told = set()
+    for (kind, severity, in_baseline), findings in grouped(cause).items():
+        remark = " (in the baseline)" if in_baseline else f" ({severity})" * (severity != cause.severity)
+        label = Text(f"{kind}{remark}", _SEVERITY_STYLES[severity].removeprefix("bold "))
+        by_place: dict[str, list[Finding]] = {}
+        for finding in findings:
+            by_place.setdefault(proved.where(finding.task_id), []).append(finding)
+        for place, here in list(by_place.items())[:_PLACES]:
+            yield Text.assemble("    ", label, "  ", _names(here), (f"  {one_line(place)}", "dim"))
+        if rest := sum(map(len, list(by_place.values())[_PLACES:])):
+            yield Text.assemble("    ", label, f"  and {rest:,} more; --json lists them all")
+        if kind not in told:
+            told.add(kind)
+            yield Text(f"    {one_line(story(findings[0]))}")
+            for answer in filter(None, [findings[0].witness, findings[0].witness.other]):
+                yield Text(f"      {one_line(proved.command(answer.scenario))}", "cyan")
+    yield from _repair_lines(proved, cause, shown)
+
+
+def fix_lines(fixes: Sequence[Fixed]) -> Iterator[Text]:
+    for each in fixes:
+        lead = ("fixed", "bold green") if each.applied else ("not fixed", "bold yellow")
+        yield Text.assemble(lead, f"  {each.dag_id}: {each.summary}", (f"  {one_line(each.file)}", "dim"))
+        yield from _diff_lines(each.diff or "")
+        yield from (Text(f"  {one_line(sentence)}") for sentence in (each.why_not, each.note) if sentence)
+    yield from [Text()] * bool(fixes)
+
+
+def _repair_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair]) -> Iterator[Text]:
+    if cause.advice:
+        yield Text(f"    {cause.advice}")
+    if not cause.repairs:
+        return
+    repair, *others = cause.repairs
+    if any(repair.edits == each.edits for each in shown):
+        yield Text.assemble("    ", ("Repair, proved:", "green"), f" the same as above, {repair.summary}.")
+    elif diff := proved.diff(repair):
+        yield Text.assemble("    ", ("Repair, proved:", "green"), f" {repair.summary}. --fix applies it:")
+        yield from _diff_lines(diff)
+    else:
+        yield Text.assemble("    ", ("Repair, proved:", "green"), f" {one_line(proved.in_words(repair))}")
+    yield from (Text.assemble("    ", ("Or", "green"), f" {other.summary}.") for other in others)
+
+
+def _diff_lines(diff: str) -> Iterator[Text]:
+    for line in diff.split("\n")[:-1]:
+        yield Text(f"        {printable(line.removesuffix(chr(13)))}".rstrip(), _DIFF_STYLES.get(line[:1], ""))
+
+
+def _problem_lines(group: Sequence[Problem], *, is_known: bool) -> Iterator[Text]:
+    first, files = group[0], dict.fromkeys(each.dag_file or each.file for each in group)
+    label = Text(f"not proved{' (in the baseline)' * is_known}  ", "bold red")
+    if list(files) == [first.file]:
+        yield Text.assemble(label, one_line(first.headline))
+    else:
+        yield from (Text.assemble(label, one_line(file)) for file in files)
+        yield Text(f"  {one_line(first.headline)}")
+    yield Text(f"  {one_line(first.remedy)}")
+
+
+def _names(findings: Sequence[Finding]) -> str:
+    return first_of(list(dict.fromkeys(finding.task_id for finding in findings)), _NAMES)
