@@ -460,13 +460,22 @@ REFUSED = {
     "factory_elsewhere": Case(leaf("a"), "dag = make_dag(ID)", "built in helpers.py"),
     "loop_of_dags": Case(leaf("a"), 'for name in [ID]:\n  with DAG(name):\n    step("a")', "in a loop"),
     "factory_of_two": Case(
-        leaf("a"), '@dag\ndef make():\n  step("a")\nmake()\ndef two(name):\n  with DAG(name):\n    step("a")\n'
-        'two(ID)\ntwo(ID + "_after")', "by a factory"
+        leaf("a"), 'def two(name):\n  with DAG(name):\n    step("a")\ntwo(ID)\ntwo(ID + "_after")', "by a factory"
+    ),
+    "dag_function_of_two": Case(
+        leaf("a"), 'for name in ID, ID + "_after":\n  @dag(name)\n  def f():\n    step("a")\n  f()', "in a loop"
     ),
     "factory_that_is_added_to": Case(
-        leaf("a"), 'def one():\n  with DAG(ID) as d:\n    step("a")\n  return d\nmade = one()\nadd_watcher(made)', "goes on"
+        leaf("a"), 'def one():\n  with DAG(ID) as d:\n    step("a")\n  return d\nx = one()\nadd_watcher(x)', "goes on"
     ),
-    "early_return": Case(leaf("a"), '@dag(ID)\ndef f():\n  if step("a"):\n    return\n  step("b")\nf()', "return early"),
+    "early_return": Case(leaf("a"), '@dag(ID)\ndef f():\n  if step("a"):\n    return\n  step("b")\nf()', "early"),
+    "handed_on_in_a_list": Case(
+        leaf("watcher"), 'made = []\nwith DAG(ID):\n  made.append(step("a"))\nadd_watcher(made[0].dag)', "goes on"
+    ),
+    "below_a_setup": Case(leaf("a"), 'with DAG(ID):\n  step("a").as_setup()', "below the setup `a`"),
+    "rule_below_a_setup": Case(
+        RULE, 'with DAG(ID):\n  step("a").as_setup() >> EmptyOperator(task_id="join")', "below the setup `a`"
+    ),
     "watcher_without_a_name": Case(leaf("a"), 'with DAG(ID):\n  a = step("a")\nadd_watcher(a.dag)', "goes on"),
     "joins_by_an_edge": Case(leaf("b"), 'with DAG(ID):\n  a = step("a")\na >> step("b")', "joins the DAG"),
     "conditional_parent": Case(leaf("a"), 'with DAG(ID):\n  if step:\n    EmptyOperator(task_id="a")', "a condition"),
@@ -477,7 +486,7 @@ REFUSED = {
         "keep the DAG scheduled",
     ),
     "rule_elsewhere": Case(RULE, 'with DAG(ID):\n  step("join")', "no other task"),
-    "rule_in_a_loop": Case(RULE, 'with DAG(ID):\n  for n in ["join", "b"]:\n    EmptyOperator(task_id=n)', "no other task"),
+    "rule_in_a_loop": Case(RULE, 'with DAG(ID):\n  [EmptyOperator(task_id=n) for n in ["join", "b"]]', "no other task"),
     "rule_in_a_shared_helper": Case(
         RULE,
         'def shape():\n  EmptyOperator(task_id="join")\nwith DAG(ID):\n  shape()\nwith DAG(ID + "_after"):\n  shape()',
@@ -491,6 +500,6 @@ REFUSED = {
     ),
     "rule_in_options": Case(RULE, 'with DAG(ID):\n  EmptyOperator(task_id="join", **{})', "a dictionary"),
     "fail_fast_in_options": Case((NoFailFast(),), 'with DAG(ID, **{"fail_fast": True}):\n  step("a")', "own arguments"),
-}  # fmt: skip
+}
 
 CASES = LEAVES | ARGUMENTS | REFUSED

@@ -12,6 +12,7 @@ from verdag.prover.patching.source_file import CannotPatch
 from verdag.prover.patching.style import WIDTH
 from verdag.prover.patching.syntax import Position, end, start
 
+_WIDEST = 120  # for a line that was longer than `WIDTH` already
 _TIGHT = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
 
 
@@ -78,10 +79,11 @@ class _Writer(cst.CSTTransformer):
         return node
 
     def _wrapped(self, call: cst.Call, place: CodeRange) -> cst.Call:
-        """One argument on each line, if a call that had a line to itself has grown too long for it."""
+        """One argument on each line, if a call on one line has grown too long for it."""
         line = self._lines[place.start.line - 1]
         growth = len(self._module.code_for_node(call)) - (place.end.column - place.start.column)
-        if place.start.line != place.end.line or not len(line) <= WIDTH < len(line) + growth:
+        width = WIDTH if len(line) <= WIDTH else _WIDEST
+        if place.start.line != place.end.line or len(line) + growth <= max(width, len(line)):
             return call
         outer = line[: len(line) - len(line.lstrip())]
         inner = _new_line(outer + self._module.default_indent)

@@ -62,6 +62,8 @@ def end_of(syntax: Syntax, definition: Definition) -> End:
     held = Holders(syntax, variable)
     if isinstance(block, ast.With):
         held.take_from(block)
+    elif block:
+        held.take_containers(block)
     last = statement
     for later in syntax.after(statement):
         if used := held.used_in(later):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from verdag.prover.patching.syntax import FUNCTIONS, Position, Syntax, end, is_main_guard, method, names_bound_by, start
 
 _ONLY_READ = "dag_id", "task_id", "doc_md", "__doc__"
+_FILL = "add", "append", "extend", "insert", "setdefault", "update"
 _REACH_THE_DAG = "dag", "get_dag", "tasks", "task_dict", "task_ids", "task_group", "leaves", "roots"
 
 
@@ -21,6 +22,19 @@ class Holders:
             value = getattr(self._syntax.parent[each], "value", None)
             if isinstance(each, ast.Name) and not isinstance(value, ast.Constant | ast.JoinedStr):
                 self._names.add(each.id)
+        self.take_containers(statement)
+
+    def take_containers(self, statement: ast.stmt) -> None:
+        """Those that are filled there, as in `steps["load"] = ...` or `steps.append(...)`."""
+        for each in ast.walk(statement):
+            if isinstance(each, ast.Attribute | ast.Subscript) and (
+                isinstance(each.ctx, ast.Store) or getattr(each, "attr", None) in _FILL
+            ):
+                owner = each.value
+                while isinstance(owner, ast.Attribute | ast.Subscript):
+                    owner = owner.value
+                if isinstance(owner, ast.Name) and not self._is_local(owner):
+                    self._names.add(owner.id)
 
     def follow(self, statement: ast.stmt, *, is_user: bool) -> None:
         if is_user:

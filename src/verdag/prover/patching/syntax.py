@@ -48,7 +48,9 @@ class Syntax:
         return next(each for each in self.ancestors(node) if isinstance(each, _SCOPES))
 
     def statement(self, node: ast.AST) -> ast.stmt:
-        return next(each for each in (node, *self.ancestors(node)) if isinstance(each, ast.stmt))
+        while not isinstance(node, ast.stmt):
+            node = self.parent[node]
+        return node
 
     def block(self, statement: ast.AST) -> list[ast.stmt]:
         fields = (value for _, value in ast.iter_fields(self.parent[statement]))
