@@ -2,7 +2,7 @@
 
 import getpass
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +11,9 @@ import msgspec
 import typer
 from rich.console import Console
 
+from verdag.core.model.compiled import StandIn
 from verdag.core.model.errors import InvalidInput
+from verdag.core.model.wording import first_of
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -36,6 +38,14 @@ def console(*, stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 10_000
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
+
+
+def note_stand_ins(stand_ins: Sequence[StandIn]) -> None:
+    if names := [f"{each.kind} `{each.name}`" for each in stand_ins if each.could_change_graph]:
+        print(
+            f"note: The graph rests on stand-ins, and may differ from the real one: {first_of(names, 8)}.",
+            file=sys.stderr,
+        )
 
 
 def print_json(value: Any) -> None:

@@ -9,10 +9,19 @@ import msgspec
 import typer
 
 from verdag.cli import gate_options
-from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, DagOption, JsonOption, PathArgument, print_json
+from verdag.cli.common import (
+    ACCEPTED,
+    NOT_ACCEPTED,
+    DagOption,
+    JsonOption,
+    PathArgument,
+    StubMissingOption,
+    note_stand_ins,
+    print_json,
+)
 from verdag.core.model.contract import Contract, load_contract
 from verdag.core.model.errors import Conflict
-from verdag.engine.compiler import open_compiler
+from verdag.engine.compiler import graph_reader
 from verdag.gate.bundle import readable_json
 from verdag.gate.diff import compare_contracts
 from verdag.gate.evidence_by_task import named
@@ -26,13 +35,16 @@ def init(
     path: PathArgument,
     dag: DagOption = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here, unless that exists.")] = None,
+    stub_missing: StubMissingOption = False,
 ) -> None:
     """Draft a contract from a DAG and its branches, and print it."""
     from verdag.dagfiles.load import load_dag_now
 
     if out and os.path.lexists(out):
         raise Conflict(f"{out} exists.", "Draft into another file, and compare the two with `verdag contract diff`.")
-    spec = load_dag_now(path, dag, open_compiler).spec
+    loaded = load_dag_now(path, dag, graph_reader(stub_missing=stub_missing))
+    note_stand_ins(loaded.compiled.stand_ins)
+    spec = loaded.spec
     contract = draft_contract(spec)
     if out:
         gate_options.write_atomically(out, readable_json(_spelled_out(contract)))

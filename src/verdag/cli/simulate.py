@@ -6,11 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from verdag.cli.common import DagOption, HtmlOption, JsonOption, PathArgument, console, print_json, write_page
+from verdag.cli.common import (
+    DagOption,
+    HtmlOption,
+    JsonOption,
+    PathArgument,
+    StubMissingOption,
+    console,
+    note_stand_ins,
+    print_json,
+    write_page,
+)
 from verdag.core.model.contract import load_contract
 from verdag.core.planner import Graph
 from verdag.dagfiles.load import load_dag_now
-from verdag.engine.compiler import open_compiler
+from verdag.engine.compiler import graph_reader
 from verdag.gate import judged_evidence, verdict_of
 from verdag.prover.prove_path import contract_of
 from verdag.prover.simulation.replay import Replay
@@ -48,6 +58,7 @@ def simulate(
         Path | None,
         typer.Option("--contract", metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file."),
     ] = None,
+    stub_missing: StubMissingOption = False,
     html: HtmlOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -56,7 +67,8 @@ def simulate(
     Unless told otherwise a task succeeds, and tasks end one at a time from the top, with failures last.
     """
     given = load_contract(contract_file) if contract_file else None
-    dag = load_dag_now(path, dag_id or (given.dag_id if given else None), open_compiler)
+    dag = load_dag_now(path, dag_id or (given.dag_id if given else None), graph_reader(stub_missing=stub_missing))
+    note_stand_ins(dag.compiled.stand_ins)
     spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
     scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or (), logical_date)
     replay = Replay(graph, scenario)

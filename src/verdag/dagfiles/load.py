@@ -6,7 +6,7 @@ import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -27,6 +27,15 @@ class Compiler(Protocol):
     """Imports DAG files in another process. The engine's runtime is one."""
 
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile: ...
+
+
+@runtime_checkable
+class CheckoutReader(Compiler, Protocol):
+    """A compiler for graphs alone. It may be given a whole repository, and decides how many files to import at once."""
+
+    def dag_files(self, folder: Path, codes: Sequence[Code]) -> Sequence[Code]: ...
+
+    async def prepare(self, codes: Sequence[Code]) -> None: ...
 
 
 OpenCompiler = Callable[[], AbstractAsyncContextManager[Compiler]]
@@ -53,6 +62,7 @@ class FoundDags(Struct, frozen=True):
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
     read: int = 0  # the files that were imported and gave at least one DAG
+    passed_over: tuple[str, ...] = ()  # the files that have Airflow's two words, and were taken for no DAG files
 
     @property
     def ids(self) -> list[str]:
@@ -95,13 +105,16 @@ class FoundDags(Struct, frozen=True):
         remedy = "Define one with `with DAG(...)`, or call the function that has `@dag`."
         if self.path.is_dir() and not self.files:
             remedy = 'A DAG file ends in .py, has the words "airflow" and "dag", and is not in .airflowignore.'
+        if self.passed_over:
+            names = first_of(self.passed_over, _NAMES_SHOWN)
+            remedy = f"These were taken for tests, scripts or helpers: {names}. Name a file to have it read."
         left_out = [each.headline for each in self.warnings if each.dag_id]
         return NotFound(f"{self.path} has no DAG.", "\n".join(left_out) or remedy)
 
 
 async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_warm: bool = False) -> LoadedDag:
     """The one DAG that PATH and `--dag` name. With `keep_warm`, its file stays imported, ready to run."""
-    codes = codes_under(path)
+    codes = _dag_files(path, codes_under(path), compiler)
     if len(codes) == 1:
         return (await _compile_all(path, codes, compiler, keep_warm)).one(dag_id)
     # Most ids are written in their file, and then the other files need not be imported.
@@ -118,7 +131,15 @@ def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress |
     codes = codes_under(path)
     if all(map(_is_spec, codes)):
         return _collected(path, [(code, _read_spec(code)) for code in codes])
-    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler, on_progress=on_progress), open_compiler)
+
+    async def find(compiler: Compiler) -> FoundDags:
+        chosen = _dag_files(path, codes, compiler)
+        found = await _compile_all(path, chosen, compiler, on_progress=on_progress)
+        return replace(
+            found, passed_over=tuple(shown_path(each.root, each.file) for each in codes if each not in chosen)
+        )
+
+    return _with_compiler(find, open_compiler)
 
 
 def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
@@ -154,6 +175,13 @@ def codes_under(path: Path) -> list[Code]:
     return [Code(str(root), file.relative_to(root).as_posix()) for file in files]
 
 
+def _dag_files(path: Path, codes: Sequence[Code], compiler: Compiler) -> Sequence[Code]:
+    """A file that is named is always imported."""
+    if isinstance(compiler, CheckoutReader) and path.is_dir() and not all(map(_is_spec, codes)):
+        return compiler.dag_files(Path(os.path.abspath(path)), codes)  # noqa: PTH100
+    return codes
+
+
 def error_for(problems: Sequence[Problem]) -> InvalidInput:
     first = problems[0]
     others = f"`verdag check` lists {len(problems) - 1} more." if len(problems) > 1 else ""
@@ -179,7 +207,7 @@ async def _compile_all(
     on_progress: OnProgress | None = None,
 ) -> FoundDags:
     # More imports at once than there are cores would only bring each closer to its time limit.
-    cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+    cores = asyncio.Semaphore(len(codes) if isinstance(compiler, CheckoutReader) else max(os.cpu_count() or 1, 2))
 
     async def compiled(code: Code) -> tuple[Code, CompiledFile]:
         if _is_spec(code) and not thorough:
@@ -207,6 +235,8 @@ async def _compile_all(
         return result
 
     note_progress()
+    if isinstance(compiler, CheckoutReader):
+        await compiler.prepare(codes)
     return _collected(path, await asyncio.gather(*map(counted, codes)))
 
 
@@ -244,7 +274,7 @@ def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundD
             problems.append(_duplicate(first, namesake.file))
         elif not clashing:
             dags.append(home or first)
-    # A file that imports a DAG file meets the problems of that one's DAGs too. They are told once, under their own file.
+    # A file that imports a DAG file meets the problems of that one's DAGs too. Each is told once.
     distinct: dict[Problem, Problem] = {}
     for problem in sorted(problems, key=lambda each: each.dag_file != each.file):
         distinct.setdefault(replace(problem, dag_file=None) if problem.dag_id else problem, problem)

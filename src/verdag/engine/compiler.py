@@ -2,7 +2,6 @@
 
 from contextlib import AbstractAsyncContextManager
 
-from verdag.core.model.compiled import Reading
 from verdag.dagfiles.load import Compiler, OpenCompiler
 from verdag.settings import Settings, load_settings
 
@@ -20,9 +19,8 @@ def graph_reader(*, stub_missing: bool = False) -> OpenCompiler:
     """For those who need only a DAG's graph. It also reads what the engine would refuse to run."""
 
     def open_reader() -> AbstractAsyncContextManager[Compiler]:
-        from verdag.engine.agent import Runtime
+        from verdag.engine.agent.graph_reader import GraphReader
 
-        reading = Reading.GRAPH_WITH_STAND_INS if stub_missing else Reading.GRAPH
-        return Runtime(load_settings(), compile_only=True, reading=reading)
+        return GraphReader(load_settings(), stub_missing=stub_missing)
 
     return open_reader

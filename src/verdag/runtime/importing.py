@@ -15,7 +15,7 @@ from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.runtime import failures, forkserver, stored_code
 from verdag.runtime.channel import Channel
-from verdag.runtime.compiler import LoadedFile, import_file, load_file, sources, with_specs
+from verdag.runtime.compiler import LoadedFile, graphs, import_file, load_file, sources, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
 from verdag.runtime.compiler.project import Project, project_of
 from verdag.runtime.repeatable import state
@@ -30,7 +30,7 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         forkserver.end_with_descendants()
 
     code, pid = order.code, os.getpid()
-    project = project_of(Path(code.root), code.file, code.layout)
+    project = project_of(Path(code.root), code.file, code.layout)._replace(for_graphs=order.for_graphs)
     resources = state.Resources.now() if order.describe else None
     with ExitStack() as stack:
         stack.enter_context(_time_limit(order, channel))
@@ -42,7 +42,7 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
             os._exit(0)
         # Before the specs are made, which fills caches that the traced import lacks.
         left = _left_behind(loaded, resources) if loaded and resources else {}
-        compiled = with_specs(compiled, loaded, order.reading) if compiled and loaded else compiled
+        compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
     if compiled:
         problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
         compiled = msgspec.structs.replace(compiled, problems=problems, warnings=warnings)
@@ -59,7 +59,7 @@ def _import(
     try:
         stored_code.use(order.code, project.names(), order.assignment)
         if order.compile:
-            compiled, loaded = import_file(project, file)
+            compiled, loaded = (graphs.import_for_graphs if order.for_graphs else import_file)(project, file)
             if not loaded:
                 return compiled, None, compiled.problems[0]
         else:

@@ -1,20 +1,10 @@
 """What comes of importing one DAG file."""
 
-from enum import StrEnum
-
 from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
 
 ALL_VARIABLES = "="  # no variable can have this name
-
-
-class Reading(StrEnum):
-    """What a DAG file is imported for."""
-
-    TO_RUN = "to_run"
-    GRAPH = "graph"  # no task will run, so what only the engine lacks does not matter
-    GRAPH_WITH_STAND_INS = "graph_with_stand_ins"  # `--stub-missing`
 
 
 class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -60,9 +50,21 @@ class Unrepeatable(Struct, frozen=True):
 class StandIn(Struct, frozen=True, order=True):
     """Something that an import needed and that is not there, for which `--stub-missing` stood in."""
 
-    kind: str  # such as "package", "operator", "Variable" or "Connection"
+    kind: str  # "package", "operator", "Variable", "Connection", "environment variable", "file" or "server"
     name: str
     could_change_graph: bool  # false only when it is shown that the import did nothing with it
+
+
+class Surroundings(Struct, frozen=True, kw_only=True):
+    """What the text of a checkout shows about one of its DAG files. All paths are absolute."""
+
+    top: str  # where the checkout begins
+    folders: tuple[str, ...]  # from the file's own up to `top`
+    modules: dict[str, str]  # the place of each of the project's modules and packages, by the name that imports it
+    missing: frozenset[str]  # the names that are imported, and are neither the project's nor installed
+    misspelt: dict[str, str]  # for those that are nearly one of the project's, that one
+    is_helper: bool  # another file imports this one
+    needs_plugins: bool
 
 
 class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -76,5 +78,6 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     inputs: dict[str, str] = {}
     variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
     stand_ins: tuple[StandIn, ...] = ()
+    may_need_more_stand_ins: bool = False  # an eager import would have used more
     import_seconds: float = 0.0
     cpu_seconds: float = 0.0  # of all the processes that it took

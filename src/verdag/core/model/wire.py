@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from verdag.core.model.attempts import Assignment, Callback, Fired, Report
-from verdag.core.model.compiled import CompiledFile, Problem, Reading, Unrepeatable
+from verdag.core.model.compiled import CompiledFile, Problem, Surroundings, Unrepeatable
 from verdag.core.model.instances import Deferral
 from verdag.core.model.runs import Code
 
@@ -46,6 +46,15 @@ class Restart(_Message, frozen=True):
     """Become a new interpreter, on the same channel."""
 
 
+class ForGraphs(Struct, frozen=True):
+    """No task will run, so what only the engine lacks does not matter."""
+
+    surroundings: Surroundings
+    stub_missing: bool
+    scratch: str  # a folder for what the import writes
+    eagerly: bool = False  # stand in also where the code may be able to do without, as after `os.getenv`
+
+
 class Load(_Message, frozen=True):
     """Import a DAG file. With an assignment, the file is told which task it is imported for."""
 
@@ -55,7 +64,14 @@ class Load(_Message, frozen=True):
     assignment: Assignment | None = None
     trace: bool = False  # stop before the first step that is not known to be harmless
     describe: bool = False  # say what the import leaves behind
-    reading: Reading = Reading.TO_RUN
+    for_graphs: ForGraphs | None = None
+
+
+class Preload(_Message, frozen=True):
+    """Import installed libraries, each given as `module:name`, for the children that will be forked."""
+
+    libraries: tuple[str, ...]
+    stub_missing: bool
 
 
 class LookUp(_Message, frozen=True):
@@ -89,7 +105,7 @@ class Answer(_Message, frozen=True):
     body: dict[str, Any] | None = None
 
 
-Order = ServeForks | Restart | Load | LookUp | RunAttempt | CallBack | RunTrigger | CancelTrigger | Answer
+Order = ServeForks | Restart | Load | Preload | LookUp | RunAttempt | CallBack | RunTrigger | CancelTrigger | Answer
 
 
 # Notices, from a process.
@@ -132,6 +148,10 @@ class Loaded(_Message, frozen=True):
     unrepeatable: Unrepeatable | None = None
     state: dict[str, Held] = {}  # by the name of the global variable or the DAG
     cpu_seconds: float = 0.0
+
+
+class Preloaded(_Message, frozen=True):
+    unfit: str = ""  # a library whose import left a trace, so that this process must not be forked
 
 
 class Found(_Message, frozen=True):
@@ -181,6 +201,7 @@ Notice = (
     | Exited
     | CannotFork
     | Loaded
+    | Preloaded
     | Found
     | Ask
     | Mask

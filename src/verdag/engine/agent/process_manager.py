@@ -83,6 +83,10 @@ class ProcessManager:
                 raise
         return process
 
+    def fork_server(self, process: RuntimeProcess) -> ForkServer:
+        """From now on the process only forks. It and its children end with the others."""
+        return ForkServer(process, self._family)
+
     async def for_user_code(self) -> RuntimeProcess:
         """A blank process in which any library works."""
         return await self.blank(new_interpreter=not repeatable.FORK_IS_SAFE)
@@ -176,7 +180,7 @@ class ProcessManager:
             return None
         self._retire_parents(room_for=1)
         parent = self._parents[key] = WarmParent(
-            ForkServer(process, self._family),
+            self.fork_server(process),
             reuse=self.settings.isolation is Isolation.REUSE,
             lifetime=max(self.settings.warm_age, LIFETIME_IN_STARTS * seconds),
         )

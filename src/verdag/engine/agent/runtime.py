@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from verdag.core.model import limits, wire
 from verdag.core.model.attempts import Assignment, Callback, Fired, Isolation, Outcome, Report, instance_uuid
-from verdag.core.model.compiled import CompiledFile, Reading
+from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import ControlPlane, Emit, Message
 from verdag.core.model.reasons import Why
@@ -38,17 +38,9 @@ class Runtime:
     """
 
     def __init__(
-        self,
-        settings: Settings,
-        plane: ControlPlane | None = None,
-        *,
-        eager: bool = True,
-        compile_only: bool = False,
-        reading: Reading = Reading.TO_RUN,
+        self, settings: Settings, plane: ControlPlane | None = None, *, eager: bool = True, compile_only: bool = False
     ) -> None:
-        assert compile_only or reading is Reading.TO_RUN  # no task may meet a stand-in
         self.settings = settings
-        self.reading = reading
         self.plane = plane  # answers a file that is being compiled; without one, nothing is stored
         self._eager = eager
         self._processes = ProcessManager(settings, wire.RuntimeRole.COMPILE if compile_only else wire.RuntimeRole.TASKS)
@@ -98,7 +90,7 @@ class Runtime:
         self, code: Code, *, describe: bool, new_interpreter: bool = False
     ) -> tuple[RuntimeProcess, wire.Loaded]:
         process = await self._processes.blank(new_interpreter=new_interpreter)
-        order = wire.Load(code, self.settings.import_timeout, compile=True, describe=describe, reading=self.reading)
+        order = wire.Load(code, self.settings.import_timeout, compile=True, describe=describe)
         try:
             loaded = await importing.load(process, order, self.plane)
         except BaseException:

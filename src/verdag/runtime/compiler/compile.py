@@ -6,7 +6,7 @@ import time
 import msgspec
 from airflow.sdk import DAG
 
-from verdag.core.model.compiled import CompiledFile, Problem, Reading
+from verdag.core.model.compiled import CompiledFile, Problem
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import checked
 from verdag.runtime.compiler import environment, reads, refusals
@@ -35,19 +35,19 @@ def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile |
     ), loaded
 
 
-def with_specs(imported: CompiledFile, loaded: LoadedFile, reading: Reading = Reading.TO_RUN) -> CompiledFile:
+def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
     """One DAG's problems do not hide another DAG."""
-    specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded, reading)
-    warnings = (*loaded.warnings, *_of_environment(loaded))
+    specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
+    warnings = (*loaded.warnings, *(() if loaded.project.for_graphs else _of_environment(loaded)))
     return msgspec.structs.replace(imported, specs=tuple(specs), problems=tuple(loaded.problems), warnings=warnings)
 
 
-def _specs(loaded: LoadedFile, reading: Reading) -> list[DagSpec]:
+def _specs(loaded: LoadedFile) -> list[DagSpec]:
     hints = Hints(loaded.places)
     specs = []
     for dag in loaded.dags.values():
         try:
-            objections = list(refusals.objections(dag, hints, reading))
+            objections = list(refusals.objections(dag, hints, to_run=not loaded.project.for_graphs))
             loaded.warnings += placed((each for each in objections if not each.fatal), dag, loaded.places)
             if refused := placed((each for each in objections if each.fatal), dag, loaded.places):
                 loaded.problems += refused

@@ -22,7 +22,7 @@ from verdag.core.model.spec_format import load_spec
 from verdag.dagfiles.discovery import mentions_dags
 from verdag.runtime.compiler import handwritten, sources
 from verdag.runtime.compiler.places import Places
-from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
+from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed, remedy_for_import
 from verdag.runtime.compiler.project import Project, enter
 from verdag.runtime.sdk import import_patches
 
@@ -45,13 +45,16 @@ class LoadedFile:
 def load_file(project: Project, file: str) -> LoadedFile:
     """Raises `LoadFailed` if the file cannot be imported. A DAG that is not valid is only left out."""
     root = project.root
-    loaded = LoadedFile(Places(root, file, project.importable), project)
+    checkout = project.surroundings.top if project.surroundings else None
+    loaded = LoadedFile(Places(root, file, project.importable, checkout), project)
     try:
         enter(project)
         loaded.source_sha256 = source_hash((root / file).read_bytes())
         found = _define(root / file, loaded)
     except BaseException as error:  # a file may also exit, or raise KeyboardInterrupt
-        raise LoadFailed(of_error(error, loaded.places, "import")) from None
+        raise LoadFailed(
+            of_error(error, loaded.places, "import", remedy_for_import(error, project.for_graphs))
+        ) from None
     for dag in _one_of_each(found, loaded):
         dag.relative_fileloc = file
         if hasattr(dag, "bundle_name"):  # since Airflow 3.4

@@ -10,6 +10,8 @@ from airflow.sdk import DAG
 from verdag.core.model import limits
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import VerdagError
+from verdag.core.model.wire import ForGraphs
+from verdag.runtime.compiler import missing
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import text
 from verdag.runtime.sdk.masking import secrets
@@ -106,17 +108,32 @@ def _summary(error: BaseException) -> str:
     return "".join(traceback.format_exception_only(error)).strip().removeprefix(f"{type(error).__module__}.")
 
 
-def _remedy(error: BaseException) -> str:
+def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str:
+    """`--stub-missing` is suggested only by the commands that have it."""
+    surroundings = for_graphs.surroundings if for_graphs else None
+    if known := _remedy_by_words(error):
+        return known
+    if remedy := missing.how_to_provide(error, surroundings):
+        is_offered = for_graphs and not for_graphs.stub_missing
+        return f"{remedy} Or give --stub-missing, which stands in for it." if is_offered else remedy
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return missing.how_to_correct(error.name, surroundings)
+    return _remedy(error)
+
+
+def _remedy_by_words(error: BaseException) -> str | None:
     summary = _summary(error)
-    if known := next((remedy for words, remedy in _REMEDIES_BY_WORDS.items() if words in summary), None):
+    return next((remedy for words, remedy in _REMEDIES_BY_WORDS.items() if words in summary), None)
+
+
+def _remedy(error: BaseException) -> str:
+    if known := _remedy_by_words(error):
         return known
     match error:
         case VerdagError():
             return error.remedy
         case SystemExit():
             return 'Remove the call, or put it under `if __name__ == "__main__":`.'
-        case ModuleNotFoundError(name=str(name)) if name.startswith("airflow.providers."):
-            return "Install that provider's package, apache-airflow-providers-…, where Verdag is installed."
         case ModuleNotFoundError():
             return "Install the package where Verdag is installed, or put it in the DAG folder or on PYTHONPATH."
         case OSError(filename=str()):

@@ -9,12 +9,14 @@ from airflow import settings
 from airflow.configuration import AIRFLOW_HOME, conf
 from airflow.sdk import listener, plugins_manager
 
+from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Layout
+from verdag.core.model.wire import ForGraphs
 from verdag.dagfiles.project import LOCAL_SETTINGS, Names, layout_of
 from verdag.runtime.compiler import sources
 from verdag.runtime.sdk import import_patches, private
 
-_entered: set["Project"] = set()
+_entered: list["Project"] = []
 
 
 class Project(NamedTuple):
@@ -23,6 +25,15 @@ class Project(NamedTuple):
     layout: Layout
     plugins: Path | None
     importable: tuple[Path, ...]  # in the order in which they are searched
+    for_graphs: ForGraphs | None = None
+
+    @property
+    def is_in_dags(self) -> bool:
+        return self.home / "dags" in self.importable
+
+    @property
+    def surroundings(self) -> Surroundings | None:
+        return self.for_graphs.surroundings if self.for_graphs else None
 
     def names(self) -> Names:
         return Names(self.root, self.layout)
@@ -49,8 +60,9 @@ def enter(project: Project) -> None:
     """As in Airflow, PYTHONPATH comes first, then the installed packages, and then the project's folders."""
     if project in _entered:
         return
-    _entered.add(project)
-    _name_dags_folder(project.root)
+    _entered.append(project)
+    # Given a whole checkout, the DAG folder is the one inside it.
+    _name_dags_folder(project.home / "dags" if project.for_graphs and project.is_in_dags else project.root)
     # A worker's own AIRFLOW_HOME must not hide the code that came from the server.
     last = [each for each in sys.path if each in (str(Path(AIRFLOW_HOME, "config")), settings.PLUGINS_FOLDER)]
     first = [each for each in project.layout.pythonpath if each not in sys.path]
@@ -68,7 +80,8 @@ def enter(project: Project) -> None:
             listener.get_listener_manager,
         ):
             loader.cache_clear()
-    plugins_manager.integrate_macros_plugins()
+    if not project.surroundings or project.surroundings.needs_plugins:  # otherwise only tasks need them
+        plugins_manager.integrate_macros_plugins()
 
 
 def _name_dags_folder(root: Path) -> None:

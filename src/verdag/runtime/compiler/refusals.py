@@ -8,7 +8,6 @@ from airflow.sdk import DAG
 from airflow.sdk.configuration import conf
 
 from verdag.core.model import limits
-from verdag.core.model.compiled import Reading
 from verdag.runtime.compiler import schedule
 from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERATOR, Fate, Unserved
 from verdag.runtime.compiler.hints import Hints
@@ -42,9 +41,9 @@ _MARKER = f"{_STANDARD}sensors.external_task.ExternalTaskMarker"
 _OF_THE_GRAPH = {"cycle", "limit", "loop", "nested_mapping"}
 
 
-def objections(dag: DAG, hints: Hints, reading: Reading) -> Iterator[Objection]:
+def objections(dag: DAG, hints: Hints, *, to_run: bool) -> Iterator[Objection]:
     for objection in _all_objections(dag, hints):
-        if reading is Reading.TO_RUN or not objection.fatal or objection.construct in _OF_THE_GRAPH:
+        if to_run or not objection.fatal or objection.construct in _OF_THE_GRAPH:
             yield objection
 
 

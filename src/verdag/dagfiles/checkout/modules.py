@@ -1,0 +1,170 @@
+"""Which file of a checkout an import means, although the folders that a deployment puts on the path are unknown."""
+
+import difflib
+import functools
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from verdag.dagfiles.checkout.root import importable_under
+from verdag.dagfiles.checkout.source import Import, Source, read_source
+from verdag.dagfiles.project import holds_packages
+
+_ALIKE = 0.84  # two letters of seven swapped
+
+
+class Checkout:
+    def __init__(self, top: Path) -> None:
+        self.top = top
+        self.source = functools.cache(read_source)
+        self.entries = functools.cache(_entries)
+        self.named: dict[str, Path] = {}  # the packages that only the imports of them give away
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in importable_under(self.top):
+            found.setdefault(path.name.removesuffix(".py"), []).append(path)
+        return found
+
+    def descend(self, place: Path, parts: Sequence[str]) -> tuple[list[Path], Sequence[str]]:
+        """The modules and packages from `place` along a dotted name, and the rest of the name."""
+        passed = [place]
+        while parts and (below := self.entries(passed[-1]).get(parts[0])):
+            passed.append(below)
+            parts = parts[1:]
+        return passed, parts
+
+    def source_of(self, place: Path) -> Source:
+        return self.source(place if place.suffix == ".py" else place / "__init__.py")
+
+    def has(self, place: Path, wanted: Import, *, nearly: bool = False) -> bool:
+        """Whether the import would find what it names, if its first word meant `place`."""
+        passed, rest = self.descend(place, wanted.parts[1:])
+        if not rest:
+            return len(passed) > 1 and self.holds_code(passed[-1])
+        source = self.source_of(passed[-1])
+        names = set(self.entries(passed[-1])) if nearly else set()
+        if wanted.name and len(rest) == 1:
+            names |= source.defined.keys()
+            names |= {name for name, each in source.imported.items() if each[0].top != wanted.top}
+        return rest[0] in names or (nearly and bool(difflib.get_close_matches(rest[0], names, cutoff=_ALIKE)))
+
+    def holds_code(self, place: Path) -> bool:
+        return place.suffix == ".py" or any(place.glob("*.py")) or any(place.glob("*/*.py"))
+
+
+class Modules:
+    """As the DAG files of one folder see them."""
+
+    def __init__(self, checkout: Checkout, root: Path, beside: Path) -> None:
+        self.checkout = checkout
+        self._around = [each for each in (beside, *beside.parents) if each.is_relative_to(checkout.top)]
+        dags = [each for each in self._around if each.name == "dags"]
+        homes = [*(each.parent for each in dags), root]
+        pythonpath = [Path(each).absolute() for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+        self._folders = [
+            *(each for each in pythonpath if not holds_packages(str(each))),
+            *(home / "plugins" for home in homes),
+            *(*dags, root, beside),
+            *(folder for each in self._around for folder in (each, each / "src")),
+        ]
+        self._own: dict[str, Path] = {}
+        self._missing: dict[str, list[Import]] = {}
+
+    def place_of(self, wanted: Import, importer: Source) -> Path | None:
+        """Where the first word of an absolute import leads, or the dots of a relative one. None outside the project."""
+        if wanted.level:
+            return next(iter(importer.path.parents[wanted.level - 1 :]), None)
+        name = wanted.top
+        if name not in self._own and not is_installed(name):
+            alike = [each for each in importer.imports if each.top == name]
+            if place := self._on_a_path(name, alike) or self._elsewhere(name, alike):
+                self._own[name] = place
+            else:
+                self._missing.setdefault(name, []).extend(alike)
+        return self._own.get(name)
+
+    def _on_a_path(self, name: str, imports: list[Import]) -> Path | None:
+        places = [place for folder in self._folders if (place := self.checkout.entries(folder).get(name))]
+        places += [each for each in self._around if each.name == name]
+        regular = [each for each in places if self._is_regular(each) and not self._imports_its_namesake(each, name)]
+        # A plain folder such as `docker` or `dbt` is no package unless the imports say so.
+        fitting = [each for each in places if any(self.checkout.has(each, one, nearly=True) for one in imports)]
+        plain = [each for each in places if name in ("include", "dags", "plugins") or each == self.checkout.top]
+        return next(iter([each for each in fitting if each in regular or each.is_dir()] + regular + plain), None)
+
+    def _elsewhere(self, name: str, imports: list[Import]) -> Path | None:
+        """A package in another part of the checkout, or the checkout itself under the name that it is deployed as."""
+        if name not in self.checkout.named:
+            namesakes = [
+                each for each in self.checkout.by_name.get(name, ()) if not self._imports_its_namesake(each, name)
+            ]
+            # `from kubernetes import config` says too little to take a folder with a config.py for that package.
+            telling = [each for each in imports if each.name and "." in each.module]
+            tried = [*((each, imports) for each in namesakes), *((each, telling) for each in self._around)]
+            for place, evidence in tried:
+                if 2 * sum(self.checkout.has(place, each) for each in evidence) > len(evidence):
+                    self.checkout.named[name] = place
+                    break
+        return self.checkout.named.get(name)
+
+    def _is_regular(self, place: Path) -> bool:
+        return place.suffix == ".py" or "__init__" in self.checkout.entries(place)
+
+    def _imports_its_namesake(self, place: Path, name: str) -> bool:
+        """As a `slack.py` does that wraps the package `slack`."""
+        return place.suffix == ".py" and any(each.top == name for each in self.checkout.source(place).imports)
+
+    def own(self) -> dict[str, Path]:
+        """By the name that imports them. It has more than was asked for, since code may also compute a name."""
+        listed = (each for folder in reversed(self._folders) for each in self.checkout.entries(folder).items())
+        regular = {name: place for name, place in listed if self._is_regular(place) and name not in self._missing}
+        return regular | self.checkout.named | self._own
+
+    def missing(self) -> set[str]:
+        return self._missing.keys() - self.own().keys()
+
+    def misspelt(self) -> dict[str, str]:
+        """For each missing name that is nearly one of the project's, that one."""
+        own = {name: place for folder in self._folders for name, place in self.checkout.entries(folder).items()}
+        own |= self.own()
+        return {
+            name: meant
+            for name in self.missing()
+            for meant in difflib.get_close_matches(name, own.keys() - {name}, cutoff=_ALIKE)
+            if self._would_do(own[meant], self._missing[name])
+        }
+
+    def _would_do(self, place: Path, imports: Iterable[Import]) -> bool:
+        return any(self.checkout.has(place, each) if each.parts[1:] else self._is_helper(place) for each in imports)
+
+    def _is_helper(self, place: Path) -> bool:
+        """A DAG file `panda.py` that imports pandas is no reason to suspect a slip."""
+        imports = self.checkout.source_of(place).imports
+        return self._is_regular(place) and not any(each.top in self._missing for each in imports)
+
+
+@functools.cache
+def is_installed(name: str) -> bool:
+    if name in sys.stdlib_module_names or name in ("airflow", "verdag"):
+        return True
+    return bool(PathFinder.find_spec(name, [each for each in sys.path if each and _holds_packages(each)]))
+
+
+_holds_packages = functools.cache(holds_packages)
+
+
+def _entries(folder: Path) -> dict[str, Path]:
+    """What could be imported from a folder. A package hides a module, and a module hides a plain folder."""
+    try:
+        paths = sorted(folder.iterdir())
+        found = {each.name: each for each in paths if each.name.isidentifier() and each.is_dir()}
+    except OSError:
+        return {}
+    for path in paths:
+        if path.suffix == ".py" and not os.path.exists(folder / path.stem / "__init__.py"):  # noqa: PTH110
+            found[path.stem] = path
+    return found

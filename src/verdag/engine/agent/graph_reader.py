@@ -1,0 +1,133 @@
+"""Reads the graphs of a checkout's DAG files. It runs no task."""
+
+import asyncio
+import os
+import tempfile
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import psutil
+from msgspec.structs import replace
+
+from verdag.core.model import wire
+from verdag.core.model.compiled import CompiledFile
+from verdag.core.model.runs import Code
+from verdag.dagfiles.checkout.survey import Survey
+from verdag.engine.agent import importing, repeatable
+from verdag.engine.agent.forkserver import CannotStart, ForkServer
+from verdag.engine.agent.output import Tail
+from verdag.engine.agent.process_manager import ProcessManager
+from verdag.engine.agent.runtime_process import RuntimeProcess
+from verdag.settings import Settings
+
+IDLE_SECONDS = 0.5
+MOST_WAITING = 32  # imports that use no CPU, as when they wait for a server
+FILES_WORTH_A_PARENT = 3
+PRELOADS = 4  # each after the first leaves out a library that turned out to be unfit
+
+
+class GraphReader:
+    """Each file is imported in a process of its own, forked from one that has the libraries which they share."""
+
+    def __init__(self, settings: Settings, *, stub_missing: bool) -> None:
+        self._settings, self._stub_missing = settings, stub_missing
+        self._processes = ProcessManager(settings, wire.RuntimeRole.COMPILE)
+        self._surveys: dict[str, Survey] = {}
+        self._parent: ForkServer | None = None
+        # More imports at once than there are cores would only bring each closer to its time limit.
+        self._cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+        self._room = asyncio.Semaphore((os.cpu_count() or 1) + MOST_WAITING)
+
+    async def __aenter__(self) -> Self:
+        self._scratch = tempfile.TemporaryDirectory(prefix="verdag-", ignore_cleanup_errors=True)
+        self._processes.users += 1
+        self._processes.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._processes.close()
+        self._scratch.cleanup()
+
+    def _survey(self, code: Code) -> Survey:
+        if code.root not in self._surveys:
+            self._surveys[code.root] = Survey(Path(code.root))
+        return self._surveys[code.root]
+
+    def dag_files(self, folder: Path, codes: Sequence[Code]) -> Sequence[Code]:
+        return self._survey(codes[0]).dag_files(folder, codes)
+
+    async def prepare(self, codes: Sequence[Code]) -> None:
+        uses = Counter(library for code in codes for library in self._survey(code).libraries(code) or ())
+        libraries = [library for library, files in sorted(uses.items()) if files > 1]
+        if self._parent or len(codes) < FILES_WORTH_A_PARENT or not repeatable.FORK_IS_SAFE:
+            return
+        for _ in range(PRELOADS):
+            process = await self._processes.blank()
+            process.send(wire.Preload(tuple(libraries), self._stub_missing))
+            notice = None
+            with suppress(TimeoutError):
+                notice = await asyncio.wait_for(process.receive(), self._settings.import_timeout)
+            if isinstance(notice, wire.Preloaded) and not notice.unfit:
+                self._parent = self._processes.fork_server(process)
+                return
+            process.kill()
+            process.close()
+            if not isinstance(notice, wire.Preloaded):  # it crashed, hangs, or asked for a Variable
+                return
+            unfit = notice.unfit.partition(":")[0]
+            libraries = [each for each in libraries if each.partition(":")[0] != unfit]
+
+    async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
+        order = wire.ForGraphs(self._survey(code).surroundings(code), self._stub_missing, self._scratch.name)
+        first = await self._import(code, order)
+        if first.specs or not first.may_need_more_stand_ins:
+            return first
+        second = await self._import(code, replace(order, eagerly=True))
+        return second if second.specs or not first.problems or _got_further(first, second) else first
+
+    async def _import(self, code: Code, order: wire.ForGraphs) -> CompiledFile:
+        load = wire.Load(code, self._settings.import_timeout, compile=True, for_graphs=order)
+        async with self._turn(code) as process:
+            loaded = await importing.load(process, load, None)
+        compiled = loaded.compiled or CompiledFile(file=code.file, problems=(loaded.problem,) if loaded.problem else ())
+        return replace(compiled, cpu_seconds=loaded.cpu_seconds)
+
+    @asynccontextmanager
+    async def _turn(self, code: Code) -> AsyncIterator[RuntimeProcess]:
+        """A process, and a core for as long as it works. One that only waits holds up no other file."""
+        async with self._room:
+            await self._cores.acquire()
+            try:
+                process = await self._process_for(code)
+            except BaseException:
+                self._cores.release()
+                raise
+            working = asyncio.create_task(_until_idle(process.pid))
+            working.add_done_callback(lambda _: self._cores.release())
+            try:
+                yield process
+            finally:
+                working.cancel()
+                process.close()
+
+    async def _process_for(self, code: Code) -> RuntimeProcess:
+        if self._parent and self._survey(code).libraries(code) is not None:
+            with suppress(CannotStart):
+                process = await self._parent.fork()
+                process.capture(Tail())
+                return process
+        return await self._processes.blank()
+
+
+def _got_further(first: CompiledFile, second: CompiledFile) -> bool:
+    return bool(second.problems) and second.problems[0].place != first.problems[0].place
+
+
+async def _until_idle(pid: int) -> None:
+    with suppress(psutil.Error):
+        process, used = psutil.Process(pid), -1.0
+        while used != (used := sum(process.cpu_times()[:2])) or process.status() == psutil.STATUS_RUNNING:
+            await asyncio.sleep(IDLE_SECONDS)

@@ -1,0 +1,65 @@
+"""Imports a file of a checkout for its graphs alone, with stand-ins if they are wanted."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from verdag.core.model.compiled import CompiledFile, Problem
+from verdag.core.model.wording import first_of
+from verdag.runtime.compiler import own_modules
+from verdag.runtime.compiler.compile import import_file
+from verdag.runtime.compiler.load import LoadedFile
+from verdag.runtime.compiler.project import Project
+
+if TYPE_CHECKING:
+    from verdag.runtime.stand_ins.ledger import Ledger
+
+_NAMES_SHOWN = 5
+
+
+def import_for_graphs(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
+    order = project.for_graphs
+    assert order
+    own_modules.install(order.surroundings.modules)
+    if not order.stub_missing:
+        return import_file(project, file)
+    from verdag.runtime.stand_ins import standing_in  # a run must not depend on its patches
+
+    with standing_in(order.surroundings, order.scratch, eagerly=order.eagerly) as ledger:
+        compiled, loaded = import_file(project, file)
+    compiled = replace(compiled, stand_ins=ledger.stand_ins(), may_need_more_stand_ins=ledger.could_be_eager)
+    lost = list(_of_lost_dags(ledger, project, file))
+    if not loaded:
+        return replace(compiled, problems=tuple(lost or (_blaming(each, compiled) for each in compiled.problems))), None
+    loaded.problems += lost
+    if ledger.stand_ins() and not (loaded.dags or loaded.problems or loaded.warnings or order.surroundings.is_helper):
+        message = f"It defines no DAG here, but it may with what was stood in for: {_names(compiled)}."
+        remedy = "Provide that. If this is no DAG file, list it in .airflowignore."
+        loaded.problems.append(Problem(construct="stand_in", message=message, remedy=remedy, file=file))
+    return compiled, loaded
+
+
+def _of_lost_dags(ledger: "Ledger", project: Project, file: str) -> Iterator[Problem]:
+    for callee, filename, line in ledger.lost[:1]:
+        yield Problem(
+            construct="stand_in",
+            message=f"`{callee}` is missing, and nothing can stand in for the DAGs that it makes.",
+            remedy=f"Install the package that has `{callee.partition('.')[0]}` where Verdag is installed.",
+            file=project.names().of(filename) if filename else file,
+            line=line,
+        )
+
+
+def _blaming(problem: Problem, compiled: CompiledFile) -> Problem:
+    """The file may be right, and a stand-in wrong."""
+    if not problem.remedy.startswith("Correct the file") or not _names(compiled, only_used=True):
+        return problem
+    names = _names(compiled, only_used=True)
+    return replace(problem, remedy=f"If a stand-in is the cause, provide the real thing: {names}. Or correct the file.")
+
+
+def _names(compiled: CompiledFile, *, only_used: bool = False) -> str:
+    ranked = sorted(compiled.stand_ins, key=lambda each: not each.could_change_graph)
+    names = [f"{each.kind} `{each.name}`" for each in ranked if each.could_change_graph or not only_used]
+    return first_of(names, _NAMES_SHOWN)

@@ -1,0 +1,34 @@
+"""`--stub-missing`: stands in for what an import needs and this machine lacks, and records each such thing.
+
+ledger     what has been stood in for, and the DAGs that a missing factory would have made
+usage      whether the import did anything with a stand-in
+imports    missing packages
+lookups    missing Variables, Connections and environment variables
+values     the objects that stand in, and `guesses`, their content
+calls      what comes of calling one: a task, a group, a decorated function or another value
+operators  the classes that stand in for operators and task groups
+arguments  stand-ins as arguments of Airflow's classes and of parsers
+files      files at the paths of a deployment, and files that the import writes
+network    requests that the import makes
+
+The patches last as long as the process, which only compiles one file.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from verdag.core.model.compiled import Surroundings
+from verdag.runtime.stand_ins import arguments, files, imports, lookups, network, operators, usage
+from verdag.runtime.stand_ins.ledger import Ledger, ledger
+
+
+@contextmanager
+def standing_in(surroundings: Surroundings, scratch: str, *, eagerly: bool) -> Iterator[Ledger]:
+    """`eagerly` also stands in where the file's code has a way to go on without, as after `os.getenv`."""
+    ledger.eager = eagerly
+    imports.install(surroundings)
+    files.install(surroundings, scratch)
+    for module in (lookups, operators, arguments, network):
+        module.install()
+    with usage.watching():
+        yield ledger

@@ -1,0 +1,129 @@
+"""Stand-ins as arguments: Airflow checks their types, and a parser their content."""
+
+import ast
+import base64
+import functools
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+from airflow.sdk import BaseOperator
+
+from verdag.runtime.sdk import stand_in_patches as patches
+from verdag.runtime.stand_ins import guesses
+from verdag.runtime.stand_ins.ledger import MARK, Origin, is_stand_in
+from verdag.runtime.stand_ins.operators import StandInOperator, note_operator
+from verdag.runtime.stand_ins.values import value
+from verdag.runtime.wrapping import around
+
+_TEXTS = frozenset({"dag_id", "task_id", "owner", "queue", "pool", "email", "description", "doc", "doc_md"})
+_TYPED_INSIDE = ("schedule", "tags", "params", "inlets", "outlets", "template_searchpath", "start_date", "end_date")
+_KEPT = ("soft_fail", "skip_on_exit_code")
+
+
+def install() -> None:
+    patches.NEW_DAG.wrap(_new_dag)
+    patches.change_task_arguments(_for_constructor)
+    for target in patches.CHECKS_OF_MAPPED_ARGUMENTS:
+        target.wrap(_check_mapped)
+    for target in patches.EXPANDS:
+        target.wrap(_expand)
+    for target in patches.EXPANDS_KWARGS:
+        target.wrap(_expand_kwargs)
+    for module, name in ((json, "loads"), (yaml, "load"), (ast, "literal_eval"), (base64, "b64decode")):
+        around(module, name, _parse)
+
+
+def _is_made_up(given: object) -> bool:
+    """Also a text that was built from a stand-in, such as a cron expression."""
+    return is_stand_in(given) or (isinstance(given, str) and guesses.PREFIX in given)
+
+
+def _as_text(given: Any) -> Any:
+    if is_stand_in(given):
+        return str.__str__(str(given))
+    if type(given) is dict:
+        return {key: _as_text(each) for key, each in given.items()}
+    return type(given)(map(_as_text, given)) if type(given) in (list, tuple, set) else given
+
+
+def _usable(arguments: dict[str, Any], typed: Callable[[str], bool]) -> dict[str, Any]:
+    """Without the stand-ins that are not text, so that Airflow's defaults hold."""
+    usable = {}
+    for name, given in arguments.items():
+        if name == "default_args" and type(given) is dict:
+            usable[name] = _usable(given, lambda key: key in _of_tasks())
+        elif not typed(name):
+            usable[name] = given
+        elif name in _TEXTS or (name in _TYPED_INSIDE and not _holds_no_text(name, given)):
+            usable[name] = _as_text(given)
+        elif name in _KEPT and is_stand_in(given):
+            usable[name] = True
+        elif not (is_stand_in(given) or name in _TYPED_INSIDE):
+            usable[name] = given
+    return usable
+
+
+def _holds_no_text(name: str, given: Any) -> bool:
+    """Whether it is a stand-in or, for a schedule, a list with one in place of an asset."""
+    if name == "schedule" and isinstance(given, list | tuple):
+        return any(map(is_stand_in, given))
+    return _is_made_up(given) or (name == "schedule" and hasattr(type(given), MARK))
+
+
+def _of_tasks() -> dict[str, inspect.Parameter]:
+    return _parameters(BaseOperator.__init__)
+
+
+@functools.cache
+def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    return dict(inspect.signature(function).parameters)
+
+
+def _new_dag(original: Callable[..., None], dag: object, /, *args: Any, **kwargs: Any) -> None:
+    original(dag, *map(_as_text, args), **_usable(kwargs, lambda _: True))
+
+
+def _for_constructor(initialise: Callable[..., None], kwargs: dict[str, Any]) -> dict[str, Any]:
+    return _usable(kwargs, _parameters(initialise).__contains__)
+
+
+def _check_mapped(original: Callable[..., None], operator: Any, method: str, given: dict[str, Any]) -> None:
+    if method == "partial":
+        usable = _usable(given, _of_tasks().__contains__)
+        given.update({name: usable.get(name, _default_of(name)) for name in given})
+    if not issubclass(operator, StandInOperator):
+        original(operator, method, given)
+        return
+    note_operator(operator)
+    # A mapped task takes its edges from its class's template fields.
+    operator.template_fields = tuple(dict.fromkeys([*operator.template_fields, *sorted(given.keys() - _of_tasks())]))
+
+
+def _default_of(name: str) -> Any:
+    return _of_tasks()[name].default if name in _of_tasks() else None
+
+
+def _expand(original: Callable[..., Any], mappable: object, /, **kwargs: Any) -> Any:
+    return original(mappable, **{name: [each] if is_stand_in(each) else each for name, each in kwargs.items()})
+
+
+def _expand_kwargs(original: Callable[..., Any], mappable: object, /, kwargs: Any, **options: Any) -> Any:
+    items = [kwargs] if is_stand_in(kwargs) else kwargs
+    if isinstance(items, list):
+        items = [{} if is_stand_in(each) else each for each in items]
+    return original(mappable, items, **options)
+
+
+def _parse(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    text = args[0] if args else None
+    if is_stand_in(text):
+        return text
+    if isinstance(text, bytes) and text.startswith(guesses.PREFIX.encode()):
+        text = text.decode(errors="replace")
+    if isinstance(text, str) and text.startswith(guesses.PREFIX) and text.isidentifier():
+        name = text.removeprefix(guesses.PREFIX)
+        return value(name, Origin("value", name))
+    return original(*args, **kwargs)

@@ -1,0 +1,121 @@
+"""What comes of calling a stand-in, or of taking a name from a missing package."""
+
+import ast
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+from verdag.dagfiles.checkout.makers import DAG_ARGUMENTS, is_factory_name, words_of
+from verdag.dagfiles.checkout.source import dotted
+from verdag.runtime.sdk.stand_in_patches import current_dag
+from verdag.runtime.stand_ins import guesses, operators, usage
+from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, is_stand_in, ledger
+from verdag.runtime.stand_ins.values import Anything, Name, Number, value
+
+_EXCEPTION = re.compile(r".*(\.(exceptions?|errors?)\.[A-Z]\w*|[a-zA-Z](Error|Exception|Warning)|\.Error)")
+_MAKE_TASKS = {"task", "sensor", "operator", "transform", "dataframe", "sql"}
+# Decorators that call the function as it is, so that the tasks which it builds are there.
+_CALL_THROUGH = re.compile(r"retr|backoff|cache|memo|log|time|trace|valid|typecheck|beartype|deprecat|wraps|limit")
+
+
+def member(name: str, origin: Origin) -> Any:
+    last = name.rpartition(".")[2]
+    if operators.is_operator_name(name):
+        return operators.operator_class(name, origin)
+    if _EXCEPTION.fullmatch(name) or last in _names_caught():
+        return _exception_class(name)
+    if last.isupper() and len(last) > 3:  # a constant, and not a class such as `FTP`
+        return Number(1)._named(name, origin) if guesses.is_number(last) else value(name, origin)
+    return value(name, origin) if last.startswith("__") else Name()._named(name, origin)
+
+
+@functools.cache
+def _exception_class(name: str) -> type:
+    module, _, last = name.rpartition(".")
+    return type(last, (Exception,), {MARK: name, "__module__": module, "__init__": lambda *_, **__: None})
+
+
+def _names_caught() -> set[str]:
+    frame = caller()
+    return _names_caught_in(frame.f_code.co_filename) if frame else set()
+
+
+@functools.cache
+def _names_caught_in(filename: str) -> set[str]:
+    caught = [node.type for node in usage.nodes_of(filename) if isinstance(node, ast.ExceptHandler)]
+    return {dotted(each).rpartition(".")[2] for kinds in caught if kinds for each in getattr(kinds, "elts", [kinds])}
+
+
+def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    name, origin = vars(callee)[MARK], ledger.note(callee._verdag_origin)
+    if len(args) == 1 and not kwargs and _is_being_decorated(args[0]):
+        return _decorated(callee, args[0])
+    if _is_decorator_call():
+        made = value(name, origin)
+        vars(made)["_verdag_options"] = kwargs
+        return made
+    if name.endswith(".partial") and "task_id" in kwargs:
+        return operators.operator_class(name.removesuffix(".partial"), origin).partial(**kwargs)
+    if "task_id" in kwargs and not args:
+        return operators.operator_class(name, origin)(**kwargs)
+    in_dag = current_dag() or kwargs.get("dag")
+    if in_dag and operators.is_group_name(name, kwargs):
+        return operators.group_class(name, origin)(*args, **kwargs)
+    if not in_dag and origin.kind == "package" and makes_dags(name, args, kwargs):
+        ledger.lose(name)
+    words = [str(each) for each in (*args, *kwargs.values()) if type(each) in (str, int)]
+    result = value(".".join([name, *words[:2]]), origin)
+    result._verdag_inputs = (args, kwargs, callee._verdag_inputs)
+    if in_dag:
+        result._verdag_task = operators.later_task(name, result._verdag_inputs, kwargs)
+    return result
+
+
+def makes_dags(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    frame = caller()
+    given_globals = bool(frame and any(each is frame.f_globals for each in (*args, *kwargs.values())))
+    return given_globals or is_factory_name(name) or ("dag_id" in kwargs and bool(DAG_ARGUMENTS & kwargs.keys()))
+
+
+def _is_being_decorated(argument: object) -> bool:
+    """Also a task that `@task` has made of a function."""
+    if is_stand_in(argument):
+        return False
+    return inspect.isfunction(argument) or inspect.isclass(argument) or (callable(argument) and _is_decorator_call())
+
+
+def _is_decorator_call() -> bool:
+    """Whether the user's code is evaluating or applying a decorator."""
+    frame = caller()
+    return bool(frame and frame.f_lineno in _decorator_lines(frame.f_code.co_filename))
+
+
+@functools.cache
+def _decorator_lines(filename: str) -> set[int]:
+    return {each.lineno for node in usage.nodes_of(filename) for each in getattr(node, "decorator_list", ())}
+
+
+def _decorated(decorator: Anything, function: Any) -> Any:
+    name, options = vars(decorator)[MARK], vars(decorator).get("_verdag_options", {})
+    if not inspect.isfunction(function):
+        return function
+    if "task_id" in options or _MAKE_TASKS & set(words_of(name.rpartition(".")[2])[-1:]):
+        return operators.task_decorator(name, decorator._verdag_origin)(function, **options)
+    if is_factory_name(name):
+        ledger.lose(name)
+        return value(name, decorator._verdag_origin)
+    return _wrapped(function, name)
+
+
+def _wrapped(function: Callable[..., Any], decorator: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        if current_dag() and caller() and not _CALL_THROUGH.search(decorator.lower()):
+            # It may be a task, whose work must not be done here, or it may build tasks.
+            raise NotImplementedError(f"What `@{decorator}` makes of `{function.__name__}` is not known.")
+        return function(*args, **kwargs)
+
+    setattr(wrapper, MARK, decorator)
+    return wrapper

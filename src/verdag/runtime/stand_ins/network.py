@@ -1,0 +1,43 @@
+"""An import reaches no server: it would send made-up credentials, and might wait for long."""
+
+import socket
+import sys
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+import requests
+
+from verdag.runtime.stand_ins.ledger import Origin, ledger
+from verdag.runtime.stand_ins.values import value
+from verdag.runtime.wrapping import around
+
+_KIND = "server"
+
+
+def install() -> None:
+    around(requests.Session, "request", _request)
+    around(httpx.Client, "request", _request)
+    sys.addaudithook(_refuse)
+
+
+def _request(_: Callable[..., Any], client: object, /, method: str, url: object, *__: Any, **___: Any) -> Any:
+    """Only the host is recorded, since the rest of an address may hold a token."""
+    host = (
+        urlsplit(str.__str__(str(url))).hostname or str(getattr(client, "base_url", "")).partition("?")[0] or "unknown"
+    )
+    response = value("response", ledger.note(Origin(_KIND, host.rpartition("@")[2])))
+    response.status_code = 200
+    return response
+
+
+def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in ("socket.connect", "socket.sendto") and arguments[0].family != socket.AF_UNIX:
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname") and arguments[0] not in (None, socket.gethostname()):
+        host = arguments[0]
+    else:
+        return
+    ledger.note(Origin(_KIND, str(host)))
+    raise ConnectionRefusedError(f"With --stub-missing, an import cannot reach {host}.")

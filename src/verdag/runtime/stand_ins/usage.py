@@ -1,0 +1,123 @@
+"""Shows that an import did nothing with a stand-in: no code that ran reads a name that it was given.
+
+Watching the stand-in itself would miss `if module is None`, and a function that is only handed to an operator.
+"""
+
+import ast
+import dis
+import functools
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import CodeType, FrameType
+
+from verdag.dagfiles.checkout.source import evaluated, imports_of, parse
+from verdag.runtime.stand_ins.ledger import frames, is_users, ledger
+
+_READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "f_globals"}
+_LOOKUPS = {"get", "get_connection", "get_connection_from_secrets", "getenv", "__getitem__"}
+
+
+@functools.cache
+def tree_of(filename: str) -> ast.Module | None:
+    return parse(Path(filename))
+
+
+@functools.cache
+def nodes_of(filename: str) -> list[ast.AST]:
+    return list(ast.walk(tree)) if (tree := tree_of(filename)) else []
+
+
+@contextmanager
+def watching() -> Iterator[None]:
+    ran: set[tuple[str, str]] = set()
+
+    def note(frame: FrameType, _event: str, _argument: object) -> None:
+        if is_users((code := frame.f_code).co_filename):
+            ran.add((code.co_filename, code.co_name))
+
+    threading.settrace(note)
+    sys.settrace(note)
+    try:
+        yield
+    finally:
+        saw_all = sys.gettrace() is note
+        sys.settrace(None)
+        if ledger.named:
+            _mark_used(ran if saw_all else None)
+
+
+def _mark_used(ran: set[tuple[str, str]] | None) -> None:
+    trees = {filename: tree for filename, _ in ran or () if (tree := tree_of(filename))}
+    if ran is None or any(filename not in trees for filename, _ in ran):
+        ledger.used.update(ledger.named)
+        return
+    nodes = [node for filename, tree in trees.items() for node in _nodes_that_ran(tree, filename, ran)]
+    read = {name for node in nodes if (name := _name_read(node))}
+    renamed = {(each.name, name) for node in nodes for name, each in imports_of(node) if each.name != name}
+    while more := {old for old, new in renamed if new in read and old and old not in read}:
+        read |= more
+    reads_any = bool(read & _READ_ANY_NAME) or _reads_globals(nodes)
+    ledger.used.update(origin for origin, names in ledger.named.items() if reads_any or names & read)
+
+
+def _nodes_that_ran(tree: ast.Module, filename: str, ran: set[tuple[str, str]]) -> Iterator[ast.AST]:
+    waiting: list[ast.AST] = [tree]
+    while waiting:
+        for node in evaluated(waiting.pop()):
+            yield node
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and (filename, node.name) in ran:
+                waiting += node.body
+
+
+def _name_read(node: ast.AST) -> str | None:
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name) | ast.AugAssign(target=ast.Name(id=name)):
+            return name
+        case ast.Call(func=ast.Name(id="getattr" | "hasattr"), args=[_, wanted, *_]):
+            return str(wanted.value) if isinstance(wanted, ast.Constant) else "__dict__"
+    return None
+
+
+def _reads_globals(nodes: list[ast.AST]) -> bool:
+    """`globals()[dag_id] = dag` reads nothing."""
+    stored = {node.value for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)}
+    calls = (node for node in nodes if isinstance(node, ast.Call) and node not in stored)
+    return any(isinstance(call.func, ast.Name) and call.func.id == "globals" for call in calls)
+
+
+def names_given_to_result(*, may_raise: bool) -> set[str] | None:
+    """For a lookup: the global variable that gets its result, if nothing else can. It may be returned on the way."""
+    inside_lookup = True
+    for frame in frames():
+        code = frame.f_code
+        if not is_users(code.co_filename):
+            if inside_lookup and code.co_name in _LOOKUPS:
+                continue
+            return None
+        inside_lookup = False
+        following = instruction_after(frame)
+        if not following or (may_raise and _is_in_try(code, frame.f_lasti)):
+            return None
+        if following.opname != "RETURN_VALUE":
+            return {following.argval} if following.opname == "STORE_NAME" and code.co_name == "<module>" else None
+    return None
+
+
+def _is_in_try(code: CodeType, offset: int) -> bool:
+    return any(each.start <= offset < each.end for each in getattr(dis.Bytecode(code), "exception_entries", ()))
+
+
+@functools.cache
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    return [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+
+
+def instruction_at(frame: FrameType) -> dis.Instruction:
+    return next(each for each in reversed(_instructions(frame.f_code)) if each.offset <= frame.f_lasti)
+
+
+def instruction_after(frame: FrameType) -> dis.Instruction | None:
+    return next((each for each in _instructions(frame.f_code) if each.offset > frame.f_lasti), None)
