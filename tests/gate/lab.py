@@ -9,7 +9,8 @@ from verdag.core.model.evidence import parse_evidence
 from verdag.core.model.observation import Observation
 
 LAB = ROOT / "examples" / "lab"
-FLAWED, REPAIRED = LAB / "lab_flawed.contract.json", LAB / "lab_repaired.contract.json"
+RECORDED_LAB = ROOT / "tests" / "gate" / "recorded_lab"  # as it was when Airflow's replies were recorded
+FLAWED, REPAIRED = LAB / "lab_flawed.contract.json", RECORDED_LAB / "lab_repaired.contract.json"
 STEPS = ["prepare", "transform", "publish", "cleanup"]
 OWNERS = {"dag": "orders", "platform": "data-platform", "consumer": "finance", "release": "release-desk"}
 

@@ -33,11 +33,11 @@ def cases(campaign, monkeypatch):
 
 
 def test_only_the_healthy_repaired_run_is_accepted(cases):
-    assert [case["decision"] for case in cases] == ["REPAIR", "REPAIR", "ACCEPT", "REPAIR", "REPAIR"]
+    assert [case["decision"] for case in cases] == ["REPAIR", "REPAIR", "ACCEPT", "REPAIR", "REPAIR", "REPAIR"]
     assert all(case["topology_checked"] for case in cases)
-    assert cases[4]["reasons"][0].startswith("`transform` was skipped: it skipped itself")
+    assert all("`transform` was skipped: it skipped itself" in " ".join(case["reasons"]) for case in cases[4:])
     suite = ElementTree.parse("campaign.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures"), len(suite)) == ("5", "0", 5)
+    assert (suite.get("tests"), suite.get("failures"), len(suite)) == ("6", "0", 6)
 
 
 def test_the_store_and_the_bundle_give_the_same_answer(cli, cases):
@@ -67,7 +67,7 @@ def test_an_audit_uses_the_stored_contracts(cli, cases):
     done = cli("audit", "--json")
     found = json.loads(done.stdout)
     assert (done.returncode, found["green_runs"]) == (2, 3)
-    assert [each["run_id"] for each in found["findings"]] == [cases[0]["run_id"], cases[4]["run_id"]]
+    assert [each["run_id"] for each in found["findings"]] == [cases[0]["run_id"], cases[5]["run_id"]]
     assert cli("audit", "--since", "2999-01-01").returncode == 0
     assert cli("audit", "--dag", "mistyped").returncode == 1
 
@@ -88,9 +88,11 @@ def test_a_mismatch_is_a_hold_and_the_ledger_stays(tmp_path):
     failure = ElementTree.parse(tmp_path / "out.xml").find("testsuite/testcase/failure")
     assert (done.returncode, failure.get("type")) == (2, "HOLD")
     assert failure.text.splitlines() == [
-        "The leaves are [verdict], not [cleanup].",
+        "The leaves are [fail_if_skipped, verdict], not [cleanup].",
         "The list of parents of `verdict` is [cleanup, prepare, publish, transform], and the ledger says [cleanup].",
         "The rule of `cleanup` is all_done, and the ledger says all_success.",
+        "The rule of `verdict` is none_failed, and the ledger says all_success.",
+        "The rule of `fail_if_skipped` is all_skipped, and the ledger says all_success.",
         "The state of `publish` is success, and the ledger says skipped.",
         "The run's state is `success`, not `failed`.",
         "The decision is ACCEPT, not REPAIR.",
@@ -122,7 +124,7 @@ def test_a_bom_crlf_or_another_letter_case_changes_nothing(tmp_path):
         ('"ACCEPT"', '"PASS"', "`PASS` is not a decision"),
         ('"all_done"', '"all_dun"', "not a trigger rule"),
         ('"skipped"', '"running"', "not a state that a task ends in"),
-        ('["verdict"]', '["end"]', "no entry for `end`"),
+        ('["verdict",', '["end",', "no entry for `end`"),
         ('"healthy"', '"cleanup fails"', "two cases"),
         ('"conf"', '"config"', "config"),
         ('"file": "lab.py",', "", "without a `file`"),

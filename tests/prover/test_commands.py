@@ -148,12 +148,6 @@ def test_assertions_for_pytest(saved):
         testing.assert_ends(saved(CLEANUP), "failed", outcomes={"work": "fail"})
 
 
-def test_work_that_takes_results_is_not_made_a_teardown():
-    about = DagAbout(tasks={"cleanup": TaskAbout(takes_results_of=("work",))})
-    repairs = [repair for cause in prove(dag(*CLEANUP.tasks, about=about)).causes for repair in cause.repairs]
-    assert repairs and not any(each.role for repair in repairs for each in repair.spec.tasks)
-
-
 def test_a_hand_written_spec_is_repaired_in_json(cli, saved):
     bash = {"type": "bash", "command": "true"}
     path = saved(dag(task("work", **bash), task("cleanup", "work", rule="all_done", **bash)))

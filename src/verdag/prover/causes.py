@@ -42,7 +42,8 @@ class Blamer:
     def causes(self, findings: Iterable[Finding]) -> list[tuple[RootCause, list[Blame]]]:
         """The worst first."""
         tops, blamed = self._tops(), []
-        for finding in sorted(findings, key=urgency):
+        # A failure of real work tells more than that of a branch.
+        for finding in sorted(findings, key=lambda each: (urgency(each), bool(self._graph.tasks[each.task_id].branch))):
             never = finding.kind == FindingKind.NEVER_RUNS
             blamed.append((finding, Blame(Trouble.NEVER_RUNS, tops[finding.task_id]) if never else self.blame(finding)))
         lasts = self._ends_of_chains(blamed)

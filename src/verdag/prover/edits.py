@@ -48,7 +48,10 @@ def edited(spec: DagSpec, edits: Iterable[Edit]) -> DagSpec:
 
 
 def summary_of(edits: Sequence[Edit]) -> str:
-    return ", and ".join([*map(_summary, edits[:2]), *[f"{len(edits) - 2} more"] * (len(edits) > 2)])
+    """Only verdict leaves come several at a time."""
+    if len(edits) > 1:
+        return f"add {len(edits)} verdict leaves, because a single one could itself be skipped"
+    return _summary(edits[0])
 
 
 def _summary(edit: Edit) -> str:

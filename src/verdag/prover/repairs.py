@@ -8,7 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from verdag.core.model.spec import TriggerRule
+from msgspec.structs import replace
+
+from verdag.core.model.reasons import listing
+from verdag.core.model.spec import DagSpec, ShortCircuit, TriggerRule
 from verdag.core.planner import Graph
 from verdag.core.planner.skips import reaches_past_children
 from verdag.prover.causes import Blame, Trouble
@@ -29,8 +32,8 @@ _GATE_IT = (
     "A contract catches it: `verdag gate` answers REPAIR for such a run."
 )
 _OTHERWISE = {
-    Trouble.SKIPS: "No edge or rule can help, since none turns a skip into a failure. Only a contract can: "
-    "`verdag gate` and `verdag run --contract` answer REPAIR for such a run.",
+    Trouble.SKIPS: "No edge or rule turns a skip into a failure. Only a contract can, or a task with the rule "
+    "all_skipped that raises. `verdag gate` and `verdag run --contract` answer REPAIR for such a run.",
     Trouble.NEVER_RUNS: "Check its edges and its rule. None was found that keeps its purpose and lets it run.",
     Trouble.NO_INPUT: "Let its code cope with a missing result.",
 }
@@ -54,12 +57,32 @@ class Repairer:
             for cause, blames in hiding:
                 if not cause.repairs or (self._is_small and isinstance(cause.repairs[0].edits[0], NewRule)):
                     self._add_verdict([(cause, blames)])
+            for cause, _ in hiding if self._is_small else ():
+                cause.advice = self._about_short_circuits(cause)
+            sought = True
         except OutOfTime:
-            advice = {trouble: _OTHERWISE[trouble] for trouble in (Trouble.SKIPS, Trouble.NO_INPUT)}, _NOT_SOUGHT
-        else:
-            advice = _OTHERWISE, _GATE_IT
+            sought = False
         for cause, blames in causes:
-            cause.advice = "" if cause.repairs else advice[0].get(blames[0].trouble, advice[1])
+            trouble = blames[0].trouble
+            if not (cause.repairs or cause.advice):
+                is_final = sought or trouble in (Trouble.SKIPS, Trouble.NO_INPUT)
+                cause.advice = _OTHERWISE.get(trouble, _GATE_IT) if is_final else _NOT_SOUGHT
+
+    def _about_short_circuits(self, cause: RootCause) -> str:
+        """It makes a task run that was skipped, so only the DAG's author can tell whether that is a repair."""
+        graph, task_id = self._graph, cause.task_id
+        above = [name for name, below in self._far_skippers if task_id in below]
+        short_circuits = [name for name in above if isinstance(graph.tasks[name].branch, ShortCircuit)]
+        if not (task_id and short_circuits) or graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:
+            return ""
+        gentle = ShortCircuit(ignore_downstream_trigger_rules=False)
+        tasks = (replace(each, branch=gentle) if each.task_id in short_circuits else each for each in graph.spec.tasks)
+        if not self._removes(replace(graph.spec, tasks=tuple(tasks)), {each.property for each in cause.findings}):
+            return ""
+        return (
+            f"If `{task_id}` is meant to run by its own rule, it is proved to be enough to give "
+            f"ignore_downstream_trigger_rules=False to {listing(short_circuits, most=len(short_circuits))}."
+        )
 
     def _change_in_place(self, causes: Sequence[tuple[RootCause, Sequence[Blame]]]) -> None:
         """A task gets one new rule at most. The one that lets a join run often ends what the join hid as well."""
@@ -116,11 +139,11 @@ class Repairer:
     def _first_proved(self, candidates: Iterable[list[Edit]], findings: Sequence[Finding]) -> Repair | None:
         for edits in candidates:
             repair = Repair(summary_of(edits), tuple(edits), edited(self._graph.spec, edits))
-            if self._removes(repair, {finding.property for finding in findings}):
+            if self._removes(repair.spec, {finding.property for finding in findings}):
                 return repair
         return None
 
-    def _removes(self, repair: Repair, own: set[Property]) -> bool:
+    def _removes(self, changed: DagSpec, own: set[Property]) -> bool:
         """Whether the changed DAG has none of these findings, and no new one."""
         if self._proofs_left <= 0:
             raise OutOfTime
@@ -128,7 +151,7 @@ class Repairer:
         # Work that comes to life can fail as any other can. That is for the next proof to say.
         revived = {task_id for kind, task_id in own if kind == FindingKind.NEVER_RUNS}
         others = self._known - own
-        properties = Properties(Graph(repair.spec), self._properties.contract)
+        properties = Properties(Graph(changed), self._properties.contract)
         asked = [
             each
             for each in properties.every()

@@ -38,13 +38,13 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
     with Server(dags) as server, httpx.Client(base_url=server.url, timeout=120, trust_env=False) as api:
         login = api.post("/auth/token", json={"username": "admin", "password": server.password})
         api.headers["Authorization"] = f"Bearer {login.json()['access_token']}"
-        wait_for(lambda: api.get("/api/v2/dags").json()["total_entries"] == 3, "the DAGs")
+        wait_for(lambda: api.get("/api/v2/dags").json()["total_entries"] == 4, "the DAGs")
         monkeypatch.setenv("VERDAG_AIRFLOW_TOKEN", login.json()["access_token"])
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         source = ["--airflow-url", server.url, "--timeout", 120]
 
         cases = json.loads(cli("test", LAB / "ledger.json", "--out", tmp_path, "--json", *source).stdout)["cases"]
-        assert [(case["mismatches"], case["topology_checked"]) for case in cases] == [([], True)] * 5
+        assert [(case["mismatches"], case["topology_checked"]) for case in cases] == [([], True)] * 6
         assert cases[0]["reasons"] == [
             "`transform` failed.",
             "`publish` was blocked by `transform`.",
@@ -53,7 +53,10 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
         assert any("fails on purpose" in log.read_text() for log in tmp_path.glob("lab_flawed*/logs/*"))
         run_id = cases[0]["run_id"]
         audit = json.loads(cli("audit", "--since", "2020-01-01", "--json", *source).stdout)
-        assert (audit["green_runs"], [each["run_id"] for each in audit["findings"]]) == (3, [run_id])
+        assert (audit["green_runs"], [each["run_id"] for each in audit["findings"]]) == (
+            3,
+            [run_id, cases[5]["run_id"]],
+        )
 
         mark = f"/api/v2/dags/lab_flawed/dagRuns/{run_id}/taskInstances/transform"
         api.patch(mark, json={"new_state": "success"}).raise_for_status()

@@ -31,7 +31,7 @@ with DAG("wide", schedule="@once", start_date=datetime(2026, 1, 1), tags=["graph
 
     load.expand(part=[0, 1, 2])
 """
-DECISIONS = ["REPAIR", "REPAIR", "ACCEPT", "REPAIR", "REPAIR"]
+DECISIONS = ["REPAIR", "REPAIR", "ACCEPT", "REPAIR", "REPAIR", "REPAIR"]
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def sources(real, monkeypatch):
 def test_the_campaign(cli, sources, collector, tmp_path):
     done = cli("test", LAB / "ledger.json", "--out", tmp_path, "--json", *sources[collector])
     cases = json.loads(done.stdout)["cases"]
-    assert [case["mismatches"] for case in cases] == [[]] * 5
+    assert [case["mismatches"] for case in cases] == [[]] * 6
     assert (done.returncode, [case["decision"] for case in cases]) == (0, DECISIONS)
     assert {case["topology_checked"] for case in cases} == {collector == "rest"}
     bundle = Path(cases[0]["bundle"])

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from tests.gate.faulty_airflow import HANG, PASSWORD, TOKEN
-from tests.gate.lab import FLAWED, LAB, REPAIRED, contract_document, decided, saved
+from tests.gate.lab import FLAWED, RECORDED_LAB, REPAIRED, contract_document, decided, saved
 
 HEALTHY, RUN = "lab_repaired/healthy", r"/dagRuns/healthy$"
 MAPPED = "map_mixed_outcomes_all_done"
@@ -188,7 +188,7 @@ def test_the_tag_is_credited_only_to_a_run_that_is_wholly_of_the_latest_version(
     dag["details"]["latest_dag_version"]["version_number"] = 2
     dag["source 2"] = "edited since"
     run["dag_versions"] = [{"version_number": number} for number in versions]
-    source = hashlib.sha256((LAB / "lab.py").read_text().encode()).hexdigest()
+    source = hashlib.sha256((RECORDED_LAB / "lab.py").read_text().encode()).hexdigest()
     assert ("whose revision is not shown" if versions == [1, 2] else "Nothing shows") in gate()[1]
     assert gate(terms=repaired(source_sha256=source))[0] == ("ACCEPT" if versions == [1] else "HOLD")
     run["conf"] = {"graph_revision": "v2"}

@@ -69,7 +69,8 @@ def _of_cause(proved: Proved, cause: RootCause) -> Json:
         f"`{dag_id}`: {cause.headline}.",
         story(lead),
         f"To replay it: {proved.command(lead.witness.scenario)}",
-        f"Repair, proved: {proved.in_words(cause.repairs[0])}" if cause.repairs else cause.advice,
+        *(f"Repair, proved: {proved.in_words(repair)}" for repair in cause.repairs[:1]),
+        *filter(None, [cause.advice]),
         *conditions(proved),
     ]
     place, identity = proved.place(cause.task_id), (dag_id, cause.task_id)

@@ -81,7 +81,10 @@ def cause_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair] = ()) 
             yield Text(f"    {one_line(story(findings[0]))}")
             for answer in filter(None, [findings[0].witness, findings[0].witness.other]):
                 yield Text(f"      {one_line(proved.command(answer.scenario))}", "cyan")
-    yield from _repair_lines(proved, cause, shown)
+    if cause.repairs:
+        yield from _repair_lines(proved, cause, shown)
+    if cause.advice:
+        yield Text(f"    {cause.advice}")
 
 
 def fix_lines(fixes: Sequence[Fixed]) -> Iterator[Text]:
@@ -94,10 +97,6 @@ def fix_lines(fixes: Sequence[Fixed]) -> Iterator[Text]:
 
 
 def _repair_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair]) -> Iterator[Text]:
-    if cause.advice:
-        yield Text(f"    {cause.advice}")
-    if not cause.repairs:
-        return
     repair, *others = cause.repairs
     if any(repair.edits == each.edits for each in shown):
         yield Text.assemble("    ", ("Repair, proved:", "green"), f" the same as above, {repair.summary}.")
