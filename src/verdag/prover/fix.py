@@ -3,8 +3,10 @@
 import asyncio
 import functools
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,7 +17,7 @@ from verdag.core.model.contract import source_hash
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
-from verdag.dagfiles.load import Compiler, OpenCompiler
+from verdag.dagfiles.load import CheckoutReader, Compiler, OpenCompiler
 from verdag.prover.edits import Edit, NewLeaf, edited
 from verdag.prover.findings import Repair, RootCause
 from verdag.prover.located import Proved
@@ -43,21 +45,33 @@ def fix(
 ) -> list[Fixed]:
     """For each wanted cause that has repairs, applies the first that can be written."""
 
+    work = [(each, [cause for cause in each.proof.causes if cause.repairs and wanted(each, cause)]) for each in proved]
+
     async def fix_all() -> list[Fixed]:
         async with AsyncExitStack() as stack:
-            fixer, results = _Fixer(open_compiler, stack), []
-            for each in proved:
-                results += await fixer.fix(each, [cause for cause in each.proof.causes if wanted(each, cause)])
+            fixer, results = _Fixer(open_compiler, stack, [_code(each) for each, causes in work if causes]), []
+            for each, causes in work:
+                results += await fixer.fix(each, causes)
             return fixer.with_notes(results)
 
-    return asyncio.run(fix_all())
+    with _sigterm_as_ctrl_c():
+        return asyncio.run(fix_all())
+
+
+@contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """A cancelled CI job must not leave an edit that was never checked."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
+        yield
 
 
 class _Fixer:
     """Makes one repair at a time, each on the lines that the compile of the one before it gave."""
 
-    def __init__(self, open_compiler: OpenCompiler, stack: AsyncExitStack) -> None:
-        self._open_compiler, self._stack = open_compiler, stack
+    def __init__(self, open_compiler: OpenCompiler, stack: AsyncExitStack, codes: list[Code]) -> None:
+        self._open_compiler, self._stack, self._codes = open_compiler, stack, codes
         self._compiler: Compiler | None = None
         self._latest: dict[Path, tuple[bytes, CompiledFile]] = {}
 
@@ -67,7 +81,7 @@ class _Fixer:
         reported: dict[int, Fixed] = {}
         applied: list[Repair] = []
         for cause in causes:
-            if not cause.repairs or any(repair in applied for repair in cause.repairs):
+            if any(repair in applied for repair in cause.repairs):
                 continue
             chosen = cause.repairs[0]
             for repair in cause.repairs:
@@ -106,12 +120,12 @@ class _Fixer:
         if path not in self._latest:
             source = proved.source()
             check_writable(path)
-            rewritten(source, folder, name, spec, repair.edits)  # so that a refusal costs no import
+            rewritten(source, folder, name, spec, repair.edits, proved.stand_ins)  # so that a refusal costs no import
             self._latest[path] = source, await self._compile(proved)  # for the DAGs in it that were not proved
         before, compiled = self._latest[path]
         edits = [edit for each in applied for edit in each.edits]
         current = _checked(compiled, before, spec, edits, "importing its file again")
-        after = rewritten(before, folder, name, current, repair.edits)
+        after = rewritten(before, folder, name, current, repair.edits, proved.stand_ins)
         if path.read_bytes() != before:
             raise CannotPatch(f"{path} has changed since it was proved")
         try:
@@ -128,8 +142,15 @@ class _Fixer:
         return before, after
 
     async def _compile(self, proved: Proved) -> CompiledFile:
-        self._compiler = self._compiler or await self._stack.enter_async_context(self._open_compiler())
-        return await self._compiler.compile(Code(os.path.abspath(proved.folder), proved.name_in_spec))  # noqa: PTH100 (keeps links)
+        if not self._compiler:
+            self._compiler = await self._stack.enter_async_context(self._open_compiler())
+            if isinstance(self._compiler, CheckoutReader):
+                await self._compiler.prepare(self._codes * 2)  # each is imported before and after its edit
+        return await self._compiler.compile(_code(proved))
+
+
+def _code(proved: Proved) -> Code:
+    return Code(os.path.abspath(proved.folder), proved.name_in_spec)  # noqa: PTH100 (a link keeps its place)
 
 
 def _checked(compiled: CompiledFile, source: bytes, proved: DagSpec, edits: Sequence[Edit], what: str) -> DagSpec:

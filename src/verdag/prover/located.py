@@ -48,7 +48,9 @@ class Proved(Struct, frozen=True):
         """For `git apply` or `patch -p1` in the working directory. None unless it is sure to give the proved spec."""
         try:
             source = self.source()
-            after = rewritten(source, Path(self.folder), self.name_in_spec, self.proof.spec, repair.edits)
+            after = rewritten(
+                source, Path(self.folder), self.name_in_spec, self.proof.spec, repair.edits, self.stand_ins
+            )
         except CannotPatch:
             return None
         return unified_diff(Path(self.file), source, after)

@@ -11,9 +11,9 @@ from verdag.prover.edits import edited, summary_of
 from verdag.prover.located import Proved
 
 
-def read(folder):
-    found = find_dags(Path(folder), graph_reader())
-    assert not found.problems
+def read(folder, **options):
+    found = find_dags(Path(folder), graph_reader(**options))
+    assert not found.problems, found.problems
     return {dag.spec.dag_id: dag for dag in found.dags}
 
 
@@ -22,7 +22,9 @@ def with_repairs(dag, *causes):
     repairs = {edits: Repair(summary_of(edits), edits, edited(dag.spec, edits)) for each in causes for edits in each}
     made = [RootCause(None, "", repairs=[repairs[edits] for edits in each]) for each in causes]
     proof = replace(prove(dag.spec, time_limit=0), causes=made)
-    return Proved(proof, str(Path(dag.code.root, dag.code.file)), dag.code.root, reads_sources=True)
+    return Proved(
+        proof, str(Path(dag.code.root, dag.code.file)), dag.code.root, dag.compiled.stand_ins, reads_sources=True
+    )
 
 
 def repair_of(proved):

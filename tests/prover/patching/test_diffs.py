@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.prover.patching.project import read, repair_of, with_repairs
-from tests.prover.patching.styles import ARGUMENTS, CASES, HELPERS, LEAVES, REFUSED
+from tests.prover.patching.styles import ARGUMENTS, CASES, HELPERS, LEAVES, REFUSED, leaf
 from verdag.prover.patching.leaf import without_idle_dates
 from verdag.prover.patching.rewrite import rewritten
 from verdag.prover.patching.source_file import CannotPatch
@@ -35,7 +35,7 @@ def content(name, *, repaired=False):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """The proofs of `before`, and the specs of the same files as they are expected to be after their repairs."""
+    """The DAG of each file, and that of the file as it is expected to be after its repair."""
     root = tmp_path_factory.mktemp("styles") / "my dags"
     root.mkdir()
     (root / "helpers.py").write_text(HELPERS)
@@ -123,3 +123,27 @@ def test_the_words_name_every_parent_and_the_place(project):
     assert proved.in_words(repair_of(proved)) == (
         f'Pass `trigger_rule="none_failed"` to the task `join` ({proved.folder}/helpers.py:6), and to no other task.'
     )
+
+
+STAND_INS = """
+from absent_dbt import DbtTaskGroup, QueryOperator, make_export
+from airflow.sdk import DAG, Variable
+
+STAGES = ["prod"]
+with DAG("bare"):
+    held = QueryOperator(task_id=f"held_{Variable.get('region')}")
+    held >> DbtTaskGroup(group_id="dbt") >> make_export()
+    held >> QueryOperator(task_id=f"load_{Variable.get('region')}")
+    held >> QueryOperator(task_id=f"copy_{Variable.get('env')}")
+    held >> [QueryOperator(task_id=f"query_{number}") for number in range(1)]
+"""
+
+
+def test_no_id_that_a_stand_in_made_up_is_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("VERDAG_HOME", str(tmp_path / "home"))
+    (tmp_path / "bare.py").write_text(STAND_INS)
+    dag = read(tmp_path, stub_missing=True)["bare"]
+    proofs = {task.task_id: with_repairs(dag, [leaf(task.task_id)]) for task in dag.spec.tasks}
+    assert len(proofs) == 6
+    written = [task_id.partition("_")[0] for task_id, proved in proofs.items() if proved.diff(repair_of(proved))]
+    assert written == ["held", "query"]

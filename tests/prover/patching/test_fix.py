@@ -175,9 +175,10 @@ def while_checking(dag, happen):
     return open_compiler
 
 
-def test_ctrl_c_restores_the_file(dags):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["ctrl_c", "sigterm"])
+def test_a_signal_restores_the_file(dags, number):
     async def press():
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(number)
         await asyncio.sleep(60)
 
     dag = dags["interrupted"]

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from verdag.core.model.compiled import StandIn
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, NewLeaf
 from verdag.prover.patching import leaf
@@ -12,14 +13,25 @@ from verdag.prover.patching.plan import Change, HoldResult, Insert
 from verdag.prover.patching.source_file import CannotPatch
 from verdag.prover.patching.style import WIDTH, Style
 from verdag.prover.patching.syntax import Syntax, end, start
-from verdag.prover.patching.task_calls import call_of, variable_of
+from verdag.prover.patching.task_calls import call_of, is_named, variable_of
 
 _EMPTY_MODULES = leaf.EMPTY_MODULE, "airflow.operators.empty"
+# What a stand-in holds when its name suggests a stage, a date, a zone or a version, and it does not say "stand_in".
+_GUESSED = re.compile(r"(?<![a-z])(prod(uction)?|prd|dev(elopment)?|staging|local|utc|2024.01.01|1.0.0)(?![a-z])", re.I)
 _MOST_LOOKUPS = 2  # more read better as a loop
 
 
 class Leaves:
-    def __init__(self, syntax: Syntax, style: Style, spec: DagSpec, file: str, definition: Definition) -> None:
+    def __init__(
+        self,
+        syntax: Syntax,
+        style: Style,
+        spec: DagSpec,
+        file: str,
+        definition: Definition,
+        stand_ins: Sequence[StandIn],
+    ) -> None:
+        self._stand_ins = stand_ins
         self._syntax, self._style, self._spec, self._file = syntax, style, spec, file
         self._end: End = end_of(syntax, definition)
         self._column = syntax.block(self._end.last)[0].col_offset * (4 if style.indent == "\t" else 1)
@@ -72,7 +84,22 @@ class Leaves:
     def _variable(self, parent: str) -> str | None:
         self._check_it_exists(parent)
         made = call_of(self._syntax, self._spec, self._file, parent)
-        return made and variable_of(self._syntax, made, self._end.last)
+        variable = made and variable_of(self._syntax, made, self._end.last)
+        if not variable and self._may_be_made_up(parent):
+            raise CannotPatch(f"the id `{parent}` may come from a stand-in, and so differ where the DAG is deployed")
+        return variable
+
+    def _may_be_made_up(self, task_id: str) -> bool:
+        constants = (each.value for each in self._syntax.nodes if isinstance(each, ast.Constant))
+        if not self._stand_ins or task_id in constants:
+            return False
+        # The result of a missing function becomes a task that is named after that function.
+        classpath = self._spec.about_task(task_id).classpath or ""
+        is_call = any(each.kind == "operator" and each.name == classpath for each in self._stand_ins)
+        if "stand_in" in task_id or (is_call and is_named(task_id, classpath.rpartition(".")[2])):
+            return True
+        has_guesses = any(each.could_change_graph and each.kind != "operator" for each in self._stand_ins)
+        return has_guesses and bool(_GUESSED.search(task_id))
 
     def _check_it_exists(self, parent: str) -> None:
         syntax, last, about = self._syntax, self._end.last, self._spec.about_task(parent)

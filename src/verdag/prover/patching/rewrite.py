@@ -5,6 +5,7 @@ import tokenize
 from collections.abc import Sequence
 from pathlib import Path
 
+from verdag.core.model.compiled import StandIn
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import new_arguments
@@ -17,7 +18,9 @@ from verdag.prover.patching.syntax import Syntax
 from verdag.prover.patching.task_calls import call_of, variable_of
 
 
-def rewritten(source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequence[Edit]) -> bytes:
+def rewritten(
+    source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequence[Edit], stand_ins: Sequence[StandIn] = ()
+) -> bytes:
     """`source` is what `spec` was compiled from, and `file` its name in the spec. Raises `CannotPatch`."""
     _check_setups(spec, edits)
     syntax = _syntax(source, folder, file)
@@ -33,7 +36,7 @@ def rewritten(source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequ
         elif isinstance(edit, NoFailFast):
             changes.append(new_arguments.without_fail_fast(syntax, definition))
     if leaves := [edit for edit in edits if isinstance(edit, NewLeaf)]:
-        changes += Leaves(syntax, style, spec, file, definition).changes(leaves)
+        changes += Leaves(syntax, style, spec, file, definition, stand_ins).changes(leaves)
 
     from verdag.prover.patching.changes import changed  # libcst is slow to import
 

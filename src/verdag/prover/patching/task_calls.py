@@ -27,11 +27,11 @@ def call_of(syntax: Syntax, spec: DagSpec, file: str, task_id: str) -> TaskCall 
             continue
         given = next(filter(None, (keyword(each, "task_id") for each in made.options)), None)
         if isinstance(given, ast.Constant):
-            is_it = _is_named(task_id, str(given.value))
+            is_it = is_named(task_id, str(given.value))
         elif given:
             is_it = on_its_line == 1
         else:
-            is_it = made.is_decorated and _is_named(task_id, _last_name(syntax, callee(call)))
+            is_it = made.is_decorated and is_named(task_id, _last_name(syntax, callee(call)))
         if is_it:
             found.append(made)
     return found[0] if len(found) == 1 and syntax.runs_once(found[0].call) else None
@@ -66,6 +66,6 @@ def _last_name(syntax: Syntax, called: ast.expr) -> str:
     return (syntax.imported(called) or ast.unparse(called)).rpartition(".")[2]
 
 
-def _is_named(task_id: str, name: str) -> bool:
+def is_named(task_id: str, name: str) -> bool:
     """Groups add a prefix, and Airflow numbers the later calls of a `@task` function."""
     return bool(re.fullmatch(rf"(.+\.)?{re.escape(name)}(__\d+)?", task_id))
