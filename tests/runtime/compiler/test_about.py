@@ -83,6 +83,7 @@ def test_which_tasks_are_known_to_be_able_to_skip(compiler):
             raise AirflowSkipException
         def imported_inside():
             from airflow.exceptions import AirflowSkipException
+            raise AirflowSkipException
         def through_helper():
             guards.need([])
         def harmless(x=0):
@@ -159,6 +160,12 @@ def test_a_branch_is_narrowed_only_when_every_return_is_a_literal(compiler):
         ("BranchPythonOperator(task_id='t', python_callable=wraps(pick_a)(lambda: pick_a() and 'b'))", None),
         ("Picks(task_id='t')", (B,)),
         ("Overrules(task_id='t')", None),
+        ("Disguised(task_id='t')", None),
+        ("BranchPythonOperator(task_id='t', python_callable=wraps(pick_a)(lambda: 'b'))", (B,)),
+        ("task.branch_virtualenv(wraps(pick_a)(lambda: 'b'), task_id='t')()", None),
+        ("BranchPythonOperator(task_id='t', python_callable=pick_a, pre_execute=swap)", None),
+        ("BranchPythonOperator(task_id='t', python_callable=pick_a, on_execute_callback=swap)", None),
+        ("BranchPythonOperator(task_id='t', python_callable=decides_early)", None),
         (
             "Weekday(task_id='t', week_day='monday', follow_task_ids_if_true='a', follow_task_ids_if_false=['b'])",
             (A, B),
@@ -176,6 +183,13 @@ def test_choices_of_operator_classes(compiler, branch, choices):
             def choose_branch(self, context): return "b"
         class Overrules(Picks):
             def execute(self, context): return self.do_branch(context, "a")
+        class Disguised(Picks):
+            @wraps(BaseBranchOperator.execute)
+            def execute(self, context): return BaseBranchOperator.execute(Picks, context)
+        def swap(context): context["task"].python_callable = str
+        def decides_early(task, ti):
+            task.skip_all_except(ti, "b")
+            return "a"
         with DAG("d"):
             {branch} >> [EmptyOperator(task_id="a"), EmptyOperator(task_id="b")]
     """)
@@ -183,19 +197,31 @@ def test_choices_of_operator_classes(compiler, branch, choices):
 
 
 def test_whose_results_a_task_takes(compiler):
+    compiler.write("dags/results.py", "def first(ti): return ti.xcom_pull('a')")
     about = compiler.spec("""
         def use(name):
             return task(lambda x=0: x, task_id=name)
         @task
         def pulls(ti):
             return ti.xcom_pull(task_ids=["a", "not_a_parent"])
+        def pull(ti=None, name=None):
+            return ti.xcom_pull(name)
+        @task
+        def lazily(ti):
+            from results import first
+            return first(ti).b
         with DAG("d"):
             a, b = use("a")(), use("b")()
             b >> use("argument")({"nested": [a["key"]]})
             b >> use("mapped").expand(x=a)
             [a, b] >> pulls()
             [a, b] >> BashOperator(task_id="template", bash_command="echo {{ ti.xcom_pull('a') }}")
+            [a, b] >> use("keyword")(x="{{ ti.xcom_pull('a') }}")
+            [a, b] >> task(lambda ti: pull(ti, "a"), task_id="helper")()
+            [a, b] >> task(pull, task_id="named")(name="a")
+            [a, b] >> lazily()
             [a, b] >> use("only_waits")()
     """).about
     taken = {name: task.takes_results_of for name, task in about.tasks.items() if task.takes_results_of}
-    assert taken == dict.fromkeys(["argument", "mapped", "pulls", "template"], ("a",))
+    takers = ["argument", "mapped", "pulls", "template", "keyword", "helper", "named", "lazily"]
+    assert taken == dict.fromkeys(takers, ("a",))

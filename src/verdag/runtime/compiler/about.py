@@ -72,8 +72,7 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         triggers_dag=_named_dag(task, "trigger_dag_id"),
         waits_for_dag=_named_dag(task, "external_dag_id") if getattr(task, IS_SENSOR) else None,
         callbacks=_callbacks(task, "failure", "retry", "success"),
-        can_skip=hints.why_it_can_skip(task),
-        never_succeeds=hints.never_succeeds(task),
+        **hints.of_code(task)._asdict(),
         choices=hints.choices(task),
         takes_results_of=hints.results_taken(task),
     )

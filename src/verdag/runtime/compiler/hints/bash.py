@@ -1,0 +1,225 @@
+"""How a Bash command can end, with the project's scripts that it runs. Other programs are taken not to exit with 99."""
+
+import functools
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from verdag.runtime.compiler.hints import signs
+from verdag.runtime.compiler.hints.code_links import loading
+from verdag.runtime.compiler.hints.libraries import is_well_known
+from verdag.runtime.compiler.hints.modules import SCRIPT, Module
+from verdag.runtime.compiler.hints.names import Names
+from verdag.runtime.compiler.hints.reach import Reach
+from verdag.runtime.compiler.hints.shell import COMPUTED, EXIT_99, Command, commands_in, is_computed, is_fixed
+from verdag.runtime.compiler.hints.syntax import content
+
+_CONDITIONS = {"if", "elif", "while", "until"}
+_KEYWORDS = {*_CONDITIONS, "then", "else", "do", "!", "{", "}", "fi", "done", "esac"}
+_WRAPPERS = {"sudo", "env", "time", "timeout", "nohup", "exec", "nice", "xargs", "command", "builtin", "stdbuf"}
+_RUNNERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "conda", "micromamba"}  # as in `uv run`
+_SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "source", "."}
+_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|Rscript|php")
+_SCRIPT = re.compile(r".*\.(sh|bash|py|js|rb|pl|R|php)")
+_CHECKS = {"test", "[", "[[", "false"}
+# With one of these, a later `exit 1` may not be reached, or may not be the last word.
+_STEERING = {*_KEYWORDS, *_WRAPPERS, "for", "case", "select", "function", "exit", "return", "logout", "trap", "eval"}
+_STEERING |= {"source", ".", "alias", "enable", "kill", "shopt", "coproc"}
+_LARGEST = 1_000_000  # bytes
+
+
+@dataclass
+class Endings:
+    skip: str | None = None
+    doubt: str | None = None
+    can_fail: bool = False
+
+    def add(self, other: "Endings") -> None:
+        self.skip, self.doubt = self.skip or other.skip, self.doubt or other.doubt
+        self.can_fail |= other.can_fail
+
+
+def always_fails(text: str) -> bool:
+    """True for a straight line of commands that ends in `exit 1` or `false`, and False whenever in doubt."""
+    if "exit" not in text and "false" not in text:
+        return False
+    commands = commands_in(text) if is_fixed(text) else None
+    is_certain = False  # that the list of commands so far has failed
+    for index, (words, before, _) in enumerate(commands or ()):
+        after = commands[index + 1].before if commands and index + 1 < len(commands) else ";"
+        if not words or before not in (";", "&&") or is_computed(words[0]):
+            return False
+        exits = words[0] == "exit" and len(words) == 2 and bool(_code(words[1]))
+        if exits and before == ";" and after in (";", "&&"):
+            return True
+        is_harmless_set = words[0] != "set" or all(re.fullmatch(r"[-+][euxvo]+|pipefail", each) for each in words[1:])
+        if not exits and (words[0] in _STEERING or not is_harmless_set or ("=" in words[0] and len(words) > 1)):
+            return False
+        is_certain = exits or words == ["false"] or (is_certain and before == "&&")
+    return is_certain
+
+
+def _code(word: str) -> int | None:
+    return int(word) % 256 if re.fullmatch(r"-?[0-9]{1,9}", word) else None
+
+
+class Bash:
+    def __init__(self, names: Names, reach: Reach, root: Path) -> None:
+        self._names, self._reach, self._root = names, reach, root
+        self._open: set[str] = set()  # the scripts that are being read, since one may run itself
+        self._scripts = functools.cache(self._script)
+        self.endings = functools.cache(self._endings)
+
+    def _endings(self, text: str, folder: str | None, what: str = "its command") -> Endings:
+        """`folder` is where it runs, if that is known."""
+        found = Endings()
+        if EXIT_99.search(re.sub(r"(?m)^\s*#.*", "", text)):
+            found.skip = f"{what} can exit with 99"
+        if (commands := commands_in(text)) is None:
+            found.doubt = f"{what} cannot be parsed"
+        for index, command in enumerate(commands or ()):
+            words = _without_prefix(command.words)
+            after = (commands or [])[index + 1 : index + 2]
+            if words[:1] == ["cd"]:
+                folder = self._path(words[-1], folder, must_exist=False)
+            elif words[:1] == ["exit"]:
+                found.add(_exit(words[1:], text, what))
+            elif words and words[0] in _CHECKS:
+                is_excused = any(each.before == "||" for each in after) or _is_condition(commands or [], index)
+                found.can_fail |= not is_excused
+            elif words and not _is_pattern(command, after):
+                found.add(self._run(command._replace(words=words), folder, what))
+        return found
+
+    def _run(self, command: Command, folder: str | None, what: str) -> Endings:
+        program, *given = command.words
+        name = program.rpartition("/")[2]
+        if is_computed(name) or name == "eval":
+            return Endings(doubt=f"{what} is computed when it runs")
+        if name not in _SHELLS and not _INTERPRETER.fullmatch(name):
+            is_installed = re.search(r"(^|/)s?bin/[^/]+$", program) and not self._path(program, folder)
+            is_script = _SCRIPT.fullmatch(name) or ("/" in program and not is_installed)
+            return self._file(program, folder, None, what) if is_script else Endings()
+        for index, word in enumerate(given):
+            value = given[index + 1] if index + 1 < len(given) else COMPUTED
+            if re.fullmatch(r"-[a-z]*c", word) or (word == "-e" and name not in _SHELLS):
+                return self._inline(name, value, folder, what)
+            if word == "-m" and name.startswith("python"):
+                return self._module(value, folder, what)
+            if not word.startswith(("-", "+")) and not (index and re.fullmatch(r"-[a-z]*o|-[WX]", given[index - 1])):
+                is_environment = word.endswith(("/activate", "rc", "profile", ".env", "conda.sh"))
+                return Endings() if is_environment and name in _SHELLS else self._file(word, folder, name, what)
+        if command.heredoc:
+            return self._inline(name, command.heredoc[0], folder, what)
+        is_question = given and all(each in ("--version", "-V", "--help") for each in given)
+        return Endings(doubt=None if is_question else f"{what} runs what `{name}` is given to read")
+
+    def _inline(self, interpreter: str, code: str, folder: str | None, what: str) -> Endings:
+        if interpreter in _SHELLS:
+            return self.endings(code, folder, what)
+        imported = re.findall(r"(?:^|[;\n])\s*(?:from|import)\s+(\w+)", code)
+        is_plain = all(is_well_known((name,)) for name in imported) and not is_computed(code[:1])
+        if not is_plain or re.search(r"[Ee]xit\((?!\d*\))", code):
+            return Endings(doubt=f"{what} gives `{interpreter}` code that is not followed")
+        return Endings(can_fail=bool(re.search(r"\b(raise|assert)\b|[Ee]xit\((?!99)[1-9]", code)))
+
+    def _module(self, name: str, folder: str | None, what: str) -> Endings:
+        parts = tuple(name.split("."))
+        along = self._names.modules.along((*parts, "__main__"), folder) if not is_computed(name) else []
+        if len(along) >= len(parts) and self._names.is_projects(along[-1].file):
+            return self._python(Module((*along[-1].name[:-1], *SCRIPT), along[-1].file, (), folder))
+        is_known = is_well_known(parts) or len(along) >= len(parts)
+        return Endings(doubt=None if is_known else f"{what} runs the module `{_shown(name)}`, which cannot be found")
+
+    def _file(self, word: str, folder: str | None, interpreter: str | None, what: str) -> Endings:
+        if not (path := self._path(word, folder)):
+            return Endings(doubt=f"{what} runs `{_shown(word)}`, which cannot be read")
+        return Endings() if path in self._open else self._scripts(path, folder, interpreter)
+
+    def _script(self, path: str, folder: str | None, interpreter: str | None) -> Endings:
+        what = f"the script {self._names.file_name(path)}"
+        source = content(path) if Path(path).stat().st_size < _LARGEST else None
+        if source is None or b"\0" in source or len(self._open) > 50:
+            return Endings(doubt=f"{what} cannot be read")
+        text = source.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if interpreter is None:
+            named = _INTERPRETER.search(text.partition("\n")[0]) if text.startswith("#!") else None
+            interpreter = named[0] if named else "python" if path.endswith(".py") else "sh"
+        if interpreter.startswith("python"):
+            return self._python(Module(SCRIPT, path, (), str(Path(path).parent)))
+        if interpreter not in _SHELLS:
+            return Endings(f"{what} can exit with 99" if EXIT_99.search(text) else None, f"{what} is not followed")
+        self._open.add(path)
+        try:
+            return self._endings(text, folder, what)
+        finally:
+            self._open.remove(path)
+
+    def _python(self, script: Module) -> Endings:
+        """The skip exception does not leave a process, so only the exit code counts."""
+        found, what = self._reach.of([loading(script)]), f"the script {self._names.file_name(script.file)}"
+        every = self._reach.with_every_member(found) if self._reach.has(found, signs.ANY_MEMBER) else found
+        is_unknown = self._reach.has(every, signs.EXITS_UNKNOWN) or (
+            every != found and self._reach.has(every, signs.EXITS_99)
+        )
+        doubt = f"{what} exits with a code that is computed" if is_unknown else None
+        return Endings(
+            f"{what} can exit with 99" if self._reach.has(found, signs.EXITS_99) else None,
+            doubt or (f"{what} is not followed: {found.doubt.reason}" if found.doubt else None),
+            self._reach.has(found, signs.RAISES),
+        )
+
+    def _path(self, word: str, folder: str | None, *, must_exist: bool = True) -> str | None:
+        """A path into some deployment's `dags` folder is taken to mean the same file of this project."""
+        _, dags, inside = f"{folder or ''}/{word}/".rpartition("/dags/")
+        paths = [os.path.join(folder or "", word)]  # noqa: PTH118
+        paths += [f"{base}/{inside}" for base in (self._root, self._root / "dags")] if dags else []
+        for path in (os.path.normpath(each) for each in paths if each.startswith("/") and not is_computed(each)):
+            if self._names.is_projects(path) and (os.path.isfile if must_exist else os.path.isdir)(path):
+                return path
+        return None if must_exist else paths[0]
+
+
+def _without_prefix(words: list[str]) -> list[str]:
+    """Leaves out keywords, assignments, and programs such as `sudo` that only start another."""
+    if words[:1] in (["for"], ["case"], ["select"], ["function"]) or words[:2] == ["command", "-v"]:
+        return []
+    is_wrapped, index = False, 0
+    while index < len(words):
+        word, is_runner = words[index], words[index] in _RUNNERS and words[index + 1 : index + 2] == ["run"]
+        if word.rpartition("/")[2] in _WRAPPERS or is_runner:
+            is_wrapped, index = True, index + is_runner
+        elif is_wrapped and re.fullmatch(r"-.*|[\d.]+[smhd]?", word):
+            index += word in ("-u", "-n", "-I", "--with", "--project", "--name")
+        elif word not in _KEYWORDS and not re.match(r"\w+\+?=", word):
+            break
+        index += 1
+    return words[index:]
+
+
+def _is_condition(commands: list[Command], index: int) -> bool:
+    while index and commands[index].before in ("&&", "||"):
+        index -= 1
+    return not _CONDITIONS.isdisjoint(commands[index].words[:2])
+
+
+def _is_pattern(command: Command, after: list[Command]) -> bool:
+    """One of a `case`."""
+    return command.before == ";;" and any(each.before in (")", "|") for each in after)
+
+
+def _exit(given: list[str], text: str, what: str) -> Endings:
+    """A variable is followed to what the same text assigns to it."""
+    values = given[:1] or ["$?"]
+    if variable := re.fullmatch(r"\$\{?(\w+)\}?", values[0]):
+        values = re.findall(rf"\b{variable[1]}=[\"']?([^\s;\"']*)", text) or values
+    codes = [_code(each) for each in values if each != "$?"]
+    skip = f"{what} can exit with 99" if 99 in codes else None
+    doubt = f"{what} exits with a code that is computed" if None in codes else None
+    return Endings(skip, doubt, any(code not in (0, 99) for code in codes) or (bool(given) and "$?" in values))
+
+
+def _shown(word: str) -> str:
+    """Only the last part of a path, which is the same on every machine."""
+    return re.sub("[\ue000-\ue002]", "…", word.rpartition("/")[2])

@@ -1,0 +1,96 @@
+"""What reading code can turn up, and the few names of Python and Airflow that mean something by themselves."""
+
+from dataclasses import dataclass, field
+from types import BuiltinFunctionType, FunctionType
+from typing import NamedTuple
+
+from verdag.runtime.compiler.hints.names import Outside
+from verdag.runtime.compiler.hints.syntax import Dotted
+
+# Flags. They are kept among the attribute names that the code mentions, so none of them is an identifier.
+RAISES = "!raises"  # it fails on purpose
+MAY_END_WELL = "!may end well"  # it can end its task with success without returning, as a deferral does
+ANY_MEMBER = "!any member"  # it takes an attribute by a computed name
+TAKES_OBJECTS = "!takes objects"  # it unpickles
+EXITS_99 = "!exits 99"
+EXITS_UNKNOWN = "!exits unknown"
+SAYS_EXIT_99 = "!says exit 99"  # in a text, which `@task.bash` may return
+SETS_ANYTHING = "!sets anything"
+
+
+def sets(attribute: str) -> str:
+    return f"={attribute}"
+
+
+def says(text: str) -> str:
+    return f"'{text}"
+
+
+class Sign(NamedTuple):
+    """Of several signs, the least is the one that is reported."""
+
+    rank: int
+    reason: str
+
+
+DECLARED, IN_LIBRARY, IN_PROJECT, UNPLACED = range(4)
+
+
+@dataclass(frozen=True)
+class GatedSkip:
+    """A skip in a method of `owner` that needs all these attributes of `self` to be true."""
+
+    sign: Sign
+    owner: str
+    needs: frozenset[str]
+
+
+@dataclass(eq=False)
+class Members:
+    """Those of a class or a module. Each counts once some code that is reached mentions its name."""
+
+    classes: set[str]
+    by_name: dict[str, list[object]]
+
+
+@dataclass
+class Links:
+    """What one function, class or value shows by itself, and what it leads to."""
+
+    targets: list[object] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)
+    skips: list[Sign] = field(default_factory=list)
+    doubts: list[Sign] = field(default_factory=list)
+    pending: list[Members | GatedSkip] = field(default_factory=list)  # whether these count depends on the task
+
+
+SKIPS = {"AirflowSkipException", "TaskSkippedEvent"}
+# Exceptions and methods of Airflow that end a try without failing it.
+NOT_FAILURES = {"TaskDeferred", "TaskAwaitingInput", "AirflowRescheduleException", "DownstreamTasksSkipped"}
+NOT_FAILURES |= {"DagRunTriggerException", "TriggerDagRunOperator", "request_input"}
+ENDING_METHODS = {"defer", "skip", "skip_all_except", "do_branch", "set_state", "super.execute"}
+
+EXITS = {"sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit"}
+HARD_EXITS = ("os._exit", "posix._exit", "os.exec", "posix.exec", "os.fork", "posix.fork")
+IMPORTS = {"importlib.import_module", "builtins.__import__", "pkgutil.resolve_name", "pydoc.locate"}
+RUNS_DATA = {"builtins.eval", "builtins.exec", "builtins.globals", "builtins.__builtins__"}
+LOADS_CODE = ("runpy.", "sys.modules", "importlib.util.spec_from", "importlib.util.module_from", "importlib.machinery.")
+LOADS_CODE_TOO = ("importlib.metadata.entry_points", "_frozen_importlib", "imp.load_", "types.FunctionType")
+LOOKS_UP = {"builtins.getattr": 1, "operator.methodcaller": 0, "operator.attrgetter": 0}  # the name's position
+LISTS_MEMBERS = {"builtins.vars", "inspect.getmembers", "inspect.getattr_static"}
+UNPICKLERS = {"pickle", "_pickle", "dill", "cloudpickle", "joblib", "marshal", "shelve"}
+
+
+def name_of(target: object) -> Dotted:
+    """The dotted name of a function or a class, whether or not it is loaded."""
+    if type(target) is Outside:
+        return target.name
+    if type(target) in (FunctionType, BuiltinFunctionType) or issubclass(type(target), type):
+        module = getattr(target, "__module__", None)
+        return (*module.split("."), getattr(target, "__name__", "")) if type(module) is str else ()
+    return ()
+
+
+def is_airflows_own(target: object, among: set[str]) -> bool:
+    name = name_of(target)
+    return name[:1] == ("airflow",) and not among.isdisjoint(name)

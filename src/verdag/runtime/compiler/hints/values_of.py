@@ -1,0 +1,97 @@
+"""The constants that an expression can give, where that is plain from the code."""
+
+import ast
+import itertools
+from collections.abc import Iterable
+from types import FunctionType
+
+from verdag.runtime.compiler.hints.mentions import mentions_of
+from verdag.runtime.compiler.hints.modules import module_of
+from verdag.runtime.compiler.hints.names import Definition, Names, Scope
+from verdag.runtime.compiler.hints.returns import returned
+from verdag.runtime.compiler.hints.shell import COMPUTED
+from verdag.runtime.compiler.hints.syntax import Function, dotted
+
+_MOST_VALUES, _DEEPEST = 64, 20
+_UNKNOWN: set[object] = {COMPUTED}
+
+
+class ValuesOf:
+    """A value that is not known is `COMPUTED`, also as a part of a text."""
+
+    def __init__(self, names: Names, scope: Scope, depth: int = 0) -> None:
+        self._names, self._scope, self._depth = names, scope, depth
+
+    def exactly(self, node: ast.expr) -> set[object] | None:
+        values = self.roughly(node)
+        return None if any(isinstance(each, str) and COMPUTED in each for each in values) else values
+
+    def roughly(self, node: ast.AST | None) -> set[object]:
+        if self._depth > _DEEPEST:
+            return _UNKNOWN
+        inner = ValuesOf(self._names, self._scope, self._depth + 1)
+        match node:
+            case None:
+                return {None}
+            case ast.Constant(value=value):
+                return {value}
+            case ast.IfExp(body=then, orelse=otherwise):
+                return inner.roughly(then) | inner.roughly(otherwise)
+            case ast.FormattedValue(value=part, conversion=-1, format_spec=None):
+                return set(map(str, inner.roughly(part)))
+            case ast.JoinedStr(values=parts):
+                return _joined(map(inner.roughly, parts))
+            case ast.BinOp(left=left, op=ast.Add(), right=right):
+                return _joined(map(inner.roughly, (left, right)))
+            case ast.Call(func=ast.Attribute(attr="strip" | "lstrip" | "rstrip", value=text), args=[]):
+                return inner.roughly(text)
+            case ast.Call(func=callee) if dotted(callee):
+                return inner._named(callee, is_called=True)
+            case ast.Name() | ast.Attribute() if dotted(node):
+                return inner._named(node, is_called=False)
+        return _UNKNOWN
+
+    def _named(self, node: ast.expr, *, is_called: bool) -> set[object]:
+        path, mentions = dotted(node), self._scope.mentions
+        is_local = any(use.is_local for use in mentions.uses if use.path == path and use.line == node.lineno)
+        if is_local and path[0] not in mentions.imports:
+            given = mentions.values.get(path[0], [])
+            is_plain = len(path) == 1 and len(given) == 1 and not is_called and path[0] not in mentions.unassigned
+            return self.roughly(given[0]) if is_plain else _UNKNOWN
+        meanings = self._names.resolve(self._scope, path, is_local=is_local)
+        if len(meanings) != 1 or meanings[0].rest or self._names.is_rebound(self._scope, path, meanings[0].target):
+            return _UNKNOWN
+        target = meanings[0].target
+        if is_called:
+            found = function_of(self._names, target)
+            return results_of(self._names, *found, self._depth) if found else _UNKNOWN
+        if type(target) is Definition:
+            scope = Scope(target.module, mentions_of([target.node]))
+            return ValuesOf(self._names, scope, self._depth).roughly(target.node)
+        return {target} if type(target) in (str, int, bool, type(None)) else _UNKNOWN
+
+
+def function_of(names: Names, target: object) -> tuple[Function, Scope] | None:
+    """The project's plain function that a call of this target runs: no generator, coroutine or unread decorator."""
+    if type(target) is FunctionType and names.is_projects(target.__code__.co_filename):
+        nodes, function = names.syntax.definitions(target.__code__), target
+        module = module_of(target.__globals__, target.__code__.co_filename)
+    elif type(target) is Definition and isinstance(target.node, ast.FunctionDef) and not target.node.decorator_list:
+        nodes, function, module = [target.node], None, target.module
+    else:
+        return None
+    if not names.is_projects(module.file) or len(nodes) != 1 or isinstance(nodes[0], ast.AsyncFunctionDef):
+        return None
+    mentions = names.mentions(nodes[0])
+    return None if mentions.yields else (nodes[0], Scope(module, mentions, function))
+
+
+def results_of(names: Names, function: Function, scope: Scope, depth: int = 0) -> set[object]:
+    values = ValuesOf(names, scope, depth + 5)
+    return {each for value in returned(function) for each in values.roughly(value)}
+
+
+def _joined(parts: Iterable[set[object]]) -> set[object]:
+    choices = [[each if isinstance(each, str) else COMPUTED for each in part] for part in parts]
+    texts = list(itertools.islice(itertools.product(*choices), _MOST_VALUES + 1))
+    return set(map("".join, texts)) if len(texts) <= _MOST_VALUES else _UNKNOWN
