@@ -275,13 +275,14 @@ def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundD
         elif not clashing:
             dags.append(home or first)
     # A file that imports a DAG file meets the problems of that one's DAGs too. Each is told once.
+    readable = {shown_path(code.root, code.file) for code, file in files if file.specs}
     distinct: dict[Problem, Problem] = {}
     for problem in sorted(problems, key=lambda each: each.dag_file != each.file):
-        distinct.setdefault(replace(problem, dag_file=None) if problem.dag_id else problem, problem)
+        is_shared = problem.dag_id or (problem.construct == "stand_in" and problem.dag_file in readable)
+        distinct.setdefault(replace(problem, dag_file=problem.file) if is_shared else problem, problem)
     kept = set(distinct.values())
     problems = [problem for problem in dict.fromkeys(problems) if problem in kept]
-    read = sum(bool(file.specs) for _, file in files)
-    return FoundDags(path, len(files), tuple(dags), tuple(problems), tuple(dict.fromkeys(warnings)), read)
+    return FoundDags(path, len(files), tuple(dags), tuple(problems), tuple(dict.fromkeys(warnings)), len(readable))
 
 
 def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:

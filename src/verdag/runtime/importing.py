@@ -13,7 +13,7 @@ import structlog
 
 from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
-from verdag.runtime import failures, forkserver, stored_code
+from verdag.runtime import failures, forkserver, libraries, stored_code
 from verdag.runtime.channel import Channel
 from verdag.runtime.compiler import LoadedFile, graphs, import_file, load_file, sources, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
@@ -45,7 +45,9 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
     if compiled:
         problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
-        compiled = msgspec.structs.replace(compiled, problems=problems, warnings=warnings)
+        compiled = msgspec.structs.replace(
+            compiled, problems=problems, warnings=warnings, must_load_libraries=libraries.would_have_differed()
+        )
     forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
     channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))

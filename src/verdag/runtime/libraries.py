@@ -2,30 +2,55 @@
 
 import importlib
 import os
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from pathlib import Path
 
 from airflow.sdk import task
 
 from verdag.core.model import wire
-from verdag.runtime.compiler import sources
+from verdag.core.model.compiled import ALL_VARIABLES
+from verdag.core.model.runs import Layout
+from verdag.dagfiles.project import Names
+from verdag.runtime.compiler import reads, sources
 from verdag.runtime.sdk import import_patches
+
+_SET_BY_US = {"AIRFLOW__CORE__DAGS_FOLDER", "AIRFLOW__CORE__PLUGINS_FOLDER"}
+
+
+@dataclass
+class _Preloaded:
+    packages: set[str]
+    variables: set[str]  # the environment variables that their imports read
+    environment: dict[str, str]
+    path: list[str]
+
+
+_preloaded: list[_Preloaded] = []  # one at most
 
 
 def preload(order: wire.Preload) -> wire.Preloaded:
     """It stops at a library whose import could be noticed by a file that does not use it."""
-    with suppress(Exception):
-        task.python  # noqa: B018 (the first use reads every provider's description)
-    if order.stub_missing:
-        importlib.import_module("verdag.runtime.stand_ins")
+    earlier = set(sys.modules)
+    with reads.recording(Names(Path.cwd(), Layout())) as read:
+        with suppress(Exception):
+            task.python  # noqa: B018 (the first use reads every provider's description)
+        if order.stub_missing:
+            importlib.import_module("verdag.runtime.stand_ins")
     for library in order.libraries:
         made: list[object] = []
         before = _noticeable()
-        with import_patches.collecting_dags(made.append):
+        with reads.recording(read.names) as more, import_patches.collecting_dags(made.append):
             _import(*library.split(":"))
+        read.variables |= more.variables
         if made or _noticeable() != before:
             return wire.Preloaded(unfit=library)
+    packages = {name for name in sys.modules.keys() - earlier if "." not in name}
+    _preloaded.append(_Preloaded(packages, read.variables, dict(os.environ), list(sys.path)))
     return wire.Preloaded()
 
 
@@ -36,4 +61,18 @@ def _import(module: str, name: str) -> None:
 
 
 def _noticeable() -> Sequence[object]:
-    return threading.active_count(), sources.users_modules().keys(), dict(os.environ), os.getcwd()  # noqa: PTH109
+    return threading.active_count(), sources.users_modules().keys(), dict(os.environ), list(sys.path), Path.cwd()
+
+
+def would_have_differed() -> bool:
+    """Whether the file has set a variable that a preloaded library read, or put a namesake ahead of one on the path."""
+    for before in _preloaded:
+        changed = {name for name, _ in before.environment.items() ^ os.environ.items()} - _SET_BY_US
+        if changed & before.variables or (changed and ALL_VARIABLES in before.variables):
+            return True
+        last = max((index for index, each in enumerate(sys.path) if each in before.path), default=0)
+        ahead = [str(each) for each in sys.path[:last] if each not in before.path and sources.is_users(str(each))]
+        specs = (PathFinder.find_spec(name, ahead) for name in before.packages) if ahead else ()
+        if any(spec and spec.origin for spec in specs):
+            return True
+    return False

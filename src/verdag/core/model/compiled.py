@@ -50,7 +50,7 @@ class Unrepeatable(Struct, frozen=True):
 class StandIn(Struct, frozen=True, order=True):
     """Something that an import needed and that is not there, for which `--stub-missing` stood in."""
 
-    kind: str  # "package", "operator", "Variable", "Connection", "environment variable", "file" or "server"
+    kind: str  # such as "package", "operator", "Variable", "Connection", "environment variable", "file" or "server"
     name: str
     could_change_graph: bool  # false only when it is shown that the import did nothing with it
 
@@ -63,7 +63,7 @@ class Surroundings(Struct, frozen=True, kw_only=True):
     modules: dict[str, str]  # the place of each of the project's modules and packages, by the name that imports it
     missing: frozenset[str]  # the names that are imported, and are neither the project's nor installed
     misspelt: dict[str, str]  # for those that are nearly one of the project's, that one
-    is_helper: bool  # another file imports this one
+    expects_dags: bool  # false for a helper, whose import may well give none
     needs_plugins: bool
 
 
@@ -79,5 +79,6 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
     stand_ins: tuple[StandIn, ...] = ()
     may_need_more_stand_ins: bool = False  # an eager import would have used more
+    must_load_libraries: bool = False  # itself: it changed what those that were loaded for it depend on
     import_seconds: float = 0.0
     cpu_seconds: float = 0.0  # of all the processes that it took

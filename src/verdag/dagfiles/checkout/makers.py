@@ -50,8 +50,8 @@ class _Search:
             return Makes.DAGS if re.search(r"\bDAG\(|@(dag|asset)\b", source.text) else Makes.UNKNOWN
         # `@dag` makes nothing until its function is called.
         decorators = [each for node in source.at_top for each in getattr(node, "decorator_list", ())]
-        idle = {name for each in decorators if (name := getattr(each, "func", each)) and _is_dag_decorator(name)}
-        nodes = [node for node in source.at_top if node not in idle and node not in _values_of(idle)]
+        idle = {node for each in decorators if _is_dag_decorator(each) for node in ast.walk(each)}
+        nodes = [node for node in source.at_top if node not in idle]
         if not (decorators or any(isinstance(node, ast.Call) for node in nodes)):
             return Makes.NOTHING
         return self._of_nodes(source, nodes)
@@ -98,12 +98,8 @@ class _Search:
         return Makes.DAGS if any(map(is_factory_name, parts[-1 - len(rest) :])) else Makes.UNKNOWN
 
 
-def _is_dag_decorator(name: ast.AST) -> bool:
-    return dotted(name).rpartition(".")[2] == "dag"
-
-
-def _values_of(names: set[ast.AST]) -> list[ast.AST]:
-    return [name.value for name in names if isinstance(name, ast.Attribute)]
+def _is_dag_decorator(decorator: ast.AST) -> bool:
+    return dotted(getattr(decorator, "func", decorator)).rpartition(".")[2] == "dag"
 
 
 def _treats_as_dag(node: ast.AST) -> bool:

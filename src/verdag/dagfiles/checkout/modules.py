@@ -3,6 +3,7 @@
 import difflib
 import functools
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib.machinery import PathFinder
@@ -12,7 +13,8 @@ from verdag.dagfiles.checkout.root import importable_under
 from verdag.dagfiles.checkout.source import Import, Source, read_source
 from verdag.dagfiles.project import holds_packages
 
-_ALIKE = 0.84  # two letters of seven swapped
+_ALIKE = 0.8  # two letters of five swapped
+_ALWAYS_OWN = ("dags", "plugins", "include", "src")
 
 
 class Checkout:
@@ -65,12 +67,12 @@ class Modules:
         dags = [each for each in self._around if each.name == "dags"]
         homes = [*(each.parent for each in dags), root]
         pythonpath = [Path(each).absolute() for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
-        self._folders = [
+        self._usual = [
             *(each for each in pythonpath if not holds_packages(str(each))),
             *(home / "plugins" for home in homes),
-            *(*dags, root, beside),
-            *(folder for each in self._around for folder in (each, each / "src")),
+            *(*dags, beside, *homes[:-1], checkout.top, checkout.top / "src"),
         ]
+        self._folders = [*self._usual, *(folder for each in self._around for folder in (each, each / "src"))]
         self._own: dict[str, Path] = {}
         self._missing: dict[str, list[Import]] = {}
 
@@ -81,20 +83,24 @@ class Modules:
         name = wanted.top
         if name not in self._own and not is_installed(name):
             alike = [each for each in importer.imports if each.top == name]
-            if place := self._on_a_path(name, alike) or self._elsewhere(name, alike):
+            if place := self._on_a_path(name, alike) or self._elsewhere(name, _with_names_used(alike, importer)):
                 self._own[name] = place
             else:
                 self._missing.setdefault(name, []).extend(alike)
         return self._own.get(name)
 
     def _on_a_path(self, name: str, imports: list[Import]) -> Path | None:
-        places = [place for folder in self._folders if (place := self.checkout.entries(folder).get(name))]
-        places += [each for each in self._around if each.name == name]
-        regular = [each for each in places if self._is_regular(each) and not self._imports_its_namesake(each, name)]
-        # A plain folder such as `docker` or `dbt` is no package unless the imports say so.
+        entries = self.checkout.entries
+        usual = [place for folder in self._usual if (place := entries(folder).get(name))]
+        usual += [self.checkout.top] * (self.checkout.top.name == name)
+        between = [place for folder in self._folders if (place := entries(folder).get(name))]
+        places = [each for each in dict.fromkeys([*usual, *between]) if not self._imports_its_namesake(each, name)]
+        # A folder such as `docker` or `workflows/elasticsearch` is not that package unless the imports say so.
         fitting = [each for each in places if any(self.checkout.has(each, one, nearly=True) for one in imports)]
-        plain = [each for each in places if name in ("include", "dags", "plugins") or each == self.checkout.top]
-        return next(iter([each for each in fitting if each in regular or each.is_dir()] + regular + plain), None)
+        sure = [each for each in places if each in usual and (self._is_regular(each) or name in _ALWAYS_OWN)]
+        sure += [each for each in places if each == self.checkout.top]
+        modules = [each for each in places if each.suffix == ".py" and not any(one.name for one in imports)]
+        return next(iter([*fitting, *sure, *modules]), None)
 
     def _elsewhere(self, name: str, imports: list[Import]) -> Path | None:
         """A package in another part of the checkout, or the checkout itself under the name that it is deployed as."""
@@ -145,6 +151,14 @@ class Modules:
         """A DAG file `panda.py` that imports pandas is no reason to suspect a slip."""
         imports = self.checkout.source_of(place).imports
         return self._is_regular(place) and not any(each.top in self._missing for each in imports)
+
+
+def _with_names_used(imports: list[Import], importer: Source) -> list[Import]:
+    """`import helper` with `helper.run()` says as much as `from helper import run`."""
+    bare = [each for each in imports if each.parts == [each.top]]
+    aliases = [alias for alias, bound in importer.imported.items() if set(bound) & set(bare)]
+    used = {name for alias in aliases for name in re.findall(rf"\b{alias}\.(\w+)", importer.text)}
+    return [each for each in imports if each not in bare] + [Import(bare[0].top, name) for name in sorted(used)]
 
 
 @functools.cache

@@ -51,6 +51,8 @@ def is_generated(folder: Path) -> bool:
 
 def importable_under(top: Path) -> Iterator[Path]:
     """Each module and folder that a deployment could put on the import path: it lies in no package."""
+    if not _is_private(top):
+        return
     for name, folders, files in os.walk(top):
         folder = Path(name)
         folders[:] = sorted(

@@ -53,7 +53,7 @@ def read_source(path: Path) -> Source:
     if not (tree := parse(path)):
         return Source(path, text)
     source = Source(path, text, parsed=True, at_top=list(evaluated(tree)))
-    for statement in _statements(tree):
+    for statement in statements(tree):
         for name, each in imports_of(statement):
             source.imports.append(each)
             bound = Import(name, None) if isinstance(statement, ast.Import) and name == each.top else each
@@ -116,7 +116,8 @@ def _is_never_at_import(test: ast.expr) -> bool:
     return bool(is_short) and ast.unparse(test) in _NEVER_AT_IMPORT
 
 
-def _statements(tree: ast.AST) -> Iterator[ast.AST]:
+def statements(tree: ast.AST) -> Iterator[ast.AST]:
+    """All of them, with each `except` and `case`. It is much faster than a walk through every expression."""
     waiting = [tree]
     while waiting:
         yield (node := waiting.pop())

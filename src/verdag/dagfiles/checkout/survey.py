@@ -17,11 +17,6 @@ from verdag.dagfiles.checkout.source import Import, Source
 
 _TOOLS = re.compile(r"(\w+_)?(scripts?|migrations?)|bin|tools|alembic|docs?|notebooks?|plugins|include")
 _TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests?|conftest)\.py")
-# After these, a library may import differently, so one that was loaded beforehand will not do.
-_SETS_ENVIRONMENT = re.compile(
-    r"environ(\[[^]]*\]\s*=[^=]|\.(update|setdefault))|\b(putenv|load_dotenv)\(|sys\.modules"
-)
-_EXTENDS_PATH = re.compile(r"sys\.path\s*(\.insert|=|\[)")
 
 
 class Survey:
@@ -107,20 +102,21 @@ class Survey:
             if place := modules.place_of(each, source):
                 yield from self._checkout.descend(place, each.parts if each.level else each.parts[1:])[0]
 
-    def libraries(self, code: Code) -> set[str] | None:
-        """The installed modules that importing the file loads. None if they must not be loaded before it."""
-        if not code.file.endswith(".py"):
-            return None
+    def libraries(self, code: Code) -> set[str]:
+        """What importing the file takes from installed packages, each as `module:name`."""
         sources = self._reach(self._root / code.file, at_top=True)
-        imports = [each for source in sources for each in source.imports_at_top if each.top and is_installed(each.top)]
-        text = "\n".join(source.text for source in sources)
-        if _SETS_ENVIRONMENT.search(text):
-            return None
-        tops = {each.top for each in imports} - {"airflow"}
-        if _EXTENDS_PATH.search(text) and tops & self._checkout.by_name.keys():
-            return None
-        wanted = (each for each in imports if each.top not in sys.stdlib_module_names)
+        imports = (each for source in sources for each in source.imports_at_top if each.top)
+        wanted = (each for each in imports if is_installed(each.top) and each.top not in sys.stdlib_module_names)
         return {f"{each.module}:{each.name or ''}" for each in wanted}
+
+    def _expects_dags(self, path: Path) -> bool:
+        if path in self._helpers or path.suffix != ".py":
+            return False
+        is_never_called = "@dag" in self._checkout.source(path).text and self._makes(path) is not Makes.DAGS
+        return (not is_never_called and self._makes(path) is not Makes.NOTHING) or self._only_imports_dags(path)
+
+    def _only_imports_dags(self, path: Path) -> bool:
+        return any(_brings_dags(each) for each in self._checkout.source(path).imports_at_top if each.top != "airflow")
 
     def surroundings(self, code: Code) -> Surroundings:
         path = self._root / code.file
@@ -132,7 +128,7 @@ class Survey:
             modules={name: str(place) for name, place in modules.own().items()},
             missing=frozenset(modules.missing()),
             misspelt=modules.misspelt(),
-            is_helper=path in self._helpers,
+            expects_dags=self._expects_dags(path),
             needs_plugins=any(each.top == "airflow" and "macros" in each.parts for each in imports),
         )
 

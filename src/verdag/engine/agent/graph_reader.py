@@ -60,7 +60,7 @@ class GraphReader:
         return self._survey(codes[0]).dag_files(folder, codes)
 
     async def prepare(self, codes: Sequence[Code]) -> None:
-        uses = Counter(library for code in codes for library in self._survey(code).libraries(code) or ())
+        uses = Counter(library for code in codes for library in self._survey(code).libraries(code))
         libraries = [library for library, files in sorted(uses.items()) if files > 1]
         if self._parent or len(codes) < FILES_WORTH_A_PARENT or not repeatable.FORK_IS_SAFE:
             return
@@ -88,20 +88,22 @@ class GraphReader:
         second = await self._import(code, replace(order, eagerly=True))
         return second if second.specs or not first.problems or _got_further(first, second) else first
 
-    async def _import(self, code: Code, order: wire.ForGraphs) -> CompiledFile:
+    async def _import(self, code: Code, order: wire.ForGraphs, *, preloaded: bool = True) -> CompiledFile:
         load = wire.Load(code, self._settings.import_timeout, compile=True, for_graphs=order)
-        async with self._turn(code) as process:
+        async with self._turn(preloaded=preloaded) as process:
             loaded = await importing.load(process, load, None)
         compiled = loaded.compiled or CompiledFile(file=code.file, problems=(loaded.problem,) if loaded.problem else ())
+        if compiled.must_load_libraries:
+            return await self._import(code, order, preloaded=False)
         return replace(compiled, cpu_seconds=loaded.cpu_seconds)
 
     @asynccontextmanager
-    async def _turn(self, code: Code) -> AsyncIterator[RuntimeProcess]:
+    async def _turn(self, *, preloaded: bool) -> AsyncIterator[RuntimeProcess]:
         """A process, and a core for as long as it works. One that only waits holds up no other file."""
         async with self._room:
             await self._cores.acquire()
             try:
-                process = await self._process_for(code)
+                process = await self._process(preloaded=preloaded)
             except BaseException:
                 self._cores.release()
                 raise
@@ -113,8 +115,8 @@ class GraphReader:
                 working.cancel()
                 process.close()
 
-    async def _process_for(self, code: Code) -> RuntimeProcess:
-        if self._parent and self._survey(code).libraries(code) is not None:
+    async def _process(self, *, preloaded: bool) -> RuntimeProcess:
+        if self._parent and preloaded:
             with suppress(CannotStart):
                 process = await self._parent.fork()
                 process.capture(Tail())

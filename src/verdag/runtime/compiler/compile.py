@@ -63,7 +63,13 @@ def _specs(loaded: LoadedFile) -> list[DagSpec]:
 
 def _validated(spec: DagSpec, source: str) -> DagSpec:
     """Read back as the control plane will read it, so that a wrong value is reported with its place."""
-    return checked(msgspec.json.decode(msgspec.json.encode(spec), type=DagSpec), source)
+    return checked(msgspec.json.decode(msgspec.json.encode(spec, enc_hook=_of_stand_in), type=DagSpec), source)
+
+
+def _of_stand_in(value: object) -> object:
+    if "__verdag_stand_in__" not in getattr(value, "__dict__", ()):
+        raise TypeError(f"Encoding objects of type {type(value).__name__} is unsupported")
+    return int(value) if isinstance(value, int) else str(value)
 
 
 def _to_value(error: msgspec.ValidationError, dag: DAG) -> Objection:

@@ -31,9 +31,12 @@ def import_for_graphs(project: Project, file: str) -> tuple[CompiledFile, Loaded
     compiled = replace(compiled, stand_ins=ledger.stand_ins(), may_need_more_stand_ins=ledger.could_be_eager)
     lost = list(_of_lost_dags(ledger, project, file))
     if not loaded:
-        return replace(compiled, problems=tuple(lost or (_blaming(each, compiled) for each in compiled.problems))), None
+        (problem,) = compiled.problems
+        causes = [each for each in lost if each.file == problem.file] or [_blaming(problem, compiled)]
+        return replace(compiled, problems=tuple(causes)), None
     loaded.problems += lost
-    if ledger.stand_ins() and not (loaded.dags or loaded.problems or loaded.warnings or order.surroundings.is_helper):
+    has_nothing = not (loaded.dags or loaded.problems or loaded.warnings)
+    if has_nothing and compiled.stand_ins and order.surroundings.expects_dags:
         message = f"It defines no DAG here, but it may with what was stood in for: {_names(compiled)}."
         remedy = "Provide that. If this is no DAG file, list it in .airflowignore."
         loaded.problems.append(Problem(construct="stand_in", message=message, remedy=remedy, file=file))
@@ -53,9 +56,10 @@ def _of_lost_dags(ledger: "Ledger", project: Project, file: str) -> Iterator[Pro
 
 def _blaming(problem: Problem, compiled: CompiledFile) -> Problem:
     """The file may be right, and a stand-in wrong."""
-    if not problem.remedy.startswith("Correct the file") or not _names(compiled, only_used=True):
-        return problem
     names = _names(compiled, only_used=True)
+    is_certain = problem.message.startswith(("ImportError", "SyntaxError", "IndentationError"))
+    if is_certain or not names or not problem.remedy.startswith("Correct the file"):
+        return problem
     return replace(problem, remedy=f"If a stand-in is the cause, provide the real thing: {names}. Or correct the file.")
 
 

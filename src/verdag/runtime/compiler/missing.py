@@ -14,6 +14,7 @@ _PROVIDERS = "airflow.providers."
 _FAMILIES = ("apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft")  # as in cncf.kubernetes
 _LOOKUPS = {
     r"Variable (.+) not found": "Set the Variable `{name}`, as AIRFLOW_VAR_{upper} in the environment.",
+    r"section/key \[(.+)\] not found": "Set [{name}] in airflow.cfg, or as AIRFLOW__{upper} in the environment.",
     r"The conn_id `(.+)` isn't defined": "Set the Connection `{name}`, as AIRFLOW_CONN_{upper} in the environment.",
 }
 
@@ -61,7 +62,7 @@ def _for_one(error: BaseException, surroundings: Surroundings | None) -> str | N
     if type(error).__module__.startswith("airflow."):
         for words, remedy in _LOOKUPS.items():
             if found := re.search(words, str(error)):
-                return remedy.format(name=found[1], upper=found[1].upper())
+                return remedy.format(name=found[1], upper=found[1].upper().replace("/", "__"))
     if isinstance(error, AttributeError) and (found := re.fullmatch(r"task decorator '(\w+)' not found", str(error))):
         return f"Install the provider that has `@task.{found[1]}` where Verdag is installed."
     return None
@@ -71,8 +72,9 @@ def how_to_correct(name: str, surroundings: Surroundings | None) -> str:
     """For a module that was not found, and that no package would bring."""
     outer, _, last = name.rpartition(".")
     folders = list(getattr(sys.modules.get(outer), "__path__", ()))
-    near = difflib.get_close_matches(last, [each.name for each in pkgutil.iter_modules(folders)], 1, 0.8)
-    near = near or list(filter(None, [surroundings and surroundings.misspelt.get(name)]))
+    near = difflib.get_close_matches(last, [each.name for each in pkgutil.iter_modules(folders)], 1, 0.7)
+    if surroundings and name in surroundings.misspelt:
+        near = [surroundings.misspelt[name]]
     if name.startswith("airflow.") and not name.startswith(_PROVIDERS) and not near:
         return f"Airflow 3 has no module `{name}`. If the file was written for Airflow 2, update its imports."
     if near:

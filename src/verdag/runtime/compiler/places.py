@@ -19,7 +19,7 @@ class Places:
         self.root = root
         self.file = file
         self._prefixes = tuple(os.path.join(folder, "") for folder in folders)  # noqa: PTH118
-        self._checkout = checkout and os.path.join(checkout, "")  # noqa: PTH118
+        self._checkout = (os.path.join(checkout, ""),) if checkout else ()  # noqa: PTH118
         self._names: dict[str, str | None] = {}
         # Each object is kept, so that no other can get its id.
         self._made: dict[int, tuple[object, CodeType, int]] = {}
@@ -30,7 +30,7 @@ class Places:
         if filename not in self._names:
             inside = next((filename[len(each) :] for each in self._prefixes if filename.startswith(each)), "")
             theirs = inside and "site-packages" not in inside
-            theirs = theirs or (self._checkout and filename.startswith(self._checkout) and is_users(filename))
+            theirs = theirs or (filename.startswith(self._checkout) and is_users(filename))
             self._names[filename] = os.path.relpath(filename, self.root) if theirs else None
         return self._names[filename]
 

@@ -118,6 +118,8 @@ def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str
         return f"{remedy} Or give --stub-missing, which stands in for it." if is_offered else remedy
     if isinstance(error, ModuleNotFoundError) and error.name:
         return missing.how_to_correct(error.name, surroundings)
+    if isinstance(error, ImportError) and (error.name or "").startswith("airflow."):
+        return "This Airflow has no such name. If the file was written for Airflow 2, update its imports."
     return _remedy(error)
 
 

@@ -14,11 +14,20 @@ current_dag = Target(f"{_CONTEXTS}:DagContext.get_current", "The DAG to which a 
 current_group = Target(f"{_CONTEXTS}:TaskGroupContext.get_current", "The group of a stand-in task.").get()
 
 GET_VARIABLE = Target("airflow.sdk:Variable.get", "A missing Variable gets a stand-in.")
+LIST_VARIABLES = Target("airflow.sdk:Variable.keys", "The names of the Variables are not known.")
+SET_VARIABLE = Target("airflow.sdk:Variable.set", "There is nowhere to store a Variable.")
+GET_SETTINGS = [
+    Target(f"{parser}.get{kind}", "A missing setting gets a stand-in.")
+    for parser in ("airflow.configuration:AirflowConfigParser", "airflow.sdk.configuration:AirflowSDKConfigParser")
+    for kind in ("", "int", "float", "boolean")
+]
 GET_CONNECTION = Target("airflow.sdk.execution_time.context:_get_connection", "A missing Connection gets a stand-in.")
 GET_DECORATOR = Target(
     f"{_DEFINITIONS}.decorators:TaskDecoratorCollection.__getattr__", "A missing provider's `@task.x` gets a stand-in."
 )
 NEW_DAG = Target("airflow.sdk:DAG.__init__", "A stand-in for a typed argument gives way to its default.")
+NEW_WATCHER = Target("airflow.sdk:AssetWatcher.__init__", "Its trigger may be a stand-in.")
+NEW_PARAM = Target("airflow.sdk:Param.__init__", "A stand-in meets no schema.")
 CHECKS_OF_MAPPED_ARGUMENTS = [
     Target(f"{module}:validate_mapping_kwargs", "A stand-in operator takes any argument, also when it is mapped.")
     for module in ("airflow.sdk.bases.operator", f"{_DEFINITIONS}.mappedoperator")

@@ -6,8 +6,10 @@ import functools
 import inspect
 import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
+import attrs
 import yaml
 from airflow.sdk import BaseOperator
 
@@ -25,6 +27,8 @@ _KEPT = ("soft_fail", "skip_on_exit_code")
 
 def install() -> None:
     patches.NEW_DAG.wrap(_new_dag)
+    patches.NEW_WATCHER.wrap(_new_watcher)
+    patches.NEW_PARAM.wrap(_new_param)
     patches.change_task_arguments(_for_constructor)
     for target in patches.CHECKS_OF_MAPPED_ARGUMENTS:
         target.wrap(_check_mapped)
@@ -51,7 +55,7 @@ def _as_text(given: Any) -> Any:
 
 def _usable(arguments: dict[str, Any], typed: Callable[[str], bool]) -> dict[str, Any]:
     """Without the stand-ins that are not text, so that Airflow's defaults hold."""
-    usable = {}
+    usable: dict[str, Any] = {}
     for name, given in arguments.items():
         if name == "default_args" and type(given) is dict:
             usable[name] = _usable(given, lambda key: key in _of_tasks())
@@ -84,6 +88,18 @@ def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 def _new_dag(original: Callable[..., None], dag: object, /, *args: Any, **kwargs: Any) -> None:
     original(dag, *map(_as_text, args), **_usable(kwargs, lambda _: True))
+
+
+def _new_watcher(original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
+    is_made_up = any(is_stand_in(each) or hasattr(type(each), MARK) for each in (*args, *kwargs.values()))
+    with attrs.validators.disabled() if is_made_up else nullcontext():
+        original(*args, **kwargs)
+
+
+def _new_param(original: Callable[..., None], param: object, /, *args: Any, **kwargs: Any) -> None:
+    if any(map(_is_made_up, (*args, *kwargs.values()))):
+        args, kwargs = (_as_text(args[0] if args else kwargs.get("default")),), {}
+    original(param, *args, **kwargs)
 
 
 def _for_constructor(initialise: Callable[..., None], kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,9 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from verdag.dagfiles.checkout.makers import DAG_ARGUMENTS, is_factory_name, words_of
 from verdag.dagfiles.checkout.source import dotted
@@ -20,8 +22,19 @@ _MAKE_TASKS = {"task", "sensor", "operator", "transform", "dataframe", "sql"}
 _CALL_THROUGH = re.compile(r"retr|backoff|cache|memo|log|time|trace|valid|typecheck|beartype|deprecat|wraps|limit")
 
 
+class _Zone(ZoneInfo):
+    def localize(self, moment: datetime, **_: object) -> datetime:
+        return moment.replace(tzinfo=self)
+
+
+# `datetime` takes nothing but a real time zone.
+_OF_PYTZ = {"pytz.timezone": _Zone, "pytz.utc": _Zone("UTC"), "pytz.UTC": _Zone("UTC")}
+
+
 def member(name: str, origin: Origin) -> Any:
     last = name.rpartition(".")[2]
+    if name in _OF_PYTZ:
+        return _OF_PYTZ[name]
     if operators.is_operator_name(name):
         return operators.operator_class(name, origin)
     if _EXCEPTION.fullmatch(name) or last in _names_caught():
@@ -44,7 +57,7 @@ def _names_caught() -> set[str]:
 
 @functools.cache
 def _names_caught_in(filename: str) -> set[str]:
-    caught = [node.type for node in usage.nodes_of(filename) if isinstance(node, ast.ExceptHandler)]
+    caught = [node.type for node in usage.statements_of(filename) if isinstance(node, ast.ExceptHandler)]
     return {dotted(each).rpartition(".")[2] for kinds in caught if kinds for each in getattr(kinds, "elts", [kinds])}
 
 
@@ -94,7 +107,7 @@ def _is_decorator_call() -> bool:
 
 @functools.cache
 def _decorator_lines(filename: str) -> set[int]:
-    return {each.lineno for node in usage.nodes_of(filename) for each in getattr(node, "decorator_list", ())}
+    return {each.lineno for node in usage.statements_of(filename) for each in getattr(node, "decorator_list", ())}
 
 
 def _decorated(decorator: Anything, function: Any) -> Any:

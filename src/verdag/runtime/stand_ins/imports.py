@@ -8,6 +8,7 @@ import builtins
 import importlib
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -52,6 +53,8 @@ def _imported(
 ) -> Any:
     top = name.partition(".")[0]
     try:
+        if top in surroundings.missing and Path(frame.f_code.co_filename).stem == top:
+            raise ModuleNotFoundError(f"No module named {top!r}", name=top)  # `slack.py` wraps the package `slack`
         module = load()
     except ModuleNotFoundError as error:
         absent = error.name or ""
@@ -63,7 +66,7 @@ def _imported(
     else:
         wanted = [f"{name}.{each}" for each in names or () if each != "*" and not hasattr(module, each)]
         # A plain folder such as `docker` is imported without complaint.
-        candidates = [top] if top in surroundings.missing and not getattr(module, "__file__", None) else wanted
+        candidates = [top] if top in surroundings.missing and _is_plain_folder(top, surroundings.top) else wanted
         if not (absent := next((each for each in candidates if is_missing_package(each, surroundings)), "")):
             return module
     origin = ledger.note(Origin("package", package_of(absent, name)), _names_bound(frame))
@@ -73,8 +76,14 @@ def _imported(
     return stand_in
 
 
-def _nodes(frame: FrameType) -> list[ast.AST]:
-    return usage.nodes_of(frame.f_code.co_filename)
+def _is_plain_folder(name: str, checkout: str) -> bool:
+    module = sys.modules.get(name)
+    folders = getattr(module, "__path__", ())
+    return not getattr(module, "__file__", None) and any(Path(each).is_relative_to(checkout) for each in folders)
+
+
+def _statements(frame: FrameType) -> list[ast.AST]:
+    return usage.statements_of(frame.f_code.co_filename)
 
 
 def _is_at(node: ast.AST, frame: FrameType) -> bool:
@@ -82,7 +91,7 @@ def _is_at(node: ast.AST, frame: FrameType) -> bool:
 
 
 def _tries_around(frame: FrameType) -> list[ast.Try]:
-    tries = (node for node in _nodes(frame) if isinstance(node, ast.Try))
+    tries = (node for node in _statements(frame) if isinstance(node, ast.Try))
     return [node for node in tries if any(_is_at(statement, frame) for statement in node.body)]
 
 
@@ -94,7 +103,7 @@ def _has_fallback(frame: FrameType) -> bool:
 
 def _names_bound(frame: FrameType) -> set[str] | None:
     """None if the import does more than bind them: its success may decide what runs next."""
-    here = [node for node in _nodes(frame) if _is_at(node, frame)]
+    here = [node for node in _statements(frame) if _is_at(node, frame)]
     names = {name for node in here for name, _ in imports_of(node)}
     is_guarded = any(isinstance(node, ast.Try | ast.With) for node in here) or frame.f_code.co_name != "<module>"
     return None if is_guarded or "*" in names or _is_guarded_further_out(frame) else names
@@ -111,5 +120,5 @@ def _is_guarded_further_out(frame: FrameType) -> bool:
 
 def _names_undefined(frame: FrameType) -> list[str]:
     """What `from package import *` must have brought."""
-    read = {node.id for node in _nodes(frame) if isinstance(node, ast.Name)}
+    read = {node.id for node in usage.nodes_of(frame.f_code.co_filename) if isinstance(node, ast.Name)}
     return sorted(name for name in read - frame.f_globals.keys() - vars(builtins).keys() if not name.startswith("_"))

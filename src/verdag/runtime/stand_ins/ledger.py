@@ -87,7 +87,11 @@ def caller() -> FrameType | None:
 def is_for_user() -> bool:
     """Whether the user's code is calling, directly or through Python's own library."""
     for frame in frames():
-        name = frame.f_code.co_filename
-        if name.startswith("<frozen importlib") or is_in_packages(name) or not name.startswith(_PYTHONS):
+        if (name := frame.f_code.co_filename).startswith("<frozen importlib") or not is_pythons(name):
             return is_users(name)
     return False
+
+
+@functools.cache
+def is_pythons(filename: str) -> bool:
+    return filename.startswith(_PYTHONS) and not is_in_packages(filename)

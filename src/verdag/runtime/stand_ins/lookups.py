@@ -1,4 +1,4 @@
-"""Stands in for the Variables, Connections and environment variables that are not set."""
+"""Stands in for the Variables, Connections, settings and environment variables that are not set."""
 
 import os
 from collections.abc import Callable
@@ -29,6 +29,10 @@ def install() -> None:
         return stand_in if default is _NO_DEFAULT or (_is_empty(default) and ledger.insists()) else default
 
     patches.GET_VARIABLE.set(staticmethod(get))
+    patches.LIST_VARIABLES.set(staticmethod(lambda prefix="": _stand_in("Variable", f"{prefix}*", may_raise=False)))
+    patches.SET_VARIABLE.set(staticmethod(lambda *_, **__: None))
+    for target in patches.GET_SETTINGS:
+        target.wrap(_get_setting)
     patches.GET_CONNECTION.wrap(_get_connection)
     around(type(os.environ), "__getitem__", _demand_from_environment)
     around(type(os.environ), "get", _ask_environment)
@@ -49,6 +53,15 @@ def _get_connection(original: Callable[[str], Any], conn_id: str) -> Any:
         return original(conn_id)
     except AirflowNotFoundException:
         return _stand_in("Connection", conn_id, may_raise=True)
+
+
+def _get_setting(original: Callable[..., Any], parser: object, /, section: str, key: str, *args: Any, **kw: Any) -> Any:
+    try:
+        return original(parser, section, key, *args, **kw)
+    except Exception as error:  # the SDK and Airflow's core each have a class for it
+        if "not found in config" not in str(error) or not caller():
+            raise
+    return _stand_in("setting", f"{section}.{key}", may_raise=True)
 
 
 def _demand_from_environment(original: Callable[..., str], environment: object, name: str) -> Any:

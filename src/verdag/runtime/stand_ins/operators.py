@@ -40,6 +40,9 @@ class _Meta(BaseOperatorMeta):
         return type.__call__(_as_branch(cls) if is_branch else cls, *args, **kwargs)
 
 
+_new_class: Callable[..., Any] = _Meta
+
+
 class StandInOperator(BaseOperator, metaclass=_Meta):
     """It keeps the arguments of every operator, and takes any other."""
 
@@ -50,8 +53,7 @@ class StandInOperator(BaseOperator, metaclass=_Meta):
         defaults = kwargs.get("default_args") or {}
         inherited = {name: defaults[name] for name in _ABOUT_SKIPPING if name in defaults}
         others = inherited | {name: kwargs.pop(name) for name in list(kwargs) if _is_its_own(name)}
-        is_sensor = isinstance(self, BaseSensorOperator)
-        super().__init__(**kwargs, **({"soft_fail": bool(others.get("soft_fail"))} if is_sensor else {}))
+        super().__init__(**kwargs)
         for name, given in others.items():
             if not hasattr(BaseOperator, name) and not hasattr(inspect.getattr_static(self, name, None), "__get__"):
                 setattr(self, name, given)
@@ -104,7 +106,7 @@ def _bases_for(name: str) -> tuple[type, ...]:
 
 @functools.cache
 def operator_class(name: str, origin: Origin) -> Any:
-    return _Meta(name.rpartition(".")[2], _bases_for(name), _attributes(name, origin))
+    return _new_class(name.rpartition(".")[2], _bases_for(name), _attributes(name, origin))
 
 
 @functools.cache
@@ -115,7 +117,7 @@ def _as_branch(operator: Any) -> Any:
 @functools.cache
 def task_decorator(name: str, origin: Origin) -> Callable[..., Any]:
     attributes = _attributes(name, origin) | {"custom_operator_name": f"@{name}"}
-    operator = _Meta(name.rpartition(".")[2], (DecoratedOperator, *_bases_for(name)), attributes)
+    operator = _new_class(name.rpartition(".")[2], (DecoratedOperator, *_bases_for(name)), attributes)
     return functools.partial(task_decorator_factory, decorated_operator_class=operator)
 
 
@@ -156,7 +158,7 @@ def group_class(name: str, origin: Origin) -> Any:
 def base_class(name: str, origin: Origin) -> type:
     """For a class whose name does not say that it is an operator. A `task_id` for a subclass says so."""
 
-    def new(cls: type, /, *_: Any, **kwargs: Any) -> Any:
+    def new(cls: Any, /, *_: Any, **kwargs: Any) -> Any:
         if is_factory_name(name):
             ledger.lose(name)
         if "task_id" in kwargs and not issubclass(cls, BaseOperator):
@@ -169,6 +171,8 @@ def base_class(name: str, origin: Origin) -> type:
         else:
             vars(self).update(kwargs)
 
+    # As a mixin before a real operator, this is the outermost constructor, and the SDK looks at what it wraps.
+    vars(initialise)["__wrapped__"] = inspect.unwrap(BaseOperator.__init__)
     if is_group_name(name, {}):
         return group_class(name, origin)  # type: ignore[no-any-return]
     methods = {"__new__": new, "__init__": initialise, "__getattr__": _for_user}
@@ -184,7 +188,7 @@ def _as_operator(theirs: Any, operator: type) -> Any:
             kwargs = {name: given for name, given in kwargs.items() if name in taken}
         theirs.__init__(self, **kwargs)
 
-    return _Meta(theirs.__name__, (theirs, operator), {"__init__": initialise, "__module__": theirs.__module__})
+    return _new_class(theirs.__name__, (theirs, operator), {"__init__": initialise, "__module__": theirs.__module__})
 
 
 def install() -> None:

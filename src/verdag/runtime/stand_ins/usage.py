@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType, FrameType
 
-from verdag.dagfiles.checkout.source import evaluated, imports_of, parse
+from verdag.dagfiles.checkout.source import evaluated, imports_of, parse, statements
 from verdag.runtime.stand_ins.ledger import frames, is_users, ledger
 
 _READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "f_globals"}
@@ -28,6 +28,11 @@ def tree_of(filename: str) -> ast.Module | None:
 @functools.cache
 def nodes_of(filename: str) -> list[ast.AST]:
     return list(ast.walk(tree)) if (tree := tree_of(filename)) else []
+
+
+@functools.cache
+def statements_of(filename: str) -> list[ast.AST]:
+    return list(statements(tree)) if (tree := tree_of(filename)) else []
 
 
 @contextmanager
@@ -111,12 +116,18 @@ def _is_in_try(code: CodeType, offset: int) -> bool:
 
 
 @functools.cache
+def is_in_while(filename: str, line: int) -> bool:
+    loops = (node for node in statements_of(filename) if isinstance(node, ast.While))
+    return any(loop.lineno <= line <= (loop.end_lineno or 0) for loop in loops)
+
+
+@functools.cache
 def _instructions(code: CodeType) -> list[dis.Instruction]:
     return [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
 
 
 def instruction_at(frame: FrameType) -> dis.Instruction:
-    return next(each for each in reversed(_instructions(frame.f_code)) if each.offset <= frame.f_lasti)
+    return [each for each in _instructions(frame.f_code) if each.offset <= frame.f_lasti][-1]
 
 
 def instruction_after(frame: FrameType) -> dis.Instruction | None:

@@ -1,15 +1,17 @@
 """The objects that stand in. Whatever is done to one gives another, so that the import reaches its tasks."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from verdag.runtime.stand_ins import guesses, usage
-from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, frames, ledger
+from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, frames, is_pythons, ledger
 
 _AS_A_TASK = frozenset(
     {"set_upstream", "set_downstream", "update_relative", "roots", "leaves", "as_setup", "as_teardown"}
 )
 _ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor matmul"
+_rounds: Counter[object] = Counter()
 
 
 class Anything:
@@ -65,6 +67,14 @@ class Anything:
             count = doing.argval if doing.opname == "UNPACK_SEQUENCE" else sum(divmod(doing.argval, 256))
         return iter([self._part(f"item{index or ''}") for index in range(count)])
 
+    def __bool__(self) -> bool:
+        """True, except from the second round of a `while`, which would otherwise ask for a next page for ever."""
+        frame = caller()
+        if not (frame and usage.is_in_while(frame.f_code.co_filename, frame.f_lineno)):
+            return True
+        _rounds[frame.f_code, frame.f_lasti] += 1
+        return _rounds[frame.f_code, frame.f_lasti] == 1
+
     def keys(self) -> Any:
         is_spread = usage.instruction_at(next(frames())).opname in ("DICT_MERGE", "DICT_UPDATE", "CALL_FUNCTION_EX")
         return [] if is_spread else [self._part("key")]
@@ -104,13 +114,13 @@ def _give(owner: type, names: str, answer: Callable[..., Any]) -> None:
 
 _give(Anything, "len int index round", lambda *_: 1)
 _give(Anything, "float", lambda _: 1.0)
-_give(Anything, "bool contains", lambda *_: True)
+_give(Anything, "contains", lambda *_: True)
 _give(Anything, "exit instancecheck subclasscheck", lambda *_: False)
 _give(Anything, "setitem delitem", lambda *_: None)
 _give(Anything, "enter copy deepcopy neg pos abs invert", lambda self, *_: self)
 
 
-class Number(Anything, int):  # type: ignore[misc]
+class Number(Anything, int):
     """For what goes into a `timedelta`."""
 
 
@@ -134,16 +144,16 @@ class Name(Anything):
     __repr__ = __fspath__ = __str__
 
 
-class Value(Anything, str):  # type: ignore[misc]
+class Value(Anything, str):
     """Text, as that is what most libraries would check for. It also acts as a number, a list and a dictionary."""
 
     __slots__ = ()
 
     def __str__(self) -> str:
-        return self
+        return self if caller() else str.__str__(self)
 
     def __format__(self, specification: str) -> str:
-        return self if not specification else str.__str__(self)
+        return str(self)
 
     def __getitem__(self, key: object) -> Any:
         return self if isinstance(key, slice) else super().__getitem__(key)
@@ -153,11 +163,6 @@ class Value(Anything, str):  # type: ignore[misc]
 
     def __radd__(self, other: Any) -> Any:
         return _sum(self, other, lambda mine: other + mine)
-
-    def split(self, *_: Any, **__: Any) -> Any:  # the code may expect any number of parts
-        return self
-
-    rsplit = splitlines = split
 
 
 def value(name: str, origin: Origin) -> Any:
@@ -184,7 +189,21 @@ def _text_method(name: str) -> Callable[..., Any]:
             result = getattr(str, name)(self, *args, **kwargs)
         except (TypeError, ValueError):
             return self._part(name)
+        if not caller():
+            return result
+        if "split" in name:  # the code may expect any number of parts
+            return self
         return _like(self, result) if type(result) is str else result
+
+    return method
+
+
+def _text_for_python(name: str) -> Callable[..., Any]:
+    """Python's own library takes a value for the text that it is, as `re` and `urllib` must."""
+    ours = getattr(Value, name)
+
+    def method(self: Value, /, *args: Any) -> Any:
+        return (getattr(str, name) if is_pythons(next(frames()).f_code.co_filename) else ours)(self, *args)
 
     return method
 
@@ -197,8 +216,11 @@ def _with_other(self: Anything, other: Any, *_: object) -> Any:
 for _name in dir(str):
     if not _name.startswith("_") and _name not in vars(Value) and _name != "maketrans":
         setattr(Value, _name, _text_method(_name))
+for _name in ("__len__", "__iter__", "__getitem__", "__contains__"):
+    setattr(Value, _name, _text_for_python(_name))
 for _class in (Name, Value):
     _operators = [each for each in _ARITHMETIC.split() if f"__{each}__" not in vars(_class)]
     _give(_class, " ".join([*_operators, *(f"r{each}" for each in _operators if each != "mod")]), _with_other)
     _give(_class, "lt le gt ge", lambda *_: False)
-Name.__add__, Name.__radd__ = Value.__add__, Value.__radd__  # type: ignore[attr-defined]
+_give(Name, "add", Value.__add__)
+_give(Name, "radd", Value.__radd__)

@@ -1,0 +1,177 @@
+"""Reading a team's checkout for its graphs: what is read, and the remedy for what is not."""
+
+import json
+
+import pytest
+
+from tests.dagfiles.checkouts import dag_files, dag_of, edges_of, problem_of, read, write
+from verdag.core.model.errors import VerdagError
+from verdag.core.model.spec import Branch, Skipper
+
+ONLY_THE_ENGINE_REFUSES = {
+    "as_user": "with DAG(ID): BaseOperator(task_id='t', run_as_user='etl')",
+    "approval": """
+        from airflow.providers.standard.operators.hitl import ApprovalOperator, HITLBranchOperator
+        with DAG(ID):
+            ApprovalOperator(task_id="t", subject="?") >> HITLBranchOperator(task_id="u", subject="?", options=["a"])
+    """,
+    "deadline": """
+        from datetime import timedelta
+        from airflow.sdk import AsyncCallback, DeadlineAlert, DeadlineReference
+        alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback("a.b"))
+        with DAG(ID, deadline=alert): BaseOperator(task_id="t")
+    """,
+    "timetable": """
+        from airflow.timetables.base import Timetable
+        class Workdays(Timetable): ...
+        with DAG(ID, schedule=Workdays()): BaseOperator(task_id="t")
+    """,
+    "partitions": """
+        from airflow.sdk import CronPartitionTimetable
+        with DAG(ID, schedule=CronPartitionTimetable("0 0 * * *", timezone="UTC")): BaseOperator(task_id="t")
+    """,
+    "partitioned_assets": """
+        from airflow.sdk import PartitionedAssetTimetable
+        with DAG(ID, schedule=PartitionedAssetTimetable(assets=Asset("a"))): BaseOperator(task_id="t")
+    """,
+    "watchers": """
+        from airflow.sdk import AssetWatcher
+        from airflow.providers.standard.triggers.file import FileDeleteTrigger
+        asset = Asset("a", watchers=[AssetWatcher(name="w", trigger=FileDeleteTrigger(filepath="x"))])
+        with DAG(ID, schedule=[asset]): BaseOperator(task_id="t")
+    """,
+    "weight": """
+        from airflow.task.priority_strategy import PriorityWeightStrategy
+        class Mine(PriorityWeightStrategy):
+            def get_weight(self, ti): return 1
+        with DAG(ID): BaseOperator(task_id="t", weight_rule=Mine())
+    """,
+    "stub": "@task.stub\ndef t(): ...\nwith DAG(ID): t()",
+}
+MISSING = {
+    "variable": ("Variable.get('team_email')", "AIRFLOW_VAR_TEAM_EMAIL"),
+    "old_variable": ("from airflow.models import Variable\nVariable.get('region')", "AIRFLOW_VAR_REGION"),
+    "connection": ("BaseHook.get_connection('warehouse')", "AIRFLOW_CONN_WAREHOUSE"),
+    "environment": ("import os\nos.environ['BUCKET']", "Set the environment variable BUCKET."),
+    "setting": ("from airflow.configuration import conf\nconf.get('team', 'size')", "AIRFLOW__TEAM__SIZE"),
+    "package": ("import acme.sub", "the package that has `acme`"),
+    "provider": ("from airflow.providers.apache.spark.hooks import X", "apache-airflow-providers-apache-spark "),
+    "decorator": ("@task.docker\ndef f(): ...", "the provider that has `@task.docker`"),
+}
+OTHERS = {
+    "cycle": "with DAG(ID):\n a = BaseOperator(task_id='a')\n a >> BaseOperator(task_id='b') >> a",
+    "by_repository": "from team_repo.lib.build import make\nwith DAG(ID): make()",
+    "by_src": "from warehouse import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
+    "first_victim": "import broken\ndag = DAG(ID)",
+    "second_victim": "import broken\ndag = DAG(ID)",
+    "typo": "from team_repo.lib.build import make\nimport team_repo.lib.biuld\ndag = DAG(ID)",
+    # These share a library, which is loaded once, and each must see it as if it were alone.
+    "plain_user": "import library\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
+    "changing_user": "import library\nlibrary.NAME = 'changed'\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
+    "setting_user": """
+        import os
+        os.environ["NAME"] = "set"
+        import library
+        with DAG(ID): BaseOperator(task_id=library.NAME)
+    """,
+    "shadowing_user": """
+        import pathlib, sys
+        sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "vendored"))
+        import library
+        with DAG(ID): BaseOperator(task_id=library.NAME)
+    """,
+}
+FILES = {
+    "lib/build.py": "from airflow.sdk import BaseOperator\ndef make(): BaseOperator(task_id='made')",
+    "src/warehouse/__init__.py": "NAME = 'from_src'",
+    "dags/broken.py": "1 / 0",
+    "vendored/library.py": "NAME = 'vendored'",
+    "plugins/script.py": "open(__file__ + '.ran', 'w')",
+    "scripts/backfill.py": "# Clears an airflow dag.\nopen(__file__ + '.ran', 'w')",
+    "tests/test_dags.py": "from airflow.sdk import DAG\ndag = DAG('by_src')",
+}
+LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
+
+
+@pytest.fixture(scope="module")
+def top(tmp_path_factory):
+    cases = ONLY_THE_ENGINE_REFUSES | OTHERS | {name: source for name, (source, _) in MISSING.items()}
+    return write(tmp_path_factory.mktemp("reading") / "another-name", dag_files(cases) | FILES)
+
+
+@pytest.fixture(scope="module")
+def found(top):
+    installed = write(top.parent / "site-packages", {"library.py": LIBRARY})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(installed)
+        return read(top, stub_missing=False, PYTHONPATH=str(installed), AIRFLOW__CORE__DEFAULT_IMPERSONATION="etl")
+
+
+@pytest.mark.parametrize("name", ONLY_THE_ENGINE_REFUSES)
+def test_what_only_the_engine_cannot_run_is_read(found, name):
+    assert "t" in edges_of(found, name)
+
+
+def test_a_persons_answer_can_skip_tasks(found):
+    assert [task.branch for task in dag_of(found, "approval").spec.tasks] == [Skipper(), Branch()]
+
+
+def test_what_has_no_graph_is_still_a_problem(found):
+    assert problem_of(found, "cycle").construct == "cycle"
+
+
+@pytest.mark.parametrize("name", MISSING)
+def test_the_remedy_names_what_is_missing_and_the_flag(found, name):
+    remedy = problem_of(found, name).remedy
+    assert MISSING[name][1] in remedy and "--stub-missing" in remedy
+
+
+def test_the_projects_own_modules_are_found(found):
+    assert edges_of(found, "by_src") == {"from_src": ""}
+    assert dag_of(found, "by_repository").spec.about_task("made").file == "lib/build.py"
+    assert problem_of(found, "typo").remedy == "Correct the import: did you mean `team_repo.lib.build`?"
+
+
+def test_each_file_that_a_helper_breaks_is_named(found):
+    assert {problem_of(found, name).place for name in ("first_victim", "second_victim")} == {"dags/broken.py:1"}
+    with pytest.raises(VerdagError, match=r"dags/\w+\.py"):
+        found.one("absent")
+
+
+def test_only_dag_files_are_imported(found, top):
+    assert found.files == len(ONLY_THE_ENGINE_REFUSES | MISSING | OTHERS)
+    assert found.read == len(found.dags) == found.files - len(MISSING) - 4
+    assert found.passed_over == ("scripts/backfill.py", "tests/test_dags.py")
+    assert not list(top.rglob("*.ran"))
+
+
+def test_a_shared_library_is_loaded_once_and_changes_no_result(found, top):
+    names = [next(iter(edges_of(found, f"{kind}_user"))) for kind in ("plain", "changing", "setting", "shadowing")]
+    assert names == ["installed", "changed", "set", "vendored"]
+    assert (top.parent / "site-packages" / "library.py.loads").read_text() == "xx"  # again for `setting_user`
+
+
+@pytest.mark.slow
+def test_simulate_and_contract_init_say_that_they_rest_on_stand_ins(tmp_path, cli):
+    source = "with DAG(ID): BaseOperator(task_id='t', run_as_user=Variable.get('user'))"
+    file = write(tmp_path / "repo", dag_files({"one": source})) / "dags" / "one.py"
+    simulated, drafted = (cli(*command, file, "--stub-missing") for command in (["simulate"], ["contract", "init"]))
+    assert (simulated.returncode, json.loads(drafted.stdout)["required_success"]) == (0, ["t"])
+    assert all("rests on stand-ins" in each.stderr and "`user`" in each.stderr for each in (simulated, drafted))
+    refused = cli("compile", file)
+    assert "AIRFLOW_VAR_USER" in refused.stderr and "--stub-missing" not in refused.stderr
+
+
+@pytest.mark.slow
+def test_imports_that_wait_do_not_hold_up_each_other(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    waiting = f"""
+        import pathlib, time
+        folder = pathlib.Path({str(tmp_path)!r})
+        (folder / f"{{pathlib.Path(__file__).stem}}.began").touch()
+        while len(list(folder.glob("*.began"))) < 5:
+            time.sleep(1)
+        dag = DAG(ID)
+    """
+    top = write(tmp_path / "repo", dag_files({f"waits_{number}": waiting for number in range(5)}))
+    assert read(top, stub_missing=False).read == 5
