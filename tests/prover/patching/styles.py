@@ -498,6 +498,15 @@ REFUSED = {
     "rule_set_later": Case(
         RULE, 'with DAG(ID):\n  EmptyOperator(task_id="join").trigger_rule = "all_success"', "after the task is made"
     ),
+    "rule_set_by_a_helper": Case(
+        RULE, 'import rules\nwith DAG(ID):\n  rules.reset(EmptyOperator(task_id="join"))', "after the task is made"
+    ),
+    "rule_that_a_class_drops": Case(
+        RULE,
+        "class Own(EmptyOperator):\n  def __init__(self, task_id, **_):\n    super().__init__(task_id=task_id)\n"
+        'with DAG(ID):\n  Own(task_id="join")',
+        "pass a rule on",
+    ),
     "rule_in_options": Case(RULE, 'with DAG(ID):\n  EmptyOperator(task_id="join", **{})', "a dictionary"),
     "fail_fast_in_options": Case((NoFailFast(),), 'with DAG(ID, **{"fail_fast": True}):\n  step("a")', "own arguments"),
 }

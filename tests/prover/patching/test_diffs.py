@@ -39,6 +39,7 @@ def project(tmp_path_factory):
     root = tmp_path_factory.mktemp("styles") / "my dags"
     root.mkdir()
     (root / "helpers.py").write_text(HELPERS)
+    (root / "rules.py").write_text("def reset(task):\n    task.trigger_rule = 'all_success'\n")
     (root / "borrower.py").write_text("def later():\n    from rule_in_an_imported_helper import lent\n")
     for name, (case, save) in FILES.items():
         (root / f"{name}.py").write_bytes(content(name))

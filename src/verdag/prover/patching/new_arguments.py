@@ -22,7 +22,11 @@ def with_rule(syntax: Syntax, style: Style, spec: DagSpec, file: str, edit: NewR
     if not (made := call_of(syntax, spec, file, edit.task_id)):
         raise CannotPatch(f"no call in this file is shown to make `{edit.task_id}` and no other task")
     given = next(filter(None, (keyword(each, "trigger_rule") for each in made.options)), None)
-    if syntax.assigns_attribute("trigger_rule") or not _explains_its_rule(given, spec, edit.task_id):
+    rule = next(task.trigger_rule for task in spec.tasks if task.task_id == edit.task_id)
+    is_airflows = made.is_decorated or (spec.about_task(edit.task_id).classpath or "").startswith("airflow.")
+    if not (is_airflows or (given and rule != TriggerRule.ALL_SUCCESS)):
+        raise CannotPatch(f"the class of `{edit.task_id}` is not shown to pass a rule on to Airflow")
+    if syntax.assigns_attribute("trigger_rule") or not _explains(given, rule, spec):
         raise CannotPatch(f"the rule of `{edit.task_id}` may be set after the task is made")
     function = syntax.function(callee(made.call)) if made.is_decorated else None
     for target in made.options:
@@ -36,9 +40,8 @@ def with_rule(syntax: Syntax, style: Style, spec: DagSpec, file: str, edit: NewR
     return Override(callee(made.call), "trigger_rule", style.rule(edit.rule, made.call))
 
 
-def _explains_its_rule(given: ast.expr | None, spec: DagSpec, task_id: str) -> bool:
+def _explains(given: ast.expr | None, rule: TriggerRule, spec: DagSpec) -> bool:
     """If the task has another rule than its call gives it, then something else would overrule the edit too."""
-    rule = next(task.trigger_rule for task in spec.tasks if task.task_id == task_id)
     match given:
         case None:
             return rule in (TriggerRule.ALL_SUCCESS, spec.about.default_args.get("trigger_rule"))

@@ -1,6 +1,5 @@
 """Writes edits into the source of a DAG file."""
 
-import functools
 import tokenize
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,9 +9,10 @@ from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import new_arguments
 from verdag.prover.patching.dag_block import definition_of, holds
+from verdag.prover.patching.neighbours import Neighbours
 from verdag.prover.patching.new_leaves import Leaves
 from verdag.prover.patching.plan import Change
-from verdag.prover.patching.source_file import CannotPatch, is_used_elsewhere
+from verdag.prover.patching.source_file import CannotPatch
 from verdag.prover.patching.style import Style
 from verdag.prover.patching.syntax import Syntax
 from verdag.prover.patching.task_calls import call_of, variable_of
@@ -23,7 +23,7 @@ def rewritten(
 ) -> bytes:
     """`source` is what `spec` was compiled from, and `file` its name in the spec. Raises `CannotPatch`."""
     _check_setups(spec, edits)
-    syntax = _syntax(source, folder, file)
+    syntax = Syntax(source, Neighbours(folder, file))
     try:
         style = Style(syntax, source)
     except (tokenize.TokenError, SyntaxError):
@@ -45,7 +45,7 @@ def rewritten(
 
 def dag_in_its_block(source: bytes, folder: Path, file: str, spec: DagSpec) -> str | None:
     """An expression for the DAG at the end of its `with` block or `@dag` function."""
-    syntax = _syntax(source, folder, file)
+    syntax = Syntax(source, Neighbours(folder, file))
     definition = definition_of(syntax, spec, file)
     last = definition.block.body[-1] if definition.block else syntax.tree.body[-1]
     if definition.variable and holds(syntax, definition.variable, last):
@@ -62,7 +62,3 @@ def _check_setups(spec: DagSpec, edits: Sequence[Edit]) -> None:
     parents.update(parent for task in spec.tasks if task.task_id in ruled for parent in task.depends_on)
     if setups := [task.task_id for task in spec.tasks if task.role == "setup" and task.task_id in parents]:
         raise CannotPatch(f"Airflow allows only the rule all_success directly below the setup `{setups[0]}`")
-
-
-def _syntax(source: bytes, folder: Path, file: str) -> Syntax:
-    return Syntax(source, functools.cache(functools.partial(is_used_elsewhere, folder, file)))

@@ -1,10 +1,8 @@
 """The user's file as bytes: reading what was compiled, showing a change to it, and replacing it."""
 
-import contextlib
 import difflib
 import io
 import os
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -27,20 +25,6 @@ def read_compiled(path: Path, spec: DagSpec) -> bytes:
     if source_hash(source) != spec.about.source_sha256:
         raise CannotPatch(f"{path} has changed since it was proved")
     return source
-
-
-def is_used_elsewhere(folder: Path, file: str, function: str) -> bool:
-    """Whether another module in the folder names both this file and this function of it, and so may import it."""
-    own = folder / file
-    words = [re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(os.fsencode(each))) for each in (own.stem, function)]
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [each for each in folders if not each.startswith(".") and each != "site-packages"]
-        for path in (Path(parent, name) for name in names if name.endswith(".py")):
-            with contextlib.suppress(OSError):
-                text = path.read_bytes() if path.is_file() and not path.samefile(own) else b""
-                if all(word.search(text) for word in words):
-                    return True
-    return False
 
 
 def unified_diff(path: Path, before: bytes, after: bytes) -> str | None:

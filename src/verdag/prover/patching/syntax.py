@@ -3,8 +3,9 @@
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from verdag.prover.patching.neighbours import Neighbours
 from verdag.prover.patching.source_file import CannotPatch
 
 Position = tuple[int, int]  # a line, and a column in bytes
@@ -16,13 +17,13 @@ _CHAINED = "override", "partial", "expand", "expand_kwargs"
 
 
 class Syntax:
-    def __init__(self, source: bytes, is_used_elsewhere: Callable[[str], bool]) -> None:
+    def __init__(self, source: bytes, neighbours: Neighbours) -> None:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(source)
         except (SyntaxError, ValueError, RecursionError):
             raise CannotPatch("its file cannot be parsed") from None
-        self._is_used_elsewhere = is_used_elsewhere
+        self._neighbours = neighbours
         self.nodes = list(ast.walk(self.tree))
         self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self.bindings: dict[str, list[ast.AST]] = defaultdict(list)  # in any scope
@@ -64,8 +65,10 @@ class Syntax:
         return not (self.bindings.get(name) or self.uses.get(name))
 
     def assigns_attribute(self, name: str) -> bool:
-        attributes = (node for node in self.nodes if isinstance(node, ast.Attribute))
-        return any(node.attr == name and isinstance(node.ctx, ast.Store) for node in attributes)
+        """Whether this file does, or a module of the project that it imports."""
+        stores = (node for node in self.nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+        modules = {part for node in self.nodes for part in self.origin(node).split(".")}
+        return any(node.attr == name for node in stores) or self._neighbours.may_assign(name, modules)
 
     def definitions(self, use: ast.Name) -> list[ast.AST]:
         """What may have bound this name, in the nearest scope that binds it."""
@@ -131,7 +134,7 @@ class Syntax:
         uses = [use for use in uses if not any(map(is_main_guard, self.ancestors(use)))]
         # Another file that called a `@dag` function would only repeat this DAG's id.
         can_be_imported = self.scope(function) is self.tree and "dag" not in self.decorators(function)
-        if len(uses) != 1 or (can_be_imported and self._is_used_elsewhere(function.name)):
+        if len(uses) != 1 or (can_be_imported and self._neighbours.may_import(function.name)):
             return None
         calls = [each for each in self.ancestors(uses[0]) if isinstance(each, ast.Call) and callee(each) is uses[0]]
         return calls[-1] if calls and method(calls[-1]) not in ("override", "partial") else None
