@@ -91,3 +91,9 @@ def test_separate_cleanups_share_one_verdict_leaf():
 def test_an_alert_that_never_runs_is_not_made_to_run_on_success():
     [cause] = prove(dag(task("start", type="empty"), task("alert", "start", rule="one_failed"))).causes
     assert not cause.repairs and "Check its edges" in cause.advice
+
+
+def test_no_repair_puts_another_rule_directly_below_a_setup():
+    guard = task("guard", branch=ShortCircuit())
+    [cause] = prove(dag(guard, task("open", role="setup"), task("end", "guard", "open", type="empty"))).causes
+    assert not cause.repairs and "A contract catches it" in cause.advice

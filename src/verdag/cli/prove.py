@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 from rich.text import Text
 
 from verdag.cli.common import (
@@ -111,6 +112,8 @@ def _proved(request: Request, fix_from: Severity | None) -> tuple[Proofs, list[F
         proofs = prove_path(request, reader, show)
         for _ in range(_FIX_ROUNDS if fix_from else 0):
             tried = fix(proofs.proved, reader, lambda _, cause: cause.fails(fix_from or Severity.NOTE))
+            edited = {each.file for each in tried if each.applied}  # an earlier note on these has stale hashes
+            applied = [replace(each, note=None) if each.file in edited else each for each in applied]
             applied += [each for each in tried if each.applied]
             refused = [each for each in tried if not each.applied]
             if len(refused) == len(tried):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec, TaskSpec, TriggerRule
 from verdag.core.model.spec_format import checked
+from verdag.core.planner import Graph
 
 VERDICT_RULE = TriggerRule.NONE_FAILED  # unlike `all_success`, it waits out a skip
 
@@ -45,6 +46,14 @@ def edited(spec: DagSpec, edits: Iterable[Edit]) -> DagSpec:
             case _:
                 assert_never(edit)
     return checked(replace(spec, tasks=tuple(tasks.values()), fail_fast=fail_fast, requires=()), spec.dag_id)
+
+
+def airflow_allows(graph: Graph, edit: Edit) -> bool:
+    """Under `fail_fast`, and directly below a setup, it takes no other rule than `all_success`."""
+    if isinstance(edit, NoFailFast):
+        return True
+    parents = edit.parents if isinstance(edit, NewLeaf) else graph.parents[edit.task_id]
+    return not graph.spec.fail_fast and all(graph.tasks[parent].role != "setup" for parent in parents)
 
 
 def summary_of(edits: Sequence[Edit]) -> str:

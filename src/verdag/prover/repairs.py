@@ -15,7 +15,7 @@ from verdag.core.model.spec import DagSpec, ShortCircuit, TriggerRule
 from verdag.core.planner import Graph
 from verdag.core.planner.skips import reaches_past_children
 from verdag.prover.causes import Blame, Trouble
-from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast, edited, summary_of
+from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast, airflow_allows, edited, summary_of
 from verdag.prover.findings import Finding, Repair, RootCause
 from verdag.prover.properties import FindingKind, Properties, Property
 from verdag.prover.questions import ask
@@ -97,8 +97,8 @@ class Repairer:
         graph = self._graph
         if trouble == Trouble.FAIL_FAST:
             yield [NoFailFast()]
-        if task_id is None or graph.tasks[task_id].role or graph.spec.fail_fast:
-            return  # Airflow fixes the rules of these
+        if task_id is None or graph.tasks[task_id].role:
+            return
         task = graph.tasks[task_id]
         is_join = task.trigger_rule == TriggerRule.ALL_SUCCESS
         below = (graph.tasks[each] for each in (task.task_id, *graph.descendants([task.task_id])))
@@ -137,7 +137,7 @@ class Repairer:
         return [(name, graph.descendants([name])) for name, task in graph.tasks.items() if reaches_past_children(task)]
 
     def _first_proved(self, candidates: Iterable[list[Edit]], findings: Sequence[Finding]) -> Repair | None:
-        for edits in candidates:
+        for edits in (each for each in candidates if all(airflow_allows(self._graph, edit) for edit in each)):
             repair = Repair(summary_of(edits), tuple(edits), edited(self._graph.spec, edits))
             if self._removes(repair.spec, {finding.property for finding in findings}):
                 return repair

@@ -472,10 +472,6 @@ REFUSED = {
     "handed_on_in_a_list": Case(
         leaf("watcher"), 'made = []\nwith DAG(ID):\n  made.append(step("a"))\nadd_watcher(made[0].dag)', "goes on"
     ),
-    "below_a_setup": Case(leaf("a"), 'with DAG(ID):\n  step("a").as_setup()', "below the setup `a`"),
-    "rule_below_a_setup": Case(
-        RULE, 'with DAG(ID):\n  step("a").as_setup() >> EmptyOperator(task_id="join")', "below the setup `a`"
-    ),
     "watcher_without_a_name": Case(leaf("a"), 'with DAG(ID):\n  a = step("a")\nadd_watcher(a.dag)', "goes on"),
     "joins_by_an_edge": Case(leaf("b"), 'with DAG(ID):\n  a = step("a")\na >> step("b")', "joins the DAG"),
     "conditional_parent": Case(leaf("a"), 'with DAG(ID):\n  if step:\n    EmptyOperator(task_id="a")', "a condition"),

@@ -22,7 +22,6 @@ def rewritten(
     source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequence[Edit], stand_ins: Sequence[StandIn] = ()
 ) -> bytes:
     """`source` is what `spec` was compiled from, and `file` its name in the spec. Raises `CannotPatch`."""
-    _check_setups(spec, edits)
     syntax = Syntax(source, Neighbours(folder, file))
     try:
         style = Style(syntax, source)
@@ -54,11 +53,3 @@ def dag_in_its_block(source: bytes, folder: Path, file: str, spec: DagSpec) -> s
         if (made := call_of(syntax, spec, file, task.task_id)) and (name := variable_of(syntax, made, last)):
             return f"{name}.operator.dag" if made.is_decorated else f"{name}.dag"
     return None
-
-
-def _check_setups(spec: DagSpec, edits: Sequence[Edit]) -> None:
-    parents = {parent for edit in edits if isinstance(edit, NewLeaf) for parent in edit.parents}
-    ruled = {edit.task_id for edit in edits if isinstance(edit, NewRule)}
-    parents.update(parent for task in spec.tasks if task.task_id in ruled for parent in task.depends_on)
-    if setups := [task.task_id for task in spec.tasks if task.role == "setup" and task.task_id in parents]:
-        raise CannotPatch(f"Airflow allows only the rule all_success directly below the setup `{setups[0]}`")
