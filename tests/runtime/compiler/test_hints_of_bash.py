@@ -28,6 +28,7 @@ COMMANDS = {
         "{% for n in range(3) %}\necho {{ n }}\n{% endfor %}",
         "ls {% if ds %} {{ params.flag }} {% endif %}",
         "exit 0",
+        "chmod +x skips.sh ",
         "./calm.sh ",
         "python calm.py",
         "python -m json.tool x",
@@ -40,6 +41,8 @@ COMMANDS = {
         "bash -c 'ls || exit 99'",
         "python -c 'import sys; sys.exit(99)'",
         "./skips.sh ",
+        'rows="$(./skips.sh now)"',
+        "flock /tmp/lock ./skips.sh ",
         "bash -eo pipefail outer.sh ",
         "timeout 5m uv run python3 -u skips.py {{ ds }}",
         "python -m skips",
@@ -64,6 +67,7 @@ COMMANDS = {
         "python computed.py",
         "./absent ",
         "echo 'open",
+        'echo "' + "$(date)" * 60,
     ],
     "never raise": [
         "exit 1",
@@ -72,6 +76,7 @@ COMMANDS = {
         "echo 'a; exit 0' >&2 && exit 2",
         'set -euo pipefail\necho "failed on {{ ds }}"\nexit 1\necho\n',
         "false && echo",
+        'echo "failed at $(date)" $(exit 0); exit 1',
     ],
     "raise": [
         "test -f x",
@@ -109,11 +114,17 @@ OPERATORS = {
     "skip": ["BashOperator.partial(ID).expand(bash_command=['true', 'exit 99'])"],
     "doubt raise": [
         "task.bash(given, ID)()",
+        "task.bash(lambda x=0: '%s now' % x, ID)()",
         "BashOperator(ID, bash_command=rows)",
         "BashOperator.partial(ID).expand(bash_command=rows)",
         "Rewrites(ID, bash_command='exit 1')",
     ],
-    "": ["task.bash(lambda x=0: f'rm -rf {x}', ID)()", "BashOperator.partial(ID).expand(bash_command=['true'])"],
+    "": [
+        "task.bash(lambda x=0: f'rm -rf {x}', ID)()",
+        "task.bash(lambda *x: ' '.join(['dbt', *x]), ID)()",
+        "task.bash(lambda x=0: 'ls {}'.format(x), ID)()",
+        "BashOperator.partial(ID).expand(bash_command=['true'])",
+    ],
 }
 
 

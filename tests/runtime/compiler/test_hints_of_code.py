@@ -1,6 +1,7 @@
 """The hints that come from Python code. Each table gives, for each set of hints, the tasks that must get just that."""
 
 import textwrap
+import zipfile
 
 import pytest
 
@@ -128,6 +129,7 @@ BODIES = {
         "from pack import by_star\nif x: by_star()",
         "import pack.inner.deep\nif x: pack.inner.deep.skip()",
         "from pack.inner import deep\nif x: deep.skip()",
+        "import airflow.exceptions\nmodule = airflow.exceptions\nif x: raise module.AirflowSkipException",
         "import windows\nif x: windows.skip()",
         "import at_import",
         "import handlers, registry\nregistry.HANDLERS[x]()",
@@ -265,7 +267,8 @@ def test_the_hints_of_a_function(compiler):
 
 OPERATORS_HEAD = f"""
     {LOADS}
-    import dataclasses, functools, types, registry
+    import collections, dataclasses, functools, pydantic, types, registry
+    from airflow.sdk.exceptions import TaskDeferred
     from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator, SQLInsertRowsOperator
     from airflow.providers.http.sensors.http import HttpSensor
     from airflow.providers.standard.operators.python import PythonOperator as Python
@@ -287,6 +290,18 @@ OPERATORS_HEAD = f"""
     class Batch:
         def verify(self): skip()
     def make(): return Batch()
+    class Model(pydantic.BaseModel):
+        def confirm(self): skip()
+    def make_model(): return Model()
+    Row = collections.namedtuple("Row", "a")
+    class Defers(TriggerDagRunOperator):
+        def execute(self, context):
+            super().execute(context)
+            raise ValueError
+    class Pause(TaskDeferred): ...
+    def pauses(x=0):
+        if x: raise Pause(trigger=x, method_name="resume")
+        raise ValueError
     class Hook(BaseHook):
         def wait(self): skip()
         def run(self): ...
@@ -308,6 +323,8 @@ OPERATORS_HEAD = f"""
             raise ValueError
     class Extends(mine(lambda self, context: self.guard())):
         def execute(self, context): super().execute(context)
+    class Delegates(Mine):
+        def execute(self, context): super().guard()
     class Relents(Mine):
         def pre_execute(self, context): self.lenient = True
     class Swallows(Python):
@@ -343,6 +360,7 @@ OPERATORS = {
         "Mine(ID, lenient=True)",
         "Relents(ID)",
         "Extends(ID)",
+        "Delegates(ID)",
         "mine(lambda self, context: Hook().wait())(ID)",
         "mine(lambda self, context: self.defer(trigger=Trigger(), method_name='execute'))(ID)",
         "mine(lambda self, context: self.defer(trigger=None, method_name='guard'))(ID)",
@@ -365,6 +383,8 @@ OPERATORS = {
         "task(lambda soft_fail: 1, ID).expand(soft_fail=[True])",
         "task.virtualenv(guards.missing, ID)()",
         "Mine(ID)",
+        "task(lambda: Row(1), ID)()",
+        "task(calm, ID)('{{ macros.datetime.now() }}')",
         "Sensor(ID)",
         "mine(lambda self, context: Hook().run())(ID)",
         "mine(lambda self, context: 1, Extends)(ID)",
@@ -378,6 +398,10 @@ OPERATORS = {
     "doubt raise": [
         "Python(ID, python_callable=sourceless)",
         "task(call, ID)(rows)",
+        "task(guards.logged(call), ID)(rows)",
+        "task(call, ID)(functools.partial(eval, 'x'))",
+        "task(calm, ID)('{{ macros.absent.go() }}')",
+        "task(lambda x: x.confirm(), ID)(task(make_model)())",
         "task(lambda x: x.verify(), ID)(task(make)())",
         "HttpSensor.partial(ID).expand_kwargs(rows)",
     ],
@@ -394,6 +418,8 @@ OPERATORS = {
         "task(fail, ID, pre_execute=swap)()",
         "task(fail, ID, on_execute_callback=swap)()",
         "task.sensor(fail, ID)()",
+        "task(pauses, ID)()",
+        "Defers(ID, trigger_dag_id='e')",
         "Swallows(ID, python_callable=fail)",
         "setattr(Fails(ID), 'execute', calm)",
     ],
@@ -451,6 +477,41 @@ def test_an_installed_library_is_read_if_it_uses_airflow(compiler):
     """
     cases = by_case(OF_LIBRARIES)
     check(hints_of_operators(compiler, head, cases), cases)
+
+
+LOCK_FILES = {
+    "poetry.lock": """
+        package = [
+            {name = "Public-Client", dependencies = {httpx = "*"}},
+            {name = "above", dependencies = {plugin = "*"}},
+            {name = "plugin", dependencies = {apache-airflow = "*"}},
+            {name = "private", source = {type = "git"}},
+        ]
+    """,
+    "uv.lock": """
+        package = [
+            {name = "public-client", source = {registry = "https://pypi.org/simple"}},
+            {name = "above", source = {registry = "https://pypi.org/simple"}, dependencies = [{name = "private"}]},
+            {name = "private", source = {registry = "https://packages.example"}},
+        ]
+    """,
+}
+
+
+@pytest.mark.parametrize("name", LOCK_FILES)
+def test_a_lock_file_shows_that_a_missing_package_cannot_skip(compiler, name):
+    compiler.write(name, LOCK_FILES[name])
+    packages = {"public_client": "", "above": "doubt raise", "private": "doubt raise", "unlisted": "doubt raise"}
+    cases = {f"import {package}\n{package}.go()": hints for package, hints in packages.items()}
+    check(hints_of_bodies(compiler, cases), cases)
+
+
+def test_a_module_in_an_archive_is_followed(compiler):
+    with zipfile.ZipFile(archive := compiler.folder / "helpers.zip", "w") as packed:
+        packed.writestr("zipped/__init__.py", "")
+        packed.writestr("zipped/guard.py", "from airflow.exceptions import *\ndef go(): raise AirflowSkipException")
+    cases = {"from zipped.guard import go\nif x: go()": "skip"}
+    check(hints_of_bodies(compiler, cases, head=f"import sys; sys.path.append({str(archive)!r})"), cases)
 
 
 @pytest.mark.parametrize("head", ["", "import chain"])

@@ -52,6 +52,7 @@ def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> Dag
 
 def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskAbout:
     file, line = places.of(task)
+    code = hints.of_code(task)
     return build(
         TaskAbout,
         file=file,
@@ -72,7 +73,11 @@ def _task_about(task: Operator, dag: DAG, places: Places, hints: Hints) -> TaskA
         triggers_dag=_named_dag(task, "trigger_dag_id"),
         waits_for_dag=_named_dag(task, "external_dag_id") if getattr(task, IS_SENSOR) else None,
         callbacks=_callbacks(task, "failure", "retry", "success"),
-        **hints.of_code(task)._asdict(),
+        can_skip=_prose(code.can_skip),
+        skip_is_declared=code.skip_is_declared,
+        unfollowed=_prose(code.unfollowed),
+        never_succeeds=code.never_succeeds,
+        can_raise=code.can_raise,
         choices=hints.choices(task),
         takes_results_of=hints.results_taken(task),
     )

@@ -6,7 +6,8 @@ the side of "can skip". From the bottom up:
 - `syntax` parses files, and `mentions` lists what a function refers to.
 - `modules` finds the source of an import, `libraries` says which installed code matters, and `names` resolves names.
 - `links` leads from one function, class or value to the next, and `reach` sums up all that a task can get to.
-- `switches`, `shell`, `bash`, `raising` and `choices` each answer one question, and `task_hints` joins the answers.
+- `task_reader`, `doubts`, `switches`, `bash_tasks`, `raising` and `choices` each answer one question about a task,
+  and `task_hints` joins the answers.
 """
 
 from verdag.runtime.compiler.hints.task_hints import Hints

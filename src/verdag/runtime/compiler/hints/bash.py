@@ -7,25 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verdag.runtime.compiler.hints import signs
-from verdag.runtime.compiler.hints.code_links import loading
+from verdag.runtime.compiler.hints.commands import exit_code, is_condition, is_pattern, without_prefix
 from verdag.runtime.compiler.hints.libraries import is_well_known
+from verdag.runtime.compiler.hints.meanings import Loading
 from verdag.runtime.compiler.hints.modules import SCRIPT, Module
 from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.reach import Reach
-from verdag.runtime.compiler.hints.shell import COMPUTED, EXIT_99, Command, commands_in, is_computed, is_fixed
+from verdag.runtime.compiler.hints.shell import COMPUTED, EXIT_99, Command, commands_in, is_computed
 from verdag.runtime.compiler.hints.syntax import content
 
-_CONDITIONS = {"if", "elif", "while", "until"}
-_KEYWORDS = {*_CONDITIONS, "then", "else", "do", "!", "{", "}", "fi", "done", "esac"}
-_WRAPPERS = {"sudo", "env", "time", "timeout", "nohup", "exec", "nice", "xargs", "command", "builtin", "stdbuf"}
-_RUNNERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "conda", "micromamba"}  # as in `uv run`
 _SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "source", "."}
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|Rscript|php")
 _SCRIPT = re.compile(r".*\.(sh|bash|py|js|rb|pl|R|php)")
+_FILE_TOOLS = {"rm", "cp", "mv", "ls", "cat", "echo", "printf", "chmod", "touch", "git", "grep", "sed", "tar", "zip"}
+_ENVIRONMENT = re.compile(r"(.*/)?(activate|\.\w*rc|\.?\w*profile|[\w.]*\.env|conda\.sh)")
 _CHECKS = {"test", "[", "[[", "false"}
-# With one of these, a later `exit 1` may not be reached, or may not be the last word.
-_STEERING = {*_KEYWORDS, *_WRAPPERS, "for", "case", "select", "function", "exit", "return", "logout", "trap", "eval"}
-_STEERING |= {"source", ".", "alias", "enable", "kill", "shopt", "coproc"}
 _LARGEST = 1_000_000  # bytes
 
 
@@ -34,40 +30,17 @@ class Endings:
     skip: str | None = None
     doubt: str | None = None
     can_fail: bool = False
+    always_fails: bool = False
 
     def add(self, other: "Endings") -> None:
         self.skip, self.doubt = self.skip or other.skip, self.doubt or other.doubt
         self.can_fail |= other.can_fail
 
 
-def always_fails(text: str) -> bool:
-    """True for a straight line of commands that ends in `exit 1` or `false`, and False whenever in doubt."""
-    if "exit" not in text and "false" not in text:
-        return False
-    commands = commands_in(text) if is_fixed(text) else None
-    is_certain = False  # that the list of commands so far has failed
-    for index, (words, before, _) in enumerate(commands or ()):
-        after = commands[index + 1].before if commands and index + 1 < len(commands) else ";"
-        if not words or before not in (";", "&&") or is_computed(words[0]):
-            return False
-        exits = words[0] == "exit" and len(words) == 2 and bool(_code(words[1]))
-        if exits and before == ";" and after in (";", "&&"):
-            return True
-        is_harmless_set = words[0] != "set" or all(re.fullmatch(r"[-+][euxvo]+|pipefail", each) for each in words[1:])
-        if not exits and (words[0] in _STEERING or not is_harmless_set or ("=" in words[0] and len(words) > 1)):
-            return False
-        is_certain = exits or words == ["false"] or (is_certain and before == "&&")
-    return is_certain
-
-
-def _code(word: str) -> int | None:
-    return int(word) % 256 if re.fullmatch(r"-?[0-9]{1,9}", word) else None
-
-
 class Bash:
     def __init__(self, names: Names, reach: Reach, root: Path) -> None:
         self._names, self._reach, self._root = names, reach, root
-        self._open: set[str] = set()  # the scripts that are being read, since one may run itself
+        self._open: list[str] = []  # the scripts that are being read, since one may run itself
         self._scripts = functools.cache(self._script)
         self.endings = functools.cache(self._endings)
 
@@ -79,16 +52,16 @@ class Bash:
         if (commands := commands_in(text)) is None:
             found.doubt = f"{what} cannot be parsed"
         for index, command in enumerate(commands or ()):
-            words = _without_prefix(command.words)
+            words = without_prefix(command.words)
             after = (commands or [])[index + 1 : index + 2]
             if words[:1] == ["cd"]:
                 folder = self._path(words[-1], folder, must_exist=False)
             elif words[:1] == ["exit"]:
                 found.add(_exit(words[1:], text, what))
             elif words and words[0] in _CHECKS:
-                is_excused = any(each.before == "||" for each in after) or _is_condition(commands or [], index)
+                is_excused = any(each.before == "||" for each in after) or is_condition(commands or [], index)
                 found.can_fail |= not is_excused
-            elif words and not _is_pattern(command, after):
+            elif words and not is_pattern(command, after):
                 found.add(self._run(command._replace(words=words), folder, what))
         return found
 
@@ -100,7 +73,13 @@ class Bash:
         if name not in _SHELLS and not _INTERPRETER.fullmatch(name):
             is_installed = re.search(r"(^|/)s?bin/[^/]+$", program) and not self._path(program, folder)
             is_script = _SCRIPT.fullmatch(name) or ("/" in program and not is_installed)
-            return self._file(program, folder, None, what) if is_script else Endings()
+            if is_script:
+                return self._file(program, folder, None, what)
+            found = Endings()  # another program, such as `flock` or `spark-submit`, may run a script that it is given
+            for word in given if name not in _FILE_TOOLS else ():
+                if _SCRIPT.fullmatch(word) and self._path(word, folder):
+                    found.add(self._file(word, folder, None, what))
+            return found
         for index, word in enumerate(given):
             value = given[index + 1] if index + 1 < len(given) else COMPUTED
             if re.fullmatch(r"-[a-z]*c", word) or (word == "-e" and name not in _SHELLS):
@@ -108,7 +87,7 @@ class Bash:
             if word == "-m" and name.startswith("python"):
                 return self._module(value, folder, what)
             if not word.startswith(("-", "+")) and not (index and re.fullmatch(r"-[a-z]*o|-[WX]", given[index - 1])):
-                is_environment = word.endswith(("/activate", "rc", "profile", ".env", "conda.sh"))
+                is_environment = _ENVIRONMENT.fullmatch(word) and not self._path(word, folder)
                 return Endings() if is_environment and name in _SHELLS else self._file(word, folder, name, what)
         if command.heredoc:
             return self._inline(name, command.heredoc[0], folder, what)
@@ -135,7 +114,9 @@ class Bash:
     def _file(self, word: str, folder: str | None, interpreter: str | None, what: str) -> Endings:
         if not (path := self._path(word, folder)):
             return Endings(doubt=f"{what} runs `{_shown(word)}`, which cannot be read")
-        return Endings() if path in self._open else self._scripts(path, folder, interpreter)
+        if path in self._open:
+            return Endings(doubt=None if path == self._open[-1] else f"{what} runs a script that runs it in turn")
+        return self._scripts(path, folder, interpreter)
 
     def _script(self, path: str, folder: str | None, interpreter: str | None) -> Endings:
         what = f"the script {self._names.file_name(path)}"
@@ -147,18 +128,21 @@ class Bash:
             named = _INTERPRETER.search(text.partition("\n")[0]) if text.startswith("#!") else None
             interpreter = named[0] if named else "python" if path.endswith(".py") else "sh"
         if interpreter.startswith("python"):
-            return self._python(Module(SCRIPT, path, (), str(Path(path).parent)))
+            found = self._python(Module(SCRIPT, path, (), str(Path(path).parent)))
+            is_written = re.search(r"[Ee]xit\((\w+ ?= ?)?99\b", text)  # as in `typer.Exit(99)`
+            found.add(Endings(skip=f"{what} can exit with 99" if is_written else None))
+            return found
         if interpreter not in _SHELLS:
             return Endings(f"{what} can exit with 99" if EXIT_99.search(text) else None, f"{what} is not followed")
-        self._open.add(path)
+        self._open.append(path)
         try:
             return self._endings(text, folder, what)
         finally:
-            self._open.remove(path)
+            self._open.pop()
 
     def _python(self, script: Module) -> Endings:
         """The skip exception does not leave a process, so only the exit code counts."""
-        found, what = self._reach.of([loading(script)]), f"the script {self._names.file_name(script.file)}"
+        found, what = self._reach.of([Loading(script)]), f"the script {self._names.file_name(script.file)}"
         every = self._reach.with_every_member(found) if self._reach.has(found, signs.ANY_MEMBER) else found
         is_unknown = self._reach.has(every, signs.EXITS_UNKNOWN) or (
             every != found and self._reach.has(every, signs.EXITS_99)
@@ -181,40 +165,12 @@ class Bash:
         return None if must_exist else paths[0]
 
 
-def _without_prefix(words: list[str]) -> list[str]:
-    """Leaves out keywords, assignments, and programs such as `sudo` that only start another."""
-    if words[:1] in (["for"], ["case"], ["select"], ["function"]) or words[:2] == ["command", "-v"]:
-        return []
-    is_wrapped, index = False, 0
-    while index < len(words):
-        word, is_runner = words[index], words[index] in _RUNNERS and words[index + 1 : index + 2] == ["run"]
-        if word.rpartition("/")[2] in _WRAPPERS or is_runner:
-            is_wrapped, index = True, index + is_runner
-        elif is_wrapped and re.fullmatch(r"-.*|[\d.]+[smhd]?", word):
-            index += word in ("-u", "-n", "-I", "--with", "--project", "--name")
-        elif word not in _KEYWORDS and not re.match(r"\w+\+?=", word):
-            break
-        index += 1
-    return words[index:]
-
-
-def _is_condition(commands: list[Command], index: int) -> bool:
-    while index and commands[index].before in ("&&", "||"):
-        index -= 1
-    return not _CONDITIONS.isdisjoint(commands[index].words[:2])
-
-
-def _is_pattern(command: Command, after: list[Command]) -> bool:
-    """One of a `case`."""
-    return command.before == ";;" and any(each.before in (")", "|") for each in after)
-
-
 def _exit(given: list[str], text: str, what: str) -> Endings:
     """A variable is followed to what the same text assigns to it."""
     values = given[:1] or ["$?"]
     if variable := re.fullmatch(r"\$\{?(\w+)\}?", values[0]):
         values = re.findall(rf"\b{variable[1]}=[\"']?([^\s;\"']*)", text) or values
-    codes = [_code(each) for each in values if each != "$?"]
+    codes = [exit_code(each) for each in values if each != "$?"]
     skip = f"{what} can exit with 99" if 99 in codes else None
     doubt = f"{what} exits with a code that is computed" if None in codes else None
     return Endings(skip, doubt, any(code not in (0, 99) for code in codes) or (bool(given) and "$?" in values))

@@ -7,13 +7,14 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 
 from verdag.runtime.compiler.hints import signs, switches
-from verdag.runtime.compiler.hints.bash import Bash, Endings, always_fails
+from verdag.runtime.compiler.hints.bash import Bash, Endings
+from verdag.runtime.compiler.hints.commands import always_fails
 from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.reach import Found, Reach
 from verdag.runtime.compiler.hints.shell import COMPUTED, without_jinja
 from verdag.runtime.compiler.hints.stand_ins import MADE_UP_TEXT
 from verdag.runtime.compiler.hints.syntax import content
-from verdag.runtime.compiler.hints.task_code import own_method, runs_as_airflows
+from verdag.runtime.compiler.hints.task_code import own_method
 from verdag.runtime.compiler.hints.values_of import function_of, results_of
 from verdag.runtime.compiler.values import Operator, argument, class_of
 
@@ -30,7 +31,11 @@ class BashTasks:
         folder = argument(task, "cwd")
         folder = str(folder) if issubclass(type(folder), PurePath) else folder
         folder = without_jinja(str.__str__(folder)) if issubclass(type(folder), str) else None
-        for command in self._commands(task):
+        commands, environment = list(self._commands(task)), argument(task, "env") or {}
+        # `BASH_ENV` names a file that is run first.
+        is_plain = type(environment) is dict and not any("BASH" in str(name) for name in environment)
+        found.always_fails = bool(commands) and is_plain and all(map(always_fails, commands))
+        for command in commands:
             found.add(self._bash.endings(command, folder))
         if self._reach.has(code, signs.SAYS_EXIT_99):
             found.add(Endings(skip="its command can exit with 99"))
@@ -38,17 +43,9 @@ class BashTasks:
         is_unread = execute and not function_of(self._names, execute) and not kind.__module__.startswith("verdag.")
         if is_unread or self._reach.has(code, signs.SETS_ANYTHING, signs.sets("bash_command")):
             found.add(Endings(doubt="its command is computed when it runs"))
-        return (
-            found if switches.skips_on_99(task) else Endings(can_fail=found.can_fail or bool(found.doubt or found.skip))
-        )
-
-    def always_fails(self, task: Operator) -> bool:
-        kind = class_of(task)
-        if not issubclass(kind, BashOperator) or not runs_as_airflows(kind):
-            return False
-        commands, environment = list(self._commands(task)), argument(task, "env") or {}
-        is_plain = isinstance(environment, dict) and not any("BASH" in str(name) for name in environment)
-        return bool(commands) and all(map(always_fails, commands)) and is_plain
+        if switches.skips_on_99(task):
+            return found
+        return Endings(None, None, found.can_fail or bool(found.doubt or found.skip), found.always_fails)
 
     def _commands(self, task: Operator) -> Iterator[str]:
         if (function := argument(task, "python_callable")) is not None:
@@ -59,7 +56,7 @@ class BashTasks:
             given = list(switches.expanded(task, "bash_command")) or [None]
         else:
             given = [argument(task, "bash_command")]
-        is_template = "bash_command" in task.template_fields
+        is_template = "bash_command" in class_of(task).template_fields
         for command in given:
             if not issubclass(type(command), str) or (task.is_mapped and own_method(class_of(task), "__init__")):
                 yield COMPUTED

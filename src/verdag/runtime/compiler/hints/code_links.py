@@ -3,28 +3,22 @@
 import ast
 import re
 
+from airflow.sdk import BaseOperator
+
 from verdag.runtime.compiler.hints import signs, switches
-from verdag.runtime.compiler.hints.mentions import Import, Use
+from verdag.runtime.compiler.hints.meanings import Definition, Loading, Outside, Scope, Unknown
+from verdag.runtime.compiler.hints.mentions import Use
 from verdag.runtime.compiler.hints.modules import Module
-from verdag.runtime.compiler.hints.names import Definition, Names, Outside, Scope, Unknown
+from verdag.runtime.compiler.hints.names import Names
+from verdag.runtime.compiler.hints.scopes import Import
 from verdag.runtime.compiler.hints.shell import EXIT_99
 from verdag.runtime.compiler.hints.signs import GatedSkip, Links, Sign, is_airflows_own, name_of
 from verdag.runtime.compiler.hints.syntax import dotted
 from verdag.runtime.compiler.hints.values_of import ValuesOf
 
 _TASK_ID = re.compile(r"[\w.-]{1,250}")
+_OPERATOR = re.compile(r"\w*(Operator|Sensor)")  # one that a task runs by itself may defer that task
 _ANY_MEMBER = {"__dict__", "__getattribute__"}
-
-
-class Loading(Definition):
-    """All that importing a module runs."""
-
-
-def loading(module: Module) -> Loading:
-    return Loading(module, _WHOLE)
-
-
-_WHOLE = ast.Pass()
 
 
 def code_links(names: Names, scope: Scope) -> Links:
@@ -39,6 +33,8 @@ def code_links(names: Names, scope: Scope) -> Links:
     for keyword in mentions.keywords:
         if keyword.arg == "method_name" and isinstance(keyword.value, ast.Constant):  # where a deferral resumes
             links.words.add(str(keyword.value.value))
+    if links.words & signs.SKIPS:  # taken from a module that is known only as a value
+        links.skips.append(signs.UNPLACED_SKIP)
     if code.is_projects:
         code.read_statements()
     return links
@@ -74,10 +70,10 @@ class _Code:
             links.words.add(signs.RAISES)
         if links.words & _ANY_MEMBER:
             links.words |= {signs.ANY_MEMBER, signs.SETS_ANYTHING}
-        if links.words & signs.ENDING_METHODS - {"super.execute"}:
+        if links.words & signs.ENDING_METHODS:
             links.words.add(signs.MAY_END_WELL)
         if "__subclasses__" in links.words:
-            self._doubt("lists the subclasses of a class", min(use.line for use in mentions.uses or [_FIRST]))
+            self._doubt("lists the subclasses of a class", min((use.line for use in mentions.uses), default=1))
         function = self._scope.function
         for keyword in mentions.keywords:
             if switches.is_switched_on(keyword, passes_on=bool(function and function.__code__.co_name == "__init__")):
@@ -91,31 +87,32 @@ class _Code:
     def _read_special(self, target: object, use: Use) -> None:
         links, path = self.links, name_of(target)
         name, called = ".".join(path), use.call in self._scope.mentions.called
-        if type(target) is not Outside:
-            links.targets.append(target)
         if is_airflows_own(target, signs.SKIPS):
             self._skip(use)
-        elif not self.is_projects or not path:
-            return
-        elif is_airflows_own(target, signs.NOT_FAILURES):
+        elif not self.is_projects:
+            links.targets.append(target)
+        elif is_airflows_own(target, signs.NOT_FAILURES) or any(map(_OPERATOR.fullmatch, path[1:])):
             links.words.add(signs.MAY_END_WELL)
+            links.targets.append(target)
         elif name in signs.EXITS or name.startswith(signs.HARD_EXITS):
             self._exit(use, is_hard=name not in signs.EXITS)
         elif name in signs.IMPORTS or is_airflows_own(target, {"import_string"}):
             self._import(use)
-        elif name in signs.RUNS_DATA or name.startswith((*signs.LOADS_CODE, *signs.LOADS_CODE_TOO)):
-            if use.call or name != "types.FunctionType":
-                self._doubt(f"uses `{'.'.join(use.path)}`", use.line)
+        elif signs.loads_code(name):
+            self._doubt(f"uses `{'.'.join(use.path)}`", use.line)
         elif name in signs.LOOKS_UP:
             self._look_up(use, signs.LOOKS_UP[name], called)
         elif name in signs.LISTS_MEMBERS:
             links.words.add(signs.ANY_MEMBER)
         elif name == "builtins.setattr":
-            links.words.add(signs.SETS_ANYTHING)
-        elif path[0] in signs.UNPICKLERS and path[-1] in ("load", "loads"):
+            named = self._argument(use, 1)
+            links.words.update([signs.sets(str(each)) for each in named] if named else [signs.SETS_ANYTHING])
+        elif path and path[0] in signs.UNPICKLERS and path[-1] in ("load", "loads"):
             links.words.add(signs.TAKES_OBJECTS)
             if called:
                 self._doubt("calls what it unpickles", use.line)
+        else:
+            links.targets.append(target)
 
     def _argument(self, use: Use, position: int) -> set[object] | None:
         given = use.call.args[position : position + 1] if use.call else []
@@ -160,9 +157,9 @@ class _Code:
                     is_local = any(other.is_local for other in self._scope.mentions.uses if other.path == owner)
                     self.read(Use((*owner, str(each)), use.line, is_local, None, use.conditions))
             return
-        owners = [name_of(each.target) for each in self._names.resolve(self._scope, owner)] if owner else []
-        is_outside = owners and all(type(each.target) is Outside for each in self._names.resolve(self._scope, owner))
-        if is_outside and not any(name[0] in ("airflow", "builtins", "sys") for name in owners):
+        owners = [each.target for each in self._names.resolve(self._scope, owner)] if owner else []
+        is_outside = owners and all(type(each) is Outside for each in owners)
+        if is_outside and not any(name_of(each)[0] in ("airflow", "builtins", "sys", "os") for each in owners):
             return  # such as `getattr(requests, method)`
         self.links.words.add(signs.ANY_MEMBER)
         if called or is_outside:
@@ -173,7 +170,7 @@ class _Code:
         return [each for each in along if self._names.is_projects(each.file)]
 
     def _load(self, target: Import) -> None:
-        self.links.targets += map(loading, self._own_modules(target))
+        self.links.targets += map(Loading, self._own_modules(target))
 
     def _is_skip(self, target: object) -> bool:
         is_class = type(target) is Definition or issubclass(type(target), type)
@@ -184,12 +181,14 @@ class _Code:
         meanings = self._names.resolve(self._scope, raised) if raised else []
         lineage = [each for meaning in meanings for each in self._names.lineage(meaning.target)]
         is_other = any(is_airflows_own(each, signs.SKIPS | signs.NOT_FAILURES) for each in lineage)
-        return not is_other and raised not in (("NotImplementedError",), ("SystemExit",))
+        return not is_other and {"NotImplementedError", "SystemExit", *signs.SKIPS}.isdisjoint(raised[-1:])
 
     def _skip(self, use: Use) -> None:
         function = self._scope.function
         qualified = function.__code__.co_qualname.split(".") if function else [""]
-        if not self.is_projects and switches.is_behind_a_switch(use.conditions, qualified[-1]):
+        owner = function.__globals__.get(qualified[0]) if function else None
+        is_operators = issubclass(type(owner), type) and BaseOperator in getattr(owner, "__mro__", ())
+        if is_operators and not self.is_projects and switches.is_behind_a_switch(use.conditions, qualified[-1]):
             return
         needs = switches.attributes_needed(use.conditions)
         self._add_skip("its code can raise AirflowSkipException", use.line)
@@ -203,6 +202,3 @@ class _Code:
     def _doubt(self, what: str, line: int) -> None:
         place = self._names.place(self._scope.module.file, line)
         self.links.doubts.append(Sign(signs.IN_PROJECT, f"its code {what}, in {place}"))
-
-
-_FIRST = Use((), 1, True, None, ())

@@ -8,24 +8,24 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from verdag.runtime.compiler.hints.mentions import Import
 from verdag.runtime.compiler.hints.modules import Module, Modules
+from verdag.runtime.compiler.hints.scopes import Import
 from verdag.runtime.compiler.hints.syntax import Dotted, content
 
 # Packages that do not use Airflow, by the name that is imported. They need not be installed for that to be known.
 UNRELATED = frozenset(
     """
-    PIL aiohttp airflow_client alembic anthropic arrow attr attrs azure backoff boto3 botocore bs4 cachetools cattrs
-    certifi chardet click clickhouse_connect clickhouse_driver cloudpickle confluent_kafka croniter cryptography
-    cx_Oracle dask dateutil dill docker dotenv duckdb elasticsearch fastapi fastparquet fiona fsspec gcsfs geojson
-    geopandas git github google googleapiclient grpc gspread httpx hvac ijson jinja2 jira jmespath joblib jsonpath_ng
-    jsonschema kafka kubernetes lightgbm loguru lxml magic markdown markupsafe marshmallow matplotlib minio
-    more_itertools msgspec nbconvert nbformat networkx nltk numpy openai openpyxl opensearchpy oracledb orjson
-    packaging pandas paramiko pendulum pika plotly polars psutil psycopg psycopg2 py7zr pyarrow pydantic pymongo
-    pymssql pymysql pyodbc pyproj pysftp pyspark pytz rasterio redis regex requests rich s3fs s3path scipy seaborn
-    selenium setuptools shapely simplejson six sklearn slack_sdk slugify smart_open snowflake sqlalchemy sqlparse
-    starlette statsmodels structlog tabulate tenacity tensorflow toml tomli torch tqdm transformers trino
-    typing_extensions ujson unidecode urllib3 xarray xgboost xlrd xlsxwriter xmltodict yaml
+    PIL absl aiohttp airflow_client alembic anthropic arrow attr attrs azure backoff boto3 botocore bs4 cachetools
+    cattrs certifi chardet click clickhouse_connect clickhouse_driver cloudpickle confluent_kafka croniter
+    cryptography cx_Oracle dask dateutil dill docker dotenv duckdb elasticsearch fastapi fastparquet fiona fsspec
+    ftputil furl gcsfs geojson geopandas git github google googleapiclient grpc gspread httpx hvac ijson jinja2 jira
+    jmespath joblib jsonpath_ng jsonschema kafka kubernetes lightgbm loguru lxml magic markdown markupsafe marshmallow
+    matplotlib minio more_itertools msgspec nbconvert nbformat networkx nltk numpy openai openpyxl opensearchpy
+    oracledb orjson packaging pandas papermill paramiko pendulum pika plotly polars psutil psycopg psycopg2 py7zr
+    pyarrow pydantic pymongo pymssql pymysql pyodbc pyproj pysftp pyspark pytz rasterio redis regex requests rich s3fs
+    s3path scipy seaborn selenium setuptools shapely simplejson six sklearn slack_sdk slugify smart_open snowflake
+    sqlalchemy sqlparse starlette statsmodels structlog tabulate tenacity tensorflow toml tomli torch tqdm
+    transformers trino typing_extensions ujson unidecode urllib3 xarray xgboost xlrd xlsxwriter xmltodict yaml
     """.split()  # noqa: SIM905
 )
 # What these two can do is in `switches`, and a test compares that with their source.

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from verdag.runtime.compiler import own_modules
-from verdag.runtime.compiler.hints.mentions import Import
+from verdag.runtime.compiler.hints.scopes import Import
 from verdag.runtime.compiler.hints.stand_ins import stand_in_name
 from verdag.runtime.compiler.hints.syntax import Dotted, path_to
 

@@ -7,49 +7,19 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from types import BuiltinFunctionType, FunctionType, ModuleType
-from typing import Any, NamedTuple
 
 from verdag.runtime.compiler import sources
 from verdag.runtime.compiler.hints.libraries import Libraries, is_well_known
-from verdag.runtime.compiler.hints.mentions import Import, Mentions, mentions_of
+from verdag.runtime.compiler.hints.lock_files import unrelated_packages
+from verdag.runtime.compiler.hints.meanings import Definition, Meaning, Outside, Scope, Unknown
+from verdag.runtime.compiler.hints.mentions import Mentions, mentions_of
 from verdag.runtime.compiler.hints.modules import SCRIPT, Module, Modules, globals_of, module_of
-from verdag.runtime.compiler.hints.stand_ins import is_value, stand_in_name
+from verdag.runtime.compiler.hints.scopes import Import
+from verdag.runtime.compiler.hints.stand_ins import is_setting, is_value, stand_in_name
 from verdag.runtime.compiler.hints.syntax import Dotted, Syntax, content, dotted
 from verdag.runtime.compiler.hints.top_level import TopLevel, top_level_of
 from verdag.runtime.compiler.places import Places
-
-
-@dataclass(frozen=True)
-class Definition:
-    """A function, a class, or the expression that a variable is given."""
-
-    module: Module
-    node: ast.AST
-
-
-@dataclass(frozen=True)
-class Outside:
-    """Code that is not read, because only its name matters."""
-
-    name: Dotted
-
-
-@dataclass(frozen=True)
-class Unknown:
-    why: str
-
-
-class Scope(NamedTuple):
-    module: Module
-    mentions: Mentions
-    function: Any = None  # when it is loaded
-
-
-class Meaning(NamedTuple):
-    target: object  # a `Definition`, an `Outside`, an `Unknown`, a `Module`, or any loaded value
-    rest: Dotted  # the attributes that are then taken of it
 
 
 class Names:
@@ -60,6 +30,7 @@ class Names:
         self.top_level = functools.cache(self._top_level)
         self.is_projects = functools.cache(self._is_projects)
         self.mentions = functools.cache(lambda function: mentions_of([function], is_loaded=True))
+        self._locked = functools.cache(lambda: unrelated_packages(places.root))
         self._rebound = functools.cache(self._rebound_in)
         self._inside = functools.cache(self._search)
 
@@ -106,6 +77,11 @@ class Names:
                 waiting += (meaning.target for path in paths if path for meaning in self.resolve(scope, path))
         return list(found.values())
 
+    def missing(self, name: Dotted) -> Outside | Unknown:
+        """For a package that is not installed."""
+        is_unrelated = is_well_known(name) or "".join(name[:1]).lower() in self._locked()
+        return Outside(name) if is_unrelated else _not_found(name)
+
     def is_rebound(self, scope: Scope, path: Dotted, target: object) -> bool:
         """Whether some function may give the name another value while the task runs."""
         files = {scope.module.file, target.module.file if type(target) is Definition else None}
@@ -136,7 +112,7 @@ class Names:
         if is_well_known(path) and not is_projects:
             return Meaning(Outside(path), ())
         if not module:
-            return Meaning(_not_found(path), ())
+            return Meaning(self.missing(path), ())
         along = self.modules.along(named if is_star else named[:-1] or named, importer.beside)
         return Meaning(along[-1], path[len(along) :])
 
@@ -207,13 +183,12 @@ class Names:
             value = namespace[path[0]]
             if name := stand_in_name(value):
                 # It may be a function of the project's, under a decorator that is missing.
-                written = self._inside(module, path[:1]) if module else []
-                hidden = [each for each in written if type(each.target) is Definition]
-                return (
-                    [Meaning(value, path[1:]), *hidden]
-                    if is_value(value)
-                    else [Meaning(missing(name, *path[1:]), ()), *hidden]
-                )
+                written = self._inside(module, path[:1]) if module and not is_setting(value) else []
+                whole = Meaning(self.missing((*name.split("."), *path[1:])), ()) if not is_value(value) else None
+                return [
+                    whole or Meaning(value, path[1:]),
+                    *(each for each in written if type(each.target) is Definition),
+                ]
             if not issubclass(type(value), ModuleType):
                 return [Meaning(value, path[1:])]
             namespace, path = globals_of(value), path[1:]
@@ -227,11 +202,6 @@ class Names:
                 return [Meaning(value, ())]
             if path[0] not in namespace:
                 return self._inside(module, path) or [Meaning(_not_found((*module.name, *path)), ())]
-
-
-def missing(stand_in: str, *rest: str) -> Outside | Unknown:
-    name = (*stand_in.split("."), *rest)
-    return Outside(name) if is_well_known(name) else _not_found(name)
 
 
 def _not_found(name: Dotted) -> Unknown:

@@ -6,8 +6,9 @@ import inspect
 from types import FunctionType
 
 from verdag.runtime.compiler.hints import signs
-from verdag.runtime.compiler.hints.mentions import bound_in, parameters
-from verdag.runtime.compiler.hints.names import Definition, Names, Scope
+from verdag.runtime.compiler.hints.meanings import Definition, Scope
+from verdag.runtime.compiler.hints.names import Names
+from verdag.runtime.compiler.hints.scopes import bound_in, parameters
 from verdag.runtime.compiler.hints.syntax import Function, dotted, own_nodes
 from verdag.runtime.compiler.hints.values_of import function_of
 

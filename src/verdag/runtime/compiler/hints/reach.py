@@ -83,17 +83,11 @@ class Reach:
     def with_every_member(self, found: Found) -> Found:
         return self._complete(found, True)
 
-    def skips_by_member(self, found: Found) -> dict[str, Sign]:
-        """The methods that can skip, of all the classes that were reached."""
-        classes = [each for each in self.pending(found) if isinstance(each, Members) and each.classes]
-        results = ((name, self.of([*each.by_name[name], each])) for each in classes for name in each.by_name)
-        return {name: result.skip for name, result in results if result.skip}
-
     def has(self, found: Found, *words: str) -> bool:
         return any(self._words.has(found.words, word) for word in words)
 
-    def pending(self, found: Found) -> list[Members | GatedSkip]:
-        return list(self._pending.items(found.pending))
+    def pending(self, bits: int) -> list[Members | GatedSkip]:
+        return list(self._pending.items(bits))
 
     def _with_members(self, found: Found, every: bool) -> Found:
         """Adds each member whose name is mentioned, until that brings no new names or classes."""
@@ -144,7 +138,7 @@ class Reach:
         try:
             links = Links(pending=[target]) if type(target) is Members else self._linker.links(target)
         except Exception as error:  # a hint must not refuse a DAG, whatever its objects do when they are looked at
-            links = Links(doubts=[Sign(signs.UNPLACED, f"reading its code failed with {type(error).__name__}")])
+            links = Links(doubts=[signs.failure(error)])
         found = _NOTHING
         if links.words or links.pending or links.skips or links.doubts:
             words, pending = self._words.of(links.words), self._pending.of(links.pending)

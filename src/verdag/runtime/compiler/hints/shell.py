@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 COMPUTED = "\ue000"  # in place of a text that is known only in a run
 _HARMLESS, _BLOCK = "\ue001", "\ue002"  # in place of a date or an id from a template, and of a `{% %}`
-EXIT_99 = re.compile(r"(?:\b_?exit|\bquit|\bSystemExit|\breturn)[ \t(]+(?:status ?= ?)?\\?[\"']?99\b")
+EXIT_99 = re.compile(r"(?:\b_?[Ee]xit|\bquit|\bSystemExit|\breturn)[ \t(]+(?:\w+ ?= ?)?\\?[\"']?99\b")
 
 _PLAIN_VALUE = re.compile(
     r"\{\{-?\s*((ds|ts)(_nodash)?|run_id|logical_date|data_interval_(start|end)"
@@ -16,8 +16,8 @@ _TOKEN = re.compile(
       | (?P<heredoc>(?<!<)<<-?[ \t]*(?P<quote>["'\\]?)(?P<end>\w+)["']?)
       | (?P<redirect>\d*(?:&>>?|>>|<<<|[<>]&(?:\d+|-)|[<>](?!\()))
       | (?P<operator>&&|\|\||;;|[;&|()\n`]|[$<>]\((?!\())
-      | (?P<word>(?:'[^']*'|"(?:\\.|\$\([^()]*\)|[^"\\])*"|\$\(\(.*?\)\)|\$\{[^}]*\}|\\.|\$(?!\()
-                   |[^\s;&|()<>`'"\\$])+)""",
+      | (?P<word>(?:'[^']*'|"(?:\\.|\$\([^()]*\)|[^"\\])*+"|\$\(\(.*?\)\)|\$\{[^}]*\}|\\.|\$(?!\()
+                   |[^\s;&|()<>`'"\\$])++)""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTING = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)""", re.DOTALL)
@@ -27,6 +27,7 @@ class Command(NamedTuple):
     words: list[str]  # without their quotes, and without redirections
     before: str  # the operator that comes before it, such as "&&"; ";" for a new line
     heredoc: list[str]  # what it is given to read
+    is_inner: bool = False  # in a substitution, where it cannot steer the shell around it
 
 
 def without_jinja(text: str) -> str:
@@ -46,7 +47,7 @@ def is_fixed(text: str) -> bool:
 
 def commands_in(text: str) -> list[Command] | None:
     """None if a quote is left open. A substitution gives commands of its own, and leaves a computed word."""
-    found = [Command([], ";", [])]
+    found, quoted = [Command([], ";", [])], list[Command]()
     outer: list[tuple[str, Command | None]] = []  # each open bracket, and the command that goes on after it
     current, heredocs, position, is_target, in_blocks = found[0], [], 0, False, False
     while position < len(text):
@@ -59,6 +60,8 @@ def commands_in(text: str) -> list[Command] | None:
             is_target = not re.search(r"&(\d+|-)$", value)
         elif token["word"] and value != _BLOCK:
             word = _QUOTING.sub(lambda part: "".join(filter(None, part.groups())), value)
+            for inner in re.findall(r"\$\(([^()]+)\)", re.sub(r"^'[^']*'$", "", value)):  # between double quotes
+                quoted += (each._replace(is_inner=True) for each in commands_in(inner) or ())
             is_joined = current.words and text[token.start() - 1] in ")`" and current.words[-1].endswith(COMPUTED)
             if is_joined:
                 current.words[-1] += word
@@ -81,9 +84,10 @@ def commands_in(text: str) -> list[Command] | None:
                     is_joined = current.words and not text[token.start() - 1].isspace()
                     current.words.append((current.words.pop() if is_joined else "") + COMPUTED)
             goes_on = value == "\n" and not current.words
-            found.append(current := Command([], current.before if goes_on else value.replace("\n", ";"), []))
+            before = current.before if goes_on else value.replace("\n", ";")
+            found.append(current := Command([], before, [], any(each for _, each in outer)))
             is_target = in_blocks = False
-    return [each for each in found if each.words or each.before != ";"]
+    return [each for each in found if each.words or each.before != ";"] + quoted
 
 
 def _read_heredocs(text: str, position: int, heredocs: list[tuple[str, Command]]) -> int:

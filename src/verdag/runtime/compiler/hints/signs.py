@@ -1,10 +1,11 @@
 """What reading code can turn up, and the few names of Python and Airflow that mean something by themselves."""
 
+import re
 from dataclasses import dataclass, field
 from types import BuiltinFunctionType, FunctionType
 from typing import NamedTuple
 
-from verdag.runtime.compiler.hints.names import Outside
+from verdag.runtime.compiler.hints.meanings import Outside
 from verdag.runtime.compiler.hints.syntax import Dotted
 
 # Flags. They are kept among the attribute names that the code mentions, so none of them is an identifier.
@@ -34,6 +35,11 @@ class Sign(NamedTuple):
 
 
 DECLARED, IN_LIBRARY, IN_PROJECT, UNPLACED = range(4)
+UNPLACED_SKIP = Sign(UNPLACED, "its code can raise AirflowSkipException")
+
+
+def failure(error: Exception) -> Sign:
+    return Sign(UNPLACED, f"reading its code failed with {type(error).__name__}")
 
 
 @dataclass(frozen=True)
@@ -67,15 +73,18 @@ class Links:
 SKIPS = {"AirflowSkipException", "TaskSkippedEvent"}
 # Exceptions and methods of Airflow that end a try without failing it.
 NOT_FAILURES = {"TaskDeferred", "TaskAwaitingInput", "AirflowRescheduleException", "DownstreamTasksSkipped"}
-NOT_FAILURES |= {"DagRunTriggerException", "TriggerDagRunOperator", "request_input"}
-ENDING_METHODS = {"defer", "skip", "skip_all_except", "do_branch", "set_state", "super.execute"}
+NOT_FAILURES |= {"DagRunTriggerException", "request_input"}
+ENDING_METHODS = {"defer", "skip", "skip_all_except", "do_branch", "set_state"}
+ENDING_METHODS |= {"super.execute", *(f"super.{name}" for name in ENDING_METHODS)}
 
 EXITS = {"sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit"}
 HARD_EXITS = ("os._exit", "posix._exit", "os.exec", "posix.exec", "os.fork", "posix.fork")
 IMPORTS = {"importlib.import_module", "builtins.__import__", "pkgutil.resolve_name", "pydoc.locate"}
-RUNS_DATA = {"builtins.eval", "builtins.exec", "builtins.globals", "builtins.__builtins__"}
-LOADS_CODE = ("runpy.", "sys.modules", "importlib.util.spec_from", "importlib.util.module_from", "importlib.machinery.")
-LOADS_CODE_TOO = ("importlib.metadata.entry_points", "_frozen_importlib", "imp.load_", "types.FunctionType")
+_RUNS_DATA = {"builtins.eval", "builtins.exec", "builtins.globals"}
+_LOADS_CODE = re.compile(
+    r"runpy\.|sys\.modules|imp\.load_|_frozen_importlib\w*\.(\w+Loader|\w+_from_)"
+    r"|importlib\.(machinery\.\w+Loader|metadata\.entry_points|util\.\w+_from_)"
+)
 LOOKS_UP = {"builtins.getattr": 1, "operator.methodcaller": 0, "operator.attrgetter": 0}  # the name's position
 LISTS_MEMBERS = {"builtins.vars", "inspect.getmembers", "inspect.getattr_static"}
 UNPICKLERS = {"pickle", "_pickle", "dill", "cloudpickle", "joblib", "marshal", "shelve"}
@@ -94,3 +103,11 @@ def name_of(target: object) -> Dotted:
 def is_airflows_own(target: object, among: set[str]) -> bool:
     name = name_of(target)
     return name[:1] == ("airflow",) and not among.isdisjoint(name)
+
+
+def is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def loads_code(name: str) -> bool:
+    return name in _RUNS_DATA or bool(_LOADS_CODE.match(name))

@@ -1,8 +1,10 @@
 """Recognises what stands in for a missing package, without touching it."""
 
+import functools
 import inspect
 import re
 from types import CellType, FunctionType
+from typing import Any
 
 MARK = "__verdag_stand_in__"
 MADE_UP_TEXT = re.compile(r"stand_in_\w+")  # what a stand-in leaves in a text that was built from it
@@ -35,3 +37,8 @@ def is_setting(stand_in: object) -> bool:
 def given_to_stand_in(stand_in: object) -> object:
     """The arguments of the call that made it, which may be functions of the project's."""
     return inspect.getattr_static(stand_in, "_verdag_inputs", None)
+
+
+@functools.cache
+def missing_base(kind: Any) -> str | None:
+    return next(filter(None, map(stand_in_name, kind.__mro__)), None)

@@ -11,7 +11,7 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import XComArg
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 
-from verdag.runtime.compiler.hints.stand_ins import stand_in_name
+from verdag.runtime.compiler.hints.stand_ins import missing_base, stand_in_name
 from verdag.runtime.compiler.hints.syntax import dotted
 from verdag.runtime.compiler.values import Operator, argument, class_of, expand_input_of
 from verdag.runtime.sdk import private
@@ -36,7 +36,8 @@ Conditions = Iterable[tuple[ast.expr, bool]]
 def declared_skip(task: Operator, *, is_providers: bool) -> str | None:
     """In an operator of the project's own, `if_exists="skip"` may well mean something else."""
     kind = class_of(task)
-    for name, wanted in SWITCHES.items():
+    for name in _given(task):
+        wanted = SWITCHES[name]
         if (is_providers or not wanted) and any(_is_on(name, value, wanted) for value in _values(task, name)):
             return f"it has {name}" + (f'="{wanted}"' if wanted else "")
     return _by_default(kind)
@@ -62,20 +63,16 @@ def is_switched_on(keyword: ast.keyword, *, passes_on: bool) -> bool:
     return SWITCHES[keyword.arg] is None and not passes_on
 
 
-def is_behind_a_switch(conditions: Conditions, function: str) -> bool:
-    """A library's skip that depends on a switch is left to `declared_skip`."""
-    return any(name in function for name in SWITCHES) or any(_tests_a_switch(test) for test, _ in conditions)
+def is_behind_a_switch(conditions: Conditions, method: str) -> bool:
+    """Such a skip in a library's operator is left to `declared_skip`."""
+    compared = {getattr(each.left, "attr", "") for each, _ in conditions if isinstance(each, ast.Compare)}
+    needed = attributes_needed(conditions)
+    return any(name in method or name in (compared if wanted else needed) for name, wanted in SWITCHES.items())
 
 
 def attributes_needed(conditions: Conditions) -> frozenset[str]:
     """The attributes of `self` that must be true, or not empty, for all these conditions to hold."""
     return frozenset(name for test, side in conditions for name in _needed(test, side))
-
-
-def _tests_a_switch(test: ast.expr) -> bool:
-    if isinstance(test, ast.BoolOp):
-        return (all if isinstance(test.op, ast.Or) else any)(map(_tests_a_switch, test.values))
-    return any(isinstance(each, ast.Attribute) and each.attr in SWITCHES for each in ast.walk(test))
 
 
 def _needed(test: ast.expr, side: bool) -> Iterator[str]:
@@ -84,8 +81,8 @@ def _needed(test: ast.expr, side: bool) -> Iterator[str]:
             yield from _needed(inner, not side)
         case ast.BoolOp(op=op, values=parts) if isinstance(op, ast.And) == side:
             yield from (name for part in parts for name in _needed(part, side))
-        case ast.Compare(ops=[ast.In()], comparators=[inner]) if side:
-            yield from _needed(inner, side)
+        case ast.Compare(ops=[ast.In() | ast.NotIn() as test_of], comparators=[inner]):
+            yield from _needed(inner, isinstance(test_of, ast.In) == side)
         case ast.Attribute() if side and len(path := dotted(test)) == 2 and path[0] == "self":
             yield path[1]
 
@@ -99,15 +96,23 @@ def _is_on(name: str, value: Any, wanted: str | None) -> bool:
     return bool(value) or (name == _EXIT_CODES and type(value) is int)
 
 
+def _given(task: Operator) -> Iterable[str]:
+    """The switches that are worth a closer look."""
+    if isinstance(task, MappedOperator):
+        return SWITCHES
+    own, given, of_class = vars(task), vars(task).get(private.INIT_KWARGS, {}), _class_values(type(task))
+    return [name for name in SWITCHES if name in own or name in given or name in of_class]
+
+
 def _values(task: Operator, name: str) -> Iterator[Any]:
     """Each value that the argument may have, but for the default of BashOperator."""
     kind = class_of(task)
     if not isinstance(task, MappedOperator):
         given = vars(task).get(private.INIT_KWARGS, {})
-        value = vars(task)[name] if name in vars(task) else given.get(name, _class_value(kind, name))
+        value = vars(task)[name] if name in vars(task) else given.get(name, _class_values(kind).get(name))
         is_default = name == _EXIT_CODES and issubclass(kind, BashOperator) and name not in given and value == [99]
         yield None if is_default else value
-    elif name in (defaults := _defaults(kind)) or _is_stand_in(kind):
+    elif name in (defaults := _defaults(kind)) or missing_base(kind):
         default = None if name == _EXIT_CODES and defaults.get(name) == 99 else defaults.get(name)
         yield argument(task, name, default)
         yield from expanded(task, name)
@@ -137,9 +142,9 @@ def may_be_given_a_switch(task: Operator) -> str | None:
 
 
 @functools.cache
-def _class_value(kind: type, name: str) -> Any:
-    value = inspect.getattr_static(kind, name, None)
-    return value if type(value) in (bool, int, str, list, tuple) else None
+def _class_values(kind: Any) -> dict[str, Any]:
+    values = {name: inspect.getattr_static(kind, name, None) for name in SWITCHES}
+    return {name: value for name, value in values.items() if type(value) in (bool, int, str, list, tuple)}
 
 
 @functools.cache
@@ -152,11 +157,6 @@ def _defaults(kind: Any) -> dict[str, Any]:
                 if name in SWITCHES:
                     found[name] = None if parameter.default is parameter.empty else parameter.default
     return found
-
-
-@functools.cache
-def _is_stand_in(kind: type) -> bool:
-    return any(map(stand_in_name, kind.__mro__))
 
 
 @functools.cache

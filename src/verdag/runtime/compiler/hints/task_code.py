@@ -15,6 +15,7 @@ from airflow.providers.standard.operators.python import ExternalPythonOperator, 
 from airflow.sdk import BaseOperator, BaseSensorOperator
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 
+from verdag.runtime.compiler.hints.meanings import Unknown
 from verdag.runtime.compiler.hints.modules import globals_of
 from verdag.runtime.compiler.values import Operator, argument, expand_input_of
 from verdag.runtime.sdk import private
@@ -24,6 +25,7 @@ _HOOKS = {*private.EXECUTE_HOOKS, "pre_execute", "post_execute"}
 # Callbacks are among these: what they raise is only logged.
 _NOT_RUN = {field.name for field in dataclasses.fields(BaseOperator)} - _HOOKS
 _NOT_RUN |= {"upstream_task_ids", "downstream_task_ids", "dag"}
+_OWN_MACROS = {"datetime", "timedelta", "dateutil", "time", "uuid", "random", "json", "yaml"}
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
@@ -60,12 +62,15 @@ def macros_in(task: Operator, texts: list[str]) -> tuple[list[object], set[str]]
         return [], set()
     names = set(re.findall(r"\w+", code))
     known = [task.dag.user_defined_macros or {}, task.dag.user_defined_filters or {}]
-    plugins = re.findall(r"\bmacros\.(\w+)\.", code)
-    known += [globals_of(sys.modules.get(f"airflow.sdk.execution_time.macros.{name}")) for name in plugins]
-    return [each[name] for each in known for name in names & each.keys()], names
+    absent = []
+    for name in sorted(set(re.findall(r"\bmacros\.(\w+)\.", code)) - _OWN_MACROS):
+        known.append(plugin := globals_of(sys.modules.get(f"airflow.sdk.execution_time.macros.{name}")))
+        absent += [] if plugin else [Unknown(f"uses the macros of the plugin `{name}`, which is not loaded")]
+    return [*absent, *(each[name] for each in known for name in names & each.keys())], names
 
 
-def is_in_virtualenv(kind: type) -> bool:
+@functools.cache
+def is_in_virtualenv(kind: Any) -> bool:
     return issubclass(kind, PythonVirtualenvOperator | ExternalPythonOperator)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from verdag.runtime.compiler.hints.mentions import Import, imports_of
+from verdag.runtime.compiler.hints.scopes import Import, imports_of
 from verdag.runtime.compiler.hints.syntax import dotted
 
 Defining = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef

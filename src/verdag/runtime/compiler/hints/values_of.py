@@ -2,12 +2,15 @@
 
 import ast
 import itertools
+import re
+import textwrap
 from collections.abc import Iterable
 from types import FunctionType
 
+from verdag.runtime.compiler.hints.meanings import Definition, Scope
 from verdag.runtime.compiler.hints.mentions import mentions_of
 from verdag.runtime.compiler.hints.modules import module_of
-from verdag.runtime.compiler.hints.names import Definition, Names, Scope
+from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.returns import returned
 from verdag.runtime.compiler.hints.shell import COMPUTED
 from verdag.runtime.compiler.hints.syntax import Function, dotted
@@ -45,6 +48,16 @@ class ValuesOf:
                 return _joined(map(inner.roughly, (left, right)))
             case ast.Call(func=ast.Attribute(attr="strip" | "lstrip" | "rstrip", value=text), args=[]):
                 return inner.roughly(text)
+            case ast.Call(func=callee, args=[text]) if dotted(callee) in (("dedent",), ("textwrap", "dedent")):
+                return {textwrap.dedent(each) if isinstance(each, str) else COMPUTED for each in inner.roughly(text)}
+            case ast.Call(func=ast.Attribute(attr="format", value=text)):
+                return _with_gaps(inner.roughly(text), r"\{\{|\}\}|\{[^{}]*\}")
+            case ast.BinOp(left=text, op=ast.Mod()):
+                return _with_gaps(inner.roughly(text), r"%(\(\w*\))?[-+#\d.]*[a-z%]")
+            case ast.Call(
+                func=ast.Attribute(attr="join", value=glue), args=[ast.List(elts=parts) | ast.Tuple(elts=parts)]
+            ):
+                return _joined(map(inner.roughly, [each for part in parts for each in (glue, part)][1:]))
             case ast.Call(func=callee) if dotted(callee):
                 return inner._named(callee, is_called=True)
             case ast.Name() | ast.Attribute() if dotted(node):
@@ -95,3 +108,12 @@ def _joined(parts: Iterable[set[object]]) -> set[object]:
     choices = [[each if isinstance(each, str) else COMPUTED for each in part] for part in parts]
     texts = list(itertools.islice(itertools.product(*choices), _MOST_VALUES + 1))
     return set(map("".join, texts)) if len(texts) <= _MOST_VALUES else _UNKNOWN
+
+
+def _with_gaps(templates: set[object], field: str) -> set[object]:
+    """A doubled character, such as `{{`, stands for itself."""
+
+    def fill(found: re.Match[str]) -> str:
+        return found[0][0] if found[0] in ("{{", "}}", "%%") else COMPUTED
+
+    return {re.sub(field, fill, each) if isinstance(each, str) else COMPUTED for each in templates}
