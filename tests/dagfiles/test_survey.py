@@ -63,6 +63,11 @@ def test_a_folder_of_tests_is_read_when_it_is_named(tmp_path):
     assert [code.file for code in codes] == ["dags/example.py", "made.py"]
 
 
+def test_in_a_plain_folder_of_dags_test_may_be_a_stage(tmp_path):
+    top = write(tmp_path / "repo", {"flows/test/load.py": DAG, "flows/prod/load.py": DAG})
+    assert [code.file for code in survey_of(top / "flows")[1]] == ["prod/load.py", "test/load.py"]
+
+
 IMPORTS = """
 from deployed_name.utils.mail import send
 from include.sql import QUERY

@@ -76,6 +76,21 @@ GRAPHS = {
         """,
         {"a": "", "b": "a", "c": "b", "d": "c"},
     ),
+    "missing_tasks": (
+        """
+        from acme.tasks import check, extract, load
+        from acme.models import Choices
+        class Kind(Choices): ...
+        @task
+        def real(rows): ...
+        assert Kind.choices and list(Kind)
+        with DAG(ID):
+            rows = extract.override(task_id="a")("orders")
+            real(check(rows))
+            load.override(task_id="b").partial(into="x").expand(row=rows)
+        """,
+        {"a": "", "check": "a", "real": "check", "b": "a"},
+    ),
     "groups": (
         """
         from acme import DbtTaskGroup, build_checks, helpers

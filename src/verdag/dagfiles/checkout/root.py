@@ -31,6 +31,11 @@ def top_of(dag_folder: Path) -> Path:
     return projects[-1] if projects else dag_folder
 
 
+def is_project(folder: Path) -> bool:
+    """As opposed to a plain folder of DAGs, all of which Airflow would read."""
+    return _has_any(folder, (*_REPOSITORY, *_PROJECT, "dags", "src"))
+
+
 def _is_private(folder: Path) -> bool:
     """What lies in /tmp or in a home folder is not part of a project just because the project lies there too."""
     try:

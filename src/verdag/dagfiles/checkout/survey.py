@@ -12,7 +12,7 @@ from verdag.core.model.runs import Code
 from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
 from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed
-from verdag.dagfiles.checkout.root import TESTS, is_generated, top_of
+from verdag.dagfiles.checkout.root import TESTS, is_generated, is_project, top_of
 from verdag.dagfiles.checkout.source import Import, Source
 
 _TOOLS = re.compile(r"(\w+_)?(scripts?|migrations?)|bin|tools|alembic|docs?|notebooks?|plugins|include")
@@ -50,7 +50,7 @@ class Survey:
     def _is_set_apart(self, path: Path, folder: Path) -> bool:
         """Tests and generated copies define DAGs too, but none that is deployed."""
         parents = [each for each in reversed(path.parents) if each.is_relative_to(folder) and each != folder]
-        outside_dags = [] if self._root.name == "dags" else parents
+        outside_dags = parents if self._root.name != "dags" and is_project(folder) else []
         for parent in outside_dags:
             if parent.name == "dags":
                 break
@@ -116,7 +116,11 @@ class Survey:
         return (not is_never_called and self._makes(path) is not Makes.NOTHING) or self._only_imports_dags(path)
 
     def _only_imports_dags(self, path: Path) -> bool:
-        return any(_brings_dags(each) for each in self._checkout.source(path).imports_at_top if each.top != "airflow")
+        source, modules = self._checkout.source(path), self._modules(path.parent)
+        foreign = (
+            each for each in source.imports_at_top if each.top != "airflow" and not modules.place_of(each, source)
+        )
+        return any(map(_brings_dags, foreign))
 
     def surroundings(self, code: Code) -> Surroundings:
         path = self._root / code.file

@@ -6,7 +6,7 @@ imports    missing packages
 lookups    missing Variables, Connections and environment variables
 values     the objects that stand in, and `guesses`, their content
 calls      what comes of calling one: a task, a group, a decorated function or another value
-operators  the classes that stand in for operators and task groups
+operators  the classes that stand in for operators and task groups, and `bases`, for other base classes
 arguments  stand-ins as arguments of Airflow's classes and of parsers
 files      files at the paths of a deployment, and files that the import writes
 network    requests that the import makes

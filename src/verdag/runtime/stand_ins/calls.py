@@ -69,8 +69,8 @@ def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -
         made = value(name, origin)
         vars(made)["_verdag_options"] = kwargs
         return made
-    if name.endswith(".partial") and "task_id" in kwargs:
-        return operators.operator_class(name.removesuffix(".partial"), origin).partial(**kwargs)
+    if (made := _as_task_function(callee, args, kwargs)) is not None:
+        return made
     if "task_id" in kwargs and not args:
         return operators.operator_class(name, origin)(**kwargs)
     in_dag = current_dag() or kwargs.get("dag")
@@ -84,6 +84,27 @@ def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -
     if in_dag:
         result._verdag_task = operators.later_task(name, result._verdag_inputs, kwargs)
     return result
+
+
+def _as_task_function(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """For what is used as only a `@task` function or an operator's class can be. Otherwise None."""
+    name = vars(callee)[MARK]
+    owner, _, method = name.rpartition(".")
+    options = callee._verdag_overrides
+    if method in ("override", "partial") and not args:
+        if method == "partial" and "task_id" in kwargs:
+            return operators.operator_class(owner, callee._verdag_origin).partial(**kwargs)
+        function = value(owner, callee._verdag_origin)
+        function._verdag_overrides = (options or {}) | kwargs
+        return function
+    if not current_dag():
+        return None
+    if method in ("expand", "expand_kwargs"):
+        return operators.mapped_task(owner, options or {}, method, args, kwargs)
+    is_given_results = method.islower() and "task_id" not in kwargs and operators.takes_results((args, kwargs))
+    if options is not None or is_given_results:
+        return operators.later_task(name, (args, kwargs), options or kwargs)().output
+    return None
 
 
 def makes_dags(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from verdag.core.model.compiled import Surroundings
+from verdag.dagfiles.project import is_in_packages
 from verdag.runtime.stand_ins import guesses
 from verdag.runtime.stand_ins.ledger import Origin, is_for_user, ledger
 from verdag.runtime.wrapping import around
@@ -76,10 +77,14 @@ class _Files:
         return str(self._copy_of(full))
 
     def _is_kept_clean(self, path: Path) -> bool:
-        if path.is_relative_to(self._scratch.parent):
+        if self._is_exempt(path):
             return False
         is_temporary = path.is_relative_to(self._temporary) and guesses.PREFIX not in str(path)
         return path.is_relative_to(self._top) or (not is_temporary and is_for_user())
+
+    def _is_exempt(self, path: Path) -> bool:
+        """A virtual environment, or the folder for temporary files, may lie in the checkout."""
+        return path.is_relative_to(self._scratch.parent) or is_in_packages(str(path))
 
     def _copy_of(self, path: Path) -> Path:
         return self._scratch / path.relative_to("/")
@@ -115,5 +120,5 @@ class _Files:
         else:
             return
         for path in filter(None, map(_absolute, paths)):
-            if path.is_relative_to(self._top) and not path.is_relative_to(self._scratch.parent):
+            if path.is_relative_to(self._top) and not self._is_exempt(path):
                 raise PermissionError(f"With --stub-missing, an import cannot change {path}.")

@@ -1,4 +1,4 @@
-"""The classes that stand in for operators, task groups and the other base classes of a missing package."""
+"""The classes that stand in for operators and task groups."""
 
 import difflib
 import functools
@@ -11,7 +11,7 @@ from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, BranchMixIn, Skip
 from airflow.sdk.bases.decorator import DecoratedOperator, get_unique_task_id, task_decorator_factory
 from airflow.sdk.bases.operator import BaseOperatorMeta
 
-from verdag.dagfiles.checkout.makers import is_factory_name, words_of
+from verdag.dagfiles.checkout.makers import words_of
 from verdag.runtime.compiler.branching import ShortCircuits
 from verdag.runtime.sdk import stand_in_patches as patches
 from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, is_stand_in, ledger
@@ -25,28 +25,28 @@ _OF_GROUP = ("prefix_group_id", "parent_group", "dag", "default_args", "add_suff
 _STANDARD_DECORATORS = "python bash branch sensor short_circuit virtualenv external_python skip_if run_if"
 
 
-def _for_user(owner: Any, name: str) -> Any:
+def attribute_for_user(owner: Any, name: str) -> Any:
     """An attribute that the real class may have had. Airflow's own code must see that it is missing."""
     if name.startswith(("__", "_verdag")) or not caller():
         raise AttributeError(name)
     return value(f"{getattr(owner, MARK)}.{name}", owner._verdag_origin)
 
 
-class _Meta(BaseOperatorMeta):
-    __getattr__ = _for_user
+class OperatorMeta(BaseOperatorMeta):
+    __getattr__ = attribute_for_user
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
         is_branch = any(map(_BRANCH_ARGUMENTS.fullmatch, kwargs)) and not issubclass(cls, SkipMixin)
         return type.__call__(_as_branch(cls) if is_branch else cls, *args, **kwargs)
 
 
-_new_class: Callable[..., Any] = _Meta
+_new_class: Callable[..., Any] = OperatorMeta
 
 
-class StandInOperator(BaseOperator, metaclass=_Meta):
+class StandInOperator(BaseOperator, metaclass=OperatorMeta):
     """It keeps the arguments of every operator, and takes any other."""
 
-    __getattr__ = _for_user
+    __getattr__ = attribute_for_user
 
     def __init__(self, **kwargs: Any) -> None:
         note_operator(type(self))
@@ -89,7 +89,7 @@ def is_group_name(name: str, kwargs: dict[str, Any]) -> bool:
     return words[-2:] == ["task", "group"] or (words[-1:] == ["group"] and "group_id" in kwargs)
 
 
-def _attributes(name: str, origin: Origin) -> dict[str, Any]:
+def class_attributes(name: str, origin: Origin) -> dict[str, Any]:
     return {MARK: name, "_verdag_origin": origin, "__module__": name.rpartition(".")[0]}
 
 
@@ -106,7 +106,7 @@ def _bases_for(name: str) -> tuple[type, ...]:
 
 @functools.cache
 def operator_class(name: str, origin: Origin) -> Any:
-    return _new_class(name.rpartition(".")[2], _bases_for(name), _attributes(name, origin))
+    return _new_class(name.rpartition(".")[2], _bases_for(name), class_attributes(name, origin))
 
 
 @functools.cache
@@ -116,7 +116,7 @@ def _as_branch(operator: Any) -> Any:
 
 @functools.cache
 def task_decorator(name: str, origin: Origin) -> Callable[..., Any]:
-    attributes = _attributes(name, origin) | {"custom_operator_name": f"@{name}"}
+    attributes = class_attributes(name, origin) | {"custom_operator_name": f"@{name}"}
     operator = _new_class(name.rpartition(".")[2], (DecoratedOperator, *_bases_for(name)), attributes)
     return functools.partial(task_decorator_factory, decorated_operator_class=operator)
 
@@ -128,18 +128,32 @@ def later_task(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call
 
     @functools.cache
     def task() -> Any:
-        task_id = get_unique_task_id(re.sub(r"[^\w-]+", "_", name.rpartition(".")[2]), dag, group)
-        rule = {"trigger_rule": kwargs["trigger_rule"]} if "trigger_rule" in kwargs else {}
+        task_id = get_unique_task_id(_task_id(name, kwargs), dag, group)
+        rule = {key: kwargs[key] for key in ("trigger_rule", "retries") if key in kwargs}
         operator = operator_class(name, Origin("operator", name))
         return operator(task_id=task_id, dag=dag, task_group=group, inputs=(args, kwargs), **rule)
 
     return task
 
 
+def _task_id(name: str, kwargs: dict[str, Any]) -> str:
+    return str(kwargs.get("task_id") or re.sub(r"[^\w-]+", "_", name.rpartition(".")[2]))
+
+
+def mapped_task(name: str, options: dict[str, Any], method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """For `expand` or `expand_kwargs` on a missing `@task` function."""
+    options = options | {"task_id": get_unique_task_id(_task_id(name, options))}
+    return getattr(operator_class(name, Origin("operator", name)).partial(**options), method)(*args, **kwargs).output
+
+
+def takes_results(arguments: object) -> bool:
+    return any(True for _ in _with_inputs(arguments))
+
+
 class StandInGroup(TaskGroup):
     """One task stands for those that the real group would hold, so that the edges through it are kept."""
 
-    __getattr__ = _for_user
+    __getattr__ = attribute_for_user
 
     def __init__(self, group_id: str | None = None, *_: Any, **kwargs: Any) -> None:
         name = getattr(self, MARK)
@@ -151,44 +165,7 @@ class StandInGroup(TaskGroup):
 
 @functools.cache
 def group_class(name: str, origin: Origin) -> Any:
-    return type(name.rpartition(".")[2], (StandInGroup,), _attributes(name, origin))
-
-
-@functools.cache
-def base_class(name: str, origin: Origin) -> type:
-    """For a class whose name does not say that it is an operator. A `task_id` for a subclass says so."""
-
-    def new(cls: Any, /, *_: Any, **kwargs: Any) -> Any:
-        if is_factory_name(name):
-            ledger.lose(name)
-        if "task_id" in kwargs and not issubclass(cls, BaseOperator):
-            cls = _as_operator(cls, operator_class(name, origin))
-        return object.__new__(cls)
-
-    def initialise(self: Any, /, *args: Any, **kwargs: Any) -> None:
-        if isinstance(self, BaseOperator | TaskGroup | DAG):
-            super(base, self).__init__(*args, **kwargs)  # type: ignore[arg-type]
-        else:
-            vars(self).update(kwargs)
-
-    # As a mixin before a real operator, this is the outermost constructor, and the SDK looks at what it wraps.
-    vars(initialise)["__wrapped__"] = inspect.unwrap(BaseOperator.__init__)
-    if is_group_name(name, {}):
-        return group_class(name, origin)  # type: ignore[no-any-return]
-    methods = {"__new__": new, "__init__": initialise, "__getattr__": _for_user}
-    accepts_any = {"__init_subclass__": lambda *_, **__: None, "__class_getitem__": lambda cls, _: cls}
-    base = type(name.rpartition(".")[2], (), _attributes(name, origin) | methods | accepts_any)
-    return base
-
-
-@functools.cache
-def _as_operator(theirs: Any, operator: type) -> Any:
-    def initialise(self: Any, **kwargs: Any) -> None:
-        if "default_args" not in (taken := inspect.signature(theirs.__init__).parameters) and "kwargs" not in taken:
-            kwargs = {name: given for name, given in kwargs.items() if name in taken}
-        theirs.__init__(self, **kwargs)
-
-    return _new_class(theirs.__name__, (theirs, operator), {"__init__": initialise, "__module__": theirs.__module__})
+    return type(name.rpartition(".")[2], (StandInGroup,), class_attributes(name, origin))
 
 
 def install() -> None:

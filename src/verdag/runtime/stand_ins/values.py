@@ -19,6 +19,7 @@ class Anything:
     _verdag_origin: Origin
     _verdag_task: Callable[[], Any] | None = None  # for the result of a call inside a DAG, which may be a task
     _verdag_inputs: tuple[Any, ...] = ()  # the arguments of that call
+    _verdag_overrides: dict[str, Any] | None = None  # for the result of `override` or `partial`
 
     def _named(self, name: str, origin: Origin) -> Self:
         vars(self).update({MARK: name, "_verdag_origin": origin})
@@ -29,6 +30,7 @@ class Anything:
         is_number = may_be_number and guesses.is_number(str(name))
         part = Number(1)._named(dotted, self._verdag_origin) if is_number else value(dotted, self._verdag_origin)
         vars(part).update(_verdag_task=self._verdag_task, _verdag_inputs=self._verdag_inputs)
+        part._verdag_overrides = self._verdag_overrides
         return part
 
     def _as_task(self) -> Any:
@@ -87,9 +89,9 @@ class Anything:
         return default[0] if default and (default[0] or type(default[0]) in (bool, int)) else self[key]
 
     def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
-        from verdag.runtime.stand_ins.operators import base_class
+        from verdag.runtime.stand_ins.bases import base_class
 
-        return (base_class(vars(self)[MARK], ledger.note(self._verdag_origin)),)
+        return (base_class(vars(self)[MARK], ledger.note(self._verdag_origin), bases),)
 
     def __rshift__(self, other: Any) -> Any:
         return self._as_task() >> other
