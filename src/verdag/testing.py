@@ -11,7 +11,8 @@ from os import PathLike
 from pathlib import Path
 
 from verdag.core.planner import Graph
-from verdag.dagfiles.load import error_for, load_dag_now
+from verdag.dagfiles.found import error_for
+from verdag.dagfiles.load import load_dag_now
 from verdag.engine.compiler import graph_reader
 from verdag.prover import FindingKind, Severity
 from verdag.prover.baseline import Baseline

@@ -140,7 +140,7 @@ def test_each_file_that_a_helper_breaks_is_named(found):
 
 def test_only_dag_files_are_imported(found, top):
     assert found.files == len(ONLY_THE_ENGINE_REFUSES | MISSING | OTHERS)
-    assert found.read == len(found.dags) == found.files - len(MISSING) - 4
+    assert len({each.code.file for each in found.dags}) == len(found.dags) == found.files - len(MISSING) - 4
     assert found.passed_over == ("scripts/backfill.py", "tests/test_dags.py")
     assert not list(top.rglob("*.ran"))
 
@@ -174,4 +174,4 @@ def test_imports_that_wait_do_not_hold_up_each_other(tmp_path, monkeypatch):
         dag = DAG(ID)
     """
     top = write(tmp_path / "repo", dag_files({f"waits_{number}": waiting for number in range(5)}))
-    assert read(top, stub_missing=False).read == 5
+    assert len({each.code.file for each in read(top, stub_missing=False).dags}) == 5

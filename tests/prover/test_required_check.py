@@ -28,6 +28,7 @@ PROJECT = {
     "a_sound": FILE.format("sound", 'bash_command="true"'),
     "b_doubtful": FILE.format("doubtful", 'bash_command="test -f out || exit 1", trigger_rule="all_done"'),
     "c broken": "import airflow\nfrom airflow.sdk import DAG\nwith DAG('broken'):\n    1 / 0\n",
+    "helper": "# Shared by airflow DAGs.\nLIMIT = 1\n",
     "d_flawed": FILE.format("flawed", 'bash_command="true", trigger_rule="all_done"'),
 }
 
@@ -116,6 +117,7 @@ def test_a_folder(tmp_path):
     assert done.stdout.endswith(
         "3 files read, 1 unread. 3 DAGs: 1 proved, 2 flagged (1 with errors, 1 with warnings).\n"
     )
+    assert "as tests, scripts or helpers: dags/helper.py." in done.stdout
 
     (tmp_path / "known.json").write_text(prove("--json").stdout)
     assert prove("--baseline", "known.json").returncode == 0

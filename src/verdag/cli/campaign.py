@@ -63,7 +63,8 @@ def test(
 @contextmanager
 def _starting_here(subjects: list[Subject], ledger: Path) -> Iterator[Start]:
     """One runtime serves all the cases, and every DAG is compiled before the first of them runs."""
-    from verdag.dagfiles.load import LoadedDag, load_dag
+    from verdag.dagfiles.found import LoadedDag
+    from verdag.dagfiles.load import load_dag
     from verdag.engine.agent import Runtime
     from verdag.engine.local_run import NewLocalRun, run_dag
     from verdag.engine.taskapi import TaskApi

@@ -12,7 +12,8 @@ from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, 
 from verdag.core.model.attempts import Isolation
 from verdag.core.model.compiled import Problem, Unrepeatable
 from verdag.core.model.wording import counted
-from verdag.dagfiles.load import FoundDags, find_dags_to_run, shown_path
+from verdag.dagfiles.found import FoundDags, shown_path
+from verdag.dagfiles.load import find_dags_to_run
 from verdag.engine.agent.repeatable import explain, isolation_of
 from verdag.engine.compiler import open_compiler
 from verdag.settings import load_settings

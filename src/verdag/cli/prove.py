@@ -26,7 +26,7 @@ from verdag.cli.progress import showing_progress
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import InvalidInput, VerdagError
 from verdag.core.model.wording import counted
-from verdag.dagfiles.load import error_for
+from verdag.dagfiles.found import error_for
 from verdag.engine.compiler import graph_reader
 from verdag.prover import Severity
 from verdag.prover.baseline import Baseline

@@ -8,19 +8,16 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Protocol, TypeVar, runtime_checkable
 
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from verdag.core.model.compiled import CompiledFile, Problem
 from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.runs import Code
-from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import load_spec
-from verdag.core.model.wording import did_you_mean, first_of
 from verdag.dagfiles import discovery
+from verdag.dagfiles.found import FoundDags, LoadedDag, collected, error_for, shown_path
 
 T = TypeVar("T")
-_NAMES_SHOWN = 10
 
 
 class Compiler(Protocol):
@@ -42,76 +39,6 @@ OpenCompiler = Callable[[], AbstractAsyncContextManager[Compiler]]
 OnProgress = Callable[[int, int], None]  # given the files that are done, and the files in all
 
 
-class LoadedDag(Struct, frozen=True):
-    spec: DagSpec
-    code: Code
-    compiled: CompiledFile  # all of its file
-
-    @property
-    def warnings(self) -> list[Problem]:
-        theirs = (each for each in self.compiled.warnings if each.dag_id in (None, self.spec.dag_id))
-        return [_as_typed(each, self.code.root) for each in theirs]
-
-
-class FoundDags(Struct, frozen=True):
-    """All that is under a path. The files of its problems are as the user would type them here."""
-
-    path: Path
-    files: int
-    dags: tuple[LoadedDag, ...]
-    problems: tuple[Problem, ...]
-    warnings: tuple[Problem, ...]
-    read: int = 0  # the files that were imported and gave at least one DAG
-    passed_over: tuple[str, ...] = ()  # the files that have Airflow's two words, and were taken for no DAG files
-
-    @property
-    def ids(self) -> list[str]:
-        """Of the DAGs that can run, and of those that cannot."""
-        return sorted({dag.spec.dag_id for dag in self.dags} | {each.dag_id for each in self.problems if each.dag_id})
-
-    @property
-    def broken_files(self) -> list[Problem]:
-        return [problem for problem in self.problems if not problem.dag_id]
-
-    def one(self, dag_id: str | None = None) -> LoadedDag:
-        """The DAG with this id or, without one, the only DAG."""
-        runnable = {dag.spec.dag_id: dag for dag in self.dags}
-        ids, broken_files = self.ids, self.broken_files
-        if dag_id is None and len(ids) > 1:
-            raise InvalidInput(
-                f"{self.path} has {len(ids)} DAGs: {first_of(ids, _NAMES_SHOWN)}.", "Choose one with --dag."
-            )
-        if dag_id is None and broken_files:  # the DAG that was meant may be the one that cannot be seen
-            raise error_for(broken_files)
-        if not ids and not broken_files:
-            raise self._no_dag()
-        wanted = ids[0] if dag_id is None else dag_id
-        if wanted in runnable:
-            return runnable[wanted]
-        if refused := [problem for problem in self.problems if problem.dag_id == wanted]:
-            raise error_for(refused)
-        if broken_files and (self.files == 1 or not ids):
-            raise error_for(broken_files)
-        remedy = did_you_mean(wanted, ids) or f"It has: {first_of(ids, _NAMES_SHOWN)}."
-        if broken_files:
-            remedy += f" It may also be in a file that cannot be imported:\n{error_for(broken_files)}"
-        raise NotFound(f"{self.path} has no DAG `{wanted}`.", remedy)
-
-    def require_any(self) -> None:
-        if not (self.dags or self.problems):
-            raise self._no_dag()
-
-    def _no_dag(self) -> NotFound:
-        remedy = "Define one with `with DAG(...)`, or call the function that has `@dag`."
-        if self.path.is_dir() and not self.files:
-            remedy = 'A DAG file ends in .py, has the words "airflow" and "dag", and is not in .airflowignore.'
-        if self.passed_over:
-            names = first_of(self.passed_over, _NAMES_SHOWN)
-            remedy = f"These were taken for tests, scripts or helpers: {names}. Name a file to have it read."
-        left_out = [each.headline for each in self.warnings if each.dag_id]
-        return NotFound(f"{self.path} has no DAG.", "\n".join(left_out) or remedy)
-
-
 async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_warm: bool = False) -> LoadedDag:
     """The one DAG that PATH and `--dag` name. With `keep_warm`, its file stays imported, ready to run."""
     codes = _dag_files(path, codes_under(path), compiler)
@@ -130,14 +57,14 @@ def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress |
     """Every DAG under PATH, with the problems of those that cannot run. A dag.json opens no compiler."""
     codes = codes_under(path)
     if all(map(_is_spec, codes)):
-        return _collected(path, [(code, _read_spec(code)) for code in codes])
+        return collected(path, [(code, _read_spec(code)) for code in codes])
 
     async def find(compiler: Compiler) -> FoundDags:
         chosen = _dag_files(path, codes, compiler)
         found = await _compile_all(path, chosen, compiler, on_progress=on_progress)
-        return replace(
-            found, passed_over=tuple(shown_path(each.root, each.file) for each in codes if each not in chosen)
-        )
+        imported = set(chosen)
+        passed_over = (shown_path(each.root, each.file) for each in codes if each not in imported)
+        return replace(found, passed_over=tuple(passed_over))
 
     return _with_compiler(find, open_compiler)
 
@@ -180,13 +107,6 @@ def _dag_files(path: Path, codes: Sequence[Code], compiler: Compiler) -> Sequenc
     if isinstance(compiler, CheckoutReader) and path.is_dir() and not all(map(_is_spec, codes)):
         return compiler.dag_files(Path(os.path.abspath(path)), codes)  # noqa: PTH100
     return codes
-
-
-def error_for(problems: Sequence[Problem]) -> InvalidInput:
-    first = problems[0]
-    others = f"`verdag check` lists {len(problems) - 1} more." if len(problems) > 1 else ""
-    message = "\n".join(filter(None, [first.full_headline, (first.traceback or "").rstrip()]))
-    return InvalidInput(message, f"{first.remedy} {others}".strip())
 
 
 def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenCompiler) -> T:
@@ -237,7 +157,7 @@ async def _compile_all(
     note_progress()
     if isinstance(compiler, CheckoutReader):
         await compiler.prepare(codes)
-    return _collected(path, await asyncio.gather(*map(counted, codes)))
+    return collected(path, await asyncio.gather(*map(counted, codes)))
 
 
 def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Problem]:
@@ -254,67 +174,6 @@ def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Proble
                 line=first.unrepeatable.line,
                 dag_id=spec.dag_id,
             )
-
-
-def _collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundDags:
-    problems = [_of_file(each, code) for code, file in files for each in file.problems]
-    warnings = [_as_typed(each, code.root) for code, file in files for each in file.warnings]
-    by_id: dict[str, list[LoadedDag]] = {}
-    for code, file in files:
-        for spec in file.specs:
-            by_id.setdefault(spec.dag_id, []).append(LoadedDag(spec, code, file))
-    dags = []
-    refused = {problem.dag_id: problem for problem in problems}
-    for first, *repeats in by_id.values():
-        # A file that imports another DAG file finds that one's DAGs too. They are the same DAGs.
-        home = next((dag for dag in (first, *repeats) if dag.spec.about.file == dag.code.file), None)
-        clashing = [dag for dag in repeats if not home or _defined_at(dag) != _defined_at(first)]
-        problems += [_duplicate(dag, shown_path(first.code.root, first.code.file)) for dag in clashing]
-        if namesake := refused.get(first.spec.dag_id):
-            problems.append(_duplicate(first, namesake.file))
-        elif not clashing:
-            dags.append(home or first)
-    # A file that imports a DAG file meets the problems of that one's DAGs too. Each is told once.
-    readable = {shown_path(code.root, code.file) for code, file in files if file.specs}
-    distinct: dict[Problem, Problem] = {}
-    for problem in sorted(problems, key=lambda each: each.dag_file != each.file):
-        is_shared = problem.dag_id or (problem.construct == "stand_in" and problem.dag_file in readable)
-        distinct.setdefault(replace(problem, dag_file=problem.file) if is_shared else problem, problem)
-    kept = set(distinct.values())
-    problems = [problem for problem in dict.fromkeys(problems) if problem in kept]
-    return FoundDags(path, len(files), tuple(dags), tuple(problems), tuple(dict.fromkeys(warnings)), len(readable))
-
-
-def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:
-    return dag.spec.about.file, dag.spec.about.line
-
-
-def _duplicate(dag: LoadedDag, other_file: str) -> Problem:
-    problem = Problem(
-        construct="duplicate",
-        message=f"This id is also given to a DAG in {other_file}.",
-        remedy="Give each DAG its own id, or list the file that is not wanted in .airflowignore.",
-        file=dag.code.file,
-        line=dag.spec.about.line if dag.spec.about.file == dag.code.file else None,
-        dag_id=dag.spec.dag_id,
-    )
-    return _of_file(problem, dag.code)
-
-
-def shown_path(root: str, file: str) -> str:
-    """Relative to the working directory when it lies below it."""
-    path = Path(os.path.normpath(Path(root, file)))
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def _of_file(problem: Problem, code: Code) -> Problem:
-    return replace(_as_typed(problem, code.root), dag_file=shown_path(code.root, code.file))
-
-
-def _as_typed(problem: Problem, root: str) -> Problem:
-    """A problem with a setting has the name of a variable in place of a file."""
-    is_file = Path(root, problem.file).exists()
-    return replace(problem, file=shown_path(root, problem.file)) if is_file else problem
 
 
 def _is_spec(code: Code) -> bool:

@@ -27,7 +27,7 @@ from verdag.core.model.spec_format import revision_of, spec_hash
 from verdag.core.model.states import RUN_ENDED
 from verdag.core.model.versions import Version
 from verdag.core.planner.concurrency import limit_on
-from verdag.dagfiles.load import LoadedDag
+from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime

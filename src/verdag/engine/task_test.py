@@ -20,7 +20,7 @@ from verdag.core.model.reasons import Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, TaskSpec
 from verdag.core.model.states import RunState, TaskState
-from verdag.dagfiles.load import LoadedDag
+from verdag.dagfiles.found import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.foreground import Foreground
 from verdag.engine.store import runs, versions, xcoms

@@ -9,7 +9,8 @@ from msgspec import Struct, field
 from verdag.core.model.compiled import Problem
 from verdag.core.model.contract import Contract, contract_beside, load_contract
 from verdag.core.model.errors import VerdagError
-from verdag.dagfiles.load import LoadedDag, OpenCompiler, find_dags, load_dag_now, shown_path
+from verdag.dagfiles.found import LoadedDag, shown_path
+from verdag.dagfiles.load import OpenCompiler, find_dags, load_dag_now
 from verdag.prover import Severity, prove
 from verdag.prover.allowances import Allowance, allowances_for
 from verdag.prover.baseline import Baseline
@@ -33,6 +34,7 @@ class Proofs(Struct, frozen=True):
     problems: list[Problem] = []  # of the files and DAGs that could not be proved
     unused: list[Allowance] = []  # those that name one of these DAGs and allowed nothing in any
     baseline: Baseline = field(default_factory=Baseline)
+    passed_over: Sequence[str] = ()  # files that Airflow would import, and that were taken for no DAG files
 
     @property
     def new_problems(self) -> list[Problem]:
@@ -47,11 +49,12 @@ def prove_path(request: Request, open_compiler: OpenCompiler, on_progress: OnPro
     given = load_contract(request.contract) if request.contract else None
     if wanted := request.dag_id or (given and given.dag_id):
         dags: Sequence[LoadedDag] = [load_dag_now(request.path, wanted, open_compiler)]
-        problems = []
+        problems, passed_over = [], tuple[str, ...]()
     else:
         found = find_dags(request.path, open_compiler, partial(on_progress, "Reading files"))
         found.require_any()
         dags, problems = sorted(found.dags, key=lambda dag: (dag.code.file, dag.spec.dag_id)), list(found.problems)
+        passed_over = found.passed_over
     proved, offered, allowed_in = [], list[Allowance](), cache(allowances_for)
     for done, dag in enumerate(dags):
         on_progress("Proving DAGs", done, len(dags))
@@ -70,7 +73,8 @@ def prove_path(request: Request, open_compiler: OpenCompiler, on_progress: OnPro
         proved.append(Proved(proof, file, folder, stand_ins, request.stub_missing, reads_sources=True))
         offered += [each for each in allowances if proof.complete and (each.dag == dag_id or not wanted)]
     used = {allowance for each in proved for _, allowance in each.proof.allowed}
-    return Proofs(proved, problems, [each for each in dict.fromkeys(offered) if each not in used], request.baseline)
+    unused = [each for each in dict.fromkeys(offered) if each not in used]
+    return Proofs(proved, problems, unused, request.baseline, passed_over)
 
 
 def contract_of(dag: LoadedDag) -> Contract | None:

@@ -9,7 +9,7 @@ from tests.support.specs import dag, task
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import Code
-from verdag.dagfiles.load import LoadedDag
+from verdag.dagfiles.found import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.local_run import NewLocalRun, run_dag
 from verdag.reports.progress import Lines

@@ -13,8 +13,13 @@ from verdag.reports.proofs.summary import counts_of
 
 
 def document(proofs: Proofs, fixes: Sequence[Fixed] = ()) -> dict[str, Any]:
-    dags = list(map(as_json, proofs.proved))
-    return {"dags": dags, "problems": proofs.problems, "fixes": fixes, "summary": counts_of(proofs)}
+    return {
+        "dags": list(map(as_json, proofs.proved)),
+        "problems": proofs.problems,
+        "passed_over": proofs.passed_over,
+        "fixes": fixes,
+        "summary": counts_of(proofs),
+    }
 
 
 def as_json(proved: Proved) -> dict[str, Any]:

@@ -31,6 +31,9 @@ def report_lines(proofs: Proofs, *, of_folder: bool) -> Iterator[Text]:
     if proofs.proved:
         more = " `--json` lists each DAG's own assumptions." * (not is_alone)
         yield Text(f"\nAssumed of every DAG: {ALWAYS_ASSUMED}{more}", "dim")
+    if proofs.passed_over:
+        names = one_line(first_of(proofs.passed_over, _NAMES))
+        yield Text(f"\nNot imported, as tests, scripts or helpers: {names}. Name a file to have it proved.", "dim")
     if of_folder or len(proofs.proved) + len(proofs.problems) > 1:
         yield Text(f"\n{summary(proofs)}", "bold")
 
