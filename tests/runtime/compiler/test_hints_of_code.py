@@ -160,6 +160,7 @@ BODIES = {
         "import importlib\nimportlib.import_module(x).go()",
         "from airflow.utils.module_loading import import_string\nimport_string(x)()",
         "eval(x)",
+        "from airflow import exceptions\nmodule = exceptions\nprint(getattr(module, x))",
         "exec(x)",
         "globals()[x]()",
         "import sys\nsys.modules[x].go()",
@@ -342,6 +343,7 @@ OPERATORS = {
         "task(close_over(skip), ID)()",
         "task(from_registry, ID)()",
         "task(call, ID)(skip)",
+        "task(call, ID)([[{'a': [skip if n == 150 else n]}] for n in range(200)])",
         "task(call, ID).expand(x=[calm, skip])",
         "task(calm, ID)(rows.map(calm).map(skip))",
         "task(lambda x: 1, ID).expand(x=rows.zip(rows.map(skip)))",
@@ -548,4 +550,5 @@ def test_the_table_of_switches_covers_the_standard_provider(compiler):
     assert compiler.answer["skips"] > 15
     # That one answers its trigger's "skipped", which needs `skipped_states`.
     assert compiler.answer["unswitched"] == ["external_task.py execute_complete"]
-    assert compiler.answer["retry"] == ["DEFAULT", "FAIL", "RETRY"]  # so no retry policy can skip or succeed
+    # So no retry policy can make a task that raises skip or succeed.
+    assert set(compiler.answer["retry"]) - {"RESCHEDULE"} == {"DEFAULT", "FAIL", "RETRY"}

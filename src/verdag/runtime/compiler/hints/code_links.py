@@ -4,6 +4,7 @@ import ast
 import re
 
 from airflow.sdk import BaseOperator
+from airflow.sdk.exceptions import AirflowSkipException
 
 from verdag.runtime.compiler.hints import signs, switches
 from verdag.runtime.compiler.hints.meanings import Definition, Loading, Outside, Scope, Unknown
@@ -12,7 +13,7 @@ from verdag.runtime.compiler.hints.modules import Module
 from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.scopes import Import
 from verdag.runtime.compiler.hints.shell import EXIT_99
-from verdag.runtime.compiler.hints.signs import GatedSkip, Links, Sign, is_airflows_own, name_of
+from verdag.runtime.compiler.hints.signs import GatedSkip, Links, Members, Sign, is_airflows_own, name_of
 from verdag.runtime.compiler.hints.syntax import dotted
 from verdag.runtime.compiler.hints.values_of import ValuesOf
 
@@ -89,6 +90,8 @@ class _Code:
         name, called = ".".join(path), use.call in self._scope.mentions.called
         if is_airflows_own(target, signs.SKIPS):
             self._skip(use)
+        elif path[:1] == ("airflow",) and path[-1] == "exceptions":  # the module as a value
+            links.pending.append(Members(set(), {AirflowSkipException.__name__: [AirflowSkipException]}))
         elif not self.is_projects:
             links.targets.append(target)
         elif is_airflows_own(target, signs.NOT_FAILURES) or any(map(_OPERATOR.fullmatch, path[1:])):

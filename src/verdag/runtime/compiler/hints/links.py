@@ -24,7 +24,8 @@ from verdag.runtime.compiler.hints.stand_ins import MARK, given_to_stand_in, is_
 
 # These lead to everything in the process, and to nothing that the task runs.
 _DEAD_ENDS = (DAG, TaskGroup, PlainXComArg, logging.Logger, logging.Handler, FrameType, CodeType, Outside)
-_CONTAINERS = (dict, list, tuple, set, frozenset)
+_CONTAINERS = frozenset({dict, list, tuple, set, frozenset})
+_WIDE = 100  # items
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Linker:
         """Goes by `type`, because `isinstance` would wake a lazy proxy."""
         kind = type(target)
         if kind in _CONTAINERS:
-            return Links(held_by(target))
+            return Links(_inside(target))
         if kind in (FunctionType, BuiltinFunctionType) and (held := _held_as_a_value(".".join(name_of(target)))):
             return held
         if kind is FunctionType:
@@ -142,6 +143,20 @@ class Linker:
 def held_by(*values: object) -> list[object]:
     """What these values hold, but for numbers, texts and containers of those, which the collector does not track."""
     return list(filter(gc.is_tracked, gc.get_referents(*values)))
+
+
+def _inside(container: object) -> list[object]:
+    """A wide container is mostly data, so those inside it are opened here, and get no result of their own."""
+    level = held_by(container)
+    if len(level) < _WIDE:
+        return level
+    found, seen = [], {id(container)}
+    while level:
+        found += [each for each in level if type(each) not in _CONTAINERS]
+        inner = {id(each): each for each in level if type(each) in _CONTAINERS and id(each) not in seen}
+        seen.update(inner)
+        level = held_by(*inner.values())
+    return found
 
 
 def _held_as_a_value(name: str) -> Links | None:

@@ -48,7 +48,8 @@ class Names:
         if is_local:
             return found
         if scope.function is None:
-            found += self._inside(scope.module, path)
+            # A module's `__getattr__` answers for its attributes, and not for the names in its own code.
+            found += (each for each in self._inside(scope.module, path) if each.rest != path)
         else:
             found += self._loaded(scope, scope.function, path)
         return found or ([Meaning(Outside(("builtins", *path)), ())] if hasattr(builtins, name) else [])
