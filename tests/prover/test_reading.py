@@ -6,7 +6,7 @@ import pytest
 
 from tests.dagfiles.checkouts import dag_files, dag_of, edges_of, problem_of, read, write
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.spec import Branch, Skipper
+from verdag.core.model.spec import Branch, ShortCircuit
 
 ONLY_THE_ENGINE_REFUSES = {
     "as_user": "with DAG(ID): BaseOperator(task_id='t', run_as_user='etl')",
@@ -113,7 +113,7 @@ def test_what_only_the_engine_cannot_run_is_read(found, name):
 
 
 def test_a_persons_answer_can_skip_tasks(found):
-    assert [task.branch for task in dag_of(found, "approval").spec.tasks] == [Skipper(), Branch()]
+    assert [task.branch for task in dag_of(found, "approval").spec.tasks] == [ShortCircuit(False), Branch()]
 
 
 def test_what_has_no_graph_is_still_a_problem(found):

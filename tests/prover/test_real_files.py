@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.cli import ROOT, verdag
+from verdag.dagfiles.load import load_dag_now
+from verdag.engine.compiler import open_compiler
 
 DAGS = Path(__file__).parent / "dags"
 
@@ -39,6 +41,10 @@ def test_a_skip_in_a_helper_that_the_task_imports_is_seen(proofs):
     assert found == dict.fromkeys(
         [("hidden_failure", "extract"), ("hidden_failure", "load"), ("race", "publish")], "warning"
     )
+
+
+def test_that_helper_is_an_input_so_that_a_server_reads_it_again_after_an_edit():
+    assert set(load_dag_now(DAGS / "lazy.py", None, open_compiler).compiled.inputs) == {"lazy.py", "lib_guard.py"}
 
 
 def test_a_task_outside_its_dates_is_seen(proofs):

@@ -236,6 +236,16 @@ GRAPHS = {
         """,
         {"stand_in_name.a": "", "b": "", "work": ""},
     ),
+    "made_outside_a_block": (
+        """
+        from acme import TaskGroup, tasks
+        dag = DAG(ID)
+        tasks.count(dag, "{{ x.y }}") >> tasks.count(dag, "{{ x.y }}") >> tasks.plain() >> tasks.plain()
+        with dag:
+            BaseOperator(task_id="a", doc=str([TaskGroup(size=1), TaskGroup(size=2)]))
+        """,
+        {"count": "", "count__1": "count", "plain": "count__1", "plain__1": "plain", "a": ""},
+    ),
     "requesting": (
         """
         import requests
@@ -251,6 +261,7 @@ KINDS = """
     with DAG(ID, default_args={"soft_fail": True}):
         acme.BranchAthenaOperator(task_id="by_name")
         acme.CheckOperator(task_id="by_argument", follow_task_ids_if_true=["x"])
+        acme.ConditionOperator(task_id="by_sides", if_task_ids=["x"])
         acme.CreateBranchOperator(task_id="plain", trigger_rule="all_done", retries=3, soft_fail=False)
         acme.SqlShortCircuitOperator(task_id="circuit", ignore_downstream_trigger_rules=False)
         acme.KeySensor(task_id="sensor", mode="reschedule", poke_interval=acme.interval)
@@ -276,6 +287,7 @@ UNREAD = {
     "typo_in_provider": ("from airflow.providers.standard.operators.bsah import X", "operators.bash`?"),
     "typo_in_decorator": ("@task.brnch\ndef f(): ...", "task decorator 'brnch' not found"),
     "airflow_2": ("from airflow.contrib.hooks import X", "Airflow 3 has no module `airflow.contrib`"),
+    "newer_python": ("from itertools import not_yet", "install Verdag with that one"),
     "factory": ("from acme import DbtDag\nDbtDag(dag_id='x')", "`acme.DbtDag` is missing"),
     "factory_of_many": ("import acme\nacme.load(globals())", "`acme.load` is missing"),
     "opaque_factory": ("import acme\nacme.build('x')", "It defines no DAG here"),
@@ -326,6 +338,7 @@ def test_an_operator_keeps_what_decides_its_state(found):
     assert {task_id: task.branch for task_id, task in tasks.items()} == {
         "by_name": Branch(),
         "by_argument": Branch(),
+        "by_sides": Branch(),
         "circuit": ShortCircuit(False),
         "plain": None,
         "sensor": None,

@@ -79,8 +79,8 @@ class GraphAlone(Properties):
         scenario, oblivious = witness.scenario, self._oblivious(witness.endings)
         if not oblivious[""] >> witness.number & 1:
             name = next(name for name, runs in oblivious.items() if not runs >> witness.number & 1)
-            how = "can raise" if name in self._reporters else "is left without an input"
-            return f"the code of `{name}`, which {how} and so may fail too"
+            how = "may raise after a failure" if name in self._reporters else "may fail without its input"
+            return f"the code of `{name}`, which {how}"
         if empty := [name for name, size in scenario.expand.items() if not size]:
             return f"an empty list for {listing(empty)}"
         for name, outcome in scenario.outcomes.items():

@@ -29,10 +29,13 @@ HEAD = """
 CASES = {
     "": ["task(lambda: GCSHook().list(BUCKET), ID)()", "BashOperator(ID, bash_command=f'ls {BUCKET}')"],
     "skip": ["task(lambda: retried(), ID)()", "task(lambda: piped.run(), ID)()"],
-    "skip declared raise": ["Create(ID, if_exists='skip')", "Exists(ID, soft_fail=True)"],
+    "skip declared": [
+        "Create(ID, if_exists='skip')",
+        "Exists(ID, soft_fail=True)",
+        "Create(ID, skip_on_conflict=True)",
+    ],
+    "doubt": ["Create(ID)", "Exists.partial(ID).expand(object=['a'])"],
     "doubt raise": [
-        "Create(ID)",
-        "Exists.partial(ID).expand(object=['a'])",
         "Mine(ID)",
         "task(wrapped, ID)()",
         "task(lambda: client.load(), ID)()",

@@ -14,6 +14,7 @@ from verdag.runtime.compiler.values import Operator, argument, class_of
 _IGNORES_RULES = "ignore_downstream_trigger_rules"
 # Providers' branches that use the bare mixin. They are named, so that their packages need not be installed.
 _OTHER_BRANCHES = {"airflow.providers.common.sql.operators.sql.BranchSQLOperator"}
+_APPROVAL = "airflow.providers.standard.operators.hitl.ApprovalOperator"  # a rejection acts as a false condition
 
 
 class ShortCircuits(SkipMixin):
@@ -25,7 +26,8 @@ class ShortCircuits(SkipMixin):
 def branch_of(operator: Operator) -> BranchKind | None:
     kind = _kind_of(class_of(operator))
     if kind is ShortCircuit:
-        return ShortCircuit(argument(operator, _IGNORES_RULES, True) is True)
+        by_default = _APPROVAL not in _bases(class_of(operator))
+        return ShortCircuit(argument(operator, _IGNORES_RULES, by_default) is True)
     return kind() if kind else None
 
 
@@ -36,12 +38,16 @@ def _kind_of(operator_class: type) -> type[BranchKind] | None:
     called = _names_in_own_methods(operator_class)
     if "skip" in called:
         return Skipper
-    if issubclass(operator_class, ShortCircuitOperator | ShortCircuits):
+    bases = _bases(operator_class)
+    if issubclass(operator_class, ShortCircuitOperator | ShortCircuits) or _APPROVAL in bases:
         return Skipper if "skip_all_except" in called else ShortCircuit
-    bases = {f"{base.__module__}.{base.__qualname__}" for base in operator_class.__mro__}
     if issubclass(operator_class, BranchMixIn | provider_branch.BranchMixIn) or bases & _OTHER_BRANCHES:
         return Branch
     return Skipper
+
+
+def _bases(operator_class: type) -> set[str]:
+    return {f"{base.__module__}.{base.__qualname__}" for base in operator_class.__mro__}
 
 
 def _names_in_own_methods(operator_class: type) -> set[str]:

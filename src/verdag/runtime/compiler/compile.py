@@ -37,7 +37,9 @@ def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile |
 
 def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
     """One DAG's problems do not hide another DAG."""
-    specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
+    with reads.recording(loaded.project.names()) as read:  # the hints read the modules that tasks import later
+        specs = [loaded.written] if loaded.written and loaded.dags else _specs(loaded)
+    imported = msgspec.structs.replace(imported, inputs=read.inputs | imported.inputs)
     warnings = (*loaded.warnings, *(() if loaded.project.for_graphs else _of_environment(loaded)))
     return msgspec.structs.replace(imported, specs=tuple(specs), problems=tuple(loaded.problems), warnings=warnings)
 

@@ -1,5 +1,6 @@
 """Gives what went wrong a place in the user's files, and a remedy."""
 
+import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
@@ -120,6 +121,9 @@ def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str
         return missing.how_to_correct(error.name, surroundings)
     if isinstance(error, ImportError) and (error.name or "").startswith("airflow."):
         return "This Airflow has no such name. If the file was written for Airflow 2, update its imports."
+    if isinstance(error, SyntaxError) or (isinstance(error, ImportError) and error.name in sys.stdlib_module_names):
+        python = ".".join(map(str, sys.version_info[:2]))
+        return f"Correct the file or, if it is for a newer Python than {python}, install Verdag with that one."
     return _remedy(error)
 
 

@@ -25,6 +25,7 @@ def _installed_folders() -> tuple[str, ...]:
     folders = [
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         os.path.dirname(os.__file__),  # noqa: PTH120
+        str(Path(os.__file__).parents[1] / "python{}{}.zip".format(*sys.version_info)),
         str(Path(__file__).parents[2]),
         *((airflow and airflow.submodule_search_locations) or ()),
         *filter(holds_packages, filter(None, sys.path)),

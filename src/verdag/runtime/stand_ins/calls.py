@@ -73,8 +73,9 @@ def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -
         return made
     if "task_id" in kwargs and not args:
         return operators.operator_class(name, origin)(**kwargs)
-    in_dag = current_dag() or kwargs.get("dag")
-    if in_dag and operators.is_group_name(name, kwargs):
+    in_dag = operators.dag_of((args, kwargs))
+    is_other_kind = name.endswith(".TaskGroup") and not (args or "group_id" in kwargs)  # as Google Batch has
+    if in_dag and operators.is_group_name(name, kwargs) and not is_other_kind:
         return operators.group_class(name, origin)(*args, **kwargs)
     if not in_dag and origin.kind == "package" and makes_dags(name, args, kwargs):
         ledger.lose(name)

@@ -3,7 +3,9 @@
 import difflib
 import functools
 import inspect
+import itertools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -20,9 +22,10 @@ from verdag.runtime.stand_ins.values import value
 _OPERATOR = re.compile(r".*\.[A-Z]\w*(Operator|Sensor)(Async|V\d+)?")
 _OF_BASE = frozenset(inspect.signature(BaseOperator.__init__).parameters) - {"self", "kwargs"}
 _ABOUT_SKIPPING = ("soft_fail", "skip_on_exit_code", "ignore_downstream_trigger_rules")
-_BRANCH_ARGUMENTS = re.compile(r"follow_task_ids_if_\w+|\w*branch(es)?_(task_ids?|callable)")
+_BRANCH_ARGUMENTS = re.compile(r"follow_task_ids_if_\w+|(if|else)_task_ids|\w*branch(es)?_(task_ids?|callable)")
 _OF_GROUP = ("prefix_group_id", "parent_group", "dag", "default_args", "add_suffix_on_collision")
 _STANDARD_DECORATORS = "python bash branch sensor short_circuit virtualenv external_python skip_if run_if"
+_without_a_dag: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
 
 
 def attribute_for_user(owner: Any, name: str) -> Any:
@@ -121,17 +124,25 @@ def task_decorator(name: str, origin: Origin) -> Callable[..., Any]:
     return functools.partial(task_decorator_factory, decorated_operator_class=operator)
 
 
-def later_task(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Callable[[], Any]:
+def dag_of(call: tuple[Any, ...]) -> DAG | None:
+    """The DAG that is among a call's arguments, or else the one whose block the call is in."""
+    given = (*call[0], *call[1].values()) if call else ()
+    return next((each for each in given if isinstance(each, DAG)), None) or patches.current_dag()
+
+
+def later_task(name: str, call: tuple[Any, ...], kwargs: dict[str, Any]) -> Callable[[], Any]:
     """The result of an unknown call becomes a task once it is chained, in the group where the call was made."""
-    dag = kwargs["dag"] if isinstance(kwargs.get("dag"), DAG) else patches.current_dag()
+    dag = dag_of(call)
     group = patches.current_group(dag) if dag else None
 
     @functools.cache
     def task() -> Any:
         task_id = get_unique_task_id(_task_id(name, kwargs), dag, group)
+        if not dag and (earlier := next(_without_a_dag[task_id])):  # an edge will bring it into one
+            task_id = f"{task_id}__{earlier}"
         rule = {key: kwargs[key] for key in ("trigger_rule", "retries") if key in kwargs}
         operator = operator_class(name, Origin("operator", name))
-        return operator(task_id=task_id, dag=dag, task_group=group, inputs=(args, kwargs), **rule)
+        return operator(task_id=task_id, dag=dag, task_group=group, inputs=(call, kwargs), **rule)
 
     return task
 

@@ -67,7 +67,10 @@ class Anything:
         count = 1
         if doing.opname in ("UNPACK_SEQUENCE", "UNPACK_EX"):
             count = doing.argval if doing.opname == "UNPACK_SEQUENCE" else sum(divmod(doing.argval, 256))
-        return iter([self._part(f"item{index or ''}") for index in range(count)])
+        items = [self._part(f"item{index or ''}") for index in range(count)]
+        if items and not caller():  # Airflow takes this for a list of tasks, and must find the one that it is
+            items[0]._verdag_task = self._as_task
+        return iter(items)
 
     def __bool__(self) -> bool:
         """True, except from the second round of a `while`, which would otherwise ask for a next page for ever."""

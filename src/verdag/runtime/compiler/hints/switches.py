@@ -23,6 +23,7 @@ SWITCHES = {
     "never_fail": None,
     "skipped_states": None,  # ExternalTaskSensor, CloudComposerExternalTaskSensor
     "skip_when_already_exists": None,  # TriggerDagRunOperator
+    "skip_on_conflict": None,  # TableauOperator
     _EXIT_CODES: None,  # Bash, virtualenvs, Docker, Kubernetes, ECS and SSH
     "if_exists": "skip",  # BigQueryCreateTableOperator, BigQueryCreateEmptyDatasetOperator
     "action_on_empty_df": "skip",  # SqlToSlackApiFileOperator

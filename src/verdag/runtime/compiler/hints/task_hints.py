@@ -14,6 +14,7 @@ from verdag.runtime.compiler.hints.modules import globals_of
 from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.raising import Raising
 from verdag.runtime.compiler.hints.returns import Ids
+from verdag.runtime.compiler.hints.stand_ins import stand_in_name
 from verdag.runtime.compiler.hints.task_code import own_method, runs_as_airflows
 from verdag.runtime.compiler.hints.task_reader import TaskReader
 from verdag.runtime.compiler.places import Places
@@ -79,12 +80,14 @@ class Hints:
             declared = in_code.reason
         skip = declared or (in_code.reason if in_code else command.skip)
         doubt = next(self._doubts.of(task), command.doubt)
+        # A missing operator counts as an installed one does: only code of the user's is taken to look for failures.
+        is_only_missing = stand_in_name(class_of(task)) and not argument(task, "python_callable")
         return CodeHints(
             can_skip=skip,
             skip_is_declared=bool(declared),
             unfollowed=None if skip else doubt,
             never_succeeds=not doubt and self._ends_badly(task, command.always_fails) and self._has_no_way_out(task),
-            can_raise=bool(doubt) or command.can_fail or self._reach.has(found, signs.RAISES),
+            can_raise=bool(doubt and not is_only_missing) or command.can_fail or self._reach.has(found, signs.RAISES),
         )
 
     def _ends_badly(self, task: Operator, command_fails: bool) -> bool:
