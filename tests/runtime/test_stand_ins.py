@@ -246,6 +246,16 @@ GRAPHS = {
         """,
         {"count": "", "count__1": "count", "plain": "count__1", "plain__1": "plain", "a": ""},
     ),
+    "querying": (
+        """
+        from psycopg2 import connect
+        cursor = connect(host="/no/such/socket").cursor()
+        with DAG(ID):
+            for row in cursor.fetchall():
+                BaseOperator(task_id="a")
+        """,
+        {"a": ""},
+    ),
     "requesting": (
         """
         import requests

@@ -15,7 +15,7 @@ from typing import Any
 from verdag.core.model.compiled import Surroundings
 from verdag.dagfiles.checkout.source import imports_of
 from verdag.runtime.compiler.missing import is_missing_package, package_of
-from verdag.runtime.stand_ins import usage
+from verdag.runtime.stand_ins import network, usage
 from verdag.runtime.stand_ins.ledger import MARK, Origin, is_users, ledger
 from verdag.runtime.stand_ins.values import Name
 
@@ -64,6 +64,7 @@ def _imported(
             ledger.note(Origin("package", package_of(absent, name)))
             raise
     else:
+        network.cover_drivers()
         wanted = [f"{name}.{each}" for each in names or () if each != "*" and not hasattr(module, each)]
         # A plain folder such as `docker` is imported without complaint.
         candidates = [top] if top in surroundings.missing and _is_plain_folder(top, surroundings.top) else wanted

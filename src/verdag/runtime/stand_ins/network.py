@@ -1,8 +1,10 @@
 """An import reaches no server: it would send made-up credentials, and might wait for long."""
 
+import functools
 import socket
 import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +22,17 @@ def install() -> None:
     around(requests.Session, "request", _request)
     around(httpx.Client, "request", _request)
     sys.addaudithook(_refuse)
+
+
+def cover_drivers() -> None:
+    """psycopg2 connects in native code, which no audit hook sees. It is covered once the user's code has loaded it."""
+    if hasattr(driver := sys.modules.get("psycopg2"), "connect"):
+        _cover(driver)
+
+
+@functools.cache
+def _cover(driver: ModuleType) -> None:
+    around(driver, "connect", lambda *_, **__: value("connection", ledger.note(Origin(_KIND, "PostgreSQL"))))
 
 
 def _request(_: Callable[..., Any], client: object, /, method: str, url: object, *__: Any, **___: Any) -> Any:
