@@ -97,3 +97,21 @@ def test_no_repair_puts_another_rule_directly_below_a_setup():
     guard = task("guard", branch=ShortCircuit())
     [cause] = prove(dag(guard, task("open", role="setup"), task("end", "guard", "open", type="empty"))).causes
     assert not cause.repairs and "A contract catches it" in cause.advice
+
+
+def test_a_watcher_that_a_short_circuit_skips_is_told_by_that_choice():
+    tasks = task("check", branch=ShortCircuit()), task("a", "check"), task("b")
+    watcher = task("watcher", "check", "a", "b", rule="one_failed")
+    [cause] = prove(dag(*tasks, watcher, about=hints(watcher={"never_succeeds": True}))).causes
+    assert cause.headline.startswith("`watcher` (one_failed) is skipped when `check` is false")
+
+
+def test_a_marker_for_failures_keeps_its_rule():
+    [cause] = prove(dag(task("load"), task("failed", "load", type="empty", rule="one_failed"))).causes
+    assert [repair.edits for repair in cause.repairs] == [(NewLeaf("verdict", ("load",)),)]
+
+
+def test_a_repair_says_so_if_it_ends_a_fallbacks_forgiveness():
+    fallback = task("fallback", "load", rule="all_failed"), task("use", "load", "fallback", rule="one_success")
+    [cause] = prove(dag(task("load"), *fallback)).causes
+    assert "so that `use` no longer forgives a failure" in cause.repairs[0].summary

@@ -28,7 +28,7 @@ PROJECT = {
     "a_sound": FILE.format("sound", 'bash_command="true"'),
     "b_doubtful": FILE.format("doubtful", 'bash_command="test -f out || exit 1", trigger_rule="all_done"'),
     "c broken": "import airflow\nfrom airflow.sdk import DAG\nwith DAG('broken'):\n    1 / 0\n",
-    "helper": "# Shared by airflow DAGs.\nLIMIT = 1\n",
+    "live": "import os\nfrom airflow.sdk import DAG\nif os.getenv('LIVE') == 'yes':\n    dag = DAG('live')\n",
     "d_flawed": FILE.format("flawed", 'bash_command="true", trigger_rule="all_done"'),
 }
 
@@ -85,6 +85,13 @@ def test_a_wrong_baseline_is_an_error_and_the_json_says_so(cli, saved, tmp_path,
     assert (done.returncode, output["dags"]) == (1, []) and said in output["problems"][0]["message"]
 
 
+def test_a_repair_that_causes_share_is_told_once(cli, saved):
+    spec = dag(task("a"), task("b"), *(task(f"tidy_{name}", name, rule="all_done") for name in "ab"))
+    causes = json.loads(cli("prove", saved(spec), "--json").stdout)["dags"][0]["causes"]
+    assert [(each["same_repair_as"], bool(each["repairs"][0]["code"])) for each in causes] == [(None, True), (0, False)]
+    assert cli("prove", saved(spec)).stdout.count("as for an earlier cause") == 1
+
+
 def test_sarif_has_a_result_for_each_cause_at_its_line(cli, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a {b}.py").touch()
@@ -113,11 +120,11 @@ def test_a_folder(tmp_path):
         (tmp_path / "dags" / f"{name}.py").write_text(source)
     done = prove()
     heads = [line.split()[0] for line in done.stdout.splitlines() if line[:1].islower()]
-    assert heads == ["flawed", "doubtful", "sound", "not"] and "Reading files: 0 of 4" in done.stderr
+    assert heads == ["flawed", "doubtful", "sound", "not"] and "Reading files: 0 of 5" in done.stderr
     assert done.stdout.endswith(
         "3 files read, 1 unread. 3 DAGs: 1 proved, 2 flagged (1 with errors, 1 with warnings).\n"
     )
-    assert "as tests, scripts or helpers: dags/helper.py." in done.stdout
+    assert "were taken for tests or scripts: dags/live.py." in done.stdout
 
     (tmp_path / "known.json").write_text(prove("--json").stdout)
     assert prove("--baseline", "known.json").returncode == 0

@@ -159,7 +159,7 @@ class Blamer:
         if outside_dates(self._graph.tasks[task_id], witness.scenario.logical_date):
             return "is skipped outside its own dates, whatever failed above it, and the run ends green"
         is_usual = not witness.scenario.expand and not witness.scenario.order
-        if is_usual and (when := self._ordinary_runs.when_skipped(task_id)):
+        if is_usual and (when := self._ordinary_runs.when_skipped(task_id, witness.scenario)):
             return f"is skipped {when}, and a failure that comes later leaves the run green"
         skips_first = any(witness.has(parent, TaskState.SKIPPED) for parent in self._graph.parents[task_id])
         if skips_first and self._graph.tasks[task_id].trigger_rule == TriggerRule.ALL_SUCCESS:

@@ -11,6 +11,7 @@ from verdag.core.model.spec import ShortCircuit
 from verdag.core.model.states import TaskState
 from verdag.core.planner import Graph
 from verdag.prover.code_hints import if_all_can_succeed
+from verdag.prover.properties import AFTER_FAILURES
 from verdag.prover.search import FULL_REPLAYS
 from verdag.prover.simulation.replay import Replay
 from verdag.prover.simulation.scenario import Scenario, can_skip_itself, other_choices, usual_choice
@@ -30,18 +31,22 @@ class OrdinaryRuns:
     def __init__(self, graph: Graph) -> None:
         self._graph = Graph(if_all_can_succeed(graph.spec))
 
-    def when_skipped(self, task_id: str) -> str | None:
+    def when_skipped(self, task_id: str, witness: Scenario) -> str | None:
         """Such as "when `a` or `b` is false"."""
-        if task_id in self._usually_skipped:
+        if task_id not in self._usually_skipped:
+            events = [event for event, skipped in self._variations if task_id in skipped]
+        elif self._graph.tasks[task_id].trigger_rule in AFTER_FAILURES:  # a watcher is meant to be skipped then
+            events = [event for event, _ in self._variations if _is_part(event.scenario, witness)]
+        else:
             sparing = (event.task_id for event, skipped in self._variations if task_id not in skipped)
             if branch := next((each for each in sparing if self._graph.tasks[each].branch), None):
                 return f"when `{branch}` {_chooses(usual_choice(self._graph, branch))}"
             return "in an ordinary run, in which nothing has failed"
         by_verb = defaultdict(list)
-        for event in (event for event, skipped in self._variations if task_id in skipped):
+        for event in events:
             by_verb[event.verb].append(event.task_id)
-        events = [f"{listing(names, most=_MOST_NAMED, word='or')} {verb}" for verb, names in by_verb.items()]
-        return f"when {', or '.join(events[:2])}{', and in other runs' * (len(events) > 2)}" if events else None
+        said = [f"{listing(names, most=_MOST_NAMED, word='or')} {verb}" for verb, names in by_verb.items()]
+        return f"when {', or '.join(said[:2])}{', and in other runs' * (len(said) > 2)}" if said else None
 
     @cached_property
     def _usually_skipped(self) -> set[str]:
@@ -65,6 +70,10 @@ class OrdinaryRuns:
     def _skipped_in(self, scenario: Scenario) -> set[str]:
         instances = Replay(self._graph, scenario).planner.instances
         return {instance.task_id for instance in instances if instance.state == TaskState.SKIPPED}
+
+
+def _is_part(part: Scenario, whole: Scenario) -> bool:
+    return part.choices.items() <= whole.choices.items() and part.outcomes.items() <= whole.outcomes.items()
 
 
 def _chooses(choice: tuple[str, ...]) -> str:

@@ -34,7 +34,7 @@ class Proofs(Struct, frozen=True):
     problems: list[Problem] = []  # of the files and DAGs that could not be proved
     unused: list[Allowance] = []  # those that name one of these DAGs and allowed nothing in any
     baseline: Baseline = field(default_factory=Baseline)
-    passed_over: Sequence[str] = ()  # files that Airflow would import, and that were taken for no DAG files
+    passed_over: Sequence[str] = ()  # files that Airflow would import, but that gave no DAG or look like tests
 
     @property
     def new_problems(self) -> list[Problem]:

@@ -25,7 +25,8 @@ _EFFORT = 6_000  # tasks, summed over the changed specs that are proved for one 
 _LEAST_PROOFS = 3
 _SMALL = 200  # tasks, up to which a shorter or a second way is looked for
 _JOINING_RULES = TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS, TriggerRule.NONE_FAILED
-_FALSE_GREENS = FindingKind.HIDDEN_FAILURE, FindingKind.RACE
+_FOR_FAILURES = TriggerRule.ONE_FAILED, TriggerRule.ALL_FAILED
+_FORGIVING = TriggerRule.ONE_SUCCESS, TriggerRule.ALL_FAILED  # as a fallback and the join below it have
 
 _GATE_IT = (
     "No verdict leaf was found that removes this and adds nothing. "
@@ -89,7 +90,7 @@ class Repairer:
         chosen: dict[str | None, list[list[Edit]]] = {}
         for cause, blames in sorted(causes, key=lambda each: each[1][0].trouble != Trouble.NEVER_RUNS):
             candidates = chosen.get(cause.task_id) or self._in_place(blames[0].trouble, cause.task_id)
-            if blames[0].trouble != Trouble.NO_INPUT and (repair := self._first_proved(candidates, cause.findings)):
+            if blames[0].trouble != Trouble.NO_INPUT and (repair := self._first_proved(candidates, [cause])):
                 cause.repairs.append(repair)
                 chosen[cause.task_id] = [list(repair.edits)]
 
@@ -102,8 +103,8 @@ class Repairer:
         task = graph.tasks[task_id]
         is_join = task.trigger_rule == TriggerRule.ALL_SUCCESS
         below = (graph.tasks[each] for each in (task.task_id, *graph.descendants([task.task_id])))
-        does_no_work = all(each.type == "empty" for each in below)
-        if (trouble == Trouble.HIDES and does_no_work) or (trouble == Trouble.NEVER_RUNS and is_join):
+        is_only_an_end = task.trigger_rule not in _FOR_FAILURES and all(each.type == "empty" for each in below)
+        if (trouble == Trouble.HIDES and is_only_an_end) or (trouble == Trouble.NEVER_RUNS and is_join):
             # The closest in meaning first: only `all_done` runs when all its parents were skipped.
             for rule in _JOINING_RULES[:: -1 if task.trigger_rule == TriggerRule.ALL_DONE else 1]:
                 if rule != task.trigger_rule:
@@ -111,12 +112,12 @@ class Repairer:
 
     def _add_verdict(self, causes: Sequence[tuple[RootCause, Sequence[Blame]]]) -> None:
         """Below what the witnesses call for, or else below all that can be hidden."""
-        findings = [finding for cause, _ in causes for finding in cause.findings if finding.kind in _FALSE_GREENS]
+        findings = [finding for cause, _ in causes for finding in cause.findings]
         seen = {blame.last_broken for _, blames in causes for blame in blames if blame.last_broken}
         lowest = self._properties.propagation.lowest
         sure = {lowest[finding.task_id] for finding in findings if finding.kind == FindingKind.HIDDEN_FAILURE}
         choices = dict.fromkeys(map(frozenset, [*[seen] * self._is_small, sure, sure | seen]))
-        if repair := self._first_proved(map(self._leaves_below, filter(None, choices)), findings):
+        if repair := self._first_proved(map(self._leaves_below, filter(None, choices)), [cause for cause, _ in causes]):
             self._taken.update(task.task_id for task in repair.spec.tasks)
             for cause, _ in causes:
                 cause.repairs.append(repair)
@@ -136,11 +137,14 @@ class Repairer:
         graph = self._graph
         return [(name, graph.descendants([name])) for name, task in graph.tasks.items() if reaches_past_children(task)]
 
-    def _first_proved(self, candidates: Iterable[list[Edit]], findings: Sequence[Finding]) -> Repair | None:
-        for edits in (each for each in candidates if all(airflow_allows(self._graph, edit) for edit in each)):
-            repair = Repair(summary_of(edits), tuple(edits), edited(self._graph.spec, edits))
-            if self._removes(repair.spec, {finding.property for finding in findings}):
-                return repair
+    def _first_proved(self, candidates: Iterable[list[Edit]], causes: Sequence[RootCause]) -> Repair | None:
+        graph, own = self._graph, {finding.property for cause in causes for finding in cause.findings}
+        blamed = (graph.tasks[cause.task_id] for cause in causes if cause.task_id)
+        forgiving = listing([task.task_id for task in blamed if task.trigger_rule in _FORGIVING])
+        caution = f", so that {forgiving} no longer forgives a failure (if it is meant to, allow the finding instead)"
+        for edits in (each for each in candidates if all(airflow_allows(graph, edit) for edit in each)):
+            if self._removes(changed := edited(graph.spec, edits), own):
+                return Repair(summary_of(edits) + caution * bool(forgiving), tuple(edits), changed)
         return None
 
     def _removes(self, changed: DagSpec, own: set[Property]) -> bool:

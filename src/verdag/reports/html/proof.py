@@ -49,12 +49,12 @@ def _section(proved: Proved) -> dict[str, Any]:
     task_ids = [task.task_id for task in spec.tasks]
     most = max(_CELLS // (len(task_ids) * len(causes) or 1), 1)
     scenes: list[_Scene] = []
-    by_cause: list[tuple[RootCause, list[_Scene], int]] = []
-    for cause in causes:
+    by_cause: list[tuple[RootCause, list[_Scene], int, bool]] = []
+    for cause, earlier in words.with_repeats(causes):
         first = len(scenes)
         for finding in cause.findings[:most]:
             scenes += _scenes(proved, finding, len(scenes))
-        by_cause.append((cause, scenes[first:], max(len(cause.findings) - most, 0)))
+        by_cause.append((cause, scenes[first:], max(len(cause.findings) - most, 0), earlier is not None))
     codes = {state: str(code) for code, state in enumerate(FINAL_STATES)}
     data = [
         {

@@ -35,7 +35,7 @@ def as_json(proved: Proved) -> dict[str, Any]:
             for number, cause in enumerate(proof.causes)
             for finding in cause.findings
         ],
-        "causes": [_cause_json(proved, cause) for cause in proof.causes],
+        "causes": [_cause_json(proved, cause, earlier) for cause, earlier in words.with_repeats(proof.causes)],
         "allowed": [_finding_json(proved, finding) | {"reason": each.reason} for finding, each in proof.allowed],
         "undecided": [{"kind": kind, "task_id": task_id} for kind, task_id in proof.undecided],
         "unless_skipped": [
@@ -47,16 +47,21 @@ def as_json(proved: Proved) -> dict[str, Any]:
     }
 
 
-def _cause_json(proved: Proved, cause: RootCause) -> dict[str, Any]:
-    repairs = [
-        {"summary": each.summary, "diff": proved.diff(each), "words": proved.in_words(each), "code": proved.code(each)}
-        for each in cause.repairs
-    ]
+def _cause_json(proved: Proved, cause: RootCause, earlier: int | None) -> dict[str, Any]:
+    """A program can apply the first repair of every cause, since one that several share has its text only once."""
+    repairs: list[dict[str, Any]] = []
+    for each in cause.repairs:
+        if earlier is not None and not repairs:
+            told = {"diff": None, "words": "The repair of an earlier cause removes this one too.", "code": ""}
+        else:
+            told = {"diff": proved.diff(each), "words": proved.in_words(each), "code": proved.code(each)}
+        repairs.append({"summary": each.summary, **told})
     return {
         "task_id": cause.task_id,
         "severity": cause.severity,
         "message": cause.headline,
         "repairs": repairs,
+        "same_repair_as": earlier,
         "advice": cause.advice or None,
     }
 

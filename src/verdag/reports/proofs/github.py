@@ -6,7 +6,7 @@ from verdag.prover import Severity
 from verdag.prover.prove_path import Proofs
 from verdag.reports.proofs.summary import worst_first
 from verdag.reports.proofs.terminal import cause_lines
-from verdag.reports.proofs.words import conditions, standing
+from verdag.reports.proofs.words import conditions, standing, with_repeats
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _IN_MESSAGE = "%\r\n"
@@ -17,8 +17,10 @@ def annotations(proofs: Proofs) -> Iterator[str]:
     """One for each new cause, the worst first, since GitHub shows only the first ten of a level."""
     for proved in worst_first(proofs.proved):
         dag_id = proved.proof.spec.dag_id
-        for cause in (cause for cause in proved.proof.causes if not cause.in_baseline):
-            details = (line.plain.removeprefix("  ") for line in cause_lines(proved, cause))
+        for cause, earlier in with_repeats(cause for cause in proved.proof.causes if not cause.in_baseline):
+            details = (
+                line.plain.removeprefix("  ") for line in cause_lines(proved, cause, is_repeat=earlier is not None)
+            )
             title = f"{dag_id}: {', '.join(dict.fromkeys(finding.kind for finding in cause.findings))}"
             message = "\n".join([cause.headline, *details, *conditions(proved)])
             yield _annotation(_LEVELS[cause.severity], *proved.place(cause.task_id), title, message)

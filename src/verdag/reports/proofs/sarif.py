@@ -11,8 +11,8 @@ from verdag import __version__
 from verdag.prover import Finding, FindingKind, RootCause
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
-from verdag.reports.proofs.summary import counts_of, worst_first
-from verdag.reports.proofs.words import Status, conditions, standing, status_of, story
+from verdag.reports.proofs.summary import counts_of, passed_over, worst_first
+from verdag.reports.proofs.words import Status, conditions, standing, status_of, story, with_repeats
 
 Json = dict[str, Any]
 
@@ -41,6 +41,7 @@ def sarif_log(proofs: Proofs) -> Json:
         {"level": "note", "message": _message(_standing(each)), "locations": [_location(*each.place())]}
         for each in conditional
     ]
+    notices += [{"level": "note", "message": _message(passed_over(proofs))}] if proofs.passed_over else []
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
     run = {
         "tool": {"driver": {"name": "Verdag", "version": __version__, "rules": rules}},
@@ -53,8 +54,8 @@ def sarif_log(proofs: Proofs) -> Json:
 
 def _results(proved: Proved) -> Iterator[Json]:
     proof = proved.proof
-    for cause in proof.causes:
-        yield _of_cause(proved, cause)
+    for cause, earlier in with_repeats(proof.causes):
+        yield _of_cause(proved, cause, is_repeat=earlier is not None)
     for finding, allowance in proof.allowed:
         identity, text = (proof.spec.dag_id, "allowed", finding.task_id), f"`{proof.spec.dag_id}`: {story(finding)}"
         result = _result(finding.kind, finding.severity, text, proved.place(finding.task_id), identity)
@@ -63,13 +64,13 @@ def _results(proved: Proved) -> Iterator[Json]:
         yield _result(_NOT_PROVED, "warning", _standing(proved), proved.place(), (proof.spec.dag_id,))
 
 
-def _of_cause(proved: Proved, cause: RootCause) -> Json:
+def _of_cause(proved: Proved, cause: RootCause, *, is_repeat: bool) -> Json:
     lead, dag_id = cause.findings[0], proved.proof.spec.dag_id
     lines = [
         f"`{dag_id}`: {cause.headline}.",
         story(lead),
         f"To replay it: {proved.command(lead.witness.scenario)}",
-        *(f"Repair, proved: {proved.in_words(repair)}" for repair in cause.repairs[:1]),
+        *(f"Repair, proved: {each.summary if is_repeat else proved.in_words(each)}" for each in cause.repairs[:1]),
         *filter(None, [cause.advice]),
         *conditions(proved),
     ]

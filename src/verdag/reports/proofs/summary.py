@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from verdag.core.model.compiled import Problem
-from verdag.core.model.wording import counted
+from verdag.core.model.wording import counted, first_of
 from verdag.prover import Severity
 from verdag.prover.findings import urgency
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
 from verdag.reports.proofs.words import Status, status_of
+
+_MOST_NAMED = 10
 
 
 class Counts(Struct, frozen=True, kw_only=True):
@@ -56,6 +58,11 @@ def summary(proofs: Proofs) -> str:
     ]
     files = f"{counted(counts.read, 'file')} read, {counts.unread:,} unread."
     return f"{files} {counted(len(proofs.proved), 'DAG')}: {', '.join(dags)}."
+
+
+def passed_over(proofs: Proofs) -> str:
+    names = first_of(proofs.passed_over, _MOST_NAMED)
+    return f"Not proved, because they gave no DAG or were taken for tests or scripts: {names}."
 
 
 def worst_first(proved: Iterable[Proved]) -> list[Proved]:

@@ -6,13 +6,13 @@ from rich.text import Text
 
 from verdag.core.model.compiled import Problem
 from verdag.core.model.wording import first_of
-from verdag.prover import Finding, Repair, RootCause, Severity
+from verdag.prover import Finding, RootCause, Severity
 from verdag.prover.assumptions import ALWAYS_ASSUMED
 from verdag.prover.fix import Fixed
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
-from verdag.reports.proofs.summary import alike, summary, worst_first
-from verdag.reports.proofs.words import Status, conditions, grouped, standing, status_of, story
+from verdag.reports.proofs.summary import alike, passed_over, summary, worst_first
+from verdag.reports.proofs.words import Status, conditions, grouped, standing, status_of, story, with_repeats
 from verdag.reports.terminal import one_line, printable
 
 _PLACES = 8  # lines of findings for each kind in a cause
@@ -32,8 +32,7 @@ def report_lines(proofs: Proofs, *, of_folder: bool) -> Iterator[Text]:
         more = " `--json` lists each DAG's own assumptions." * (not is_alone)
         yield Text(f"\nAssumed of every DAG: {ALWAYS_ASSUMED}{more}", "dim")
     if proofs.passed_over:
-        names = one_line(first_of(proofs.passed_over, _NAMES))
-        yield Text(f"\nNot imported, as tests, scripts or helpers: {names}. Name a file to have it proved.", "dim")
+        yield Text(f"\n{one_line(passed_over(proofs))}", "dim")
     if of_folder or len(proofs.proved) + len(proofs.problems) > 1:
         yield Text(f"\n{summary(proofs)}", "bold")
 
@@ -44,8 +43,8 @@ def proof_lines(proved: Proved, *, assumptions: bool = True) -> Iterator[Text]:
     yield Text.assemble(
         (proof.spec.dag_id, "bold"), "  ", (standing(proved), style), (f"  {one_line(proved.where())}", "dim")
     )
-    causes, shown = [cause for cause in proof.causes if not cause.in_baseline], list[Repair]()
-    for cause in causes:
+    causes = [cause for cause in proof.causes if not cause.in_baseline]
+    for cause, earlier in with_repeats(causes):
         yield Text()
         yield Text.assemble(
             "  ",
@@ -53,8 +52,7 @@ def proof_lines(proved: Proved, *, assumptions: bool = True) -> Iterator[Text]:
             (f"  {one_line(cause.headline)}", "bold"),
             (f"  {one_line(proved.where(cause.task_id))}", "dim"),
         )
-        yield from cause_lines(proved, cause, shown)
-        shown += cause.repairs[:1]
+        yield from cause_lines(proved, cause, is_repeat=earlier is not None)
     yield from [Text()] * bool(causes)
     for reason in dict.fromkeys(allowance.reason for _, allowance in proof.allowed):
         allowed = [finding for finding, allowance in proof.allowed if allowance.reason == reason]
@@ -66,8 +64,8 @@ def proof_lines(proved: Proved, *, assumptions: bool = True) -> Iterator[Text]:
     yield from [Text()] * bool(causes and notes and not assumptions)
 
 
-def cause_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair] = ()) -> Iterator[Text]:
-    """All but its headline. `shown` has the repairs that the reader has seen."""
+def cause_lines(proved: Proved, cause: RootCause, *, is_repeat: bool) -> Iterator[Text]:
+    """All but its headline."""
     told = set()
     for (kind, severity, in_baseline), findings in grouped(cause).items():
         remark = " (in the baseline)" if in_baseline else f" ({severity})" * (severity != cause.severity)
@@ -85,7 +83,7 @@ def cause_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair] = ()) 
             for answer in filter(None, [findings[0].witness, findings[0].witness.other]):
                 yield Text(f"      {one_line(proved.command(answer.scenario))}", "cyan")
     if cause.repairs:
-        yield from _repair_lines(proved, cause, shown)
+        yield from _repair_lines(proved, cause, is_repeat=is_repeat)
     if cause.advice:
         yield Text(f"    {cause.advice}")
 
@@ -99,10 +97,10 @@ def fix_lines(fixes: Sequence[Fixed]) -> Iterator[Text]:
     yield from [Text()] * bool(fixes)
 
 
-def _repair_lines(proved: Proved, cause: RootCause, shown: Sequence[Repair]) -> Iterator[Text]:
+def _repair_lines(proved: Proved, cause: RootCause, *, is_repeat: bool) -> Iterator[Text]:
     repair, *others = cause.repairs
-    if any(repair.edits == each.edits for each in shown):
-        yield Text.assemble("    ", ("Repair, proved:", "green"), f" the same as above, {repair.summary}.")
+    if is_repeat:
+        yield Text.assemble("    ", ("Repair, proved:", "green"), f" {repair.summary}, as for an earlier cause.")
     elif diff := proved.diff(repair):
         yield Text.assemble("    ", ("Repair, proved:", "green"), f" {repair.summary}. --fix applies it:")
         yield from _diff_lines(diff)

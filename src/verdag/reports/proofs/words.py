@@ -1,6 +1,7 @@
 """A proof in words: what the terminal, the page and the API all say of it."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from verdag.core.model.compiled import StandIn
@@ -68,6 +69,14 @@ def grouped(cause: RootCause) -> dict[tuple[FindingKind, Severity, bool], list[F
     for finding in cause.findings:
         groups[finding.kind, finding.severity, finding.in_baseline].append(finding)
     return groups
+
+
+def with_repeats(causes: Iterable[RootCause]) -> Iterator[tuple[RootCause, int | None]]:
+    """Each cause, with the index of an earlier one that has the same first repair. That repair is told only once."""
+    first: dict[object, int] = {}
+    for number, cause in enumerate(causes):
+        earlier = first.setdefault(cause.repairs[0].edits, number) if cause.repairs else number
+        yield cause, earlier if earlier != number else None
 
 
 def story(finding: Finding) -> str:
