@@ -140,7 +140,7 @@ class Blamer:
         match blames[0].trouble:
             case Trouble.HIDES if above := {blame.task_id for blame in blames if blame.task_id} - {task_id}:
                 chain = listing(sorted(above, key=graph.rank.__getitem__))
-                return f"{name} and, before it, {chain} each run after a failure above them, and the run ends green"
+                return f"{name} can succeed after a failure above it, as can {chain} before it, and the run ends green"
             case Trouble.HIDES:
                 return f"{name} {self._how_it_hides(task_id, witness)}"
             case Trouble.NO_INPUT:

@@ -101,7 +101,7 @@ class Repairer:
         if task_id is None or graph.tasks[task_id].role:
             return
         task = graph.tasks[task_id]
-        is_join = task.trigger_rule == TriggerRule.ALL_SUCCESS
+        is_join = task.trigger_rule == TriggerRule.ALL_SUCCESS and not graph.spec.about_task(task_id).never_succeeds
         below = (graph.tasks[each] for each in (task.task_id, *graph.descendants([task.task_id])))
         is_only_an_end = task.trigger_rule not in _FOR_FAILURES and all(each.type == "empty" for each in below)
         if (trouble == Trouble.HIDES and is_only_an_end) or (trouble == Trouble.NEVER_RUNS and is_join):

@@ -5,7 +5,8 @@ among only the runs that lean on none.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
@@ -20,6 +21,13 @@ from verdag.prover.properties import AFTER_FAILURES, Facts, FindingKind, Propert
 from verdag.prover.questions import Answers, ask
 from verdag.prover.simulation.scenario import split_name
 from verdag.prover.time_limit import TimeLimit
+
+_RUN_BESIDE_A_FAILURE = AFTER_FAILURES | {TriggerRule.ONE_SUCCESS}
+
+
+class _Noticed(NamedTuple):
+    by_task: dict[str, int]  # when it succeeded after a failure that it may notice
+    by_none: int
 
 
 def graded(properties: Properties, findings: Sequence[Finding], time_limit: TimeLimit) -> Answers:
@@ -55,30 +63,27 @@ class GraphAlone(Properties):
         self._full = graph
         super().__init__(Graph(_without_code(graph)), contract)
         self.assumed_to_skip = set()
-        tolerant = (
-            task for task in graph.spec.tasks if task.trigger_rule in {*AFTER_FAILURES, TriggerRule.ONE_SUCCESS}
-        )
-        working = [task for task in tolerant if task.type != "empty" and not task.may_fail]
+        counted = (task for task in graph.spec.tasks if task.type != "empty" and not task.may_fail)
+        working = [task for task in counted if task.trigger_rule in _RUN_BESIDE_A_FAILURE]
         self._reporters = [
             task.task_id
             for task in working
             if task.trigger_rule in AFTER_FAILURES and graph.spec.about_task(task.task_id).can_raise
         ]
         self._takers = [task.task_id for task in working if self.inputs(task.task_id)]
-        self._noticing: dict[Facts, dict[str, int]] = {}
+        self._noticed = WeakKeyDictionary[Facts, _Noticed]()
 
     def holds(self, prop: Property, facts: Facts, other_order: Facts | None = None) -> int:
         holds = super().holds(prop, facts, other_order)
-        return facts.all([holds, self._oblivious(facts)[""]]) if prop.kind != FindingKind.NEVER_RUNS else holds
+        return holds if prop.kind == FindingKind.NEVER_RUNS else facts.all([holds, self._may_notice(facts).by_none])
 
     def leans_on(self, finding: Finding) -> str | None:
         """What in this counterexample the graph alone does not show."""
         if finding.kind in (FindingKind.NEVER_RUNS, FindingKind.NO_INPUT):
             return None
         witness, spec = finding.witness, self.graph.spec
-        scenario, oblivious = witness.scenario, self._oblivious(witness.endings)
-        if not oblivious[""] >> witness.number & 1:
-            name = next(name for name, runs in oblivious.items() if not runs >> witness.number & 1)
+        scenario, noticed = witness.scenario, self._may_notice(witness.endings)
+        if name := next((name for name, runs in noticed.by_task.items() if runs >> witness.number & 1), None):
             how = "may raise after a failure" if name in self._reporters else "may fail without its input"
             return f"the code of `{name}`, which {how}"
         if empty := [name for name, size in scenario.expand.items() if not size]:
@@ -94,21 +99,20 @@ class GraphAlone(Properties):
                 return f"the code of `{task_id}`, which does not show what it can choose"
         return None
 
-    def _oblivious(self, facts: Facts) -> dict[str, int]:
-        """When each task that may notice a failure does not succeed after one. Under "", when none does."""
-        if facts not in self._noticing:
+    def _may_notice(self, facts: Facts) -> _Noticed:
+        if facts not in self._noticed:
             healthy: dict[str, int] = {}  # no task above it has failed
             for task_id in self.graph.order if self._reporters else ():
                 parents = self.graph.parents[task_id]
                 unfailed = facts.none(facts.some(each, TaskState.FAILED) for each in parents)
                 healthy[task_id] = facts.all([unfailed, *map(healthy.__getitem__, parents)])
             fed = {name: facts.none(facts.some(each, *BROKEN) for each in self.inputs(name)) for name in self._takers}
-            own = {
-                name: facts.none([facts.all([facts.some(name, TaskState.SUCCESS), facts.none([calm])])])
+            by_task = {
+                name: facts.all([facts.some(name, TaskState.SUCCESS), facts.none([calm])])
                 for name, calm in (fed | {name: healthy[name] for name in self._reporters}).items()
             }
-            self._noticing[facts] = own | {"": facts.all(own.values())}
-        return self._noticing[facts]
+            self._noticed[facts] = _Noticed(by_task, facts.none(by_task.values()))
+        return self._noticed[facts]
 
 
 def _without_code(graph: Graph) -> DagSpec:
