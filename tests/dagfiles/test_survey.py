@@ -14,16 +14,24 @@ DAG_FILES = {
     "dags/decorated.py": "import airflow.sdk as sdk\n@sdk.dag\ndef flow(): ...\nflow()",
     "dags/by_factory.py": "# airflow dag\nfrom lib.factory import build\nbuild('x')",
     "dags/by_method.py": "# airflow dag\nfrom lib import factory\nfor each in [factory.Builder()]: each.go()",
-    "dags/by_star.py": "from lib.factory import *\nbuild('dag')",
+    "dags/by_star.py": "from lib.factory import *\nbuild('airflow dag')",
     "dags/by_package.py": "# airflow dag\nimport acme\nacme.build('x')",
     "dags/by_import.py": "# airflow\nfrom tests.made import dag",
     "dags/by_exec.py": "# airflow dag\nexec(open('x').read())",
     "dags/unparsable.py": "# airflow dag\ndef (",
     "dags/bom.py": f"\ufeff{DAG}".replace("\n", "\r\n"),
+    "dags/test_plain.py": f"import pytest\n{DAG}",
+    "dags/tests/quality.py": f"{DAG}def test_rows(): assert 1",
+    "dags/migrations/move.py": "import acme\nacme.move('airflow dag')",
+    "dags/lazily.py": f"{DAG}def f(): import by_package",
+    "dags/uses_helper.py": "import helper, idle  # for each airflow dag",
+    "envs/test/dags/stage.py": DAG,
+    "scripts/real.py": DAG,
+    "elsewhere/opaque.py": "import acme\nacme.Pipeline('airflow dag')",
     "elsewhere/flow.py": DAG,
     "elsewhere/cosmos_flow.py": "# airflow\nfrom cosmos import DbtDag\nDbtDag()",
 }
-OTHER_FILES = {
+HELPERS = {
     "lib/factory.py": """
         from airflow.sdk import DAG
         def build(name): return _inner(name)
@@ -31,35 +39,40 @@ OTHER_FILES = {
         class Builder:
             def go(self): build("x")
     """,
-    "dags/uses_helper.py": "import helper, idle  # for each dag",
     "dags/helper.py": "import acme\nfrom airflow.sdk import DAG\nclient = acme.Client()\ndef f(dag: DAG): ...",
     "dags/idle.py": "from airflow.sdk import dag\n@dag(schedule=None)\ndef flow(): ...",
-    "dags/constants.py": "import os\nAIRFLOW_DAG_HOME = os.getenv('X')",
-    "dags/scripts/clear.py": "import acme\nacme.clear('airflow dag')",
-    "dags/test_plain.py": f"import pytest\n{DAG}",
+}
+GUESSED = {
+    "scripts/clear.py": "import acme\nacme.clear('airflow dag')",
+    "test_plain.py": f"import pytest\n{DAG}",
+    "setup.py": "import setuptools\nsetuptools.setup(name='airflow-dags')",
     "tests/made.py": DAG,
     "tests/dags/example.py": DAG,
     "build/lib/dags/plain.py": DAG,
     ".tox/copy.py": DAG,
     "migrations/001.py": "from alembic import op\nop.execute('airflow dag')",
-    "backfill.py": "'''Backfills an Airflow DAG.'''\nimport acme\nacme.post()",
     "try_one.py": "from lib.factory import build  # airflow dag\nif __name__ == '__main__': build('x').test()",
+}
+NO_DAG_FILES = {
+    "dags/without_the_words.py": "from lib.factory import build\ndag = build('x')",
+    "lib/relative.py": "from . import factory  # airflow dag",
 }
 
 
 def survey_of(path):
     codes = codes_under(path)
     survey = Survey(type(path)(codes[0].root))
-    return survey, survey.dag_files(path, codes) if path.is_dir() else codes
+    return survey, survey.choose(path, codes).files if path.is_dir() else codes
 
 
 def test_the_dag_files_of_a_repository(tmp_path):
-    _, codes = survey_of(write(tmp_path / "repo", DAG_FILES | OTHER_FILES))
-    assert {code.file for code in codes} == DAG_FILES.keys()
+    top = write(tmp_path / "repo", DAG_FILES | HELPERS | GUESSED | NO_DAG_FILES)
+    choice = Survey(top).choose(top, codes_under(top))
+    assert [{code.file for code in codes} for codes in choice] == [DAG_FILES.keys(), HELPERS.keys(), GUESSED.keys()]
 
 
 def test_a_folder_of_tests_is_read_when_it_is_named(tmp_path):
-    _, codes = survey_of(write(tmp_path / "repo", OTHER_FILES) / "tests")
+    _, codes = survey_of(write(tmp_path / "repo", GUESSED) / "tests")
     assert [code.file for code in codes] == ["dags/example.py", "made.py"]
 
 

@@ -7,6 +7,8 @@ import pytest
 from tests.dagfiles.checkouts import dag_files, dag_of, edges_of, problem_of, read, write
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.spec import Branch, ShortCircuit
+from verdag.dagfiles.load import load_dag_now
+from verdag.engine.compiler import graph_reader
 
 ONLY_THE_ENGINE_REFUSES = {
     "as_user": "with DAG(ID): BaseOperator(task_id='t', run_as_user='etl')",
@@ -64,6 +66,8 @@ OTHERS = {
     "by_src": "from warehouse import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
     "first_victim": "import broken\ndag = DAG(ID)",
     "second_victim": "import broken\ndag = DAG(ID)",
+    "importer": "import not_registered, quiet_helper\ndag = DAG(ID)",
+    "test_file": "import sys\nsys.modules['pytest'] = None\nimport pytest",
     "typo": "from team_repo.lib.build import make\nimport team_repo.lib.biuld\ndag = DAG(ID)",
     # These share a library, which is loaded once, and each must see it as if it were alone.
     "plain_user": "import library\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
@@ -89,8 +93,14 @@ FILES = {
     "plugins/script.py": "open(__file__ + '.ran', 'w')",
     "scripts/backfill.py": "# Clears an airflow dag.\nopen(__file__ + '.ran', 'w')",
     "tests/test_dags.py": "from airflow.sdk import DAG\ndag = DAG('by_src')",
+    "tests/example.py": "from airflow.sdk import DAG\ndag = DAG('among_tests')",
+    "scripts/deploy.py": "open(__file__ + '.ran', 'w')\nfrom acme import upload_dags\ndag = upload_dags()",
+    "dags/switched_off.py": "import os\nfrom airflow.sdk import DAG\nif os.getenv('STAGE', 'a') == 'b': dag = DAG('x')",
+    "dags/not_registered.py": "import pipelines  # airflow dag\nmade = pipelines.Pipeline('not_registered')",
+    "dags/quiet_helper.py": "open(__file__ + '.loads', 'a').write('airflow dag')",
 }
 LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
+INSTALLED = {"library.py": LIBRARY, "pipelines.py": "from airflow.sdk import DAG as Pipeline"}
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +111,7 @@ def top(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def found(top):
-    installed = write(top.parent / "site-packages", {"library.py": LIBRARY})
+    installed = write(top.parent / "site-packages", INSTALLED)
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(installed)
         return read(top, stub_missing=False, PYTHONPATH=str(installed), AIRFLOW__CORE__DEFAULT_IMPERSONATION="etl")
@@ -138,11 +148,28 @@ def test_each_file_that_a_helper_breaks_is_named(found):
         found.one("absent")
 
 
-def test_only_dag_files_are_imported(found, top):
-    assert found.files == len(ONLY_THE_ENGINE_REFUSES | MISSING | OTHERS)
-    assert len({each.code.file for each in found.dags}) == len(found.dags) == found.files - len(MISSING) - 4
-    assert found.passed_over == ("scripts/backfill.py", "tests/test_dags.py")
+def test_tests_and_scripts_are_not_imported_and_each_guess_is_named(found, top):
+    assert found.passed_over == (
+        "dags/switched_off.py",
+        "scripts/backfill.py",
+        "tests/example.py",
+        "tests/test_dags.py",
+    )
     assert not list(top.rglob("*.ran"))
+    assert "list it in .airflowignore" in problem_of(found, "test_file").remedy
+
+
+def test_a_helper_is_imported_by_itself_only_if_a_dag_would_be_lost(found, top):
+    assert dag_of(found, "not_registered").code.file == "dags/not_registered.py"
+    assert (top / "dags" / "quiet_helper.py.loads").read_text() == "airflow dag"
+
+
+@pytest.mark.slow
+def test_a_dag_that_is_asked_for_is_found_among_the_tests(tmp_path):
+    top = write(
+        tmp_path / "repo", dag_files({"one": "dag = DAG(ID)"}) | {"tests/example.py": FILES["tests/example.py"]}
+    )
+    assert load_dag_now(top, "among_tests", graph_reader(stub_missing=False)).code.file == "tests/example.py"
 
 
 def test_a_shared_library_is_loaded_once_and_changes_no_result(found, top):

@@ -35,7 +35,7 @@ class FoundDags(Struct, frozen=True):
     dags: tuple[LoadedDag, ...]
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
-    passed_over: tuple[str, ...] = ()  # the files that have Airflow's two words, and were taken for no DAG files
+    passed_over: tuple[str, ...] = ()  # the files that were taken for tests or scripts, or that gave no DAG but might
 
     @property
     def ids(self) -> list[str]:
@@ -76,11 +76,11 @@ class FoundDags(Struct, frozen=True):
 
     def _no_dag(self) -> NotFound:
         remedy = "Define one with `with DAG(...)`, or call the function that has `@dag`."
-        if self.path.is_dir() and not self.files:
+        if self.path.is_dir() and not (self.files or self.passed_over):
             remedy = 'A DAG file ends in .py, has the words "airflow" and "dag", and is not in .airflowignore.'
         if self.passed_over:
             names = first_of(self.passed_over, _NAMES_SHOWN)
-            remedy = f"These were taken for tests, scripts or helpers: {names}. Name a file to have it read."
+            remedy = f"{remedy} These gave none, or were taken for tests or scripts, which you can name: {names}."
         left_out = [each.headline for each in self.warnings if each.dag_id]
         return NotFound(f"{self.path} has no DAG.", "\n".join(left_out) or remedy)
 

@@ -15,6 +15,7 @@ from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.runs import Code
 from verdag.core.model.spec_format import load_spec
 from verdag.dagfiles import discovery
+from verdag.dagfiles.checkout.choice import Choice
 from verdag.dagfiles.found import FoundDags, LoadedDag, collected, error_for, shown_path
 
 T = TypeVar("T")
@@ -30,7 +31,9 @@ class Compiler(Protocol):
 class CheckoutReader(Compiler, Protocol):
     """A compiler for graphs alone. It may be given a whole repository, and decides how many files to import at once."""
 
-    def dag_files(self, folder: Path, codes: Sequence[Code]) -> Sequence[Code]: ...
+    def choose(self, folder: Path, codes: Sequence[Code]) -> Choice: ...
+
+    def may_have_dags(self, code: Code) -> bool: ...
 
     async def prepare(self, codes: Sequence[Code]) -> None: ...
 
@@ -41,13 +44,16 @@ OnProgress = Callable[[int, int], None]  # given the files that are done, and th
 
 async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_warm: bool = False) -> LoadedDag:
     """The one DAG that PATH and `--dag` name. With `keep_warm`, its file stays imported, ready to run."""
-    codes = _dag_files(path, codes_under(path), compiler)
-    if len(codes) == 1:
-        return (await _compile_all(path, codes, compiler, keep_warm)).one(dag_id)
+    choice = _choose(path, codes_under(path), compiler)
+    if len(choice.files) == 1 and not (choice.helpers or choice.guessed):
+        return (await _compile_all(path, choice.files, compiler, keep_warm)).one(dag_id)
     # Most ids are written in their file, and then the other files need not be imported.
-    likely = [code for code in codes if dag_id and _mentions(code, dag_id)]
+    likely = [code for code in choice.files if dag_id and _mentions(code, dag_id)]
     first = await _compile_all(path, likely, compiler, keep_warm and len(likely) == 1)
-    found = first if dag_id in first.ids else await _compile_all(path, codes, compiler)
+    found = first if dag_id in first.ids else await _read(path, choice, compiler)
+    if dag_id and dag_id not in found.ids:
+        others = await _compile_all(path, [code for code in choice.guessed if _mentions(code, dag_id)], compiler)
+        found = others if dag_id in others.ids else found
     if dag_id not in found.ids and first.broken_files:
         raise error_for(first.broken_files)
     return found.one(dag_id)
@@ -58,15 +64,7 @@ def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress |
     codes = codes_under(path)
     if all(map(_is_spec, codes)):
         return collected(path, [(code, _read_spec(code)) for code in codes])
-
-    async def find(compiler: Compiler) -> FoundDags:
-        chosen = _dag_files(path, codes, compiler)
-        found = await _compile_all(path, chosen, compiler, on_progress=on_progress)
-        imported = set(chosen)
-        passed_over = (shown_path(each.root, each.file) for each in codes if each not in imported)
-        return replace(found, passed_over=tuple(passed_over))
-
-    return _with_compiler(find, open_compiler)
+    return _with_compiler(lambda each: _read(path, _choose(path, codes, each), each, on_progress), open_compiler)
 
 
 def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
@@ -102,11 +100,34 @@ def codes_under(path: Path) -> list[Code]:
     return [Code(str(root), file.relative_to(root).as_posix()) for file in files]
 
 
-def _dag_files(path: Path, codes: Sequence[Code], compiler: Compiler) -> Sequence[Code]:
+def _choose(path: Path, codes: Sequence[Code], compiler: Compiler) -> Choice:
     """A file that is named is always imported."""
     if isinstance(compiler, CheckoutReader) and path.is_dir() and not all(map(_is_spec, codes)):
-        return compiler.dag_files(Path(os.path.abspath(path)), codes)  # noqa: PTH100
-    return codes
+        return compiler.choose(Path(os.path.abspath(path)), codes)  # noqa: PTH100
+    return Choice(codes)
+
+
+async def _read(path: Path, choice: Choice, compiler: Compiler, on_progress: OnProgress | None = None) -> FoundDags:
+    files = await _compile_each(choice.files, compiler, on_progress=on_progress)
+    if not isinstance(compiler, CheckoutReader):
+        return collected(path, files)
+    covered = {each for _, file in files for each in file.covers}
+
+    def uncovered(codes: Sequence[Code]) -> list[Code]:
+        return [code for code in codes if os.path.realpath(Path(code.root, code.file)) not in covered]
+
+    has_failed = any(file.problems and not file.specs for _, file in files)
+    named = uncovered(choice.guessed)
+    for code, file in await _compile_each(uncovered(choice.helpers), compiler):
+        if has_failed and file.problems and not (file.specs or file.problems[0].dag_id):
+            named.append(code)  # the file that imports it is unread already
+        else:
+            files.append((code, file))
+    for code, file in files:
+        has_guesses = any(each.could_change_graph for each in file.stand_ins)
+        if not (file.specs or file.problems) and (has_guesses or compiler.may_have_dags(code)):
+            named.append(code)
+    return replace(collected(path, files), passed_over=tuple(sorted(shown_path(c.root, c.file) for c in named)))
 
 
 def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenCompiler) -> T:
@@ -118,14 +139,19 @@ def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenC
 
 
 async def _compile_all(
-    path: Path,
+    path: Path, codes: Sequence[Code], compiler: Compiler, keep_warm: bool = False, *, thorough: bool = False
+) -> FoundDags:
+    return collected(path, await _compile_each(codes, compiler, keep_warm, thorough=thorough))
+
+
+async def _compile_each(
     codes: Sequence[Code],
     compiler: Compiler,
     keep_warm: bool = False,
     *,
     thorough: bool = False,
     on_progress: OnProgress | None = None,
-) -> FoundDags:
+) -> list[tuple[Code, CompiledFile]]:
     # More imports at once than there are cores would only bring each closer to its time limit.
     cores = asyncio.Semaphore(len(codes) if isinstance(compiler, CheckoutReader) else max(os.cpu_count() or 1, 2))
 
@@ -157,7 +183,7 @@ async def _compile_all(
     note_progress()
     if isinstance(compiler, CheckoutReader):
         await compiler.prepare(codes)
-    return collected(path, await asyncio.gather(*map(counted, codes)))
+    return await asyncio.gather(*map(counted, codes))
 
 
 def _changing_dags(first: CompiledFile, second: CompiledFile) -> Iterator[Problem]:

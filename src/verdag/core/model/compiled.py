@@ -78,6 +78,7 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     inputs: dict[str, str] = {}
     variables: tuple[str, ...] = ()  # the environment variables that it read; with `ALL_VARIABLES` if it listed them
     stand_ins: tuple[StandIn, ...] = ()
+    covers: tuple[str, ...] = ()  # the real paths of the modules that it imported, and whose DAGs all came with it
     may_need_more_stand_ins: bool = False  # an eager import would have used more
     must_load_libraries: bool = False  # itself: it changed what those that were loaded for it depend on
     import_seconds: float = 0.0

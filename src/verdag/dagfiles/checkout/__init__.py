@@ -4,5 +4,6 @@ root      where the checkout begins
 source    what one Python file imports and does when it is imported
 modules   which file of the checkout an import means
 makers    whether importing a file can make a DAG
+choice    which files are taken for tests or scripts
 survey    which files are DAG files, and what each needs around it
 """

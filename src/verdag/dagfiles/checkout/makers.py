@@ -105,6 +105,8 @@ def _is_dag_decorator(decorator: ast.AST) -> bool:
 def _treats_as_dag(node: ast.AST) -> bool:
     """Whether the result of unknown code is given a DAG's arguments, a DAG's name, or a place among the globals."""
     match node:
+        case ast.withitem(context_expr=ast.Call(keywords=keywords)):
+            return any(each.arg == "dag_id" for each in keywords)
         case ast.Call():
             return dotted(node.func) == "globals" or any(each.arg in DAG_ARGUMENTS for each in node.keywords)
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call()):

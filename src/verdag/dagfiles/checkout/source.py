@@ -32,6 +32,7 @@ class Source:
     parsed: bool = False
     imports: list[Import] = field(default_factory=list)
     imports_at_top: list[Import] = field(default_factory=list)  # those that importing the file carries out
+    tried: set[Import] = field(default_factory=set)  # those in a `try` or under `suppress`, which may be optional
     imported: dict[str, list[Import]] = field(default_factory=dict)  # by the name that each binds, or "*"
     defined: dict[str, list[ast.AST]] = field(default_factory=dict)
     at_top: list[ast.AST] = field(default_factory=list)  # every node that importing the file evaluates
@@ -54,6 +55,8 @@ def read_source(path: Path) -> Source:
         return Source(path, text)
     source = Source(path, text, parsed=True, at_top=list(evaluated(tree)))
     for statement in statements(tree):
+        if isinstance(statement, ast.Try | ast.TryStar) or _suppresses(statement):
+            source.tried.update(each for inner in statements(statement) for _, each in imports_of(inner))
         for name, each in imports_of(statement):
             source.imports.append(each)
             bound = Import(name, None) if isinstance(statement, ast.Import) and name == each.top else each
@@ -63,6 +66,11 @@ def read_source(path: Path) -> Source:
         for name in _names_defined(node):
             source.defined.setdefault(name, []).append(node)
     return source
+
+
+def _suppresses(node: ast.AST) -> bool:
+    managers = (getattr(item.context_expr, "func", item) for item in getattr(node, "items", ()))
+    return any(dotted(each).endswith("suppress") for each in managers)
 
 
 def imports_of(node: ast.AST) -> Iterator[tuple[str, Import]]:

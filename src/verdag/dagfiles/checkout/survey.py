@@ -1,22 +1,17 @@
 """Which files of a checkout are DAG files, and what each needs around it to be imported."""
 
-import ast
 import functools
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Code
-from verdag.dagfiles import discovery
+from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
 from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed
-from verdag.dagfiles.checkout.root import TESTS, is_generated, is_project, top_of
+from verdag.dagfiles.checkout.root import is_project, top_of
 from verdag.dagfiles.checkout.source import Import, Source
-
-_TOOLS = re.compile(r"(\w+_)?(scripts?|migrations?)|bin|tools|alembic|docs?|notebooks?|plugins|include")
-_TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests?|conftest)\.py")
 
 
 class Survey:
@@ -28,59 +23,38 @@ class Survey:
         self._makes = functools.cache(self._what_it_makes)
         self._helpers: set[Path] = set()
 
-    def dag_files(self, folder: Path, codes: Sequence[Code]) -> list[Code]:
+    def choose(self, folder: Path, codes: Sequence[Code]) -> Choice:
         """`codes` are those that Airflow would import, if all of `folder` were its DAG folder."""
-        listed = {self._root / code.file for code in codes}
-        others = {path for path in discovery.python_files(self._root) if path.is_relative_to(folder)} - listed
-        others = {path for path in others if _mentions_dag(path)}
-        paths = [path for path in sorted(listed | others) if not self._is_set_apart(path, folder)]
-        chosen = {path for path in paths if path.suffix.lower() != ".py"}
-        paths = [path for path in paths if path not in chosen]
-        self._helpers = {each.path for path in paths for each in self._reach(path) if each.path != path}
-        chosen |= {path for path in paths if self._makes(path) is Makes.DAGS}
-        has_dags_folder = any("dags" in path.relative_to(self._checkout.top).parts for path in chosen)
-        chosen |= {
-            path
-            for path in listed.intersection(paths) - chosen - self._helpers
-            if not any(map(_TOOLS.fullmatch, path.relative_to(folder).parts[:-1]))
-            and self._may_define_dags(path, chosen, has_dags_folder=has_dags_folder)
-        }
-        return [Code(str(self._root), path.relative_to(self._root).as_posix()) for path in sorted(chosen)]
+        paths = {code: self._root / code.file for code in codes}
+        is_repository = self._root.name != "dags" and is_project(folder)
+        guessed = [code for code in codes if is_repository and self._is_set_apart(paths[code], folder)]
+        paths = {code: path for code, path in paths.items() if code not in guessed and not self._is_inert(path)}
+        self._helpers = self._imported(paths.values(), at_top=False)
+        at_top = self._imported(paths.values(), at_top=True)
+        helpers = [code for code, path in paths.items() if path in at_top and not self._reaches_dags(path)]
+        return Choice([code for code in paths if code not in helpers], helpers, guessed)
 
-    def _is_set_apart(self, path: Path, folder: Path) -> bool:
-        """Tests and generated copies define DAGs too, but none that is deployed."""
-        parents = [each for each in reversed(path.parents) if each.is_relative_to(folder) and each != folder]
-        outside_dags = parents if self._root.name != "dags" and is_project(folder) else []
-        for parent in outside_dags:
-            if parent.name == "dags":
-                break
-            if parent.name in TESTS or parent.name.startswith("."):
-                return True
-        if any(map(is_generated, parents)):
-            return True
-        if path.suffix.lower() != ".py" or not (_TEST_FILE.fullmatch(path.name) or TESTS & {p.name for p in parents}):
-            return False
+    def _imported(self, paths: Iterable[Path], *, at_top: bool) -> set[Path]:
+        return {each.path for path in paths for each in self._reach(path, at_top=at_top) if each.path != path}
+
+    def _is_set_apart(self, path: Path, repository: Path) -> bool:
         source = self._checkout.source(path)
-        return any(map(_is_test, source.at_top)) or any(each.top in ("pytest", "unittest") for each in source.imports)
+        if is_test_or_copy(source, repository):
+            return True
+        return looks_like_a_script(source, repository) and not self._reaches_dags(path)
 
-    def _may_define_dags(self, path: Path, chosen: set[Path], *, has_dags_folder: bool) -> bool:
-        """For a file that has Airflow's two words, that nothing imports, and that shows no sign of making a DAG."""
+    def _is_inert(self, path: Path) -> bool:
+        """Airflow imports a DAG file outside of any package, so one with a relative import gives it nothing."""
         source = self._checkout.source(path)
-        if any(_brings_dags(each) for each in source.imports_at_top):
-            return True
-        imported = [each.path for each in self._reach(path, at_top=True) if each.path != path]
-        if any(self._makes(each, path.parent) is Makes.DAGS for each in imported if each not in chosen):
-            return True
-        if "dags" in path.relative_to(self._checkout.top.parent).parts:
-            return self._makes(path) is Makes.UNKNOWN
-        # Where the words stand only in a comment, they may be there to have the file found.
-        in_code = re.search(r"(?im)^\s*(from|import) .*airflow|\w*airflow\w*(\.\w|\(|\})", source.text)
-        is_marked = not (has_dags_folder or in_code or "__main__" in source.text)
-        return not source.parsed or (is_marked and self._makes(path) is Makes.UNKNOWN)
+        is_relative = any(each.level and each not in source.tried for each in source.imports_at_top)
+        return is_relative and not self._reaches_dags(path)
 
-    def _what_it_makes(self, path: Path, beside: Path | None = None) -> Makes:
+    def _reaches_dags(self, path: Path) -> bool:
+        return path.suffix.lower() != ".py" or self._makes(path) is Makes.DAGS
+
+    def _what_it_makes(self, path: Path) -> Makes:
         try:
-            return what_it_makes(self._checkout.source(path), self._modules(beside or path.parent))
+            return what_it_makes(self._checkout.source(path), self._modules(path.parent))
         except RecursionError:
             return Makes.DAGS
 
@@ -112,8 +86,15 @@ class Survey:
     def _expects_dags(self, path: Path) -> bool:
         if path in self._helpers or path.suffix != ".py":
             return False
-        is_never_called = "@dag" in self._checkout.source(path).text and self._makes(path) is not Makes.DAGS
-        return (not is_never_called and self._makes(path) is not Makes.NOTHING) or self._only_imports_dags(path)
+        if self._reaches_dags(path) or self._only_imports_dags(path):
+            return True
+        is_among_dags = "dags" in path.relative_to(self._checkout.top.parent).parts[-2:]
+        return is_among_dags and self._makes(path) is Makes.UNKNOWN and "@dag" not in self._checkout.source(path).text
+
+    def may_have_dags(self, code: Code) -> bool:
+        """Whether it is worth telling that the file gave none."""
+        path = self._root / code.file
+        return self._reaches_dags(path) or ("@dag" in self._checkout.source(path).text and path not in self._helpers)
 
     def _only_imports_dags(self, path: Path) -> bool:
         source, modules = self._checkout.source(path), self._modules(path.parent)
@@ -135,20 +116,6 @@ class Survey:
             expects_dags=self._expects_dags(path),
             needs_plugins=any(each.top == "airflow" and "macros" in each.parts for each in imports),
         )
-
-
-def _mentions_dag(path: Path) -> bool:
-    try:
-        return b"dag" in path.read_bytes().lower()
-    except OSError:
-        return False
-
-
-def _is_test(node: ast.AST) -> bool:
-    """A task may be called `test_connection` too, but it has a decorator or is given to an operator."""
-    if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")) or node.decorator_list:
-        return False
-    return any(isinstance(each, ast.Assert) for each in ast.walk(node))
 
 
 def _brings_dags(wanted: Import) -> bool:

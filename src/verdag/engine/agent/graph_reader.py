@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.runs import Code
+from verdag.dagfiles.checkout.choice import Choice
 from verdag.dagfiles.checkout.survey import Survey
 from verdag.engine.agent import importing, repeatable
 from verdag.engine.agent.forkserver import CannotStart, ForkServer
@@ -56,8 +57,11 @@ class GraphReader:
             self._surveys[code.root] = Survey(Path(code.root))
         return self._surveys[code.root]
 
-    def dag_files(self, folder: Path, codes: Sequence[Code]) -> Sequence[Code]:
-        return self._survey(codes[0]).dag_files(folder, codes)
+    def choose(self, folder: Path, codes: Sequence[Code]) -> Choice:
+        return self._survey(codes[0]).choose(folder, codes)
+
+    def may_have_dags(self, code: Code) -> bool:
+        return self._survey(code).may_have_dags(code)
 
     async def prepare(self, codes: Sequence[Code]) -> None:
         uses = Counter(library for code in codes for library in self._survey(code).libraries(code))

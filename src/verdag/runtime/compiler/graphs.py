@@ -1,13 +1,16 @@
 """Imports a file of a checkout for its graphs alone, with stand-ins if they are wanted."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from airflow.sdk import DAG
 from msgspec.structs import replace
 
 from verdag.core.model.compiled import CompiledFile, Problem
+from verdag.core.model.wire import ForGraphs
 from verdag.core.model.wording import first_of
-from verdag.runtime.compiler import own_modules
+from verdag.runtime.compiler import own_modules, sources
 from verdag.runtime.compiler.compile import import_file
 from verdag.runtime.compiler.load import LoadedFile
 from verdag.runtime.compiler.project import Project
@@ -22,8 +25,19 @@ def import_for_graphs(project: Project, file: str) -> tuple[CompiledFile, Loaded
     order = project.for_graphs
     assert order
     own_modules.install(order.surroundings.modules)
-    if not order.stub_missing:
-        return import_file(project, file)
+    compiled, loaded = _with_stand_ins(project, file, order) if order.stub_missing else import_file(project, file)
+    return replace(compiled, covers=tuple(_covered(loaded)) if loaded else ()), loaded
+
+
+def _covered(loaded: LoadedFile) -> Iterator[str]:
+    """A module's DAG that was made outside a `with` is found only when that module is imported as a DAG file."""
+    for module in sources.users_modules().values():
+        dags = [each for each in vars(module).values() if issubclass(type(each), DAG)]
+        if all(loaded.dags.get(dag.dag_id) is dag for dag in dags):
+            yield os.path.realpath(vars(module)["__file__"])
+
+
+def _with_stand_ins(project: Project, file: str, order: ForGraphs) -> tuple[CompiledFile, LoadedFile | None]:
     from verdag.runtime.stand_ins import standing_in  # a run must not depend on its patches
 
     with standing_in(order.surroundings, order.scratch, eagerly=order.eagerly) as ledger:

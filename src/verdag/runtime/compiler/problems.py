@@ -115,6 +115,8 @@ def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str
     if known := _remedy_by_words(error):
         return known
     if remedy := missing.how_to_provide(error, surroundings):
+        if getattr(error, "name", None) == "pytest":
+            return f"If this file is a test, list it in .airflowignore, as Airflow would import it too. {remedy}"
         is_offered = for_graphs and not for_graphs.stub_missing
         return f"{remedy} Or give --stub-missing, which stands in for it." if is_offered else remedy
     if isinstance(error, ModuleNotFoundError) and error.name:
