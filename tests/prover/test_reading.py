@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.dagfiles.checkouts import dag_files, dag_of, edges_of, problem_of, read, write
+from tests.dagfiles.checkouts import HEAD, dag_files, dag_of, edges_of, problem_of, read, write
+from verdag.core.model.compiled import StandIn
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.spec import Branch, ShortCircuit
 from verdag.dagfiles.load import load_dag_now
@@ -68,6 +69,17 @@ OTHERS = {
     "second_victim": "import broken\ndag = DAG(ID)",
     "importer": "import not_registered, quiet_helper\ndag = DAG(ID)",
     "test_file": "import sys\nsys.modules['pytest'] = None\nimport pytest",
+    "tie": "from twice import NAME\ndag = DAG(ID)",
+    "optional": """
+        try:
+            from overrides import NAME
+        except ImportError:
+            NAME = "fallback"
+        with DAG(ID): BaseOperator(task_id=NAME)
+    """,
+    "guess": "from overrides import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
+    "mocked": "from corp_ops import NAME\ndag = DAG(ID)",
+    "by_namespace": "from tools.names import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
     "typo": "from team_repo.lib.build import make\nimport team_repo.lib.biuld\ndag = DAG(ID)",
     # These share a library, which is loaded once, and each must see it as if it were alone.
     "plain_user": "import library\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
@@ -85,9 +97,13 @@ OTHERS = {
         with DAG(ID): BaseOperator(task_id=library.NAME)
     """,
 }
+NAMESAKES = ("a/lib/twice", "b/lib/twice", "dev/overrides", "dev/mocks/corp_ops", "tools/names")
 FILES = {
     "lib/build.py": "from airflow.sdk import BaseOperator\ndef make(): BaseOperator(task_id='made')",
     "src/warehouse/__init__.py": "NAME = 'from_src'",
+    "tools/__init__.py": "",
+    **{f"{name}.py": f"NAME = {name.replace('/', '_')!r}" for name in NAMESAKES},
+    "b/dags/nearest.py": f"{HEAD}from twice import NAME\nwith DAG('nearest'): BaseOperator(task_id=NAME)",
     "dags/broken.py": "1 / 0",
     "vendored/library.py": "NAME = 'vendored'",
     "plugins/script.py": "open(__file__ + '.ran', 'w')",
@@ -100,7 +116,11 @@ FILES = {
     "dags/quiet_helper.py": "open(__file__ + '.loads', 'a').write('airflow dag')",
 }
 LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
-INSTALLED = {"library.py": LIBRARY, "pipelines.py": "from airflow.sdk import DAG as Pipeline"}
+INSTALLED = {
+    "tools/left_behind.py": "",
+    "library.py": LIBRARY,
+    "pipelines.py": "from airflow.sdk import DAG as Pipeline",
+}
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +160,27 @@ def test_the_projects_own_modules_are_found(found):
     assert edges_of(found, "by_src") == {"from_src": ""}
     assert dag_of(found, "by_repository").spec.about_task("made").file == "lib/build.py"
     assert problem_of(found, "typo").remedy == "Correct the import: did you mean `team_repo.lib.build`?"
+
+
+@pytest.mark.parametrize(
+    ("name", "task_id", "guesses"),
+    [
+        ("nearest", "b_lib_twice", ["b/lib/twice.py"]),
+        ("guess", "dev_overrides", ["dev/overrides.py"]),
+        ("optional", "fallback", []),
+        ("by_namespace", "tools_names", []),
+        ("by_repository", "made", []),
+        ("by_src", "from_src", []),
+    ],
+)
+def test_a_module_from_elsewhere_in_the_checkout_is_reported_as_a_guess(found, name, task_id, guesses):
+    assert edges_of(found, name) == {task_id: ""}
+    assert dag_of(found, name).compiled.stand_ins == tuple(StandIn("module", each, True) for each in guesses)
+
+
+def test_neither_a_tie_nor_a_mock_is_guessed(found):
+    assert "a/lib/twice.py or b/lib/twice.py" in problem_of(found, "tie").remedy
+    assert "the package that has `corp_ops`" in problem_of(found, "mocked").remedy
 
 
 def test_each_file_that_a_helper_breaks_is_named(found):

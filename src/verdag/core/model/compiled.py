@@ -48,7 +48,10 @@ class Unrepeatable(Struct, frozen=True):
 
 
 class StandIn(Struct, frozen=True, order=True):
-    """Something that an import needed and that is not there, for which `--stub-missing` stood in."""
+    """Something that an import needed and that is not there, for which `--stub-missing` stood in.
+
+    A "module" is one of the checkout that an import was guessed to mean, with or without the flag.
+    """
 
     kind: str  # such as "package", "operator", "Variable", "Connection", "environment variable", "file" or "server"
     name: str
@@ -61,6 +64,8 @@ class Surroundings(Struct, frozen=True, kw_only=True):
     top: str  # where the checkout begins
     folders: tuple[str, ...]  # from the file's own up to `top`
     modules: dict[str, str]  # the place of each of the project's modules and packages, by the name that imports it
+    guessed: frozenset[str]  # those of them that only lie somewhere in the checkout, and on no usual path
+    tied: dict[str, tuple[str, ...]]  # the names for which no such guess is better than another
     missing: frozenset[str]  # the names that are imported, and are neither the project's nor installed
     misspelt: dict[str, str]  # for those that are nearly one of the project's, that one
     expects_dags: bool  # false for a helper, whose import may well give none

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 from verdag.dagfiles.checkout.root import importable_under
@@ -22,7 +22,7 @@ class Checkout:
         self.top = top
         self.source = functools.cache(read_source)
         self.entries = functools.cache(_entries)
-        self.named: dict[str, Path] = {}  # the packages that only the imports of them give away
+        self.holds_code = functools.cache(_holds_code)
 
     @functools.cached_property
     def by_name(self) -> dict[str, list[Path]]:
@@ -54,12 +54,9 @@ class Checkout:
             names |= {name for name, each in source.imported.items() if each[0].top != wanted.top}
         return rest[0] in names or (nearly and bool(difflib.get_close_matches(rest[0], names, cutoff=_ALIKE)))
 
-    def holds_code(self, place: Path) -> bool:
-        return place.suffix == ".py" or any(place.glob("*.py")) or any(place.glob("*/*.py"))
-
 
 class Modules:
-    """As the DAG files of one folder see them."""
+    """As one DAG file sees them. What other files import must not change its graph."""
 
     def __init__(self, checkout: Checkout, root: Path, beside: Path) -> None:
         self.checkout = checkout
@@ -75,18 +72,25 @@ class Modules:
         self._folders = [*self._usual, *(folder for each in self._around for folder in (each, each / "src"))]
         self._own: dict[str, Path] = {}
         self._missing: dict[str, list[Import]] = {}
+        self.guessed: set[str] = set()  # the names that were found only in another part of the checkout
+        self.tied: dict[str, list[Path]] = {}  # those for which several such places are equally near
 
     def place_of(self, wanted: Import, importer: Source) -> Path | None:
         """Where the first word of an absolute import leads, or the dots of a relative one. None outside the project."""
         if wanted.level:
             return next(iter(importer.path.parents[wanted.level - 1 :]), None)
         name = wanted.top
-        if name not in self._own and not is_installed(name):
-            alike = [each for each in importer.imports if each.top == name]
-            if place := self._on_a_path(name, alike) or self._elsewhere(name, _with_names_used(alike, importer)):
+        if name in self._own or is_installed(name):
+            return self._own.get(name)
+        alike = [each for each in importer.imports if each.top == name]
+        place = self._on_a_path(name, alike)
+        if is_namespace(name):  # as `google` is, or a `tools` that a package has left among the installed ones
+            if place and any(self.checkout.has(place, each) for each in _with_names_used(alike, importer)):
                 self._own[name] = place
-            else:
-                self._missing.setdefault(name, []).extend(alike)
+        elif place := place or self._elsewhere(name, _with_names_used(alike, importer), set(alike) <= importer.tried):
+            self._own[name] = place
+        else:
+            self._missing.setdefault(name, []).extend(alike)
         return self._own.get(name)
 
     def _on_a_path(self, name: str, imports: list[Import]) -> Path | None:
@@ -102,20 +106,29 @@ class Modules:
         modules = [each for each in places if each.suffix == ".py" and not any(one.name for one in imports)]
         return next(iter([*fitting, *sure, *modules]), None)
 
-    def _elsewhere(self, name: str, imports: list[Import]) -> Path | None:
-        """A package in another part of the checkout, or the checkout itself under the name that it is deployed as."""
-        if name not in self.checkout.named:
-            namesakes = [
-                each for each in self.checkout.by_name.get(name, ()) if not self._imports_its_namesake(each, name)
-            ]
-            # `from kubernetes import config` says too little to take a folder with a config.py for that package.
-            telling = [each for each in imports if each.name and "." in each.module]
-            tried = [*((each, imports) for each in namesakes), *((each, telling) for each in self._around)]
-            for place, evidence in tried:
-                if 2 * sum(self.checkout.has(place, each) for each in evidence) > len(evidence):
-                    self.checkout.named[name] = place
+    def _elsewhere(self, name: str, imports: list[Import], is_optional: bool) -> Path | None:
+        """The checkout itself under the name that it is deployed as or, as a guess, a namesake in another part."""
+        # `from kubernetes import config` says too little to take a folder with a config.py for that package.
+        telling = [each for each in imports if each.name and "." in each.module]
+        namesakes = [
+            each
+            for each in self.checkout.by_name.get(name, ())
+            if not self._imports_its_namesake(each, name) and self._fits(each, imports)
+        ]
+        if not namesakes:
+            return next((each for each in self._around if self._fits(each, telling)), None)
+        for folder in () if is_optional else self._around:
+            match [each for each in namesakes if each.is_relative_to(folder)]:
+                case [nearest]:
+                    self.guessed.add(name)
+                    return nearest
+                case [_, *_] as tied:
+                    self.tied[name] = tied
                     break
-        return self.checkout.named.get(name)
+        return None
+
+    def _fits(self, place: Path, imports: list[Import]) -> bool:
+        return 2 * sum(self.checkout.has(place, each) for each in imports) > len(imports)
 
     def _is_regular(self, place: Path) -> bool:
         return place.suffix == ".py" or "__init__" in self.checkout.entries(place)
@@ -128,7 +141,7 @@ class Modules:
         """By the name that imports them. It has more than was asked for, since code may also compute a name."""
         listed = (each for folder in reversed(self._folders) for each in self.checkout.entries(folder).items())
         regular = {name: place for name, place in listed if self._is_regular(place) and name not in self._missing}
-        return regular | self.checkout.named | self._own
+        return {name: place for name, place in regular.items() if not is_namespace(name)} | self._own
 
     def missing(self) -> set[str]:
         return self._missing.keys() - self.own().keys()
@@ -161,11 +174,24 @@ def _with_names_used(imports: list[Import], importer: Source) -> list[Import]:
     return [each for each in imports if each not in bare] + [Import(bare[0].top, name) for name in sorted(used)]
 
 
-@functools.cache
 def is_installed(name: str) -> bool:
+    """As a module or a regular package, which hides the project's namesakes."""
     if name in sys.stdlib_module_names or name in ("airflow", "verdag"):
         return True
-    return bool(PathFinder.find_spec(name, [each for each in sys.path if each and _holds_packages(each)]))
+    return bool((spec := _installed_spec(name)) and spec.origin)
+
+
+def is_namespace(name: str) -> bool:
+    return not is_installed(name) and bool(_installed_spec(name))
+
+
+@functools.cache
+def _installed_spec(name: str) -> ModuleSpec | None:
+    return PathFinder.find_spec(name, [each for each in sys.path if each and _holds_packages(each)])
+
+
+def _holds_code(place: Path) -> bool:
+    return place.suffix == ".py" or any(place.glob("*.py")) or any(place.glob("*/*.py"))
 
 
 _holds_packages = functools.cache(holds_packages)

@@ -1,6 +1,7 @@
 """Where a checkout begins, and which of its folders may hold the project's code."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from itertools import takewhile
@@ -13,6 +14,7 @@ _PROJECT = (
     *(".astro", ".github", ".gitignore", ".gitlab-ci.yml", ".pre-commit-config.yaml"),
 )
 TESTS = frozenset({"test", "tests", "unit_tests", "integration_tests"})
+_MOCKS = re.compile(r"_*(\w+_)?(mock|stub|fake|fixture)s?(_\w+)?_*|testing")
 _GENERATED = frozenset({"node_modules", "site-packages", "dist-packages", "__pycache__"})
 _DEPTH = 5
 
@@ -54,15 +56,18 @@ def is_generated(folder: Path) -> bool:
     return folder.name in _GENERATED or is_build or _has_any(folder, ("pyvenv.cfg", "conda-meta"))
 
 
+def _may_be_deployed(folder: Path) -> bool:
+    name = folder.name
+    return not (name.startswith(".") or name in TESTS or _MOCKS.fullmatch(name) or is_generated(folder))
+
+
 def importable_under(top: Path) -> Iterator[Path]:
     """Each module and folder that a deployment could put on the import path: it lies in no package."""
     if not _is_private(top):
         return
     for name, folders, files in os.walk(top):
         folder = Path(name)
-        folders[:] = sorted(
-            each for each in folders if not (each.startswith(".") or each in TESTS or is_generated(folder / each))
-        )
+        folders[:] = sorted(each for each in folders if _may_be_deployed(folder / each))
         if "__init__.py" not in files or folder == top or folder.name in ("dags", "plugins", "include", "src"):
             yield from (folder / each for each in (*folders, *sorted(files)) if each in folders or each.endswith(".py"))
         if len(folder.parts) - len(top.parts) >= _DEPTH:

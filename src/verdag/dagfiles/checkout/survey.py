@@ -18,7 +18,7 @@ class Survey:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._checkout = Checkout(top_of(root))
-        self._modules = functools.cache(lambda beside: Modules(self._checkout, root, beside))
+        self._modules = functools.cache(lambda path: Modules(self._checkout, root, path.parent))
         self._reach = functools.cache(self._sources_reached)
         self._makes = functools.cache(self._what_it_makes)
         self._helpers: set[Path] = set()
@@ -54,13 +54,13 @@ class Survey:
 
     def _what_it_makes(self, path: Path) -> Makes:
         try:
-            return what_it_makes(self._checkout.source(path), self._modules(path.parent))
+            return what_it_makes(self._checkout.source(path), self._modules(path))
         except RecursionError:
             return Makes.DAGS
 
     def _sources_reached(self, path: Path, *, at_top: bool = False) -> list[Source]:
         """The file, and the project's modules that it imports, directly or not."""
-        modules = self._modules(path.parent)
+        modules = self._modules(path)
         found = {path: self._checkout.source(path)}
         waiting = [found[path]]
         while waiting:
@@ -97,7 +97,7 @@ class Survey:
         return self._reaches_dags(path) or ("@dag" in self._checkout.source(path).text and path not in self._helpers)
 
     def _only_imports_dags(self, path: Path) -> bool:
-        source, modules = self._checkout.source(path), self._modules(path.parent)
+        source, modules = self._checkout.source(path), self._modules(path)
         foreign = (
             each for each in source.imports_at_top if each.top != "airflow" and not modules.place_of(each, source)
         )
@@ -106,11 +106,13 @@ class Survey:
     def surroundings(self, code: Code) -> Surroundings:
         path = self._root / code.file
         imports = [each for source in self._reach(path) for each in source.imports]
-        modules = self._modules(path.parent)
+        modules = self._modules(path)
         return Surroundings(
             top=str(self._checkout.top),
             folders=tuple(str(each) for each in path.parents if each.is_relative_to(self._checkout.top)),
             modules={name: str(place) for name, place in modules.own().items()},
+            guessed=frozenset(modules.guessed),
+            tied={name: tuple(map(str, places)) for name, places in modules.tied.items()},
             missing=frozenset(modules.missing()),
             misspelt=modules.misspelt(),
             expects_dags=self._expects_dags(path),

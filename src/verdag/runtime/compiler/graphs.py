@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from airflow.sdk import DAG
 from msgspec.structs import replace
 
-from verdag.core.model.compiled import CompiledFile, Problem
+from verdag.core.model.compiled import CompiledFile, Problem, StandIn
 from verdag.core.model.wire import ForGraphs
 from verdag.core.model.wording import first_of
 from verdag.runtime.compiler import own_modules, sources
@@ -24,9 +24,12 @@ _NAMES_SHOWN = 5
 def import_for_graphs(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
     order = project.for_graphs
     assert order
-    own_modules.install(order.surroundings.modules)
+    around = order.surroundings
+    finder = own_modules.install(around.modules)
     compiled, loaded = _with_stand_ins(project, file, order) if order.stub_missing else import_file(project, file)
-    return replace(compiled, covers=tuple(_covered(loaded)) if loaded else ()), loaded
+    guessed = (os.path.relpath(around.modules[name], around.top) for name in sorted(finder.given & around.guessed))
+    stand_ins = (*compiled.stand_ins, *(StandIn("module", place, could_change_graph=True) for place in guessed))
+    return replace(compiled, stand_ins=stand_ins, covers=tuple(_covered(loaded)) if loaded else ()), loaded
 
 
 def _covered(loaded: LoadedFile) -> Iterator[str]:

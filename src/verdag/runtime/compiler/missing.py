@@ -1,6 +1,7 @@
 """What an import lacked, and how to provide it."""
 
 import difflib
+import os
 import pkgutil
 import re
 import sys
@@ -22,7 +23,7 @@ _LOOKUPS = {
 def is_missing_package(name: str, surroundings: Surroundings | None) -> bool:
     """For a module that was not found: whether installing something would bring it. Otherwise the import is wrong."""
     top, parent = name.partition(".")[0], sys.modules.get(name.rpartition(".")[0])
-    if top in sys.stdlib_module_names or (surroundings and top in surroundings.misspelt):
+    if top in sys.stdlib_module_names or (surroundings and top in surroundings.misspelt | surroundings.tied):
         return False
     if top == "airflow":
         return name.startswith(_PROVIDERS) and package_of(name, name) not in sys.modules
@@ -70,6 +71,9 @@ def _for_one(error: BaseException, surroundings: Surroundings | None) -> str | N
 
 def how_to_correct(name: str, surroundings: Surroundings | None) -> str:
     """For a module that was not found, and that no package would bring."""
+    if surroundings and name in surroundings.tied:
+        places = " or ".join(os.path.relpath(each, surroundings.top) for each in surroundings.tied[name])
+        return f"It could be {places}. Put the folder that holds the right one on PYTHONPATH."
     outer, _, last = name.rpartition(".")
     folders = list(getattr(sys.modules.get(outer), "__path__", ()))
     near = difflib.get_close_matches(last, [each.name for each in pkgutil.iter_modules(folders)], 1, 0.7)
