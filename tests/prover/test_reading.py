@@ -82,19 +82,21 @@ OTHERS = {
     "by_namespace": "from tools.names import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
     "typo": "from team_repo.lib.build import make\nimport team_repo.lib.biuld\ndag = DAG(ID)",
     # These share a library, which is loaded once, and each must see it as if it were alone.
-    "plain_user": "import library\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
-    "changing_user": "import library\nlibrary.NAME = 'changed'\nwith DAG(ID): BaseOperator(task_id=library.NAME)",
+    **{f"registering_{n}": "import registry.extra\ndag = DAG(ID)" for n in (1, 2)},
+    "registry_user": "import registry\nwith DAG(ID): BaseOperator(task_id=registry.NAME)",
+    "plain_user": "import polars\nwith DAG(ID): BaseOperator(task_id=polars.NAME)",
+    "changing_user": "import polars\npolars.NAME = 'changed'\nwith DAG(ID): BaseOperator(task_id=polars.NAME)",
     "setting_user": """
         import os
         os.environ["NAME"] = "set"
-        import library
-        with DAG(ID): BaseOperator(task_id=library.NAME)
+        import polars
+        with DAG(ID): BaseOperator(task_id=polars.NAME)
     """,
     "shadowing_user": """
         import pathlib, sys
         sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "vendored"))
-        import library
-        with DAG(ID): BaseOperator(task_id=library.NAME)
+        import polars
+        with DAG(ID): BaseOperator(task_id=polars.NAME)
     """,
 }
 NAMESAKES = ("a/lib/twice", "b/lib/twice", "dev/overrides", "dev/mocks/corp_ops", "tools/names")
@@ -105,7 +107,7 @@ FILES = {
     **{f"{name}.py": f"NAME = {name.replace('/', '_')!r}" for name in NAMESAKES},
     "b/dags/nearest.py": f"{HEAD}from twice import NAME\nwith DAG('nearest'): BaseOperator(task_id=NAME)",
     "dags/broken.py": "1 / 0",
-    "vendored/library.py": "NAME = 'vendored'",
+    "vendored/polars.py": "NAME = 'vendored'",
     "plugins/script.py": "open(__file__ + '.ran', 'w')",
     "scripts/backfill.py": "# Clears an airflow dag.\nopen(__file__ + '.ran', 'w')",
     "tests/test_dags.py": "from airflow.sdk import DAG\ndag = DAG('by_src')",
@@ -117,8 +119,10 @@ FILES = {
 }
 LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
 INSTALLED = {
+    "registry/__init__.py": "NAME = 'alone'",
+    "registry/extra.py": "import registry\nregistry.NAME = 'changed'",
     "tools/left_behind.py": "",
-    "library.py": LIBRARY,
+    "polars.py": LIBRARY,
     "pipelines.py": "from airflow.sdk import DAG as Pipeline",
 }
 
@@ -216,7 +220,8 @@ def test_a_dag_that_is_asked_for_is_found_among_the_tests(tmp_path):
 def test_a_shared_library_is_loaded_once_and_changes_no_result(found, top):
     names = [next(iter(edges_of(found, f"{kind}_user"))) for kind in ("plain", "changing", "setting", "shadowing")]
     assert names == ["installed", "changed", "set", "vendored"]
-    assert (top.parent / "site-packages" / "library.py.loads").read_text() == "xx"  # again for `setting_user`
+    assert (top.parent / "site-packages" / "polars.py.loads").read_text() == "xx"  # again for `setting_user`
+    assert edges_of(found, "registry_user") == {"alone": ""}
 
 
 @pytest.mark.slow

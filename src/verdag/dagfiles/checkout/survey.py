@@ -1,7 +1,6 @@
 """Which files of a checkout are DAG files, and what each needs around it to be imported."""
 
 import functools
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Code
 from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
-from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed
+from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed, is_namespace
 from verdag.dagfiles.checkout.root import is_project, top_of
 from verdag.dagfiles.checkout.source import Import, Source
 
@@ -80,7 +79,7 @@ class Survey:
         """What importing the file takes from installed packages, each as `module:name`."""
         sources = self._reach(self._root / code.file, at_top=True)
         imports = (each for source in sources for each in source.imports_at_top if each.top)
-        wanted = (each for each in imports if is_installed(each.top) and each.top not in sys.stdlib_module_names)
+        wanted = (each for each in imports if is_installed(each.top) or is_namespace(each.top))
         return {f"{each.module}:{each.name or ''}" for each in wanted}
 
     def _expects_dags(self, path: Path) -> bool:

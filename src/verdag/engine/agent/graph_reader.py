@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
@@ -28,6 +29,12 @@ IDLE_SECONDS = 0.5
 MOST_WAITING = 32  # imports that use no CPU, as when they wait for a server
 FILES_WORTH_A_PARENT = 3
 PRELOADS = 4  # each after the first leaves out a library that turned out to be unfit
+# Importing one of these changes nothing for a file that does not. Any other may fill a registry, or patch Airflow.
+SHARED_PACKAGES = frozenset(
+    {"airflow", "pendulum", "sqlalchemy", "pydantic", "fastapi", "jinja2", "yaml", "requests", "httpx", "paramiko"}
+    | {"numpy", "pandas", "polars", "pyarrow", "scipy", "sklearn", "duckdb", "psycopg", "psycopg2", "pymongo"}
+    | {"boto3", "botocore", "google", "googleapiclient", "azure", "snowflake", "kubernetes", "docker", "slack_sdk"}
+)
 
 
 class GraphReader:
@@ -66,6 +73,7 @@ class GraphReader:
     async def prepare(self, codes: Sequence[Code]) -> None:
         uses = Counter(library for code in codes for library in self._survey(code).libraries(code))
         libraries = [library for library, files in sorted(uses.items()) if files > 1]
+        libraries = [each for each in libraries if re.split(r"[.:]", each)[0] in SHARED_PACKAGES]
         if self._parent or len(codes) < FILES_WORTH_A_PARENT or not repeatable.FORK_IS_SAFE:
             return
         for _ in range(PRELOADS):
