@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verdag.runtime.compiler.hints import signs
-from verdag.runtime.compiler.hints.commands import exit_code, is_condition, is_pattern, without_prefix
+from verdag.runtime.compiler.hints.commands import FALSE, exit_code, is_condition, is_pattern, without_prefix
 from verdag.runtime.compiler.hints.libraries import is_well_known
 from verdag.runtime.compiler.hints.meanings import Loading
 from verdag.runtime.compiler.hints.modules import SCRIPT, Module
@@ -21,7 +21,7 @@ _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|Rscript|php")
 _SCRIPT = re.compile(r".*\.(sh|bash|py|js|rb|pl|R|php)")
 _FILE_TOOLS = {"rm", "cp", "mv", "ls", "cat", "echo", "printf", "chmod", "touch", "git", "grep", "sed", "tar", "zip"}
 _ENVIRONMENT = re.compile(r"(.*/)?(activate|\.\w*rc|\.?\w*profile|[\w.]*\.env|conda\.sh)")
-_CHECKS = {"test", "[", "[[", "false"}
+_CHECKS = {"test", "[", "[[", *FALSE}
 _LARGEST = 1_000_000  # bytes
 
 

@@ -4,6 +4,7 @@ import re
 
 from verdag.runtime.compiler.hints.shell import Command, commands_in, is_computed, is_fixed
 
+FALSE = {"false", "/bin/false", "/usr/bin/false"}
 _CONDITIONS = {"if", "elif", "while", "until"}
 _KEYWORDS = {*_CONDITIONS, "then", "else", "do", "!", "{", "}", "fi", "done", "esac"}
 _WRAPPERS = {"sudo", "env", "time", "timeout", "nohup", "exec", "nice", "xargs", "command", "builtin", "stdbuf"}
@@ -14,22 +15,23 @@ _STEERING |= {"source", ".", "alias", "enable", "kill", "shopt", "coproc"}
 
 
 def always_fails(text: str) -> bool:
-    """True for a straight line of commands that ends in `exit 1` or `false`, and False whenever in doubt."""
+    """True for commands that end in `exit 1` or `false` with no way round it, and False whenever in doubt."""
     if "exit" not in text and "false" not in text:
         return False
     commands = [each for each in (commands_in(text) if is_fixed(text) else None) or () if not each.is_inner]
     is_certain = False  # that the list of commands so far has failed
     for index, (words, before, *_) in enumerate(commands):
         after = commands[index + 1].before if index + 1 < len(commands) else ";"
-        if not words or before not in (";", "&&") or is_computed(words[0]):
+        if not words or before not in (";", "&&", "||", "|") or is_computed(words[0]):
             return False
         exits = words[0] == "exit" and len(words) == 2 and bool(exit_code(words[1]))
-        if exits and before == ";" and after in (";", "&&"):
+        if exits and before == ";" and after in (";", "&&", "||"):
             return True
         is_harmless_set = words[0] != "set" or all(re.fullmatch(r"[-+][euxvo]+|pipefail", each) for each in words[1:])
         if not exits and (words[0] in _STEERING or not is_harmless_set or ("=" in words[0] and len(words) > 1)):
             return False
-        is_certain = exits or words == ["false"] or (is_certain and before == "&&")
+        fails = exits or words[0] in FALSE
+        is_certain = {";": fails, "&&": is_certain or fails, "||": is_certain and fails, "|": False}[before]
     return is_certain
 
 

@@ -58,6 +58,8 @@ class _Body:
             match statement:
                 case ast.Raise():
                     return True
+                case ast.Assert(test=ast.Constant(value=holds)) if not holds and __debug__:  # -O leaves it out
+                    return True
                 case ast.Expr(value=value) | ast.Assign(value=value) | ast.Return(value=value):
                     if self._call_raises(value):
                         return True

@@ -3,6 +3,7 @@
 import functools
 import re
 import sys
+from types import MethodType
 from typing import NamedTuple
 
 from verdag.runtime.compiler.hints import choices, signs, switches
@@ -98,7 +99,10 @@ class Hints:
             return is_plain and self._raising.always(execute, kind)
         if not runs_as_airflows(kind) or (task.is_mapped and own_method(kind, "__init__")):
             return False
-        return command_fails or self._raising.always(argument(task, "python_callable"))
+        function = argument(task, "python_callable")
+        while type(function) in (functools.partial, MethodType):
+            function = function.__func__ if type(function) is MethodType else function.func
+        return command_fails or self._raising.always(function)
 
     def _has_no_way_out(self, task: Operator) -> bool:
         """That nothing replaces the code that fails, or ends the task before it."""
