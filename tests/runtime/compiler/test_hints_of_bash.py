@@ -146,6 +146,38 @@ def test_the_hints_of_a_command(compiler):
     check(hints_of_operators(compiler, f"{HEAD}    FOLDER = {folder!r}", cases), cases)
 
 
+PROGRAMS = {
+    "skip": [
+        "bash_command='{{ dag.folder }}/bin/check'",
+        "bash_command='cd {{ dag.folder }} && ./bin/check'",
+        "bash_command='$DAGS/bin/check'",
+        "bash_command='/opt/project/jobs/bin/deep'",
+        "bash_command='flock /tmp/lock $DAGS/bin/check'",
+        "bash_command='check'",
+        "bash_command='$DAGS/bin/outer'",
+        "bash_command='tool', env={'PATH': '/opt/project/tools:/bin'}",
+        "bash_command='export PATH=$TOOLS:$PATH; tool'",
+    ],
+    "": [
+        "bash_command='$VENV/bin/dbt run'",
+        "bash_command='/bin/ls'",
+        "bash_command='tool'",
+        "bash_command='notes; dbt run', env={'PATH': '/opt/project/tools:/bin'}",
+        "bash_command='$DAGS/bin/calm'",
+    ],
+}
+
+
+def test_a_program_may_be_the_projects_script_of_that_name(compiler):
+    for name in ("dags/bin/check", "jobs/bin/deep", "tools/tool", "tools/notes", "venv/bin/dbt"):
+        compiler.write(name, "exit 99").chmod(0o755 if name == "tools/tool" else 0o644)
+    compiler.write("venv/pyvenv.cfg", "")
+    compiler.write("dags/bin/outer", "PATH=$(dirname $0)/../../tools tool")
+    compiler.write("dags/bin/calm", "calm --again")
+    cases = {f"BashOperator(ID, {given})": hints for given, hints in by_case(PROGRAMS).items()}
+    check(hints_of_operators(compiler, "", cases), cases)
+
+
 def test_bash_itself_fails_each_command_that_is_said_never_to_succeed(tmp_path):
     for command in COMMANDS["never raise"]:
         assert subprocess.run(["bash", "-c", command], cwd=tmp_path, capture_output=True).returncode, command

@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verdag.runtime.compiler.hints import signs
@@ -12,15 +12,19 @@ from verdag.runtime.compiler.hints.libraries import is_well_known
 from verdag.runtime.compiler.hints.meanings import Loading
 from verdag.runtime.compiler.hints.modules import SCRIPT, Module
 from verdag.runtime.compiler.hints.names import Names
+from verdag.runtime.compiler.hints.programs import Programs
 from verdag.runtime.compiler.hints.reach import Reach
 from verdag.runtime.compiler.hints.shell import COMPUTED, EXIT_99, Command, commands_in, is_computed
 from verdag.runtime.compiler.hints.syntax import content
+from verdag.runtime.compiler.places import Places
 
 _SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "source", "."}
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|perl|Rscript|php")
 _SCRIPT = re.compile(r".*\.(sh|bash|py|js|rb|pl|R|php)")
+_IN_BIN = re.compile(r"(^|/)s?bin/[^/]+$")
 _FILE_TOOLS = {"rm", "cp", "mv", "ls", "cat", "echo", "printf", "chmod", "touch", "git", "grep", "sed", "tar", "zip"}
 _ENVIRONMENT = re.compile(r"(.*/)?(activate|\.\w*rc|\.?\w*profile|[\w.]*\.env|conda\.sh)")
+_OF_THE_SYSTEM = re.compile(r"(/usr(/local)?)?/s?bin/[^/]+")
 _CHECKS = {"test", "[", "[[", *FALSE}
 _LARGEST = 1_000_000  # bytes
 
@@ -31,22 +35,38 @@ class Endings:
     doubt: str | None = None
     can_fail: bool = False
     always_fails: bool = False
+    programs: frozenset[str] = frozenset()  # those that it starts by a name, or by a path that is not here
+    sets_path: bool = False
 
     def add(self, other: "Endings") -> None:
         self.skip, self.doubt = self.skip or other.skip, self.doubt or other.doubt
         self.can_fail |= other.can_fail
+        self.programs |= other.programs
+        self.sets_path |= other.sets_path
 
 
 class Bash:
-    def __init__(self, names: Names, reach: Reach, root: Path) -> None:
-        self._names, self._reach, self._root = names, reach, root
+    def __init__(self, names: Names, reach: Reach, places: Places) -> None:
+        self._names, self._reach, self._root = names, reach, places.root
+        self._named = functools.cache(Programs(places).named)
         self._open: list[str] = []  # the scripts that are being read, since one may run itself
         self._scripts = functools.cache(self._script)
-        self.endings = functools.cache(self._endings)
+        self._of_text = functools.cache(self._endings)
+
+    def endings(self, text: str, folder: str | None, *, sets_path: bool) -> Endings:
+        """A program that may be installed may also be the project's script of that name."""
+        found, before = Endings(sets_path=sets_path), None
+        found.add(self._of_text(text, folder))
+        while before != found:
+            before = replace(found)
+            for program in sorted(found.programs):
+                for path in self._named(program.rpartition("/")[2], anywhere=found.sets_path or "/" in program):
+                    found.add(self._scripts(path, folder, None))
+        return found
 
     def _endings(self, text: str, folder: str | None, what: str = "its command") -> Endings:
         """`folder` is where it runs, if that is known."""
-        found = Endings()
+        found = Endings(sets_path=bool(re.search(r"\bPATH\+?=", text)))
         if EXIT_99.search(re.sub(r"(?m)^\s*#.*", "", text)):
             found.skip = f"{what} can exit with 99"
         if (commands := commands_in(text)) is None:
@@ -71,12 +91,14 @@ class Bash:
         if is_computed(name) or name == "eval":
             return Endings(doubt=f"{what} is computed when it runs")
         if name not in _SHELLS and not _INTERPRETER.fullmatch(name):
-            is_installed = re.search(r"(^|/)s?bin/[^/]+$", program) and not self._path(program, folder)
+            is_installed = _IN_BIN.search(program) and not self._path(program, folder)
             is_script = _SCRIPT.fullmatch(name) or ("/" in program and not is_installed)
             if is_script:
                 return self._file(program, folder, None, what)
-            found = Endings()  # another program, such as `flock` or `spark-submit`, may run a script that it is given
-            for word in given if name not in _FILE_TOOLS else ():
+            # Another program, such as `flock` or `spark-submit`, may run a script that it is given.
+            given = given if name not in _FILE_TOOLS else []
+            found = Endings(programs=frozenset([program, *filter(_IN_BIN.search, given)]))
+            for word in given:
                 if _SCRIPT.fullmatch(word) and self._path(word, folder):
                     found.add(self._file(word, folder, None, what))
             return found
@@ -96,7 +118,7 @@ class Bash:
 
     def _inline(self, interpreter: str, code: str, folder: str | None, what: str) -> Endings:
         if interpreter in _SHELLS:
-            return self.endings(code, folder, what)
+            return self._of_text(code, folder, what)
         imported = re.findall(r"(?:^|[;\n])\s*(?:from|import)\s+(\w+)", code)
         is_plain = all(is_well_known((name,)) for name in imported) and not is_computed(code[:1])
         if not is_plain or re.search(r"[Ee]xit\((?!\d*\))", code):
@@ -160,7 +182,8 @@ class Bash:
         paths = [os.path.join(folder or "", word)]  # noqa: PTH118
         paths += [f"{base}/{inside}" for base in (self._root, self._root / "dags")] if dags else []
         for path in (os.path.normpath(each) for each in paths if each.startswith("/") and not is_computed(each)):
-            if self._names.is_projects(path) and (os.path.isfile if must_exist else os.path.isdir)(path):
+            is_projects = self._names.is_projects(path) and not _OF_THE_SYSTEM.fullmatch(path)
+            if is_projects and (os.path.isfile if must_exist else os.path.isdir)(path):
                 return path
         return None if must_exist else paths[0]
 

@@ -35,8 +35,9 @@ class BashTasks:
         # `BASH_ENV` names a file that is run first.
         is_plain = type(environment) is dict and not any("BASH" in str(name) for name in environment)
         found.always_fails = bool(commands) and is_plain and all(map(always_fails, commands))
+        sets_path = type(environment) is not dict or "PATH" in environment
         for command in commands:
-            found.add(self._bash.endings(command, folder))
+            found.add(self._bash.endings(command, folder, sets_path=sets_path))
         if self._reach.has(code, signs.SAYS_EXIT_99):
             found.add(Endings(skip="its command can exit with 99"))
         execute = own_method(kind, "execute")

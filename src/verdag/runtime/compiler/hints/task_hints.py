@@ -41,7 +41,7 @@ class Hints:
         self._names = names = Names(places)
         self._reader = TaskReader(names)
         self._reach, self._raising, self._doubts = self._reader.reach, Raising(names), Doubts(names, self._reader)
-        self._bash = BashTasks(names, self._reach, Bash(names, self._reach, places.root))
+        self._bash = BashTasks(names, self._reach, Bash(names, self._reach, places))
         self._is_providers = functools.cache(self._has_installed_base)
 
     def of_code(self, task: Operator) -> CodeHints:
