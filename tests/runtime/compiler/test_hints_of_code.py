@@ -439,6 +439,53 @@ def test_the_hints_of_an_operator(compiler):
     check(hints_of_operators(compiler, OPERATORS_HEAD, cases), cases)
 
 
+SKIPPING = """
+    from airflow.providers.standard.operators.python import BranchPythonOperator, ShortCircuitOperator
+    from airflow.sdk import SkipMixin
+    from airflow.sdk.exceptions import DownstreamTasksSkipped
+    class Enough(DownstreamTasksSkipped): ...
+    class Raises(BaseOperator):
+        def execute(self, context): raise Enough(tasks=["a"])
+    def raises(x=0):
+        from airflow.sdk.exceptions import DownstreamTasksSkipped as Done
+        raise Done(tasks=["a"])
+    def mixin(ti, task): SkipMixin().skip(ti, task.downstream_list)
+    def unbound(ti, task):
+        from airflow.sdk import SkipMixin
+        SkipMixin.skip(task, ti, task.downstream_list)
+    def wraps(**context): ShortCircuitOperator(task_id="x", python_callable=bool).execute(context)
+    def lazily(**context):
+        from gates import Gate
+        Gate(task_id="x").execute(context)
+    def borrows(ti, dag): dag.get_task("other").skip_all_except(ti, None)
+    def queries(cursor): cursor.execute(branch.task_id).skip(5)
+    with DAG("d"):
+        branch = BranchPythonOperator(task_id="branch", python_callable=lambda: None)
+        Raises(task_id="yes_class")
+        for function in (raises, mixin, unbound, wraps, lazily, borrows):
+            task(function, task_id=f"yes_{function.__name__}")()
+        task.branch(raises, task_id="yes_branch")()
+        task(raises, task_id="yes_mapped").expand(x=[1])
+        task(wraps, task_id="mapped_mixin").expand(x=[1])
+        task(queries)(None)
+        task(lambda: 1, task_id="calm", on_success_callback=raises)()
+"""
+
+
+def test_a_task_whose_code_can_skip_others_is_a_skipper(compiler):
+    compiler.write("dags/gates.py", "import airflow.sdk\nclass Gate(airflow.sdk.BaseBranchOperator): ...")
+    compiler(
+        SKIPPING,
+        then="""
+        from verdag.runtime.compiler.hints import Hints
+        hints = Hints(loaded.places)
+        answer = {task.task_id: type(hints.branch(task)).__name__ for task in loaded.dags["d"].tasks}
+        """,
+    )
+    others = {"branch": "Branch", "mapped_mixin": "NoneType", "queries": "NoneType", "calm": "NoneType"}
+    assert compiler.answer == {name: "Skipper" for name in compiler.answer if name.startswith("yes_")} | others
+
+
 LIBRARIES = {
     "team/__init__.py": "from team.guards import need, plain",
     "team/errors.py": "from airflow.sdk.exceptions import AirflowSkipException\nclass Empty(AirflowSkipException): ...",

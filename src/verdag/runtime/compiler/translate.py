@@ -1,13 +1,13 @@
 """The part of a spec that decides how a DAG is scheduled."""
 
+from collections.abc import Callable
 from typing import Any
 
 from airflow.sdk import DAG
 
 from verdag.core.model.about import DagAbout
-from verdag.core.model.spec import SCHEMA_VERSION, DagSpec, TaskSpec, TriggerRule
+from verdag.core.model.spec import SCHEMA_VERSION, BranchKind, DagSpec, TaskSpec, TriggerRule
 from verdag.runtime.compiler import schedule
-from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.environment import is_configured
 from verdag.runtime.compiler.mapping import mapping_of
 from verdag.runtime.compiler.values import Operator, argument, build, moment, plain, seconds
@@ -17,7 +17,7 @@ from verdag.runtime.sdk.private import MAX_RETRY_DELAY
 _DAY = 86_400  # the planner's own ceiling on a backoff, and Airflow's default one
 
 
-def dag_spec(dag: DAG, about: DagAbout) -> DagSpec:
+def dag_spec(dag: DAG, about: DagAbout, branch_of: Callable[[Operator], BranchKind | None]) -> DagSpec:
     limited = not isinstance(dag.max_active_tasks, NotChosen) or is_configured("core", "max_active_tasks_per_dag")
     return build(
         DagSpec,
@@ -36,7 +36,7 @@ def dag_spec(dag: DAG, about: DagAbout) -> DagSpec:
         max_consecutive_failed_dag_runs=dag.max_consecutive_failed_dag_runs,
         dagrun_timeout=seconds(dag.dagrun_timeout) or None,
         fail_fast=dag.fail_fast,
-        tasks=tuple(_task_spec(task, dag) for task in dag.tasks),
+        tasks=tuple(_task_spec(task, dag, branch_of(task)) for task in dag.tasks),
         about=about,
     )
 
@@ -53,7 +53,7 @@ def weight_rule_of(task: Operator) -> str | None:
     return rule if rule in ("downstream", "upstream", "absolute") else None
 
 
-def _task_spec(task: Operator, dag: DAG) -> TaskSpec:
+def _task_spec(task: Operator, dag: DAG, branch: BranchKind | None) -> TaskSpec:
     empty = needs_no_process(task)
     return build(
         TaskSpec,
@@ -61,7 +61,7 @@ def _task_spec(task: Operator, dag: DAG) -> TaskSpec:
         type="empty" if empty else "airflow",
         depends_on=tuple(sorted(task.upstream_task_ids)),
         trigger_rule=TriggerRule(plain(task.trigger_rule)),
-        branch=None if empty else branch_of(task),
+        branch=None if empty else branch,
         mapping=mapping_of(task),
         role="teardown" if task.is_teardown else "setup" if task.is_setup else None,
         on_failure_fail_dagrun=bool(

@@ -38,6 +38,7 @@ class Classes:
         ends = (
             {signs.MAY_END_WELL} if any(is_airflows_own(each, signs.NOT_FAILURES) for each in kind.__mro__) else set()
         )
+        ends.update(*(() if is_task else map(signs.of_skipping_others, kind.__mro__)))
         if not read and not is_task:
             return Links(words=ends)
         others = [base for base in kind.__mro__ if base not in read]

@@ -51,7 +51,11 @@ class _Code:
         if not meanings:
             self.links.words.update(use.path[1:])
         for target, rest in meanings:
-            self.links.words.update(rest)
+            self.links.words.update(rest, signs.of_skipping_others(target))
+            if rest == ("task_id",) and issubclass(type(target), BaseOperator):
+                continue  # none of that task's code runs
+            if type(target) is Outside and signs.of_skipping_others(target):
+                self.links.words.update(target.name[-1:])  # as in `SkipMixin.skip`
             if type(target) is Unknown:
                 if self.is_projects or "cannot be read" in target.why:
                     self._doubt(target.why, use.line)

@@ -35,7 +35,9 @@ _SURVEYED = re.compile(
     r"airflow\.providers\.(amazon|cncf\.kubernetes|common\.(io|sql)|databricks|dbt\.cloud|docker|ftp|google|http"
     r"|microsoft\.azure|mysql|postgres|sftp|slack|smtp|snowflake|sqlite|ssh)(\.\w+)*\.(hooks|notifications)\b"
 )
-_NAMES_A_SKIP = re.compile(rb"Skip\w*(Exception|Event)")
+_NAMES_A_SKIP = re.compile(
+    rb"Skip\w*(Exception|Event|Mixin)|DownstreamTasksSkipped|ShortCircuitOperator|skip_all_except"
+)
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import[ \t]+(\([^)]*|[^#\n]*)", re.MULTILINE)
 _REQUIRES_AIRFLOW = re.compile(rb"^Requires-Dist: apache[-_]airflow(?![-_]client)(?!.*extra ==)", re.MULTILINE)
 _SMALL = 200  # files

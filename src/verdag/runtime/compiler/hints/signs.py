@@ -17,6 +17,8 @@ EXITS_99 = "!exits 99"
 EXITS_UNKNOWN = "!exits unknown"
 SAYS_EXIT_99 = "!says exit 99"  # in a text, which `@task.bash` may return
 SETS_ANYTHING = "!sets anything"
+SKIPS_OTHERS = "!skips others"  # it names what Airflow ends such a task with
+HAS_SKIPPER = "!has skipper"  # it names a class whose methods skip others
 
 
 def sets(attribute: str) -> str:
@@ -76,6 +78,8 @@ NOT_FAILURES = {"TaskDeferred", "TaskAwaitingInput", "AirflowRescheduleException
 NOT_FAILURES |= {"DagRunTriggerException", "request_input"}
 ENDING_METHODS = {"defer", "skip", "skip_all_except", "do_branch", "set_state"}
 ENDING_METHODS |= {"super.execute", *(f"super.{name}" for name in ENDING_METHODS)}
+_SKIPS_OTHERS = {"DownstreamTasksSkipped", "SkipDownstreamTasks"}
+_SKIPPER = re.compile(r"SkipMixin|BranchMixIn|(\w*Branch\w*|ShortCircuit|LatestOnly|Approval)Operator")
 
 EXITS = {"sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit"}
 HARD_EXITS = ("os._exit", "posix._exit", "os.exec", "posix.exec", "os.fork", "posix.fork")
@@ -103,6 +107,14 @@ def name_of(target: object) -> Dotted:
 def is_airflows_own(target: object, among: set[str]) -> bool:
     name = name_of(target)
     return name[:1] == ("airflow",) and not among.isdisjoint(name)
+
+
+def of_skipping_others(target: object) -> set[str]:
+    """The flags for a name of Airflow's that can skip other tasks."""
+    name = name_of(target)
+    if is_airflows_own(target, _SKIPS_OTHERS):
+        return {SKIPS_OTHERS}
+    return {HAS_SKIPPER} if name[:1] == ("airflow",) and any(map(_SKIPPER.fullmatch, name)) else set()
 
 
 def is_special(name: str) -> bool:

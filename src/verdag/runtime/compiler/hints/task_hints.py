@@ -6,6 +6,8 @@ import sys
 from types import MethodType
 from typing import NamedTuple
 
+from verdag.core.model.spec import Branch, BranchKind, Skipper
+from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.hints import choices, signs, switches
 from verdag.runtime.compiler.hints.bash import Bash
 from verdag.runtime.compiler.hints.bash_tasks import BashTasks
@@ -72,6 +74,19 @@ class Hints:
             return None
         overrules = (signs.MAY_END_WELL, *map(signs.sets, choices.STEERING))
         return None if self._reach.has(self._reader.with_callback(task), *overrules) else results
+
+    def branch(self, task: Operator) -> BranchKind | None:
+        """Airflow obeys any task that skips others, whatever its class. The mixin does nothing for a mapped one."""
+        kind = branch_of(task)
+        if kind and not isinstance(kind, Branch):
+            return kind
+        try:
+            has = functools.partial(self._reach.has, self._reader.read(task).found)
+        except Exception:  # `of_code` reports it
+            return kind
+        by_mixin = has("skip_all_except", "do_branch") or (has(signs.HAS_SKIPPER) and has("skip", "execute"))
+        is_mapped = task.is_mapped or task.get_closest_mapped_task_group()
+        return Skipper() if has(signs.SKIPS_OTHERS) or (by_mixin and not kind and not is_mapped) else kind
 
     def _of_code(self, task: Operator) -> CodeHints:
         found = self._reader.read(task).found
