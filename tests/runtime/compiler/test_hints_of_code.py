@@ -77,6 +77,14 @@ PROJECT = {
     "pack/inner/deep.py": "def skip():\n    from ..starred import by_star\n    by_star()",
     "registry.py": "HANDLERS = {}\ndef register(function):\n    HANDLERS[function.__name__] = function",
     "handlers.py": "import guards, registry\n@registry.register\ndef one(): guards.skip()",
+    "dispatch.py": """
+        import functools, guards
+        def calm(): ...
+        @functools.singledispatch
+        def handle(x): ...
+        @handle.register
+        def _(x: int): guards.skip()
+    """,
     "at_import.py": "import guards\nguards.skip()",
     "broken.py": "def (",
     "windows.py": "\ufeffimport guards\r\ndef skip():\r\n    guards.skip()\r\n",
@@ -132,6 +140,7 @@ BODIES = {
         "import airflow.exceptions\nmodule = airflow.exceptions\nif x: raise module.AirflowSkipException",
         "import windows\nif x: windows.skip()",
         "import at_import",
+        "from dispatch import handle\nhandle(x)",
         "import handlers, registry\nregistry.HANDLERS[x]()",
         "import importlib\nimportlib.import_module('guards').skip()",
         "from airflow.utils.module_loading import import_string\nimport_string('guards.skip')()",
@@ -155,6 +164,8 @@ BODIES = {
     "doubt raise": [
         "import not_installed\nnot_installed.go()",
         "from guards import absent\nabsent()",
+        "from dispatch import calm\ncalm()",
+        "import handlers",
         "from broken import go\ngo()",
         "from airflow.providers.acme.hooks import Hook\nHook().run()",
         "import importlib\nimportlib.import_module(x).go()",

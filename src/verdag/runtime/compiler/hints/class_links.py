@@ -75,18 +75,23 @@ class Classes:
         own.words.update(use.path[0] for use in scope.mentions.uses)  # as in `run = _run`
         return dataclasses.replace(own, targets=own.targets + links.targets, pending=own.pending + links.pending)
 
-    def is_registered(self, scope: Scope, node: Defining) -> bool:
-        """Whether a decorator or a base class of the project's may put it where other code finds it."""
+    def registries(self, scope: Scope, node: Defining) -> list[object]:
+        """Where a decorator or a base class of the project's may put it, for other code to find."""
+        found: list[object] = []
         paths = (dotted(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list)
         for target, rest in (each for path in paths if path for each in self._names.resolve(scope, path)):
-            if type(target) is Definition and (rest or mentions_of([target.node]).keeps):
-                return True
+            if type(target) is Definition:
+                inside = Scope(target.module, mentions_of([target.node]))
+                found += [target] if rest or inside.mentions.keeps else []
+                found += (
+                    each.target for path in inside.mentions.keeps if path for each in self._names.resolve(inside, path)
+                )
         lineage = self._names.lineage(Definition(scope.module, node)) if isinstance(node, ast.ClassDef) else []
-        bases = [each.node for each in lineage if type(each) is Definition and isinstance(each.node, ast.ClassDef)]
-        return any(
-            base is not node and (base.keywords or "__init_subclass__" in top_level_of(base.body).bindings)
-            for base in bases
-        )
+        for base in lineage:
+            if type(base) is Definition and isinstance(base.node, ast.ClassDef) and base.node is not node:
+                is_told = base.node.keywords or "__init_subclass__" in top_level_of(base.node.body).bindings
+                found += [base] if is_told else []
+        return found
 
     def _is_read(self, kind: type) -> bool:
         """A class that was made by a call, such as `type(...)`, names a module that does not have it."""

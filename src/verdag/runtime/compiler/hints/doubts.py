@@ -34,6 +34,8 @@ class Doubts:
             found = self._reach.of(each for each in read.start if each is not function)
         if found.doubt:
             yield found.doubt.reason
+        if (sign := self._reader.skip(task, read.found)) and not self._reader.known_skip(task):
+            yield f"it may call what a module that it imports registers, and so {sign.reason}"
         if self._reach.has(found, signs.ANY_MEMBER):
             every = self._reach.with_every_member(found)
             if sign := self._reader.skip(task, every) or every.doubt:

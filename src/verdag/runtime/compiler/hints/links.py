@@ -4,6 +4,7 @@ import ast
 import dataclasses
 import gc
 import logging
+from collections import defaultdict
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -64,8 +65,11 @@ class Linker:
             return self._loading(target.module)
         if kind is Definition:
             if isinstance(target.node, ast.ClassDef):
-                return self._classes.written(target, target.node)
-            return code_links(self._names, Scope(target.module, mentions_of([target.node])))
+                links = self._classes.written(target, target.node)
+            else:
+                links = code_links(self._names, Scope(target.module, mentions_of([target.node])))
+            links.words.add(signs.reaches(target))
+            return links
         if kind is Module:
             return self._written_module(target)
         if kind is AsTask:
@@ -134,9 +138,13 @@ class Linker:
             return Links([module])
         scope = Scope(module, mentions_of(top.runs))
         links = code_links(self._names, scope)
-        links.targets += (
-            Definition(module, each) for each in top.definitions if self._classes.is_registered(scope, each)
-        )
+        registered = defaultdict[str, list[object]](list)
+        for node in top.definitions:
+            if registries := self._classes.registries(scope, node):
+                words = (signs.reaches(each) for each in registries if type(each) is Definition)
+                for word in {signs.ANY_REGISTRY, *words}:
+                    registered[word].append(Definition(module, node))
+        links.pending += [Members(set(), dict(registered))] if registered else []
         return links
 
 

@@ -37,7 +37,7 @@ class Mentions:
     shared: set[str] = field(default_factory=set)  # its `global` and `nonlocal` names
     unassigned: set[str] = field(default_factory=set)  # its parameters, and the names that `with` binds
     yields: bool = False
-    keeps: bool = False  # it adds to a container that outlives it, as a registry's decorator does
+    keeps: set[Dotted] = field(default_factory=set)  # the containers that it adds to and that outlive it
 
 
 class _Scope(NamedTuple):
@@ -82,13 +82,13 @@ class _Reader:
                 self.callees.append(callee)
                 found.keywords += node.keywords
                 path = dotted(callee)
-                found.keeps |= len(path) > 1 and path[-1] in _ADDS and _outlives(path, scope)
+                found.keeps.update([path] if len(path) > 1 and path[-1] in _ADDS and _outlives(path, scope) else ())
                 given = [*node.args[: _TESTS_A_CLASS.get(path[-1]) if path else None], *node.keywords]
                 return [*self._use(callee, scope, node), *((each, scope) for each in given)]
             case ast.Attribute():
                 found.stores.add(node.attr)
             case ast.Subscript(ctx=ast.Store()):
-                found.keeps |= _outlives(dotted(node.value), scope)
+                found.keeps.update(path for path in [dotted(node.value)] if _outlives(path, scope))
             case ast.Expr(value=ast.Constant()):  # a docstring
                 return ()
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():

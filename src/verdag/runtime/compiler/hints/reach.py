@@ -77,8 +77,10 @@ class Reach:
         self._member = functools.cache(lambda members, name: self._directly(members.by_name[name]))
         self._complete = functools.cache(self._with_members)
 
-    def of(self, values: Iterable[object]) -> Found:
-        return self._complete(self._directly(values), False)
+    def of(self, values: Iterable[object], *, any_registry: bool = True) -> Found:
+        """Without `any_registry`, registered code counts only if its registry is reached."""
+        assumed = Found(self._words.of([signs.ANY_REGISTRY] if any_registry else []))
+        return self._complete(self._directly(values).join(assumed), False)
 
     def with_every_member(self, found: Found) -> Found:
         return self._complete(found, True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import BuiltinFunctionType, FunctionType
 from typing import NamedTuple
 
-from verdag.runtime.compiler.hints.meanings import Outside
+from verdag.runtime.compiler.hints.meanings import Definition, Outside
 from verdag.runtime.compiler.hints.syntax import Dotted
 
 # Flags. They are kept among the attribute names that the code mentions, so none of them is an identifier.
@@ -17,6 +17,7 @@ EXITS_99 = "!exits 99"
 EXITS_UNKNOWN = "!exits unknown"
 SAYS_EXIT_99 = "!says exit 99"  # in a text, which `@task.bash` may return
 SETS_ANYTHING = "!sets anything"
+ANY_REGISTRY = "!any registry"  # it is assumed to call all that the modules which it imports register
 SKIPS_OTHERS = "!skips others"  # it names what Airflow ends such a task with
 HAS_SKIPPER = "!has skipper"  # it names a class whose methods skip others
 
@@ -27,6 +28,10 @@ def sets(attribute: str) -> str:
 
 def says(text: str) -> str:
     return f"'{text}"
+
+
+def reaches(definition: Definition) -> str:
+    return f"@{id(definition.node)}"
 
 
 class Sign(NamedTuple):

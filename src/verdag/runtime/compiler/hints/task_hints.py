@@ -91,7 +91,7 @@ class Hints:
     def _of_code(self, task: Operator) -> CodeHints:
         found = self._reader.read(task).found
         declared = switches.declared_skip(task, is_providers=self._is_providers(class_of(task)))
-        in_code, command = self._reader.skip(task, found), self._bash.endings(task, found)
+        in_code, command = self._reader.known_skip(task), self._bash.endings(task, found)
         if not declared and in_code and self._reader.is_declared(task, in_code):
             declared = in_code.reason
         skip = declared or (in_code.reason if in_code else command.skip)

@@ -48,6 +48,10 @@ class TaskReader:
         possible = [each.sign for each in gated if each.owner not in own or not self._is_off(task, found, each.needs)]
         return least([found.skip, *possible])
 
+    def known_skip(self, task: Operator) -> Sign | None:
+        read = self.read(task)
+        return self.skip(task, read.found) and self.skip(task, self.reach.of(read.start, any_registry=False))
+
     def is_declared(self, task: Operator, skip: Sign) -> bool:
         """Whether it shows without reading the user's code."""
         if skip.rank != signs.IN_LIBRARY:
