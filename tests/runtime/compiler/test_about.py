@@ -134,11 +134,35 @@ BODIES = {
     "return ['a', *x]": None,
     "return f'{x}'": None,
     "yield 'a'": None,
+    "return FIRST if x else [FIRST, ids.SECOND]": (A, ("a", "b")),
+    "return SECOND if x else BOTH": (("a", "b"), B),
+    "y = 'a' if x else None\nif x: y = SECOND\nprint(y)\nreturn y": (NOTHING, A, B),
+    "y: list = ['a']\nreturn y": (A,),
+    "y = ['a']\ny.append('b')\nreturn y": None,
+    "y = z = ['a']\nz.append('b')\nreturn y": None,
+    "y = 'a'\ny += ''\nreturn y": None,
+    "y = 'a'\nfor y in x: pass\nreturn y": None,
+    "y = 'a'\nmatch x:\n case [y]: pass\nreturn y": None,
+    "y = 'a'\ndef swap():\n nonlocal y\n y = x\nswap()\nreturn y": None,
+    "if x: x = 'a'\nreturn x": None,
+    "return LISTED": None,
+    "return COMPUTED": None,
+    "return EITHER": None,
+    "return TWICE": None,
+    "global SHARED\nSHARED = x\nreturn SHARED": None,
+    "globals()['FIRST'] = x\nreturn FIRST": None,
+    "ids.SECOND = x\nreturn ids.SECOND": None,
+    "ids.swap(ids)\nreturn ids.SECOND": None,
 }
 
 
 def test_a_branch_is_narrowed_only_when_every_return_is_a_literal(compiler):
+    compiler.write("dags/ids.py", "SECOND = 'b'\ndef swap(module): module.SECOND = 'a'")
     lines = [
+        "import ids; from ids import SECOND",
+        "FIRST = SHARED = TWICE = 'a'; BOTH = ('a', 'b'); LISTED = ['a']; COMPUTED = 'A'.lower()",
+        "EITHER = 'a' if ids else 'b'",
+        "if not ids: TWICE = 'b'",
         "with DAG('d'):",
         " EmptyOperator(task_id='a'), EmptyOperator(task_id='b')",
         " with TaskGroup('group'): EmptyOperator(task_id='root') >> EmptyOperator(task_id='leaf')",

@@ -6,8 +6,8 @@ from airflow.providers.standard.operators.latest_only import LatestOnlyOperator
 
 from verdag.core.model.spec import Branch
 from verdag.runtime.compiler.branching import branch_of
+from verdag.runtime.compiler.hints.names import Names
 from verdag.runtime.compiler.hints.returns import Ids, literal_returns
-from verdag.runtime.compiler.hints.syntax import Syntax
 from verdag.runtime.compiler.hints.task_code import STANDARD_PYTHON, is_in_virtualenv, own_method
 from verdag.runtime.compiler.values import Operator, argument, class_of
 
@@ -16,9 +16,9 @@ _USE_THE_CHOICE = ("execute", "do_branch", "skip_all_except")
 STEERING = (*_USE_THE_CHOICE, "choose_branch", "python_callable", "follow_task_ids_if_true", "follow_task_ids_if_false")
 
 
-def branch_results(syntax: Syntax, task: Operator) -> set[Ids] | None:
+def branch_results(names: Names, task: Operator, constants: set[str]) -> set[Ids] | None:
     """Each group is replaced by its roots."""
-    if not isinstance(branch_of(task), Branch) or (results := _results(syntax, task)) is None:
+    if not isinstance(branch_of(task), Branch) or (results := _results(names, task, constants)) is None:
         return None
     groups = task.dag.task_group_dict if task.dag else {}
     try:
@@ -29,7 +29,7 @@ def branch_results(syntax: Syntax, task: Operator) -> set[Ids] | None:
     return {tuple(sorted({each for name in ids for each in followed.get(name, [name])})) for ids in results}
 
 
-def _results(syntax: Syntax, task: Operator) -> set[Ids] | None:
+def _results(names: Names, task: Operator, constants: set[str]) -> set[Ids] | None:
     kind: Any = class_of(task)
     if any(name in getattr(task, "__dict__", ()) for name in (*_USE_THE_CHOICE, "choose_branch")):
         return None
@@ -39,10 +39,10 @@ def _results(syntax: Syntax, task: Operator) -> set[Ids] | None:
         function = argument(task, "python_callable")
         if is_in_virtualenv(kind) and hasattr(function, "__wrapped__"):  # there the source of the inner one runs
             return None
-        return literal_returns(syntax, function)
+        return literal_returns(names, function, constants)
     if kind.__module__.startswith("airflow.providers."):
-        names = [f"follow_task_ids_if_{answer}" for answer in ("true", "false")]
-        sides = [argument(task, name) for name in names if name not in kind.template_fields]
+        fields = [f"follow_task_ids_if_{answer}" for answer in ("true", "false")]
+        sides = [argument(task, name) for name in fields if name not in kind.template_fields]
         results = [(side,) if isinstance(side, str) else side for side in sides]
         known = [tuple(ids) for ids in results if isinstance(ids, list | tuple | set)]
         is_literal = len(known) == 2 and all(isinstance(each, str) for ids in known for each in ids)
@@ -50,4 +50,4 @@ def _results(syntax: Syntax, task: Operator) -> set[Ids] | None:
     # Otherwise it is the user's class, which must leave the use of its choice to Airflow.
     if any(own_method(kind, name) for name in _USE_THE_CHOICE):
         return None
-    return literal_returns(syntax, own_method(kind, "choose_branch"))
+    return literal_returns(names, own_method(kind, "choose_branch"), constants)

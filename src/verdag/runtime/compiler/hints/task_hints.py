@@ -70,10 +70,13 @@ class Hints:
         return tuple(sorted(valid)) or None
 
     def branch_results(self, task: Operator) -> set[Ids] | None:
-        if (results := choices.branch_results(self._names.syntax, task)) is None:
+        constants = set[str]()
+        if (results := choices.branch_results(self._names, task, constants)) is None:
             return None
-        overrules = (signs.MAY_END_WELL, *map(signs.sets, choices.STEERING))
-        return None if self._reach.has(self._reader.with_callback(task), *overrules) else results
+        found = self._reader.with_callback(task)
+        if constants and (found.doubt or self._reader.may_set(found, *constants)):
+            return None
+        return None if self._reach.has(found, signs.MAY_END_WELL, *map(signs.sets, choices.STEERING)) else results
 
     def branch(self, task: Operator) -> BranchKind | None:
         """Airflow obeys any task that skips others, whatever its class. The mixin does nothing for a mapped one."""
