@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 
+from verdag.dagfiles.checkout.source import dotted as dotted_text
 from verdag.runtime.compiler import sources
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -53,11 +54,7 @@ def content(filename: str) -> bytes | None:
 
 def dotted(node: ast.AST | None) -> Dotted:
     """`a.b.c` as its names. Empty for any other expression."""
-    names = []
-    while isinstance(node, ast.Attribute):
-        names.append(node.attr)
-        node = node.value
-    return (node.id, *reversed(names)) if isinstance(node, ast.Name) else ()
+    return tuple(text.split(".")) if node and (text := dotted_text(node)) else ()
 
 
 def own_nodes(function: Function) -> Iterator[ast.AST]:
