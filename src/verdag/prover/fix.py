@@ -120,12 +120,12 @@ class _Fixer:
         if path not in self._latest:
             source = proved.source()
             check_writable(path)
-            rewritten(source, folder, name, spec, repair.edits, proved.stand_ins)  # so that a refusal costs no import
+            rewritten(source, folder, name, spec, repair.edits)  # so that a refusal costs no import
             self._latest[path] = source, await self._compile(proved)  # for the DAGs in it that were not proved
         before, compiled = self._latest[path]
         edits = [edit for each in applied for edit in each.edits]
         current = _checked(compiled, before, spec, edits, "importing its file again")
-        after = rewritten(before, folder, name, current, repair.edits, proved.stand_ins)
+        after = rewritten(before, folder, name, current, repair.edits)
         if path.read_bytes() != before:
             raise CannotPatch(f"{path} has changed since it was proved")
         try:

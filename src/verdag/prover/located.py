@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,12 +12,15 @@ from verdag.core.model.compiled import StandIn
 from verdag.prover.edits import Edit, NewLeaf
 from verdag.prover.findings import Proof, Repair
 from verdag.prover.patching import paste, words
+from verdag.prover.patching.neighbours import Neighbours
 from verdag.prover.patching.rewrite import dag_in_its_block, rewritten
 from verdag.prover.patching.source_file import CannotPatch, read_compiled, unified_diff
+from verdag.prover.patching.syntax import Syntax
+from verdag.prover.patching.written_ids import written_ids
 from verdag.prover.simulation.scenario import Scenario
 
 
-class Proved(Struct, frozen=True):
+class Proved(Struct, frozen=True, dict=True):
     """A proof, and where its DAG is."""
 
     proof: Proof
@@ -48,9 +52,7 @@ class Proved(Struct, frozen=True):
         """For `git apply` or `patch -p1` in the working directory. None unless it is sure to give the proved spec."""
         try:
             source = self.source()
-            after = rewritten(
-                source, Path(self.folder), self.name_in_spec, self.proof.spec, repair.edits, self.stand_ins
-            )
+            after = rewritten(source, Path(self.folder), self.name_in_spec, self.proof.spec, repair.edits)
         except CannotPatch:
             return None
         return unified_diff(Path(self.file), source, after)
@@ -62,6 +64,8 @@ class Proved(Struct, frozen=True):
         """What to paste at the end of the DAG's `with` block or `@dag` function, or into a hand-written spec."""
         if self._is_hand_written:
             return paste.as_json(self.proof.spec, repair.spec)
+        if any(map(self._computed_parents, repair.edits)):
+            return "\n".join(paste.as_comment(self.in_words(repair)))
         source, dag = b"", None
         with contextlib.suppress(CannotPatch):
             source = self.source()
@@ -82,7 +86,18 @@ class Proved(Struct, frozen=True):
     def _in_words(self, edit: Edit) -> str:
         if self._is_hand_written:
             return words.for_json(self.file, edit)
-        return words.for_python(self.proof.spec, edit, self.where)
+        return words.for_python(self.proof.spec, edit, self.where, self._computed_parents(edit))
+
+    def _computed_parents(self, edit: Edit) -> list[str]:
+        return [each for each in edit.parents if each in self._computed_ids] if isinstance(edit, NewLeaf) else []
+
+    @cached_property
+    def _computed_ids(self) -> set[str]:
+        try:
+            syntax = Syntax(self.source(), Neighbours(Path(self.folder), self.name_in_spec))
+        except CannotPatch:
+            return set()
+        return {task.task_id for task in self.proof.spec.tasks} - written_ids(syntax, self.proof.spec)
 
     @property
     def _is_hand_written(self) -> bool:

@@ -314,6 +314,56 @@ LEAVES = {
         only = build(ID)
         """,
     ),
+    "result_named_dag": Case(
+        leaf("a"),
+        """
+        @dag(ID)
+        def make():
+            a = EmptyOperator(task_id="a")
+        +
+        +    a >> EmptyOperator(task_id="verdict", trigger_rule="none_failed")
+        dag = make()
+        """,
+    ),
+    "result_named_as_its_function": Case(
+        leaf("a"),
+        """
+        @dag(ID)
+        def make():
+            a = EmptyOperator(task_id="a")
+        +
+        +    a >> EmptyOperator(task_id="verdict", trigger_rule="none_failed")
+        make = make()
+        make.doc_md = "Text"
+        """,
+    ),
+    "made_unless_run_as_a_script": Case(
+        leaf("a"),
+        """
+        @dag(ID)
+        def make():
+            a = EmptyOperator(task_id="a")
+        +
+        +    a >> EmptyOperator(task_id="verdict", trigger_rule="none_failed")
+        if __name__ == "__main__":
+            make().test()
+        else:
+            make()
+        """,
+    ),
+    "factory_whose_result_is_named_dag": Case(
+        leaf("a"),
+        """
+        def create():
+            @dag(ID)
+            def make():
+                a = EmptyOperator(task_id="a")
+        +
+        +        a >> EmptyOperator(task_id="verdict", trigger_rule="none_failed")
+            return make()
+        dag = create()
+        """,
+    ),
     "harmful_defaults": Case(
         leaf("a"),
         """

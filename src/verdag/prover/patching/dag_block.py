@@ -20,6 +20,7 @@ class End(NamedTuple):
     last: ast.stmt  # new code follows this or, if it is a `return`, comes before it
     dag: str | None  # a variable that holds the DAG there
     is_current: bool  # whether a task that is made there joins the DAG without `dag=`
+    is_wired: bool  # whether all edges have been drawn by then
 
 
 def definition_of(syntax: Syntax, spec: DagSpec, file: str) -> Definition:
@@ -64,9 +65,10 @@ def end_of(syntax: Syntax, definition: Definition) -> End:
         held.take_from(block)
     elif block:
         held.take_containers(block)
-    last = statement
+    last = last_user = statement
     for later in syntax.after(statement):
         if used := held.used_in(later):
+            last_user = later
             keeps_name = variable and holds(syntax, variable, later)
             is_wiring = held.only_wires(later, used)
             if keeps_name and (isinstance(later, ast.Expr) or not is_wiring):
@@ -75,16 +77,17 @@ def end_of(syntax: Syntax, definition: Definition) -> End:
                 raise CannotPatch(f"line {later.lineno} goes on with the DAG where it has no name")
         held.follow(later, is_user=bool(used))
     _check_surroundings(syntax, statement, held)
+    wired = last is last_user
     if last is statement and isinstance(block, ast.FunctionDef):
-        return _checked(syntax, End(block.body[-1], None, is_current=True))
+        return _checked(syntax, End(block.body[-1], None, is_current=True, is_wired=wired))
     name = variable.id if variable and holds(syntax, variable, last) else None
     if isinstance(last, ast.With) and len(last.items) == 1:
         entered = last.items[0].context_expr
         if last is block or (isinstance(entered, ast.Name) and entered.id == name):
-            return _checked(syntax, End(last.body[-1], name, is_current=True))
+            return _checked(syntax, End(last.body[-1], name, is_current=True, is_wired=wired))
     if not name:
         raise CannotPatch("the DAG has no name outside its task group")
-    return _checked(syntax, End(last, name, is_current=False))
+    return _checked(syntax, End(last, name, is_current=False, is_wired=wired))
 
 
 def holds(syntax: Syntax, variable: ast.Name, until: ast.stmt) -> bool:

@@ -4,36 +4,25 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from verdag.core.model.compiled import StandIn
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, NewLeaf
 from verdag.prover.patching import leaf
 from verdag.prover.patching.dag_block import Definition, End, end_of
+from verdag.prover.patching.parents import Parents
 from verdag.prover.patching.plan import Change, HoldResult, Insert
 from verdag.prover.patching.source_file import CannotPatch
 from verdag.prover.patching.style import WIDTH, Style
 from verdag.prover.patching.syntax import Syntax, end, start
-from verdag.prover.patching.task_calls import call_of, is_named, variable_of
 
 _EMPTY_MODULES = leaf.EMPTY_MODULE, "airflow.operators.empty"
-# What a stand-in holds when its name suggests a stage, a date, a zone or a version, and it does not say "stand_in".
-_GUESSED = re.compile(r"(?<![a-z])(prod(uction)?|prd|dev(elopment)?|staging|local|utc|2024.01.01|1.0.0)(?![a-z])", re.I)
 _MOST_LOOKUPS = 2  # more read better as a loop
 
 
 class Leaves:
-    def __init__(
-        self,
-        syntax: Syntax,
-        style: Style,
-        spec: DagSpec,
-        file: str,
-        definition: Definition,
-        stand_ins: Sequence[StandIn],
-    ) -> None:
-        self._stand_ins = stand_ins
-        self._syntax, self._style, self._spec, self._file = syntax, style, spec, file
+    def __init__(self, syntax: Syntax, style: Style, spec: DagSpec, file: str, definition: Definition) -> None:
+        self._syntax, self._style, self._spec = syntax, style, spec
         self._end: End = end_of(syntax, definition)
+        self._parents = Parents(syntax, spec, file, self._end)
         self._column = syntax.block(self._end.last)[0].col_offset * (4 if style.indent == "\t" else 1)
         self._loop_variable = style.new_name("task_id", "upstream_id")
 
@@ -56,15 +45,22 @@ class Leaves:
             yield Insert(code, last, blank_lines=int("\n" in code or not isinstance(last, ast.Expr)))
 
     def _statements(self, new: NewLeaf, operator: str) -> Iterator[str]:
-        style, column, (last, dag, is_current) = self._style, self._column, self._end
+        style, column, (last, dag, is_current, _) = self._style, self._column, self._end
         arguments = [f"task_id={style.string(new.task_id)}", f"trigger_rule={style.rule(VERDICT_RULE, last)}"]
         arguments += [*leaf.overrides(self._spec), *[f"dag={dag}"] * (not is_current)]
-        variables = {parent: self._variable(parent) for parent in new.parents}
-        ids = [style.string(parent) for parent, variable in variables.items() if not variable]
-        named, looked_up = list(filter(None, variables.values())), ids if len(ids) <= _MOST_LOOKUPS else []
-        if ids == looked_up and (dag or not ids):
-            parents = [*named, *(f"{dag}.get_task({each})" for each in ids)]
-            line = f"{parents[0] if len(parents) == 1 else f'[{_commas(parents)}]'} >> {operator}({_commas(arguments)})"
+        named, plain_ids, lists, above = self._parents.named(new.parents)
+        ids = [style.string(each) for each in plain_ids]
+        looked_up = ids if len(ids) <= _MOST_LOOKUPS else []
+
+        def parents(get_task: str) -> list[str]:
+            """One task or list, or else the items of a list."""
+            tasks = [*named, *(f"{get_task}({each})" for each in looked_up)]
+            many = [*lists, *(f"{get_task}({style.string(each)}).upstream_list" for each in above)]
+            return [*tasks, *("*" * (len(tasks + many) > 1) + each for each in many)]
+
+        if ids == looked_up and (dag or not (ids or above)):
+            items = parents(f"{dag}.get_task")
+            line = f"{items[0] if len(items) == 1 else f'[{_commas(items)}]'} >> {operator}({_commas(arguments)})"
             if column + len(line) <= WIDTH:
                 yield line
                 return
@@ -72,52 +68,13 @@ class Leaves:
         name = style.new_name(word, f"{word}_leaf")
         get_task = f"{dag or f'{name}.dag'}.get_task"
         yield style.wrapped(f"{name} = {operator}(", arguments, ")", column)
-        parents = [*named, *(f"{get_task}({each})" for each in looked_up)]
-        if len(parents) == 1:
-            yield f"{parents[0]} >> {name}"
-        elif parents:
-            yield style.wrapped("[", parents, f"] >> {name}", column)
+        if len(items := parents(get_task)) == 1:
+            yield f"{items[0]} >> {name}"
+        elif items:
+            yield style.wrapped("[", items, f"] >> {name}", column)
         if ids != looked_up:
             yield style.wrapped(f"for {self._loop_variable} in [", ids, "]:", column)
             yield f"{style.indent}{get_task}({self._loop_variable}) >> {name}"
-
-    def _variable(self, parent: str) -> str | None:
-        self._check_it_exists(parent)
-        made = call_of(self._syntax, self._spec, self._file, parent)
-        variable = made and variable_of(self._syntax, made, self._end.last)
-        if not variable and self._may_be_made_up(parent):
-            raise CannotPatch(f"the id `{parent}` may come from a stand-in, and so differ where the DAG is deployed")
-        return variable
-
-    def _may_be_made_up(self, task_id: str) -> bool:
-        constants = (each.value for each in self._syntax.nodes if isinstance(each, ast.Constant))
-        if not self._stand_ins or task_id in constants:
-            return False
-        # The result of a missing function becomes a task that is named after that function.
-        classpath = self._spec.about_task(task_id).classpath or ""
-        is_call = any(each.kind == "operator" and each.name == classpath for each in self._stand_ins)
-        if "stand_in" in task_id or (is_call and is_named(task_id, classpath.rpartition(".")[2])):
-            return True
-        has_guesses = any(each.could_change_graph and each.kind != "operator" for each in self._stand_ins)
-        return has_guesses and bool(_GUESSED.search(task_id))
-
-    def _check_it_exists(self, parent: str) -> None:
-        syntax, last, about = self._syntax, self._end.last, self._spec.about_task(parent)
-        if about.line is None:
-            raise CannotPatch(f"`{parent}` is added after the file is imported")
-        if about.file != self._file:
-            return
-        statements = (each for each in syntax.nodes if isinstance(each, ast.stmt))
-        made = max((each for each in statements if each.lineno <= about.line <= end(each)[0]), key=start, default=last)
-        if syntax.scope(made) is not syntax.scope(last):
-            return
-        if start(made) > end(last):
-            raise CannotPatch(f"`{parent}` joins the DAG where the DAG has no name")
-        conditions = {each for each in syntax.ancestors(made) if isinstance(each, ast.If | ast.Try | ast.Match)}
-        if any(map(syntax.runs_in_order, conditions - set(syntax.ancestors(last)))):
-            raise CannotPatch(
-                f"`{parent}` is made under a condition, and where that is false the leaf would not import"
-            )
 
     def _import(self, name: str) -> Insert:
         """In sorted order among Airflow's, of the imports that come before the DAG."""

@@ -36,7 +36,7 @@ def as_python(
             case NoFailFast() if dag:
                 before.append(f"{dag}.fail_fast = False")
             case NewRule() | NoFailFast():
-                before += [f"# {line}" for line in _wrapped(in_words(edit))]
+                before += as_comment(in_words(edit))
     if not leaves:
         return "\n".join(before)
     # In a function of its own, the import and the variables hide no name that a `@dag` function has used.
@@ -44,6 +44,10 @@ def as_python(
     while re.search(rf"\b{name}\b", source):
         name += "_"
     return "\n".join([*before, f"def {name}():", textwrap.indent("\n".join(body), "    "), "", f"{name}()"])
+
+
+def as_comment(text: str) -> list[str]:
+    return [f"# {line}" for line in _wrapped(text)]
 
 
 def _edges(parents: Sequence[str]) -> Iterator[str]:

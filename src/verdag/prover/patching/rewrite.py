@@ -4,7 +4,6 @@ import tokenize
 from collections.abc import Sequence
 from pathlib import Path
 
-from verdag.core.model.compiled import StandIn
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import new_arguments
@@ -18,9 +17,7 @@ from verdag.prover.patching.syntax import Syntax
 from verdag.prover.patching.task_calls import call_of, variable_of
 
 
-def rewritten(
-    source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequence[Edit], stand_ins: Sequence[StandIn] = ()
-) -> bytes:
+def rewritten(source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequence[Edit]) -> bytes:
     """`source` is what `spec` was compiled from, and `file` its name in the spec. Raises `CannotPatch`."""
     syntax = Syntax(source, Neighbours(folder, file))
     try:
@@ -35,7 +32,7 @@ def rewritten(
         elif isinstance(edit, NoFailFast):
             changes.append(new_arguments.without_fail_fast(syntax, definition))
     if leaves := [edit for edit in edits if isinstance(edit, NewLeaf)]:
-        changes += Leaves(syntax, style, spec, file, definition, stand_ins).changes(leaves)
+        changes += Leaves(syntax, style, spec, file, definition).changes(leaves)
 
     from verdag.prover.patching.changes import changed  # libcst is slow to import
 

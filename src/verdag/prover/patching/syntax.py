@@ -23,7 +23,7 @@ class Syntax:
                 self.tree = ast.parse(source)
         except (SyntaxError, ValueError, RecursionError):
             raise CannotPatch("its file cannot be parsed") from None
-        self._neighbours = neighbours
+        self.neighbours = neighbours
         self.nodes = list(ast.walk(self.tree))
         self.parent = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self.bindings: dict[str, list[ast.AST]] = defaultdict(list)  # in any scope
@@ -68,24 +68,46 @@ class Syntax:
         """Whether this file does, or a module of the project that it imports."""
         stores = (node for node in self.nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
         modules = {part for node in self.nodes for part in self.origin(node).split(".")}
-        return any(node.attr == name for node in stores) or self._neighbours.may_assign(name, modules)
+        return any(node.attr == name for node in stores) or self.neighbours.may_assign(name, modules)
 
     def definitions(self, use: ast.Name) -> list[ast.AST]:
         """What may have bound this name, in the nearest scope that binds it."""
         for scope in self.ancestors(use):
             if found := [each for each in self.bindings.get(use.id, ()) if self.scope(each) is scope]:
-                return found
+                return self._in_force(found, use, scope) if len(found) > 1 else found
         return []
+
+    def _in_force(self, bindings: list[ast.AST], use: ast.AST, scope: ast.AST) -> list[ast.AST]:
+        """Without those that come later, as in `dag = my_dag()`, or that are sure to have been replaced."""
+        seen = set()
+        while (inner := self.scope(use)) is not scope:  # it is looked up when its function is called
+            calls = [each for each in self.uses.get(getattr(inner, "name", ""), ()) if not self._is_for_scripts(each)]
+            if inner in seen or len(calls) != 1 or getattr(self.parent[calls[0]], "func", None) is not calls[0]:
+                return bindings
+            seen.add(inner)
+            use = calls[0]
+        if not self.runs_in_order(use):
+            return bindings
+        done = {each: self.parent[each] if isinstance(each, ast.Name | ast.alias) else each for each in bindings}
+        earlier = sorted((each for each in bindings if end(done[each]) <= start(use)), key=start)
+        last = done[earlier[-1]] if earlier else None
+        is_plain = isinstance(last, ast.Assign | ast.AnnAssign | ast.FunctionDef | ast.Import | ast.ImportFrom)
+        is_sure = last and is_plain and not {self.statement(use), *self.ancestors(use)}.isdisjoint(self.after(last))
+        return earlier[-1:] if is_sure else earlier or bindings
+
+    def _is_for_scripts(self, node: ast.AST) -> bool:
+        around = [node, *self.ancestors(node)]
+        return any(
+            _tests_for_main(each) and not set(each.body).isdisjoint(around)
+            for each in around
+            if isinstance(each, ast.If)
+        )
 
     def function(self, use: ast.expr) -> ast.FunctionDef | None:
         """The function of this file that a name stands for."""
         if not isinstance(use, ast.Name):
             return None
         found = self.definitions(use)
-        if len(found) > 1 and self.scope(found[0]) is self.scope(use):  # each DAG of a file may have its own `load`
-            found = sorted((each for each in found if start(each) < start(use)), key=start)[-1:]
-            around = set(self.ancestors(use))
-            found = [each for each in found if self.parent[each] in around and self.runs_in_order(use)]
         return found[0] if len(found) == 1 and isinstance(found[0], ast.FunctionDef) else None
 
     def imported(self, node: ast.expr) -> str:
@@ -130,11 +152,10 @@ class Syntax:
         """The call of a function that nothing else refers to."""
         assert isinstance(function, ast.FunctionDef)
         uses = [use for use in self.uses.get(function.name, ()) if function in self.definitions(use)]
-        uses = [use for use in uses if self.function(use) in (function, None)]
-        uses = [use for use in uses if not any(map(is_main_guard, self.ancestors(use)))]
+        uses = [use for use in uses if not self._is_for_scripts(use)]
         # Another file that called a `@dag` function would only repeat this DAG's id.
         can_be_imported = self.scope(function) is self.tree and "dag" not in self.decorators(function)
-        if len(uses) != 1 or (can_be_imported and self._neighbours.may_import(function.name)):
+        if len(uses) != 1 or (can_be_imported and self.neighbours.may_import(function.name)):
             return None
         calls = [each for each in self.ancestors(uses[0]) if isinstance(each, ast.Call) and callee(each) is uses[0]]
         return calls[-1] if calls and method(calls[-1]) not in ("override", "partial") else None
@@ -162,7 +183,11 @@ def end(node: ast.AST) -> Position:
 
 
 def is_main_guard(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and not node.orelse and ast.unparse(node.test) == "__name__ == '__main__'"
+    return isinstance(node, ast.If) and not node.orelse and _tests_for_main(node)
+
+
+def _tests_for_main(node: ast.If) -> bool:
+    return ast.unparse(node.test) == "__name__ == '__main__'"
 
 
 def method(call: ast.Call) -> str | None:

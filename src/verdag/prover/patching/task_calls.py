@@ -27,11 +27,11 @@ def call_of(syntax: Syntax, spec: DagSpec, file: str, task_id: str) -> TaskCall 
             continue
         given = next(filter(None, (keyword(each, "task_id") for each in made.options)), None)
         if isinstance(given, ast.Constant):
-            is_it = is_named(task_id, str(given.value))
+            is_it = _is_named(task_id, str(given.value))
         elif given:
             is_it = on_its_line == 1
         else:
-            is_it = made.is_decorated and is_named(task_id, _last_name(syntax, callee(call)))
+            is_it = made.is_decorated and _is_named(task_id, _last_name(syntax, callee(call)))
         if is_it:
             found.append(made)
     return found[0] if len(found) == 1 and syntax.runs_once(found[0].call) else None
@@ -46,6 +46,37 @@ def variable_of(syntax: Syntax, made: TaskCall, until: ast.stmt) -> str | None:
         case ast.Assign(targets=[name]) | ast.AnnAssign(target=name) | ast.NamedExpr(target=name):
             return name.id if isinstance(name, ast.Name) and holds(syntax, name, until) else None
     return None
+
+
+def list_of(
+    syntax: Syntax, spec: DagSpec, file: str, task_id: str, until: ast.stmt
+) -> tuple[ast.Name, set[str]] | None:
+    """The variable of the comprehension that made this task, and all the tasks that it holds at that statement."""
+    place = file, spec.about_task(task_id).line or 0
+    members = {name: about for name, about in spec.about.tasks.items() if (about.file, about.line) == place}
+    classpaths = {about.classpath or "" for about in members.values()}
+    calls = [each for each in syntax.calls.get(place[1], []) if method(each) not in ("override", "partial")]
+    makers = [[each for each in calls if _as_task(syntax, each, classpath)] for classpath in classpaths]
+    if task_id not in members or len(makers) != 1 or len(makers[0]) != 1:
+        return None
+    made = syntax.parent[makers[0][0]]
+    match syntax.parent[made] if isinstance(made, ast.ListComp) else None:
+        case ast.Assign(targets=[ast.Name() as name]) | ast.AnnAssign(target=ast.Name() as name):
+            is_kept = all(_only_reads(syntax, use) for use in syntax.uses.get(name.id, ()))
+            return (name, set(members)) if is_kept and holds(syntax, name, until) else None
+    return None
+
+
+def _only_reads(syntax: Syntax, use: ast.Name) -> bool:
+    match above := syntax.parent[use]:
+        case ast.Call():
+            function = syntax.function(callee(above))
+            return syntax.imported(above.func).startswith("airflow.") or bool(
+                function and "task" in syntax.decorators(function)
+            )
+        case ast.Subscript(ctx=context):
+            return isinstance(context, ast.Load)
+    return isinstance(above, ast.BinOp | ast.Starred | ast.For | ast.comprehension)
 
 
 def _as_task(syntax: Syntax, call: ast.Call, classpath: str) -> TaskCall | None:
@@ -66,6 +97,6 @@ def _last_name(syntax: Syntax, called: ast.expr) -> str:
     return (syntax.imported(called) or ast.unparse(called)).rpartition(".")[2]
 
 
-def is_named(task_id: str, name: str) -> bool:
+def _is_named(task_id: str, name: str) -> bool:
     """Groups add a prefix, and Airflow numbers the later calls of a `@task` function."""
     return bool(re.fullmatch(rf"(.+\.)?{re.escape(name)}(__\d+)?", task_id))

@@ -1,25 +1,27 @@
 """A repair as sentences that say what to change, and where."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import leaf
+from verdag.prover.patching.parents import doubt_about
 
 Where = Callable[[str | None], str]  # the place of a task, or of the DAG
 
 
-def for_python(spec: DagSpec, edit: Edit, where: Where) -> str:
+def for_python(spec: DagSpec, edit: Edit, where: Where, computed: Sequence[str]) -> str:
     dag = f"the DAG `{spec.dag_id}` ({where(None)})"
     match edit:
         case NewLeaf(_, parents):
             arguments = ", ".join(leaf.arguments(spec, edit))
+            advice = "take the parents from the code that makes them, and not by id"
             return (
                 f"At the end of {dag}, outside any task group, add `EmptyOperator({arguments})`."
                 f" Put it directly downstream of {listing(parents, most=len(parents))}."
-            )
+            ) + (f" Since {doubt_about(computed)}, {advice}." if computed else "")
         case NewRule(task_id, rule):
             return f'Pass `trigger_rule="{rule}"` to the task `{task_id}` ({where(task_id)}), and to no other task.'
         case NoFailFast():
