@@ -69,6 +69,7 @@ OTHERS = {
     "second_victim": "import broken\ndag = DAG(ID)",
     "importer": "import not_registered, quiet_helper\ndag = DAG(ID)",
     "test_file": "import sys\nsys.modules['pytest'] = None\nimport pytest",
+    "plugin_user": "import os\nwith DAG(ID): BaseOperator(task_id=os.getenv('FROM_PLUGIN', 'not_loaded'))",
     "tie": "from twice import NAME\ndag = DAG(ID)",
     "optional": """
         try:
@@ -108,7 +109,7 @@ FILES = {
     "b/dags/nearest.py": f"{HEAD}from twice import NAME\nwith DAG('nearest'): BaseOperator(task_id=NAME)",
     "dags/broken.py": "1 / 0",
     "vendored/polars.py": "NAME = 'vendored'",
-    "plugins/script.py": "open(__file__ + '.ran', 'w')",
+    "plugins/defaults.py": "import os\nos.environ['FROM_PLUGIN'] = 'loaded'",
     "scripts/backfill.py": "# Clears an airflow dag.\nopen(__file__ + '.ran', 'w')",
     "tests/test_dags.py": "from airflow.sdk import DAG\ndag = DAG('by_src')",
     "tests/example.py": "from airflow.sdk import DAG\ndag = DAG('among_tests')",
@@ -180,6 +181,24 @@ def test_the_projects_own_modules_are_found(found):
 def test_a_module_from_elsewhere_in_the_checkout_is_reported_as_a_guess(found, name, task_id, guesses):
     assert edges_of(found, name) == {task_id: ""}
     assert dag_of(found, name).compiled.stand_ins == tuple(StandIn("module", each, True) for each in guesses)
+
+
+def test_plugins_are_loaded_before_a_dag_file(found):
+    assert edges_of(found, "plugin_user") == {"loaded": ""}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("plugin", "left_out"),
+    [
+        ("1 / 0", StandIn("plugin", "plugins/bad.py", True)),
+        ("import acme\nwhile True: ...", StandIn("folder", "plugins", True)),
+        ("raise SystemExit", StandIn("folder", "plugins", True)),
+    ],
+)
+def test_with_stand_ins_a_plugin_that_cannot_load_is_named_and_hides_no_dag(tmp_path, plugin, left_out):
+    top = write(tmp_path / "repo", dag_files({"one": "dag = DAG(ID)"}) | {"plugins/bad.py": plugin})
+    assert dag_of(read(top, stub_missing=True), "one").compiled.stand_ins == (left_out,)
 
 
 def test_neither_a_tie_nor_a_mock_is_guessed(found):

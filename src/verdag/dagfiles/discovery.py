@@ -31,6 +31,11 @@ def dag_files(root: Path) -> list[str]:
     )
 
 
+def python_files(root: Path) -> list[Path]:
+    """All that .airflowignore leaves in, whatever their words."""
+    return [path for path in _walk(root) if path.suffix == ".py" and path.is_file()]
+
+
 def mentions_dags(source: bytes) -> bool:
     """Airflow's safe mode: a file without these words is taken for a helper, and is not imported."""
     source = source.lower()

@@ -69,7 +69,8 @@ class Surroundings(Struct, frozen=True, kw_only=True):
     missing: frozenset[str]  # the names that are imported, and are neither the project's nor installed
     misspelt: dict[str, str]  # for those that are nearly one of the project's, that one
     expects_dags: bool  # false for a helper, whose import may well give none
-    needs_plugins: bool
+    has_plugins: bool
+    plugins_lack_packages: bool
 
 
 class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -53,6 +53,7 @@ class ForGraphs(Struct, frozen=True):
     stub_missing: bool
     scratch: str  # a folder for what the import writes
     eagerly: bool = False  # stand in also where the code may be able to do without, as after `os.getenv`
+    with_plugins: bool = True
 
 
 class Load(_Message, frozen=True):

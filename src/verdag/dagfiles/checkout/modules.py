@@ -63,6 +63,7 @@ class Modules:
         self._around = [each for each in (beside, *beside.parents) if each.is_relative_to(checkout.top)]
         dags = [each for each in self._around if each.name == "dags"]
         homes = [*(each.parent for each in dags), root]
+        self.plugins = next((home / "plugins" for home in homes if (home / "plugins").is_dir()), None)
         pythonpath = [Path(each).absolute() for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
         self._usual = [
             *(each for each in pythonpath if not holds_packages(str(each))),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Code
+from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
 from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed, is_namespace
@@ -20,6 +21,8 @@ class Survey:
         self._modules = functools.cache(lambda path: Modules(self._checkout, root, path.parent))
         self._reach = functools.cache(self._sources_reached)
         self._makes = functools.cache(self._what_it_makes)
+        self._python_files = functools.cache(discovery.python_files)
+        self._lacks_packages = functools.cache(self._imports_what_is_missing)
         self._helpers: set[Path] = set()
 
     def choose(self, folder: Path, codes: Sequence[Code]) -> Choice:
@@ -57,11 +60,12 @@ class Survey:
         except RecursionError:
             return Makes.DAGS
 
-    def _sources_reached(self, path: Path, *, at_top: bool = False) -> list[Source]:
+    def _sources_reached(self, path: Path, *, at_top: bool = False, with_plugins: bool = False) -> list[Source]:
         """The file, and the project's modules that it imports, directly or not."""
         modules = self._modules(path)
-        found = {path: self._checkout.source(path)}
-        waiting = [found[path]]
+        plugins = self._python_files(modules.plugins) if with_plugins and modules.plugins else []
+        found = {each: self._checkout.source(each) for each in (*plugins, path)}
+        waiting = list(found.values())
         while waiting:
             source = waiting.pop()
             for place in self._imported_by(source, modules, at_top=at_top):
@@ -77,7 +81,7 @@ class Survey:
 
     def libraries(self, code: Code) -> set[str]:
         """What importing the file takes from installed packages, each as `module:name`."""
-        sources = self._reach(self._root / code.file, at_top=True)
+        sources = self._reach(self._root / code.file, at_top=True, with_plugins=True)
         imports = (each for source in sources for each in source.imports_at_top if each.top)
         wanted = (each for each in imports if is_installed(each.top) or is_namespace(each.top))
         return {f"{each.module}:{each.name or ''}" for each in wanted}
@@ -102,9 +106,18 @@ class Survey:
         )
         return any(map(_brings_dags, foreign))
 
+    def _imports_what_is_missing(self, plugins: Path) -> bool:
+        return any(
+            not (self._modules(path).place_of(each, source) or is_installed(each.top) or is_namespace(each.top))
+            for path in self._python_files(plugins)
+            for source in self._reach(path, at_top=True)
+            for each in source.imports_at_top
+            if each not in source.tried
+        )
+
     def surroundings(self, code: Code) -> Surroundings:
         path = self._root / code.file
-        imports = [each for source in self._reach(path) for each in source.imports]
+        self._reach(path, with_plugins=True)  # it leaves what it has found in `modules`
         modules = self._modules(path)
         return Surroundings(
             top=str(self._checkout.top),
@@ -115,7 +128,8 @@ class Survey:
             missing=frozenset(modules.missing()),
             misspelt=modules.misspelt(),
             expects_dags=self._expects_dags(path),
-            needs_plugins=any(each.top == "airflow" and "macros" in each.parts for each in imports),
+            has_plugins=bool(modules.plugins),
+            plugins_lack_packages=bool(modules.plugins and self._lacks_packages(modules.plugins)),
         )
 
 

@@ -14,7 +14,7 @@ import psutil
 from msgspec.structs import replace
 
 from verdag.core.model import wire
-from verdag.core.model.compiled import CompiledFile
+from verdag.core.model.compiled import CompiledFile, StandIn
 from verdag.core.model.runs import Code
 from verdag.dagfiles.checkout.choice import Choice
 from verdag.dagfiles.checkout.survey import Survey
@@ -31,7 +31,8 @@ FILES_WORTH_A_PARENT = 3
 PRELOADS = 4  # each after the first leaves out a library that turned out to be unfit
 # Importing one of these changes nothing for a file that does not. Any other may fill a registry, or patch Airflow.
 SHARED_PACKAGES = frozenset(
-    {"airflow", "pendulum", "sqlalchemy", "pydantic", "fastapi", "jinja2", "yaml", "requests", "httpx", "paramiko"}
+    {"airflow", "airflow_client", "pendulum", "sqlalchemy", "pydantic", "fastapi", "starlette", "jinja2", "yaml"}
+    | {"requests", "httpx", "aiohttp", "paramiko", "redis"}
     | {"numpy", "pandas", "polars", "pyarrow", "scipy", "sklearn", "duckdb", "psycopg", "psycopg2", "pymongo"}
     | {"boto3", "botocore", "google", "googleapiclient", "azure", "snowflake", "kubernetes", "docker", "slack_sdk"}
 )
@@ -94,6 +95,21 @@ class GraphReader:
 
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
         order = wire.ForGraphs(self._survey(code).surroundings(code), self._stub_missing, self._scratch.name)
+        if not (self._stub_missing and order.surroundings.has_plugins):
+            return await self._with_enough_stand_ins(code, order)
+        # Plugins that rest on stand-ins tell little about a graph, and they may be a whole web application.
+        with_plugins = not order.surroundings.plugins_lack_packages
+        compiled = await self._with_enough_stand_ins(code, replace(order, with_plugins=with_plugins))
+        if _is_broken(compiled) and (with_plugins or any("macros" in each.message for each in compiled.problems)):
+            other = await self._with_enough_stand_ins(code, replace(order, with_plugins=not with_plugins))
+            if not _is_broken(other):
+                compiled, with_plugins = other, not with_plugins
+        left_out = (
+            () if with_plugins or not compiled.specs else (StandIn("folder", "plugins", could_change_graph=True),)
+        )
+        return replace(compiled, stand_ins=(*compiled.stand_ins, *left_out))
+
+    async def _with_enough_stand_ins(self, code: Code, order: wire.ForGraphs) -> CompiledFile:
         first = await self._import(code, order)
         if first.specs or not first.may_need_more_stand_ins:
             return first
@@ -134,6 +150,10 @@ class GraphReader:
                 process.capture(Tail())
                 return process
         return await self._processes.blank()
+
+
+def _is_broken(compiled: CompiledFile) -> bool:
+    return any(not problem.dag_id for problem in compiled.problems)
 
 
 def _got_further(first: CompiledFile, second: CompiledFile) -> bool:

@@ -14,6 +14,7 @@ from verdag.runtime.compiler import own_modules, sources
 from verdag.runtime.compiler.compile import import_file
 from verdag.runtime.compiler.load import LoadedFile
 from verdag.runtime.compiler.project import Project
+from verdag.runtime.sdk import private
 
 if TYPE_CHECKING:
     from verdag.runtime.stand_ins.ledger import Ledger
@@ -45,7 +46,11 @@ def _with_stand_ins(project: Project, file: str, order: ForGraphs) -> tuple[Comp
 
     with standing_in(order.surroundings, order.scratch, eagerly=order.eagerly) as ledger:
         compiled, loaded = import_file(project, file)
-    compiled = replace(compiled, stand_ins=ledger.stand_ins(), may_need_more_stand_ins=ledger.could_be_eager)
+    failed = private.get_plugins()[1] if loaded and order.with_plugins else ()
+    plugins = (StandIn("plugin", project.names().of(each).removeprefix("../"), True) for each in sorted(failed))
+    compiled = replace(
+        compiled, stand_ins=(*ledger.stand_ins(), *plugins), may_need_more_stand_ins=ledger.could_be_eager
+    )
     lost = list(_of_lost_dags(ledger, project, file))
     if not loaded:
         (problem,) = compiled.problems

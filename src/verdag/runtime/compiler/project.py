@@ -80,7 +80,7 @@ def enter(project: Project) -> None:
             listener.get_listener_manager,
         ):
             loader.cache_clear()
-    if not project.surroundings or project.surroundings.needs_plugins:  # otherwise only tasks need them
+    if not project.for_graphs or project.for_graphs.with_plugins:
         plugins_manager.integrate_macros_plugins()
 
 
