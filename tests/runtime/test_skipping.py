@@ -25,6 +25,13 @@ class SkipsNothing(BaseOperator, SkipMixin):
     def execute(self, context):
         pass
 
+def raises(name=None):
+    if name:
+        raise DownstreamTasksSkipped(tasks=[name])
+
+def by_mixin(ti, task):
+    SkipMixin().skip(ti, [task.dag.get_task("by_mixin_a")])
+
 def fork(first):
     name = getattr(first, "operator", first).task_id
     a, b, below = (EmptyOperator(task_id=f"{name}_{end}") for end in ("a", "b", "below"))
@@ -49,6 +56,9 @@ fork(task.short_circuit(task_id="stops")(lambda: 0)())
 fork(task.short_circuit(task_id="goes_on")(lambda: "yes")())
 for kind in (Chooses, SkipsOne, KeepsOne, SkipsNothing):
     fork(kind(task_id=kind.__name__))
+fork(task(raises)("raises_a"))
+fork(task(raises, task_id="refrains")())
+fork(task(by_mixin)())
 with TaskGroup("group") as group:
     EmptyOperator(task_id="first") >> EmptyOperator(task_id="second")
 task.branch(task_id="to_group")(lambda: "group")() >> [group, EmptyOperator(task_id="other")]
@@ -81,6 +91,13 @@ def test_the_decision_and_what_is_shown(ended, task_id, decision, result, shown)
     assert ended.result(task_id) == result
     assert ended[task_id].skip_decision == decision
     assert ended.xcom(task_id, "skipmixin_key") == shown
+
+
+@pytest.mark.parametrize(
+    ("task_id", "state"), [("raises", "skipped"), ("by_mixin", "skipped"), ("refrains", "success")]
+)
+def test_an_ordinary_task_can_skip_others(ended, task_id, state):
+    assert [ended[task_id + end].state for end in ("", "_a", "_b")] == ["success", state, "success"]
 
 
 def test_any_iterable_will_do(ended):

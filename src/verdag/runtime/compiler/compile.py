@@ -11,7 +11,6 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import checked
 from verdag.runtime.compiler import environment, reads, refusals
 from verdag.runtime.compiler.about import dag_about
-from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.compiler.hints import Hints
 from verdag.runtime.compiler.load import LoadedFile, load_file
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed
@@ -47,8 +46,6 @@ def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
 
 def _specs(loaded: LoadedFile) -> list[DagSpec]:
     hints = Hints(loaded.places)
-    # A task's process reports a decision by its class alone, so a spec that is run may not expect any other.
-    branches = hints.branch if loaded.project.for_graphs else branch_of
     specs = []
     for dag in loaded.dags.values():
         try:
@@ -58,7 +55,7 @@ def _specs(loaded: LoadedFile) -> list[DagSpec]:
                 loaded.problems += refused
             else:
                 about = dag_about(dag, loaded.places, hints, loaded.source_sha256)
-                specs.append(_validated(dag_spec(dag, about, branches), loaded.places.file))
+                specs.append(_validated(dag_spec(dag, about, hints.branch), loaded.places.file))
         except msgspec.ValidationError as error:
             loaded.problems += placed([_to_value(error, dag)], dag, loaded.places)
         except Exception as error:  # the SDK checks few values, and a user's class may raise anywhere

@@ -139,7 +139,8 @@ class Attempt:
         return Report(token=self.assignment.token, rendered_map_index=name, **fields)
 
     def _success(self, ending: sdk.SucceedTask) -> dict[str, Any]:
-        fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "skip_decision": self._choice.decision(self._ti.task)}
+        decision = self._choice.decision(self._ti.task, can_skip_others=self.assignment.can_skip_others)
+        fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "skip_decision": decision}
         if ending.task_outlets or ending.outlet_events:
             assets = ending.model_dump(mode="json", include={"task_outlets", "outlet_events"})
             fields |= {name: tuple(values or ()) for name, values in assets.items()}

@@ -27,7 +27,7 @@ class Choice:
         self.called_skip = False
         self.result: object = None  # what the task would have returned, had skipping not cut it short
 
-    def decision(self, operator: Any) -> SkipDecision | None:
+    def decision(self, operator: Any, *, can_skip_others: bool) -> SkipDecision | None:
         kind = branch_of(operator)
         if isinstance(kind, Branch) and self.followed is not None and not self.called_skip:
             return Follow(self.followed)
@@ -35,7 +35,7 @@ class Choice:
             return Stop()
         if self.skipped:
             return Skip(tuple(self.skipped))
-        return Proceed() if kind else None
+        return Proceed() if kind or can_skip_others else None
 
     def skip(self, tasks: Iterable[str | tuple[str, int]]) -> None:
         self.skipped |= dict.fromkeys(task if isinstance(task, str) else task[0] for task in tasks)
