@@ -281,6 +281,8 @@ USES = {
     "in_a_helper": ("from shared import later", "acme", False),
     "unread": ("X = Variable.get('x')\ndef f(): return X", "x", False),
     "unread_default": ("def get(): return Variable.get('x', 1)\nX = get()", "x", False),
+    "for_its_effect": ("import acme.install_policies", "acme", True),
+    "formatted": ("import shared\nmany = '{0.acme}'.format(shared)", "acme", True),
     "compared": ("import acme\nmany = acme is not None", "acme", True),
     "renamed": ("from shared import acme as other\nmany = other is None", "acme", True),
     "called_helper": ("import shared\nshared.later()", "acme", True),

@@ -103,11 +103,12 @@ def _has_fallback(frame: FrameType) -> bool:
 
 
 def _names_bound(frame: FrameType) -> set[str] | None:
-    """None if the import does more than bind them: its success may decide what runs next."""
+    """None if the import does more than bind them: its success may decide what runs next, or it is there for its effect."""
     here = [node for node in _statements(frame) if _is_at(node, frame)]
     names = {name for node in here for name, _ in imports_of(node)}
     is_guarded = any(isinstance(node, ast.Try | ast.With) for node in here) or frame.f_code.co_name != "<module>"
-    return None if is_guarded or "*" in names or _is_guarded_further_out(frame) else names
+    is_for_effect = not names & usage.names_in(frame.f_code.co_filename)
+    return None if is_guarded or is_for_effect or "*" in names or _is_guarded_further_out(frame) else names
 
 
 def _is_guarded_further_out(frame: FrameType) -> bool:
@@ -121,5 +122,5 @@ def _is_guarded_further_out(frame: FrameType) -> bool:
 
 def _names_undefined(frame: FrameType) -> list[str]:
     """What `from package import *` must have brought."""
-    read = {node.id for node in usage.nodes_of(frame.f_code.co_filename) if isinstance(node, ast.Name)}
+    read = usage.names_in(frame.f_code.co_filename)
     return sorted(name for name in read - frame.f_globals.keys() - vars(builtins).keys() if not name.startswith("_"))

@@ -6,6 +6,7 @@ Watching the stand-in itself would miss `if module is None`, and a function that
 import ast
 import dis
 import functools
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -16,7 +17,8 @@ from types import CodeType, FrameType
 from verdag.dagfiles.checkout.source import evaluated, imports_of, parse, statements
 from verdag.runtime.stand_ins.ledger import frames, is_users, ledger
 
-_READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "f_globals"}
+_READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "attrgetter", "f_globals"}
+_FIELD = re.compile(r"(?<!\{)\{\w*(?:\.\w+)+")  # as in "{settings.NAME}".format(...)
 _LOOKUPS = {"get", "get_connection", "get_connection_from_secrets", "getenv", "__getitem__"}
 
 
@@ -28,6 +30,11 @@ def tree_of(filename: str) -> ast.Module | None:
 @functools.cache
 def nodes_of(filename: str) -> list[ast.AST]:
     return list(ast.walk(tree)) if (tree := tree_of(filename)) else []
+
+
+@functools.cache
+def names_in(filename: str) -> set[str]:
+    return {node.id for node in nodes_of(filename) if isinstance(node, ast.Name)}
 
 
 @functools.cache
@@ -61,6 +68,8 @@ def _mark_used(ran: set[tuple[str, str]] | None) -> None:
         return
     nodes = [node for filename, tree in trees.items() for node in _nodes_that_ran(tree, filename, ran)]
     read = {name for node in nodes if (name := _name_read(node))}
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    read |= {name for text in texts for field in _FIELD.findall(text) for name in field.split(".")[1:]}
     renamed = {(each.name, name) for node in nodes for name, each in imports_of(node) if each.name != name}
     while more := {old for old, new in renamed if new in read and old and old not in read}:
         read |= more
