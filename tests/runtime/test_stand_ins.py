@@ -236,6 +236,40 @@ GRAPHS = {
         """,
         {"stand_in_name.a": "", "b": "", "work": ""},
     ),
+    "typed_values": (
+        """
+        import json, pendulum
+        from datetime import datetime, timedelta
+        from airflow.timetables.trigger import CronTriggerTimetable
+        config = json.loads(Variable.get("config"))
+        wait = config["wait"]
+        assert timedelta(hours=config["sla"] * 2, days=config.get("late"), minutes=wait, weeks=Variable.get("w"))
+        assert pendulum.parse(Variable.get("start")) and datetime.strptime(config["since"], "%d/%m/%Y")
+        with DAG(ID, schedule=CronTriggerTimetable(Variable.get("cron"), timezone=Variable.get("zone"))):
+            BaseOperator(task_id="a", execution_timeout=timedelta(minutes=config["mins"]))
+        """,
+        {"a": ""},
+    ),
+    "timetable_of_the_sdk": (
+        """
+        from airflow.sdk import CronTriggerTimetable
+        with DAG(ID, schedule=CronTriggerTimetable(f"0 {Variable.get('hour')} * * *", timezone="UTC")):
+            BaseOperator(task_id="a")
+        """,
+        {"a": ""},
+    ),
+    "checked_by_airflow": (
+        """
+        from datetime import timedelta
+        from airflow.sdk import AssetOrTimeSchedule, AsyncCallback, DeadlineAlert, DeadlineReference
+        from airflow.providers.standard.operators.python import PythonVirtualenvOperator
+        from acme import Notifier, Workdays, check, load, run
+        alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback(Notifier))
+        with DAG(ID, deadline=alert, schedule=AssetOrTimeSchedule(timetable=Workdays(), assets=[Asset("a")])):
+            chain(PythonVirtualenvOperator(task_id="a", python_callable=run), load("x"), [check("a"), check("b")])
+        """,
+        {"a": "", "load": "a", "check": "load", "check__1": "load"},
+    ),
     "made_outside_a_block": (
         """
         from acme import TaskGroup, tasks
@@ -252,6 +286,15 @@ GRAPHS = {
         cursor = connect(host="/no/such/socket").cursor()
         with DAG(ID):
             for row in cursor.fetchall():
+                BaseOperator(task_id="a")
+        """,
+        {"a": ""},
+    ),
+    "by_a_hook": (
+        """
+        from airflow.providers.http.hooks.http import HttpHook
+        with DAG(ID):
+            for each in HttpHook("GET", "api").run("/tables").json():
                 BaseOperator(task_id="a")
         """,
         {"a": ""},

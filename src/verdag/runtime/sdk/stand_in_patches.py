@@ -28,6 +28,15 @@ GET_DECORATOR = Target(
 NEW_DAG = Target("airflow.sdk:DAG.__init__", "A stand-in for a typed argument gives way to its default.")
 NEW_WATCHER = Target("airflow.sdk:AssetWatcher.__init__", "Its trigger may be a stand-in.")
 NEW_PARAM = Target("airflow.sdk:Param.__init__", "A stand-in meets no schema.")
+CHECK_OF_CALLBACK = Target("airflow.sdk:AsyncCallback.verify_callable", "A missing notifier cannot be awaited.")
+NEW_VIRTUALENV_TASK = Target(
+    "airflow.providers.standard.operators.python:_BasePythonVirtualenvOperator.__init__",
+    "It takes only a real function, which a missing package does not give.",
+)
+CHAINS = [
+    Target(f"{module}:chain", "A stand-in is one task there, and not a sequence.")
+    for module in ("airflow.sdk", "airflow.sdk.bases.operator")
+]
 CHECKS_OF_MAPPED_ARGUMENTS = [
     Target(f"{module}:validate_mapping_kwargs", "A stand-in operator takes any argument, also when it is mapped.")
     for module in ("airflow.sdk.bases.operator", f"{_DEFINITIONS}.mappedoperator")

@@ -5,6 +5,7 @@ usage      whether the import did anything with a stand-in
 imports    missing packages
 lookups    missing Variables, Connections and environment variables
 values     the objects that stand in, and `guesses`, their content
+expected   the content that the code around a value asks for, such as a number for `timedelta`
 calls      what comes of calling one: a task, a group, a decorated function or another value
 operators  the classes that stand in for operators and task groups, and `bases`, for other base classes
 arguments  stand-ins as arguments of Airflow's classes and of parsers

@@ -29,6 +29,11 @@ def install() -> None:
     patches.NEW_DAG.wrap(_new_dag)
     patches.NEW_WATCHER.wrap(_new_watcher)
     patches.NEW_PARAM.wrap(_new_param)
+    patches.NEW_VIRTUALENV_TASK.wrap(_new_virtualenv_task)
+    verify = patches.CHECK_OF_CALLBACK.get()
+    patches.CHECK_OF_CALLBACK.set(staticmethod(lambda callback: hasattr(callback, MARK) or verify(callback)))
+    for target in patches.CHAINS:
+        target.wrap(_chain)
     patches.change_task_arguments(_for_constructor)
     for target in patches.CHECKS_OF_MAPPED_ARGUMENTS:
         target.wrap(_check_mapped)
@@ -74,7 +79,21 @@ def _holds_no_text(name: str, given: Any) -> bool:
     """Whether it is a stand-in or, for a schedule, a list with one in place of an asset."""
     if name == "schedule" and isinstance(given, list | tuple):
         return any(map(is_stand_in, given))
-    return _is_made_up(given) or (name == "schedule" and hasattr(type(given), MARK))
+    return _is_made_up_timetable(given) if name == "schedule" else _is_made_up(given)
+
+
+def _is_made_up_timetable(given: Any, depth: int = 3) -> bool:
+    """Also a real one that holds a made-up cron expression, or a missing timetable."""
+    if _is_made_up(given) or hasattr(type(given), MARK):
+        return True
+    if isinstance(given, list | tuple):
+        parts = list(given)
+    elif hasattr(given, "active_runs_limit"):
+        fields = attrs.fields_dict(type(given)) if attrs.has(type(given)) else {}
+        parts = [getattr(given, name, None) for name in {*fields, *getattr(given, "__dict__", ())}]
+    else:
+        return False
+    return depth > 0 and any(_is_made_up_timetable(each, depth - 1) for each in parts)
 
 
 def _of_tasks() -> dict[str, inspect.Parameter]:
@@ -94,6 +113,20 @@ def _new_watcher(original: Callable[..., None], /, *args: Any, **kwargs: Any) ->
     is_made_up = any(is_stand_in(each) or hasattr(type(each), MARK) for each in (*args, *kwargs.values()))
     with attrs.validators.disabled() if is_made_up else nullcontext():
         original(*args, **kwargs)
+
+
+def _new_virtualenv_task(original: Callable[..., None], task: Any, /, **kwargs: Any) -> None:
+    def placeholder() -> None: ...
+
+    if not is_stand_in(function := kwargs.get("python_callable")):
+        original(task, **kwargs)
+        return
+    original(task, **kwargs | {"python_callable": placeholder})
+    task.python_callable = function
+
+
+def _chain(original: Callable[..., None], /, *tasks: Any) -> None:
+    original(*(each._as_task() if is_stand_in(each) else each for each in tasks))
 
 
 def _new_param(original: Callable[..., None], param: object, /, *args: Any, **kwargs: Any) -> None:

@@ -5,7 +5,7 @@ import re
 import zlib
 
 from verdag.dagfiles.checkout.makers import words_of
-from verdag.runtime.stand_ins.ledger import frames, is_users
+from verdag.runtime.stand_ins.ledger import caller, frames, is_users
 from verdag.runtime.stand_ins.usage import nodes_of
 
 PREFIX = "stand_in_"
@@ -31,7 +31,8 @@ def text_for(name: str) -> str:
     text = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")
     if len(text) > _LONGEST:
         text = f"{text[:_LONGEST]}_{zlib.crc32(name.encode(errors='replace')):x}"
-    return f"https://{PREFIX}{text}.invalid" if last in ("url", "uri") else PREFIX + text
+    is_address = last in ("url", "uri") or (last == "host" and not caller())  # a hook takes a host with its scheme
+    return f"https://{PREFIX}{text}.invalid" if is_address else PREFIX + text
 
 
 def is_number(name: str) -> bool:

@@ -103,7 +103,7 @@ def _has_fallback(frame: FrameType) -> bool:
 
 
 def _names_bound(frame: FrameType) -> set[str] | None:
-    """None if the import does more than bind them: its success may decide what runs next, or it is there for its effect."""
+    """None if the import does more than bind them: its success may decide what runs next, or it has an effect."""
     here = [node for node in _statements(frame) if _is_at(node, frame)]
     names = {name for node in here for name, _ in imports_of(node)}
     is_guarded = any(isinstance(node, ast.Try | ast.With) for node in here) or frame.f_code.co_name != "<module>"

@@ -20,6 +20,7 @@ _KIND = "server"
 
 def install() -> None:
     around(requests.Session, "request", _request)
+    around(requests.Session, "send", _send)
     around(httpx.Client, "request", _request)
     sys.addaudithook(_refuse)
 
@@ -43,6 +44,11 @@ def _request(_: Callable[..., Any], client: object, /, method: str, url: object,
     response = value("response", ledger.note(Origin(_KIND, host.rpartition("@")[2])))
     response.status_code = 200
     return response
+
+
+def _send(original: Callable[..., Any], session: object, /, request: requests.PreparedRequest, **_: Any) -> Any:
+    """As `HttpHook` does it."""
+    return _request(original, session, request.method or "", request.url)
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from verdag.runtime.stand_ins import guesses, usage
+from verdag.runtime.stand_ins.expected import expected_here
 from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, frames, is_pythons, ledger
 
 _AS_A_TASK = frozenset(
@@ -171,7 +172,9 @@ class Value(Anything, str):
 
 
 def value(name: str, origin: Origin) -> Any:
-    return Value(guesses.text_for(name))._named(name, origin)
+    if isinstance(wanted := expected_here(), int):
+        return Number(wanted)._named(name, origin)
+    return Value(wanted or guesses.text_for(name))._named(name, origin)
 
 
 def _sum(self: Anything, other: Any, add: Callable[[Any], Any]) -> Any:
