@@ -58,6 +58,7 @@ MISSING = {
     "environment": ("import os\nos.environ['BUCKET']", "Set the environment variable BUCKET."),
     "setting": ("from airflow.configuration import conf\nconf.get('team', 'size')", "AIRFLOW__TEAM__SIZE"),
     "package": ("import acme.sub", "the package that has `acme`"),
+    "in_a_namespace": ("from tools_of_many import absent", "the package that has `tools_of_many.absent`"),
     "provider": ("from airflow.providers.apache.spark.hooks import X", "apache-airflow-providers-apache-spark "),
     "decorator": ("@task.docker\ndef f(): ...", "the provider that has `@task.docker`"),
 }
@@ -120,6 +121,7 @@ FILES = {
 }
 LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
 INSTALLED = {
+    "tools_of_many/other.py": "",
     "registry/__init__.py": "NAME = 'alone'",
     "registry/extra.py": "import registry\nregistry.NAME = 'changed'",
     "tools/left_behind.py": "",

@@ -203,6 +203,7 @@ GRAPHS = {
         out.mkdir(parents=True)
         (out / "x").write_text("c")
         open("relative.log", "a").close()
+        pathlib.Path(__file__).with_name("marker").touch()
         with DAG(ID):
             BaseOperator(task_id=json.load(open("/opt/airflow/dags/tables/a.json")))
             for file in pathlib.Path("/usr/local/airflow/include/steps").glob("*.sql"):
@@ -348,7 +349,9 @@ UNREAD = {
     "opaque_factory": ("import acme\nacme.build('x')", "It defines no DAG here"),
     "switched_off": ("if Variable.get('on') == 'yes': dag = DAG(ID)", "Variable `on`"),
     "unknown_decorator": ("import acme\n@acme.step\ndef f(): ...\nwith DAG(ID): f()", "`@acme.step`"),
-    "removing": ("import os\nos.remove(__file__)\nDAG(ID)", "an import cannot change"),
+    "removing": ("import os\nos.remove(__file__)\nDAG(ID)", "leave out the flag"),
+    "not_in_a_table": ("{'eu': 1}[Variable.get('region')]", "Variable `region` (as AIRFLOW_VAR_REGION)"),
+    "invalid": ("dag = DAG(ID, schedule='0 0 * * ' + str(len(Connection.get('db').host) + 98))", "AIRFLOW_CONN_DB"),
 }
 OTHER_FILES = {
     "dags/shared.py": "import acme\ndef later(): return acme is None",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from verdag.runtime.stand_ins.ledger import Ledger
 
 _NAMES_SHOWN = 5
+_PREFIXES = {"Variable": "AIRFLOW_VAR_", "Connection": "AIRFLOW_CONN_", "setting": "AIRFLOW__"}
 
 
 def import_for_graphs(project: Project, file: str) -> tuple[CompiledFile, LoadedFile | None]:
@@ -56,7 +57,7 @@ def _with_stand_ins(project: Project, file: str, order: ForGraphs) -> tuple[Comp
         (problem,) = compiled.problems
         causes = [each for each in lost if each.file == problem.file] or [_blaming(problem, compiled)]
         return replace(compiled, problems=tuple(causes)), None
-    loaded.problems += lost
+    loaded.problems[:] = [*(_blaming(each, compiled) for each in loaded.problems), *lost]
     has_nothing = not (loaded.dags or loaded.problems or loaded.warnings)
     if has_nothing and compiled.stand_ins and order.surroundings.expects_dags:
         message = f"It defines no DAG here, but it may with what was stood in for: {_names(compiled)}."
@@ -80,12 +81,20 @@ def _blaming(problem: Problem, compiled: CompiledFile) -> Problem:
     """The file may be right, and a stand-in wrong."""
     names = _names(compiled, only_used=True)
     is_certain = problem.message.startswith(("ImportError", "SyntaxError", "IndentationError"))
-    if is_certain or not names or not problem.remedy.startswith("Correct the file"):
+    if is_certain or not names or not problem.remedy.startswith(("Correct the file", "Correct the DAG")):
         return problem
     return replace(problem, remedy=f"If a stand-in is the cause, provide the real thing: {names}. Or correct the file.")
 
 
 def _names(compiled: CompiledFile, *, only_used: bool = False) -> str:
     ranked = sorted(compiled.stand_ins, key=lambda each: not each.could_change_graph)
-    names = [f"{each.kind} `{each.name}`" for each in ranked if each.could_change_graph or not only_used]
+    names = [_with_its_source(each) for each in ranked if each.could_change_graph or not only_used]
     return first_of(names, _NAMES_SHOWN)
+
+
+def _with_its_source(stand_in: StandIn) -> str:
+    named = f"{stand_in.kind} `{stand_in.name}`"
+    if stand_in.kind not in _PREFIXES or stand_in.name.endswith("*"):
+        return named
+    key = stand_in.name.replace(".", "__", 1) if stand_in.kind == "setting" else stand_in.name
+    return f"{named} (as {_PREFIXES[stand_in.kind]}{key.upper()})"

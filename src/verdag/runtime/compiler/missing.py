@@ -58,6 +58,12 @@ def _for_one(error: BaseException, surroundings: Surroundings | None) -> str | N
         if package.startswith(_PROVIDERS):
             return f"Install apache-{package.replace('.', '-').replace('_', '-')} where Verdag is installed."
         return f"Install the package that has `{package}` where Verdag is installed, or put it on PYTHONPATH."
+    if isinstance(error, ImportError) and (
+        found := re.match(r"cannot import name '(\w+)' from '([\w.]+)'", str(error))
+    ):
+        name = f"{found[2]}.{found[1]}"  # as in `from google.cloud import bigquery`
+        if not name.startswith("airflow.") and is_missing_package(name, surroundings):
+            return f"Install the package that has `{name}` where Verdag is installed, or put it on PYTHONPATH."
     if isinstance(error, KeyError) and frames and frames[-1].filename.endswith(("<frozen os>", "/os.py")):
         return f"Set the environment variable {error.args[0]}."
     if type(error).__module__.startswith("airflow."):

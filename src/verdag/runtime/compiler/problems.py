@@ -19,6 +19,7 @@ from verdag.runtime.sdk.masking import secrets
 
 _OURS = str(Path(__file__).parents[2] / "_")[:-1]
 _REMEDIES_BY_WORDS = {
+    "With --stub-missing, an import cannot": "Move that into a task, or leave out the flag.",
     "'schedule_interval'": "Airflow 3 calls this argument `schedule`.",
     "argument 'timetable'": "Airflow 3 takes a timetable as `schedule`.",
     "argument 'concurrency'": "Airflow 3 calls this argument `max_active_tasks`.",

@@ -24,6 +24,7 @@ def install(surroundings: Surroundings, scratch: str) -> None:
     files = _Files(surroundings, Path(scratch, str(os.getpid())))
     around(builtins, "open", files.open)
     around(io, "open", files.open)
+    around(os, "open", files.open_descriptor)
     around(os, "mkdir", files.make_folder)
     for name in ("stat", "listdir", "scandir"):
         around(os, name, files.read)
@@ -54,6 +55,11 @@ class _Files:
         if set(mode) & set("wax+") and not kwargs.get("opener"):
             return original(self._to_write(file), mode, *args, **kwargs)
         return self.read(original, file, mode, *args, **kwargs)
+
+    def open_descriptor(self, original: Callable[..., int], /, path: Any, flags: int, *args: Any, **kwargs: Any) -> int:
+        """As `Path.touch` does."""
+        is_made = flags & os.O_CREAT and kwargs.get("dir_fd") is None
+        return original(self._to_write(path) if is_made else path, flags, *args, **kwargs)
 
     def make_folder(self, original: Callable[..., None], /, path: Any, *args: Any, **kwargs: Any) -> None:
         is_there = (full := _absolute(path)) is None or _exists(full) or kwargs.get("dir_fd") is not None
