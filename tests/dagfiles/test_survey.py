@@ -27,11 +27,11 @@ DAG_FILES = {
     "dags/uses_helper.py": "import helper, idle  # for each airflow dag",
     "envs/test/dags/stage.py": DAG,
     "scripts/real.py": DAG,
-    "elsewhere/opaque.py": "import acme\nacme.Pipeline('airflow dag')",
     "elsewhere/flow.py": DAG,
     "elsewhere/cosmos_flow.py": "# airflow\nfrom cosmos import DbtDag\nDbtDag()",
 }
 HELPERS = {
+    "elsewhere/opaque.py": "import acme\nacme.Pipeline('airflow dag')",
     "lib/factory.py": """
         from airflow.sdk import DAG
         def build(name): return _inner(name)

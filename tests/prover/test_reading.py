@@ -117,6 +117,7 @@ FILES = {
     "scripts/deploy.py": "open(__file__ + '.ran', 'w')\nfrom acme import upload_dags\ndag = upload_dags()",
     "dags/switched_off.py": "import os\nfrom airflow.sdk import DAG\nif os.getenv('STAGE', 'a') == 'b': dag = DAG('x')",
     "dags/not_registered.py": "import pipelines  # airflow dag\nmade = pipelines.Pipeline('not_registered')",
+    "pipelines/opaque.py": "import pipelines  # airflow dag\nmade = pipelines.Pipeline('opaque')",
     "dags/quiet_helper.py": "open(__file__ + '.loads', 'a').write('airflow dag')",
 }
 LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ + '.loads', 'a').write('x')"
@@ -227,6 +228,7 @@ def test_tests_and_scripts_are_not_imported_and_each_guess_is_named(found, top):
 
 def test_a_helper_is_imported_by_itself_only_if_a_dag_would_be_lost(found, top):
     assert dag_of(found, "not_registered").code.file == "dags/not_registered.py"
+    assert dag_of(found, "opaque").code.file == "pipelines/opaque.py"
     assert (top / "dags" / "quiet_helper.py.loads").read_text() == "airflow dag"
 
 

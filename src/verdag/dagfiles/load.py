@@ -120,7 +120,7 @@ async def _read(path: Path, choice: Choice, compiler: Compiler, on_progress: OnP
     named = uncovered(choice.guessed)
     for code, file in await _compile_each(uncovered(choice.helpers), compiler):
         if has_failed and file.problems and not (file.specs or file.problems[0].dag_id):
-            named.append(code)  # the file that imports it is unread already
+            named.append(code)  # it shows no DAG, and the command fails already for a file that does
         else:
             files.append((code, file))
     for code, file in files:

@@ -2,6 +2,7 @@
 
 root      where the checkout begins
 source    what one Python file imports and does when it is imported
+installed which names are those of installed packages
 modules   which file of the checkout an import means
 makers    whether importing a file can make a DAG
 choice    which files are taken for tests or scripts

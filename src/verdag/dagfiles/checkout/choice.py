@@ -15,7 +15,8 @@ _TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests?|conftest)\.py")
 
 class Choice(NamedTuple):
     files: Sequence[Code]
-    helpers: Sequence[Code] = ()  # another file imports them at its top, so their DAGs are likely to come with its own
+    # They show no DAG, and are imported by another file or lie outside `dags`. They are read after the others.
+    helpers: Sequence[Code] = ()
     guessed: Sequence[Code] = ()  # taken for tests, scripts, migrations or build copies
 
 

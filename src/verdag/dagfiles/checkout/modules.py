@@ -4,11 +4,10 @@ import difflib
 import functools
 import os
 import re
-import sys
 from collections.abc import Iterable, Sequence
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
+from verdag.dagfiles.checkout.installed import is_installed, is_namespace
 from verdag.dagfiles.checkout.root import importable_under
 from verdag.dagfiles.checkout.source import Import, Source, read_source
 from verdag.dagfiles.project import holds_packages
@@ -175,27 +174,8 @@ def _with_names_used(imports: list[Import], importer: Source) -> list[Import]:
     return [each for each in imports if each not in bare] + [Import(bare[0].top, name) for name in sorted(used)]
 
 
-def is_installed(name: str) -> bool:
-    """As a module or a regular package, which hides the project's namesakes."""
-    if name in sys.stdlib_module_names or name in ("airflow", "verdag"):
-        return True
-    return bool((spec := _installed_spec(name)) and spec.origin)
-
-
-def is_namespace(name: str) -> bool:
-    return not is_installed(name) and bool(_installed_spec(name))
-
-
-@functools.cache
-def _installed_spec(name: str) -> ModuleSpec | None:
-    return PathFinder.find_spec(name, [each for each in sys.path if each and _holds_packages(each)])
-
-
 def _holds_code(place: Path) -> bool:
     return place.suffix == ".py" or any(place.glob("*.py")) or any(place.glob("*/*.py"))
-
-
-_holds_packages = functools.cache(holds_packages)
 
 
 def _entries(folder: Path) -> dict[str, Path]:

@@ -8,8 +8,9 @@ from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Code
 from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
+from verdag.dagfiles.checkout.installed import is_installed, is_namespace
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
-from verdag.dagfiles.checkout.modules import Checkout, Modules, is_installed, is_namespace
+from verdag.dagfiles.checkout.modules import Checkout, Modules
 from verdag.dagfiles.checkout.root import is_project, top_of
 from verdag.dagfiles.checkout.source import Import, Source
 
@@ -33,7 +34,9 @@ class Survey:
         paths = {code: path for code, path in paths.items() if code not in guessed and not self._is_inert(path)}
         self._helpers = self._imported(paths.values(), at_top=False)
         at_top = self._imported(paths.values(), at_top=True)
-        helpers = [code for code, path in paths.items() if path in at_top and not self._reaches_dags(path)]
+        outside = {path for path in paths.values() if "dags" not in path.relative_to(folder).parts}
+        unlikely = at_top | outside if is_repository and len(outside) < len(paths) else at_top
+        helpers = [code for code, path in paths.items() if path in unlikely and not self._reaches_dags(path)]
         return Choice([code for code in paths if code not in helpers], helpers, guessed)
 
     def _imported(self, paths: Iterable[Path], *, at_top: bool) -> set[Path]:
