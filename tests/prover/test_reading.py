@@ -84,8 +84,12 @@ OTHERS = {
     "by_namespace": "from tools.names import NAME\nwith DAG(ID): BaseOperator(task_id=NAME)",
     "typo": "from team_repo.lib.build import make\nimport team_repo.lib.biuld\ndag = DAG(ID)",
     # These share a library, which is loaded once, and each must see it as if it were alone.
-    **{f"registering_{n}": "import registry.extra\ndag = DAG(ID)" for n in (1, 2)},
-    "registry_user": "import registry\nwith DAG(ID): BaseOperator(task_id=registry.NAME)",
+    **{f"registering_{n}": "import registry.extra\ndag = DAG(ID)" for n in (1, 2, 3)},
+    "registry_user": """
+        import registry
+        if not registry: import registry.extra
+        with DAG(ID): BaseOperator(task_id=registry.NAME)
+    """,
     "plain_user": "import polars\nwith DAG(ID): BaseOperator(task_id=polars.NAME)",
     "changing_user": "import polars\npolars.NAME = 'changed'\nwith DAG(ID): BaseOperator(task_id=polars.NAME)",
     "setting_user": """
@@ -124,7 +128,7 @@ LIBRARY = "import os\nNAME = os.environ.get('NAME', 'installed')\nopen(__file__ 
 INSTALLED = {
     "tools_of_many/other.py": "",
     "registry/__init__.py": "NAME = 'alone'",
-    "registry/extra.py": "import registry\nregistry.NAME = 'changed'",
+    "registry/extra.py": "import registry\nregistry.NAME = 'changed'\nopen(__file__ + '.loads', 'a').write('x')",
     "tools/left_behind.py": "",
     "polars.py": LIBRARY,
     "pipelines.py": "from airflow.sdk import DAG as Pipeline",
@@ -245,6 +249,7 @@ def test_a_shared_library_is_loaded_once_and_changes_no_result(found, top):
     assert names == ["installed", "changed", "set", "vendored"]
     assert (top.parent / "site-packages" / "polars.py.loads").read_text() == "xx"  # again for `setting_user`
     assert edges_of(found, "registry_user") == {"alone": ""}
+    assert (top.parent / "site-packages" / "registry" / "extra.py.loads").read_text() == "x"
 
 
 @pytest.mark.slow

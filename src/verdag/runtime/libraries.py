@@ -30,7 +30,7 @@ class _Preloaded:
     path: list[str]
 
 
-_preloaded: list[_Preloaded] = []  # one at most
+_preloaded: list[_Preloaded] = []  # of this process and of those that it was forked from
 
 
 def preload(order: wire.Preload) -> wire.Preloaded:

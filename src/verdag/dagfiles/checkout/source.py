@@ -32,6 +32,7 @@ class Source:
     parsed: bool = False
     imports: list[Import] = field(default_factory=list)
     imports_at_top: list[Import] = field(default_factory=list)  # those that importing the file carries out
+    certain: list[Import] = field(default_factory=list)  # those of them that are under no `if` or `try`
     tried: set[Import] = field(default_factory=set)  # those in a `try` or under `suppress`, which may be optional
     imported: dict[str, list[Import]] = field(default_factory=dict)  # by the name that each binds, or "*"
     defined: dict[str, list[ast.AST]] = field(default_factory=dict)
@@ -54,6 +55,7 @@ def read_source(path: Path) -> Source:
     if not (tree := parse(path)):
         return Source(path, text)
     source = Source(path, text, parsed=True, at_top=list(evaluated(tree)))
+    source.certain = [each for statement in tree.body for _, each in imports_of(statement)]
     for statement in statements(tree):
         if isinstance(statement, ast.Try | ast.TryStar) or _suppresses(statement):
             source.tried.update(each for inner in statements(statement) for _, each in imports_of(inner))

@@ -63,7 +63,9 @@ class Survey:
         except RecursionError:
             return Makes.DAGS
 
-    def _sources_reached(self, path: Path, *, at_top: bool = False, with_plugins: bool = False) -> list[Source]:
+    def _sources_reached(
+        self, path: Path, *, at_top: bool = False, with_plugins: bool = False, certain: bool = False
+    ) -> list[Source]:
         """The file, and the project's modules that it imports, directly or not."""
         modules = self._modules(path)
         plugins = self._python_files(modules.plugins) if with_plugins and modules.plugins else []
@@ -71,14 +73,15 @@ class Survey:
         waiting = list(found.values())
         while waiting:
             source = waiting.pop()
-            for place in self._imported_by(source, modules, at_top=at_top):
+            imports = source.certain if certain else source.imports_at_top if at_top else source.imports
+            for place in self._imported_by(source, imports, modules):
                 if (each := self._checkout.source_of(place)).path not in found:
                     found[each.path] = each
                     waiting.append(each)
         return list(found.values())
 
-    def _imported_by(self, source: Source, modules: Modules, *, at_top: bool) -> Iterator[Path]:
-        for each in source.imports_at_top if at_top else source.imports:
+    def _imported_by(self, source: Source, imports: Iterable[Import], modules: Modules) -> Iterator[Path]:
+        for each in imports:
             if place := modules.place_of(each, source):
                 yield from self._checkout.descend(place, each.parts if each.level else each.parts[1:])[0]
 
@@ -86,8 +89,14 @@ class Survey:
         """What importing the file takes from installed packages, each as `module:name`."""
         sources = self._reach(self._root / code.file, at_top=True, with_plugins=True)
         imports = (each for source in sources for each in source.imports_at_top if each.top)
-        wanted = (each for each in imports if is_installed(each.top) or is_namespace(each.top))
-        return {f"{each.module}:{each.name or ''}" for each in wanted}
+        return _as_libraries(each for each in imports if is_installed(each.top) or is_namespace(each.top))
+
+    def certain_libraries(self, code: Code) -> set[str]:
+        """Those that it takes whatever its conditions say, and of which the project has no namesake."""
+        path = self._root / code.file
+        imports = (each for source in self._reach(path, certain=True) for each in source.certain if each.top)
+        own = self._modules(path).own()
+        return _as_libraries(each for each in imports if is_installed(each.top) and each.top not in own)
 
     def _expects_dags(self, path: Path) -> bool:
         if path in self._helpers or path.suffix != ".py":
@@ -141,3 +150,8 @@ def _brings_dags(wanted: Import) -> bool:
     if wanted.top == "airflow":
         return wanted.name in OF_AIRFLOW
     return not wanted.level and is_factory_name(wanted.parts[-1])
+
+
+def _as_libraries(imports: Iterable[Import]) -> set[str]:
+    """A module is listed by itself too, since files that take different names from it still share it."""
+    return {f"{each.module}:{name or ''}" for each in imports for name in (None, each.name)}

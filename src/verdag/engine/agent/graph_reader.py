@@ -2,9 +2,7 @@
 
 import asyncio
 import os
-import re
 import tempfile
-from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -18,24 +16,14 @@ from verdag.core.model.compiled import CompiledFile, StandIn
 from verdag.core.model.runs import Code
 from verdag.dagfiles.checkout.choice import Choice
 from verdag.dagfiles.checkout.survey import Survey
-from verdag.engine.agent import importing, repeatable
-from verdag.engine.agent.forkserver import CannotStart, ForkServer
-from verdag.engine.agent.output import Tail
+from verdag.engine.agent import importing
+from verdag.engine.agent.preloading import Preloader
 from verdag.engine.agent.process_manager import ProcessManager
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.settings import Settings
 
 IDLE_SECONDS = 0.5
 MOST_WAITING = 32  # imports that use no CPU, as when they wait for a server
-FILES_WORTH_A_PARENT = 3
-PRELOADS = 4  # each after the first leaves out a library that turned out to be unfit
-# Importing one of these changes nothing for a file that does not. Any other may fill a registry, or patch Airflow.
-SHARED_PACKAGES = frozenset(
-    {"airflow", "airflow_client", "pendulum", "sqlalchemy", "pydantic", "fastapi", "starlette", "jinja2", "yaml"}
-    | {"requests", "httpx", "aiohttp", "paramiko", "redis"}
-    | {"numpy", "pandas", "polars", "pyarrow", "scipy", "sklearn", "duckdb", "psycopg", "psycopg2", "pymongo"}
-    | {"boto3", "botocore", "google", "googleapiclient", "azure", "snowflake", "kubernetes", "docker", "slack_sdk"}
-)
 
 
 class GraphReader:
@@ -45,7 +33,7 @@ class GraphReader:
         self._settings, self._stub_missing = settings, stub_missing
         self._processes = ProcessManager(settings, wire.RuntimeRole.COMPILE)
         self._surveys: dict[str, Survey] = {}
-        self._parent: ForkServer | None = None
+        self._preloader = Preloader(self._processes, settings.import_timeout, stub_missing=stub_missing)
         # More imports at once than there are cores would only bring each closer to its time limit.
         self._cores = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
         self._room = asyncio.Semaphore((os.cpu_count() or 1) + MOST_WAITING)
@@ -72,26 +60,11 @@ class GraphReader:
         return self._survey(code).may_have_dags(code)
 
     async def prepare(self, codes: Sequence[Code]) -> None:
-        uses = Counter(library for code in codes for library in self._survey(code).libraries(code))
-        libraries = [library for library, files in sorted(uses.items()) if files > 1]
-        libraries = [each for each in libraries if re.split(r"[.:]", each)[0] in SHARED_PACKAGES]
-        if self._parent or len(codes) < FILES_WORTH_A_PARENT or not repeatable.FORK_IS_SAFE:
-            return
-        for _ in range(PRELOADS):
-            process = await self._processes.blank()
-            process.send(wire.Preload(tuple(libraries), self._stub_missing))
-            notice = None
-            with suppress(TimeoutError):
-                notice = await asyncio.wait_for(process.receive(), self._settings.import_timeout)
-            if isinstance(notice, wire.Preloaded) and not notice.unfit:
-                self._parent = self._processes.fork_server(process)
-                return
-            process.kill()
-            process.close()
-            if not isinstance(notice, wire.Preloaded):  # it crashed, hangs, or asked for a Variable
-                return
-            unfit = notice.unfit.partition(":")[0]
-            libraries = [each for each in libraries if each.partition(":")[0] != unfit]
+        await self._preloader.prepare(
+            codes,
+            lambda code: self._survey(code).libraries(code),
+            lambda code: self._survey(code).certain_libraries(code),
+        )
 
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
         order = wire.ForGraphs(self._survey(code).surroundings(code), self._stub_missing, self._scratch.name)
@@ -118,7 +91,7 @@ class GraphReader:
 
     async def _import(self, code: Code, order: wire.ForGraphs, *, preloaded: bool = True) -> CompiledFile:
         load = wire.Load(code, self._settings.import_timeout, compile=True, for_graphs=order)
-        async with self._turn(preloaded=preloaded) as process:
+        async with self._turn(code, preloaded=preloaded) as process:
             loaded = await importing.load(process, load, None)
         compiled = loaded.compiled or CompiledFile(file=code.file, problems=(loaded.problem,) if loaded.problem else ())
         if compiled.must_load_libraries:
@@ -126,12 +99,12 @@ class GraphReader:
         return replace(compiled, cpu_seconds=loaded.cpu_seconds)
 
     @asynccontextmanager
-    async def _turn(self, *, preloaded: bool) -> AsyncIterator[RuntimeProcess]:
+    async def _turn(self, code: Code, *, preloaded: bool) -> AsyncIterator[RuntimeProcess]:
         """A process, and a core for as long as it works. One that only waits holds up no other file."""
         async with self._room:
             await self._cores.acquire()
             try:
-                process = await self._process(preloaded=preloaded)
+                process = await (self._preloader.process(code) if preloaded else self._processes.blank())
             except BaseException:
                 self._cores.release()
                 raise
@@ -142,14 +115,6 @@ class GraphReader:
             finally:
                 working.cancel()
                 process.close()
-
-    async def _process(self, *, preloaded: bool) -> RuntimeProcess:
-        if self._parent and preloaded:
-            with suppress(CannotStart):
-                process = await self._parent.fork()
-                process.capture(Tail())
-                return process
-        return await self._processes.blank()
 
 
 def _is_broken(compiled: CompiledFile) -> bool:
