@@ -27,7 +27,8 @@ N = {tasks}
 chance = random.Random(1)
 
 def work(): pass
-def optional(): raise AirflowSkipException
+def optional(params):
+    if params: raise AirflowSkipException
 def choose(params): return params["side"]
 
 def step(name, code=work, **arguments):
