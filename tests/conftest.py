@@ -16,6 +16,10 @@ for name in [name for name in os.environ if name.startswith(("VERDAG_", "AIRFLOW
     del os.environ[name]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--airflow", metavar="VERSION", help="for tests/airflows: the Airflow to install, such as 2.11")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test has a home of its own."""

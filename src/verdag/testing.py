@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+from verdag.compilers import graph_reader
 from verdag.core.planner import Graph
 from verdag.dagfiles.found import error_for
 from verdag.dagfiles.load import load_dag_now
-from verdag.engine.compiler import graph_reader
 from verdag.prover import FindingKind, Severity
 from verdag.prover.baseline import Baseline
 from verdag.prover.proof import TIME_LIMIT

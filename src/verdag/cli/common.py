@@ -25,6 +25,10 @@ PathArgument = Annotated[Path, typer.Argument(help="A DAG file, a folder of them
 DagOption = Annotated[str | None, typer.Option("--dag", metavar="ID", help="The DAG, if there are several.")]
 HtmlOption = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a page that draws it.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+PythonOption = Annotated[
+    str | None,
+    typer.Option("--python", metavar="PATH", help="Read the DAGs in this Python, with the Airflow that it has."),
+]
 StubMissingOption = Annotated[
     bool,
     typer.Option(

@@ -15,13 +15,14 @@ from verdag.cli.common import (
     DagOption,
     JsonOption,
     PathArgument,
+    PythonOption,
     StubMissingOption,
     note_stand_ins,
     print_json,
 )
+from verdag.compilers import graph_reader
 from verdag.core.model.contract import Contract, load_contract
 from verdag.core.model.errors import Conflict
-from verdag.engine.compiler import graph_reader
 from verdag.gate.bundle import readable_json
 from verdag.gate.diff import compare_contracts
 from verdag.gate.evidence_by_task import named
@@ -36,13 +37,14 @@ def init(
     dag: DagOption = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here, unless that exists.")] = None,
     stub_missing: StubMissingOption = False,
+    python: PythonOption = None,
 ) -> None:
     """Draft a contract from a DAG and its branches, and print it."""
     from verdag.dagfiles.load import load_dag_now
 
     if out and os.path.lexists(out):
         raise Conflict(f"{out} exists.", "Draft into another file, and compare the two with `verdag contract diff`.")
-    loaded = load_dag_now(path, dag, graph_reader(stub_missing=stub_missing))
+    loaded = load_dag_now(path, dag, graph_reader(python=python, stub_missing=stub_missing))
     note_stand_ins(loaded.compiled.stand_ins)
     spec = loaded.spec
     contract = draft_contract(spec)

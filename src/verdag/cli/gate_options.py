@@ -16,6 +16,7 @@ from rich.text import Text
 from verdag.cli.common import console
 from verdag.core.model.dates import parse_moment
 from verdag.core.model.errors import InvalidInput
+from verdag.distribution import require_engine
 from verdag.gate.sources.source import Airflow, Source
 from verdag.reports.terminal import one_line
 from verdag.settings import load_settings
@@ -107,9 +108,12 @@ def airflow_source(url: str | None, command: str | None, timeout: float | None, 
 
 
 def live_source(url: str | None, command: str | None, timeout: float | None, wait: float = 0) -> Source:
+    if airflow := airflow_source(url, command, timeout, wait):
+        return airflow
+    require_engine("Reading Verdag's own store", "To read your Airflow, give --airflow-url or --airflow-cli.")
     from verdag.engine.evidence_source import StoreSource
 
-    return airflow_source(url, command, timeout, wait) or StoreSource(load_settings())
+    return StoreSource(load_settings())
 
 
 def warn(warnings: Iterable[str]) -> None:

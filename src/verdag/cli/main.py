@@ -34,6 +34,7 @@ COMMANDS = {
     "test": Entry("campaign:test", "Gate", "Run a campaign against a ledger of known answers."),
     "diff": Entry("diff:diff", "Gate", "Compare two bundles."),
     "audit": Entry("audit:audit", "Gate", "List the green runs that hid failed or skipped work."),
+    "watch": Entry("watch:watch", "Gate", "Judge each run of an Airflow as it ends, and tell of false greens."),
     "serve": Entry("serve:serve", "Serve", "Schedule a folder of DAGs, behind Airflow's API and UI."),
     "worker": Entry("worker:worker", "Serve", "Take attempts from a Celery queue."),
     "dags": Entry("dags:app", "Serve", "List, trigger, pause and register DAGs."),

@@ -17,17 +17,18 @@ from verdag.cli.common import (
     HtmlOption,
     JsonOption,
     PathArgument,
+    PythonOption,
     StubMissingOption,
     console,
     print_json,
     write_page,
 )
 from verdag.cli.progress import showing_progress
+from verdag.compilers import graph_reader
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import InvalidInput, VerdagError
 from verdag.core.model.wording import counted
 from verdag.dagfiles.found import error_for
-from verdag.engine.compiler import graph_reader
 from verdag.prover import Severity
 from verdag.prover.baseline import Baseline
 from verdag.prover.fix import Fixed, fix
@@ -50,6 +51,7 @@ def prove(
     path: PathArgument,
     dag_id: Annotated[str | None, typer.Option("--dag", metavar="ID", help="Prove only this DAG.")] = None,
     stub_missing: StubMissingOption = False,
+    python: PythonOption = None,
     contract: Annotated[
         Path | None, typer.Option(metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file.")
     ] = None,
@@ -84,6 +86,7 @@ def prove(
             contract=contract,
             baseline=Baseline(baseline),
             stub_missing=stub_missing,
+            python=python,
             time_limit=time_limit,
         )
         proofs, fixes = _proved(request, fail_on if apply else None)
@@ -107,7 +110,11 @@ def prove(
 
 
 def _proved(request: Request, fix_from: Severity | None) -> tuple[Proofs, list[Fixed]]:
-    reader, applied, refused = graph_reader(stub_missing=request.stub_missing), list[Fixed](), list[Fixed]()
+    reader, applied, refused = (
+        graph_reader(python=request.python, stub_missing=request.stub_missing),
+        list[Fixed](),
+        list[Fixed](),
+    )
     with showing_progress() as show:
         proofs = prove_path(request, reader, show)
         for _ in range(_FIX_ROUNDS if fix_from else 0):

@@ -11,16 +11,17 @@ from verdag.cli.common import (
     HtmlOption,
     JsonOption,
     PathArgument,
+    PythonOption,
     StubMissingOption,
     console,
     note_stand_ins,
     print_json,
     write_page,
 )
+from verdag.compilers import graph_reader
 from verdag.core.model.contract import load_contract
 from verdag.core.planner import Graph
 from verdag.dagfiles.load import load_dag_now
-from verdag.engine.compiler import graph_reader
 from verdag.gate import judged_evidence, verdict_of
 from verdag.prover.prove_path import contract_of
 from verdag.prover.simulation.replay import Replay
@@ -59,6 +60,7 @@ def simulate(
         typer.Option("--contract", metavar="FILE", help="In place of <dag_id>.contract.json beside the DAG file."),
     ] = None,
     stub_missing: StubMissingOption = False,
+    python: PythonOption = None,
     html: HtmlOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -67,7 +69,8 @@ def simulate(
     Unless told otherwise a task succeeds, and tasks end one at a time from the top, with failures last.
     """
     given = load_contract(contract_file) if contract_file else None
-    dag = load_dag_now(path, dag_id or (given.dag_id if given else None), graph_reader(stub_missing=stub_missing))
+    reader = graph_reader(python=python, stub_missing=stub_missing)
+    dag = load_dag_now(path, dag_id or (given.dag_id if given else None), reader)
     note_stand_ins(dag.compiled.stand_ins)
     spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
     scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or (), logical_date)

@@ -28,12 +28,14 @@ class Proved(Struct, frozen=True, dict=True):
     folder: str = ""  # the same for the folder that the spec's own file names start from
     stand_ins: tuple[StandIn, ...] = ()
     stub_missing: bool = False
+    python: str | None = None
     # Set `reads_sources` where `file` and `folder` are paths on this machine. Without it there are no diffs: a server
     # has only a file's name, which must not be looked up in its working directory.
     reads_sources: bool = False
 
     def command(self, scenario: Scenario) -> str:
         flags = [*scenario.flags(), *["--stub-missing"] * self.stub_missing]
+        flags += ["--python", self.python] if self.python else []
         return shlex.join(["verdag", "simulate", self.file, "--dag", self.proof.spec.dag_id, *flags])
 
     def place(self, task_id: str | None = None) -> tuple[str, int | None]:

@@ -26,6 +26,7 @@ class Request(Struct, frozen=True, kw_only=True):
     contract: Path | None = None  # it names its own DAG, so that `dag_id` is not needed with it
     baseline: Baseline = field(default_factory=Baseline)
     stub_missing: bool = False
+    python: str | None = None
     time_limit: float = TIME_LIMIT
 
 
@@ -70,7 +71,7 @@ def prove_path(request: Request, open_compiler: OpenCompiler, on_progress: OnPro
             problems.append(Problem(construct="contract", file=file, line=dag.spec.about.line, **fields))
             continue
         folder, stand_ins = shown_path(dag.code.root, "."), dag.compiled.stand_ins
-        proved.append(Proved(proof, file, folder, stand_ins, request.stub_missing, reads_sources=True))
+        proved.append(Proved(proof, file, folder, stand_ins, request.stub_missing, request.python, reads_sources=True))
         offered += [each for each in allowances if proof.complete and (each.dag == dag_id or not wanted)]
     used = {allowance for each in proved for _, allowance in each.proof.allowed}
     unused = [each for each in dict.fromkeys(offered) if each not in used]

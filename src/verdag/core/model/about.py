@@ -62,6 +62,8 @@ class DagAbout(_About, frozen=True, kw_only=True):
     file: str | None = None
     line: int | None = None
     source_sha256: str | None = None  # of the file that was compiled
+    # The Airflow that is to run it, such as "2.11.0", by whose rules it is proved. None means Verdag's engine.
+    airflow_version: str | None = None
     display_name: str | None = None
     description: str | None = None
     doc_md: str | None = None
