@@ -1,4 +1,4 @@
-"""These tests run once for each version of Airflow, and share one real server: `pytest tests/airflows --airflow 2.11`."""
+"""These tests run once for each Airflow, and share one real server: `pytest tests/airflows --airflow 2.11`."""
 
 import shutil
 from pathlib import Path
