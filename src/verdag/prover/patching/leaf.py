@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, NewLeaf
-
-EMPTY_MODULE = "airflow.providers.standard.operators.empty"
+from verdag.prover.patching.airflow_names import is_for_airflow_2
 
 _DATES = "start_date", "end_date"
 _NEUTRAL = {
@@ -22,6 +21,8 @@ _NEUTRAL = {
 def overrides(spec: DagSpec) -> list[str]:
     defaults = spec.about.default_args
     neutral = [f"{name}={value}" for name, value in _NEUTRAL.items() if defaults.get(name)]
+    if defaults.get("sla") and is_for_airflow_2(spec):  # or a late run would be reported once more
+        neutral.append("sla=None")
     return neutral + [f"{name}=None" for name in _DATES if _leaves_a_task_out(spec, name)]
 
 

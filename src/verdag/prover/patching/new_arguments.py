@@ -4,6 +4,7 @@ import ast
 
 from verdag.core.model.spec import DagSpec, TriggerRule
 from verdag.prover.edits import NewRule
+from verdag.prover.patching.airflow_names import fail_fast_argument
 from verdag.prover.patching.dag_block import Definition
 from verdag.prover.patching.plan import Change, Override, SetArgument
 from verdag.prover.patching.source_file import CannotPatch
@@ -12,10 +13,11 @@ from verdag.prover.patching.syntax import Syntax, callee, keyword
 from verdag.prover.patching.task_calls import call_of
 
 
-def without_fail_fast(syntax: Syntax, definition: Definition) -> Change:
-    if not keyword(definition.arguments, "fail_fast") or syntax.assigns_attribute("fail_fast"):
-        raise CannotPatch("`fail_fast` is not set among the DAG's own arguments")
-    return SetArgument(definition.arguments, "fail_fast", "False")
+def without_fail_fast(syntax: Syntax, spec: DagSpec, definition: Definition) -> Change:
+    name = fail_fast_argument(spec)
+    if not keyword(definition.arguments, name) or syntax.assigns_attribute(name):
+        raise CannotPatch(f"`{name}` is not set among the DAG's own arguments")
+    return SetArgument(definition.arguments, name, "False")
 
 
 def with_rule(syntax: Syntax, style: Style, spec: DagSpec, file: str, edit: NewRule) -> Change:

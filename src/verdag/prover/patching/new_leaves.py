@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, NewLeaf
 from verdag.prover.patching import leaf
+from verdag.prover.patching.airflow_names import EMPTY_MODULES, empty_module
 from verdag.prover.patching.dag_block import Definition, End, end_of
 from verdag.prover.patching.parents import Parents
 from verdag.prover.patching.plan import Change, HoldResult, Insert
@@ -14,7 +15,6 @@ from verdag.prover.patching.source_file import CannotPatch
 from verdag.prover.patching.style import WIDTH, Style
 from verdag.prover.patching.syntax import Syntax, end, start
 
-_EMPTY_MODULES = leaf.EMPTY_MODULE, "airflow.operators.empty"
 _MOST_LOOKUPS = 2  # more read better as a loop
 
 
@@ -30,11 +30,11 @@ class Leaves:
         if leaf.would_prolong_the_schedule(self._spec):
             raise CannotPatch("every task has an `end_date`, and a leaf without one would keep the DAG scheduled")
         style, last = self._style, self._end.last
-        operator = style.import_of(lambda origin: origin.removesuffix(".EmptyOperator") in _EMPTY_MODULES, last)
+        operator = style.import_of(lambda origin: origin.removesuffix(".EmptyOperator") in EMPTY_MODULES, last)
         if not operator:
             operator = style.new_name("EmptyOperator", "AirflowEmptyOperator")
             yield self._import(operator)
-        elif self._syntax.origin(self._syntax.bindings[operator][0]) in _EMPTY_MODULES:
+        elif self._syntax.origin(self._syntax.bindings[operator][0]) in EMPTY_MODULES:
             operator += ".EmptyOperator"
         code = "\n".join(line for each in leaves for line in self._statements(each, operator))
         if isinstance(last, ast.Return):
@@ -78,13 +78,12 @@ class Leaves:
 
     def _import(self, name: str) -> Insert:
         """In sorted order among Airflow's, of the imports that come before the DAG."""
-        code = f"from {leaf.EMPTY_MODULE} import EmptyOperator" + f" as {name}" * (name != "EmptyOperator")
+        module = empty_module(self._spec)
+        code = f"from {module} import EmptyOperator" + f" as {name}" * (name != "EmptyOperator")
         earlier = [each for each in self._syntax.tree.body if end(each) < start(self._end.last)]
         imports = [each for each in earlier if isinstance(each, ast.Import | ast.ImportFrom)]
         airflows = [each for each in imports if _module(each).partition(".")[0] == "airflow"]
-        if later := [
-            each for each in airflows if isinstance(each, ast.ImportFrom) and _module(each) > leaf.EMPTY_MODULE
-        ]:
+        if later := [each for each in airflows if isinstance(each, ast.ImportFrom) and _module(each) > module]:
             return Insert(code, later[0], before=True)
         if not earlier:
             return Insert(code, self._syntax.tree.body[0], before=True)

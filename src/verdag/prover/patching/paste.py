@@ -9,6 +9,7 @@ import msgspec
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import leaf
+from verdag.prover.patching.airflow_names import empty_module, fail_fast_argument
 
 _WIDTH = 100
 
@@ -24,7 +25,7 @@ def as_python(
 ) -> str:
     """`dag` is an expression for the DAG. Without one, public API reaches it only through a new leaf."""
     leaves = [edit for edit in edits if isinstance(edit, NewLeaf)]
-    before, body = [], [f"from {leaf.EMPTY_MODULE} import EmptyOperator", ""]
+    before, body = [], [f"from {empty_module(spec)} import EmptyOperator", ""]
     for each in leaves:
         body += [f"leaf = EmptyOperator({', '.join(leaf.arguments(spec, each))})", *_edges(each.parents)]
     for edit in edits:
@@ -34,7 +35,7 @@ def as_python(
             case NewRule(task_id, rule) if leaves:
                 body.append(f'leaf.dag.get_task("{task_id}").trigger_rule = "{rule}"')
             case NoFailFast() if dag:
-                before.append(f"{dag}.fail_fast = False")
+                before.append(f"{dag}.{fail_fast_argument(spec)} = False")
             case NewRule() | NoFailFast():
                 before += as_comment(in_words(edit))
     if not leaves:

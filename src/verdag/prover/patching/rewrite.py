@@ -30,7 +30,7 @@ def rewritten(source: bytes, folder: Path, file: str, spec: DagSpec, edits: Sequ
         if isinstance(edit, NewRule):
             changes.append(new_arguments.with_rule(syntax, style, spec, file, edit))
         elif isinstance(edit, NoFailFast):
-            changes.append(new_arguments.without_fail_fast(syntax, definition))
+            changes.append(new_arguments.without_fail_fast(syntax, spec, definition))
     if leaves := [edit for edit in edits if isinstance(edit, NewLeaf)]:
         changes += Leaves(syntax, style, spec, file, definition).changes(leaves)
 

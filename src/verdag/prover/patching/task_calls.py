@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from verdag.core.model.spec import DagSpec
+from verdag.prover.patching.airflow_names import FORMER_CLASS_NAMES
 from verdag.prover.patching.dag_block import holds
 from verdag.prover.patching.syntax import Syntax, callee, chain, keyword, method
 
@@ -94,7 +95,9 @@ def _as_task(syntax: Syntax, call: ast.Call, classpath: str) -> TaskCall | None:
 
 
 def _last_name(syntax: Syntax, called: ast.expr) -> str:
-    return (syntax.imported(called) or ast.unparse(called)).rpartition(".")[2]
+    imported = syntax.imported(called)
+    name = (imported or ast.unparse(called)).rpartition(".")[2]
+    return FORMER_CLASS_NAMES.get(name, name) if imported.startswith("airflow.") else name
 
 
 def _is_named(task_id: str, name: str) -> bool:

@@ -7,6 +7,7 @@ from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec
 from verdag.prover.edits import VERDICT_RULE, Edit, NewLeaf, NewRule, NoFailFast
 from verdag.prover.patching import leaf
+from verdag.prover.patching.airflow_names import empty_module, fail_fast_argument, is_for_airflow_2
 from verdag.prover.patching.parents import doubt_about
 
 Where = Callable[[str | None], str]  # the place of a task, or of the DAG
@@ -18,14 +19,15 @@ def for_python(spec: DagSpec, edit: Edit, where: Where, computed: Sequence[str])
         case NewLeaf(_, parents):
             arguments = ", ".join(leaf.arguments(spec, edit))
             advice = "take the parents from the code that makes them, and not by id"
+            source = f" from `{empty_module(spec)}`" * is_for_airflow_2(spec)
             return (
-                f"At the end of {dag}, outside any task group, add `EmptyOperator({arguments})`."
+                f"At the end of {dag}, outside any task group, add `EmptyOperator({arguments})`{source}."
                 f" Put it directly downstream of {listing(parents, most=len(parents))}."
             ) + (f" Since {doubt_about(computed)}, {advice}." if computed else "")
         case NewRule(task_id, rule):
             return f'Pass `trigger_rule="{rule}"` to the task `{task_id}` ({where(task_id)}), and to no other task.'
         case NoFailFast():
-            return f"Pass `fail_fast=False` to {dag}."
+            return f"Pass `{fail_fast_argument(spec)}=False` to {dag}."
     assert_never(edit)
 
 
