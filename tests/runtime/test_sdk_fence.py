@@ -14,6 +14,7 @@ from tests.support.cli import ROOT, verdag
 
 SOURCE = ROOT / "src" / "verdag"
 FENCED = (SOURCE / "runtime" / "sdk", SOURCE / "runtime" / "speedups")
+FENCED_FILES = [SOURCE / "extractor" / name for name in ("airflow_names.py", "targets.py", "stand_ins/patches.py")]
 RUNNER = "airflow.sdk.execution_time.task_runner"
 ORDERS = ROOT / "examples" / "orders.py"
 PRIVATE = re.compile(r"(^|[.:])_(?!_\w+__($|\.))")
@@ -21,7 +22,7 @@ PRIVATE = re.compile(r"(^|[.:])_(?!_\w+__($|\.))")
 CHECK_EVERY_TARGET = """
 import importlib, json, pkgutil
 from verdag.runtime import sdk, speedups
-from verdag.runtime.sdk.targets import DECLARED
+from verdag.extractor.targets import DECLARED
 from verdag.runtime.speedups import lean_import
 
 with lean_import.postponing():
@@ -29,6 +30,7 @@ with lean_import.postponing():
 for package in (sdk, speedups):
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
+importlib.import_module("verdag.extractor.stand_ins.patches")
 print(json.dumps([target.dotted for target in DECLARED if target.expected and target.owner()]))
 """
 
@@ -89,7 +91,7 @@ def test_the_installed_sdk_has_every_target():
 
 
 def test_nothing_private_is_used_outside_the_fence():
-    outside = [path for path in SOURCE.rglob("*.py") if path.parent not in FENCED]
+    outside = [path for path in SOURCE.rglob("*.py") if path.parent not in FENCED and path not in FENCED_FILES]
     assert len(outside) > 100
     assert {path.name: found for path in outside if (found := list(trespasses(path.read_text())))} == {}
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from verdag.airflow_config import airflow_setting
 from verdag.core.model.limits import SOURCE_BYTES
 from verdag.core.model.runs import Layout
+from verdag.extractor.sources import holds_packages
 
 LOCAL_SETTINGS = "airflow_local_settings"
 MODULES = (".py", ".zip")
@@ -23,7 +24,6 @@ LITTER = re.compile(
     r"\.(git|hg|svn|idea|vscode|tox|DS_Store|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__"
     r"|\.\..+|\.#.*|#.*#|.*~|\..*\.sw[a-p]|.*\.pyc|\.verdag-.*"
 )
-_INSTALLED = re.compile(r"/(site|dist)-packages(/|$)")
 
 
 def suffix_of(name: str) -> str:
@@ -58,15 +58,6 @@ def is_data_archive(path: str) -> bool:
 def fits_code(name: str, size: int) -> bool:
     """A database's dump ends in .sql too."""
     return size <= SOURCE_BYTES or suffix_of(name) in MODULES
-
-
-def is_in_packages(path: str) -> bool:
-    return bool(_INSTALLED.search(path))
-
-
-def holds_packages(folder: str) -> bool:
-    """Whether an installer fills this entry of the import path, as `pip install --target` does."""
-    return is_in_packages(folder) or any(Path(folder).glob("*.dist-info"))
 
 
 def layout_of(airflow_home: Path) -> Layout:

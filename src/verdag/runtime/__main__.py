@@ -5,9 +5,9 @@ import sys
 from typing import TYPE_CHECKING
 
 from verdag.core.model import wire
+from verdag.extractor.targets import MissingTarget
 from verdag.runtime import bootstrap
 from verdag.runtime.channel import Channel
-from verdag.runtime.sdk.targets import MissingTarget
 
 if TYPE_CHECKING:
     from verdag.runtime.main_loop import MainLoop

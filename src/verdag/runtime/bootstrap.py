@@ -41,7 +41,7 @@ def importing_airflow(channel: Channel) -> Iterator[None]:
     for name in _DURING_IMPORT:
         del os.environ[name]
     os.environ.update({name: before[name] for name in _DURING_IMPORT if name in before})
-    from verdag.runtime.compiler.sources import users_modules
+    from verdag.extractor.sources import users_modules
 
     for name in users_modules():  # such as a secrets backend, which would otherwise never be read again
         del sys.modules[name]

@@ -13,9 +13,10 @@ import structlog
 
 from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.extractor import sources
 from verdag.runtime import failures, forkserver, libraries, stored_code
 from verdag.runtime.channel import Channel
-from verdag.runtime.compiler import LoadedFile, graphs, import_file, load_file, sources, with_specs
+from verdag.runtime.compiler import LoadedFile, graphs, import_file, load_file, with_specs
 from verdag.runtime.compiler.problems import LoadFailed
 from verdag.runtime.compiler.project import Project, project_of
 from verdag.runtime.repeatable import state

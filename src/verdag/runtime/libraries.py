@@ -16,7 +16,8 @@ from verdag.core.model import wire
 from verdag.core.model.compiled import ALL_VARIABLES
 from verdag.core.model.runs import Layout
 from verdag.dagfiles.project import Names
-from verdag.runtime.compiler import reads, sources
+from verdag.extractor import sources
+from verdag.runtime.compiler import reads
 from verdag.runtime.sdk import import_patches
 
 _SET_BY_US = {"AIRFLOW__CORE__DAGS_FOLDER", "AIRFLOW__CORE__PLUGINS_FOLDER"}
@@ -40,7 +41,7 @@ def preload(order: wire.Preload) -> wire.Preloaded:
         with suppress(Exception):
             task.python  # noqa: B018 (the first use reads every provider's description)
         if order.stub_missing:
-            importlib.import_module("verdag.runtime.stand_ins")
+            importlib.import_module("verdag.extractor.stand_ins")
     for library in order.libraries:
         made: list[object] = []
         before = _noticeable()

@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Struct
 
 from verdag.core.model.attempts import Assignment, Callback, Fired, Report
-from verdag.core.model.compiled import CompiledFile, Problem, Surroundings, Unrepeatable
+from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.instances import Deferral
 from verdag.core.model.runs import Code
+from verdag.extractor.records import ForGraphs
 
 RUNTIME_MODULE = "verdag.runtime"
 HEADER_BYTES = 4
@@ -44,16 +45,6 @@ class ServeForks(_Message, frozen=True):
 
 class Restart(_Message, frozen=True):
     """Become a new interpreter, on the same channel."""
-
-
-class ForGraphs(Struct, frozen=True):
-    """No task will run, so what only the engine lacks does not matter."""
-
-    surroundings: Surroundings
-    stub_missing: bool
-    scratch: str  # a folder for what the import writes
-    eagerly: bool = False  # stand in also where the code may be able to do without, as after `os.getenv`
-    with_plugins: bool = True
 
 
 class Load(_Message, frozen=True):

@@ -4,7 +4,7 @@ import functools
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 
-from verdag.dagfiles.project import holds_packages
+from verdag.extractor.sources import holds_packages
 
 _holds_packages = functools.cache(holds_packages)
 

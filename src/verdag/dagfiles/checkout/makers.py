@@ -8,32 +8,18 @@ from enum import IntEnum
 from pathlib import Path
 
 from verdag.dagfiles.checkout.modules import Modules
-from verdag.dagfiles.checkout.source import Import, Source, dotted, evaluated, references
+from verdag.dagfiles.checkout.source import Source, references
+from verdag.extractor.factories import DAG_ARGUMENTS, is_factory_name, words_of
+from verdag.extractor.syntax import Import, dotted, evaluated
 
 OF_AIRFLOW = frozenset({"DAG", "dag", "asset"})
-DAG_ARGUMENTS = frozenset({"schedule", "schedule_interval", "catchup", "default_args"})
 _DYNAMIC = re.compile(r"(exec|eval|__import__|importlib|runpy|pickle)(\.|$)")
-_ONLY_READS = {"get", "list", "trigger", "pause", "unpause", "delete", "patch", "is", "has"}
 
 
 class Makes(IntEnum):
     NOTHING = 0
     UNKNOWN = 1  # it runs code that cannot be seen
     DAGS = 2  # it reaches Airflow's DAG, or what looks like a factory
-
-
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
-
-
-def is_factory_name(name: str) -> bool:
-    """Such as `DbtDag`, `create_dag`, `load_yaml_dags` and `DagFactory`."""
-    words = words_of(name.rpartition(".")[2])
-    if not words or words[0] in _ONLY_READS:
-        return False
-    if words[0] in ("create", "make", "build", "generate") and "run" not in words:
-        return bool({"dag", "dags"} & set(words))
-    return words[-1] in ("dag", "dags") or words[-2:] in (["dag", "factory"], ["dag", "builder"])
 
 
 def what_it_makes(source: Source, modules: Modules) -> Makes:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from verdag.dagfiles.checkout.installed import is_installed, is_namespace
 from verdag.dagfiles.checkout.root import importable_under
-from verdag.dagfiles.checkout.source import Import, Source, read_source
-from verdag.dagfiles.project import holds_packages
+from verdag.dagfiles.checkout.source import Source, read_source
+from verdag.extractor.sources import holds_packages
+from verdag.extractor.syntax import Import
 
 _ALIKE = 0.8  # two letters of five swapped
 _ALWAYS_OWN = ("dags", "plugins", "include", "src")

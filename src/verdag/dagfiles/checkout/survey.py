@@ -4,15 +4,17 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Code
 from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
 from verdag.dagfiles.checkout.installed import is_installed, is_namespace
-from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, is_factory_name, what_it_makes
+from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, what_it_makes
 from verdag.dagfiles.checkout.modules import Checkout, Modules
 from verdag.dagfiles.checkout.root import is_project, top_of
-from verdag.dagfiles.checkout.source import Import, Source
+from verdag.dagfiles.checkout.source import Source
+from verdag.extractor.factories import is_factory_name
+from verdag.extractor.records import Surroundings
+from verdag.extractor.syntax import Import
 
 
 class Survey:

@@ -1,6 +1,7 @@
 """Reads the graphs of a checkout's DAG files. It runs no task."""
 
 import asyncio
+import dataclasses
 import os
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -20,6 +21,7 @@ from verdag.engine.agent import importing
 from verdag.engine.agent.preloading import Preloader
 from verdag.engine.agent.process_manager import ProcessManager
 from verdag.engine.agent.runtime_process import RuntimeProcess
+from verdag.extractor.records import ForGraphs
 from verdag.settings import Settings
 
 IDLE_SECONDS = 0.5
@@ -67,14 +69,14 @@ class GraphReader:
         )
 
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
-        order = wire.ForGraphs(self._survey(code).surroundings(code), self._stub_missing, self._scratch.name)
+        order = ForGraphs(self._survey(code).surroundings(code), self._stub_missing, self._scratch.name)
         if not (self._stub_missing and order.surroundings.has_plugins):
             return await self._with_enough_stand_ins(code, order)
         # Plugins that rest on stand-ins tell little about a graph, and they may be a whole web application.
         with_plugins = not order.surroundings.plugins_lack_packages
-        compiled = await self._with_enough_stand_ins(code, replace(order, with_plugins=with_plugins))
+        compiled = await self._with_enough_stand_ins(code, dataclasses.replace(order, with_plugins=with_plugins))
         if _is_broken(compiled) and (with_plugins or any("macros" in each.message for each in compiled.problems)):
-            other = await self._with_enough_stand_ins(code, replace(order, with_plugins=not with_plugins))
+            other = await self._with_enough_stand_ins(code, dataclasses.replace(order, with_plugins=not with_plugins))
             if not _is_broken(other):
                 compiled, with_plugins = other, not with_plugins
         left_out = (
@@ -82,14 +84,14 @@ class GraphReader:
         )
         return replace(compiled, stand_ins=(*compiled.stand_ins, *left_out))
 
-    async def _with_enough_stand_ins(self, code: Code, order: wire.ForGraphs) -> CompiledFile:
+    async def _with_enough_stand_ins(self, code: Code, order: ForGraphs) -> CompiledFile:
         first = await self._import(code, order)
         if first.specs or not first.may_need_more_stand_ins:
             return first
-        second = await self._import(code, replace(order, eagerly=True))
+        second = await self._import(code, dataclasses.replace(order, eagerly=True))
         return second if second.specs or not first.problems or _got_further(first, second) else first
 
-    async def _import(self, code: Code, order: wire.ForGraphs, *, preloaded: bool = True) -> CompiledFile:
+    async def _import(self, code: Code, order: ForGraphs, *, preloaded: bool = True) -> CompiledFile:
         load = wire.Load(code, self._settings.import_timeout, compile=True, for_graphs=order)
         async with self._turn(code, preloaded=preloaded) as process:
             loaded = await importing.load(process, load, None)

@@ -9,18 +9,13 @@ from airflow.providers.standard.utils import skipmixin as provider_skipmixin
 from airflow.sdk import BranchMixIn, SkipMixin
 
 from verdag.core.model.spec import Branch, BranchKind, ShortCircuit, Skipper
+from verdag.extractor.branching import ShortCircuits
 from verdag.runtime.compiler.values import Operator, argument, class_of
 
 _IGNORES_RULES = "ignore_downstream_trigger_rules"
 # Providers' branches that use the bare mixin. They are named, so that their packages need not be installed.
 _OTHER_BRANCHES = {"airflow.providers.common.sql.operators.sql.BranchSQLOperator"}
 _APPROVAL = "airflow.providers.standard.operators.hitl.ApprovalOperator"  # a rejection acts as a false condition
-
-
-class ShortCircuits(SkipMixin):
-    """Marks an operator of ours that acts as a ShortCircuitOperator without being one."""
-
-    ignore_downstream_trigger_rules = True
 
 
 def branch_of(operator: Operator) -> BranchKind | None:

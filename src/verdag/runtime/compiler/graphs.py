@@ -8,16 +8,17 @@ from airflow.sdk import DAG
 from msgspec.structs import replace
 
 from verdag.core.model.compiled import CompiledFile, Problem, StandIn
-from verdag.core.model.wire import ForGraphs
 from verdag.core.model.wording import first_of
-from verdag.runtime.compiler import own_modules, sources
+from verdag.extractor import sources
+from verdag.extractor.records import ForGraphs
+from verdag.runtime.compiler import own_modules
 from verdag.runtime.compiler.compile import import_file
 from verdag.runtime.compiler.load import LoadedFile
 from verdag.runtime.compiler.project import Project
 from verdag.runtime.sdk import private
 
 if TYPE_CHECKING:
-    from verdag.runtime.stand_ins.ledger import Ledger
+    from verdag.extractor.stand_ins.ledger import Ledger
 
 _NAMES_SHOWN = 5
 _PREFIXES = {"Variable": "AIRFLOW_VAR_", "Connection": "AIRFLOW_CONN_", "setting": "AIRFLOW__"}
@@ -43,7 +44,7 @@ def _covered(loaded: LoadedFile) -> Iterator[str]:
 
 
 def _with_stand_ins(project: Project, file: str, order: ForGraphs) -> tuple[CompiledFile, LoadedFile | None]:
-    from verdag.runtime.stand_ins import standing_in  # a run must not depend on its patches
+    from verdag.extractor.stand_ins import standing_in  # a run must not depend on its patches
 
     with standing_in(order.surroundings, order.scratch, eagerly=order.eagerly) as ledger:
         compiled, loaded = import_file(project, file)

@@ -18,7 +18,7 @@ from airflow.sdk import DAG, Asset, AssetAlias, BaseOperator, BranchMixIn, Param
 from verdag.core.model import schedule
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec
-from verdag.runtime.compiler.branching import ShortCircuits
+from verdag.extractor.branching import ShortCircuits
 
 _FALSE_LINES = ("", "0", "false", "no")
 

@@ -20,7 +20,8 @@ from verdag.core.model.contract import source_hash
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import load_spec
 from verdag.dagfiles.discovery import mentions_dags
-from verdag.runtime.compiler import handwritten, sources
+from verdag.extractor import sources
+from verdag.runtime.compiler import handwritten
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.problems import LoadFailed, Objection, of_error, placed, remedy_for_import
 from verdag.runtime.compiler.project import Project, enter

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import ClassVar
 
-from verdag.runtime.compiler.sources import is_users
+from verdag.extractor.sources import is_users
 
 
 class Places:

@@ -11,8 +11,8 @@ from airflow.sdk import DAG
 from verdag.core.model import limits
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.wire import ForGraphs
-from verdag.runtime.compiler import missing
+from verdag.extractor import missing
+from verdag.extractor.records import ForGraphs
 from verdag.runtime.compiler.places import Places
 from verdag.runtime.compiler.values import text
 from verdag.runtime.sdk.masking import secrets

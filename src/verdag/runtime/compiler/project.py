@@ -9,11 +9,10 @@ from airflow import settings
 from airflow.configuration import AIRFLOW_HOME, conf
 from airflow.sdk import listener, plugins_manager
 
-from verdag.core.model.compiled import Surroundings
 from verdag.core.model.runs import Layout
-from verdag.core.model.wire import ForGraphs
 from verdag.dagfiles.project import LOCAL_SETTINGS, Names, layout_of
-from verdag.runtime.compiler import sources
+from verdag.extractor import sources
+from verdag.extractor.records import ForGraphs, Surroundings
 from verdag.runtime.sdk import import_patches, private
 
 _entered: list["Project"] = []

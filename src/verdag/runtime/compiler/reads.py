@@ -12,7 +12,7 @@ from typing import Any
 
 from verdag.core.model.compiled import ALL_VARIABLES
 from verdag.dagfiles.project import Names, fits_code
-from verdag.runtime.compiler.sources import is_users
+from verdag.extractor.sources import is_users
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/")
 

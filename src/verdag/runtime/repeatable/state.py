@@ -20,8 +20,9 @@ from typing import Any, NamedTuple
 
 from verdag.core.model import wire
 from verdag.core.model.compiled import Unrepeatable
-from verdag.runtime.compiler import LoadedFile, sources
-from verdag.runtime.compiler.sources import is_users, users_modules
+from verdag.extractor import sources
+from verdag.extractor.sources import is_users, users_modules
+from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.repeatable import harmless
 
 _SCALARS = frozenset({str, bytes, int, float, complex, bool, type(None)})

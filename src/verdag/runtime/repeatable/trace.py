@@ -17,11 +17,11 @@ from typing import Any, NoReturn
 
 from verdag.core.model.compiled import Unrepeatable
 from verdag.dagfiles.project import MODULES, Names
+from verdag.extractor.sources import is_users
+from verdag.extractor.wrapping import around
 from verdag.runtime.compiler.places import Places
-from verdag.runtime.compiler.sources import is_users
 from verdag.runtime.repeatable import harmless
 from verdag.runtime.sdk import private
-from verdag.runtime.wrapping import around
 
 # Python functions that may answer without a native call, and still differ from one task to the next.
 _LOOKUPS = {lookup.name: lookup.why for lookup in private.LOOKUPS}

@@ -8,7 +8,7 @@ from typing import Any
 
 from airflow.sdk import DAG
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _DAG_CONTEXT = "airflow.sdk.definitions._internal.contextmanager:DagContext"
 

@@ -10,8 +10,8 @@ from typing import Any
 from airflow.configuration import conf
 from airflow.sdk import Connection
 
+from verdag.extractor.targets import Target, value_of
 from verdag.masking import MASK, SHORTEST_UNMISTAKABLE, Secrets, is_sensitive, mentions_a_name
-from verdag.runtime.sdk.targets import Target, value_of
 
 _MODULE = "airflow.sdk._shared.secrets_masker"
 _ADD = Target(f"{_MODULE}:SecretsMasker.add_mask", "Learns of each secret, and of those in a JSON text.")

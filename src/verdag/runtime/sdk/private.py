@@ -1,6 +1,6 @@
 """The private names of Airflow that the runtime reads or calls, and why. See also `private_for_tasks`."""
 
-from verdag.runtime.sdk.targets import Target, name_of, value_of
+from verdag.extractor.targets import Target, name_of, value_of
 
 _MASKER = "airflow.sdk._shared.secrets_masker"
 _INTERNAL = "airflow.sdk.definitions._internal"

@@ -1,6 +1,6 @@
 """The private names of Airflow that only running a task needs. `prove` and `compile` work without them."""
 
-from verdag.runtime.sdk.targets import Target, name_of, value_of
+from verdag.extractor.targets import Target, name_of, value_of
 
 _MODELS = "airflow.sdk.api.datamodels._generated"
 _RUNNER = "airflow.sdk.execution_time.task_runner"

@@ -9,9 +9,9 @@ from typing import Any
 from airflow.sdk import exceptions as raised
 
 from verdag.core.model import wire
+from verdag.extractor.targets import Target
 from verdag.runtime import failures
 from verdag.runtime.sdk import masking, messages
-from verdag.runtime.sdk.targets import Target
 from verdag.runtime.task import skipping, termination, triggers
 from verdag.runtime.task.attempt import Attempt
 

@@ -5,7 +5,7 @@ import sys
 from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.execution_time.xcom import resolve_xcom_backend
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _XCOM = Target(
     "airflow.sdk.execution_time.task_runner:XCom", "Modules bind the backend by name when they are imported."

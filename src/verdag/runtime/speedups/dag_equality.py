@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _DAG_HASH = Target("airflow.sdk:DAG.__hash__", "It reads the id of every task.")
 _DAG_EQUALS = Target("airflow.sdk:DAG.__eq__", "It reads the id of every task, even to compare a DAG with itself.")

@@ -11,7 +11,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _POSTPONED: dict[str, tuple[str, ...] | None] = {
     "libcst": ("CSTTransformer",),

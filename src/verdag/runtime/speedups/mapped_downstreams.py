@@ -7,8 +7,8 @@ from airflow.sdk import DAG
 from airflow.sdk.definitions.mappedoperator import MappedOperator
 from airflow.sdk.definitions.taskgroup import MappedTaskGroup
 
+from verdag.extractor.targets import Target
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.sdk.targets import Target
 
 _SEARCH = Target(
     "airflow.sdk.definitions._internal.abstractoperator:AbstractOperator._iter_all_mapped_downstreams",

@@ -15,7 +15,7 @@ from airflow.sdk.execution_time import task_runner
 from airflow.sdk.execution_time.xcom import XCom
 from airflow.sdk.serde import deserialize
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _INPUTS = "airflow.sdk.definitions._internal.expandinput"
 _ARGUMENTS = "airflow.sdk.definitions.xcom_arg"

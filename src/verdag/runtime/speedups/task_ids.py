@@ -5,7 +5,7 @@ import re
 
 from airflow.sdk import DAG, TaskGroup
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _CONTEXTS = "airflow.sdk.definitions._internal.contextmanager"
 _UNIQUE_ID = Target("airflow.sdk.bases.decorator:get_unique_task_id", "It matches a pattern against every id.")

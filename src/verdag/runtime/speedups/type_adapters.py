@@ -2,7 +2,7 @@
 
 import functools
 
-from verdag.runtime.sdk.targets import Target
+from verdag.extractor.targets import Target
 
 _ADAPTER = Target("airflow.sdk.execution_time.task_runner:TypeAdapter", "Each call builds a schema and a validator.")
 

@@ -17,11 +17,11 @@ from airflow.sdk.bases.xcom import BaseXCom
 from verdag.core.model import wire
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.runs import Code, Run
+from verdag.extractor.targets import Target
+from verdag.extractor.wrapping import replaced
 from verdag.runtime import logs
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.sdk.targets import Target
 from verdag.runtime.task.attempt import Attempt
-from verdag.runtime.wrapping import replaced
 
 _RUNNER = "airflow.sdk.execution_time.task_runner"
 # Each is replaced only while the throw-away task runs.

@@ -16,7 +16,7 @@ import structlog
 from verdag.core.model.runs import Run
 from verdag.dagfiles import project
 from verdag.dagfiles.snapshots import WRITE_MARKS, project_name, stored_name
-from verdag.runtime.compiler.sources import is_users
+from verdag.extractor.sources import is_users
 
 log = structlog.get_logger(logger_name="task")
 

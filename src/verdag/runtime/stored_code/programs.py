@@ -13,8 +13,8 @@ import structlog
 
 from verdag.core.model.wording import first_of
 from verdag.dagfiles import project
+from verdag.extractor.wrapping import around
 from verdag.runtime.stored_code.files import StoredFiles, stamp_of
-from verdag.runtime.wrapping import around
 
 log = structlog.get_logger(logger_name="task")
 

@@ -15,9 +15,10 @@ from typing import Any
 
 import jinja2
 
-from verdag.runtime.compiler import reads, sources
+from verdag.extractor import sources
+from verdag.extractor.wrapping import around
+from verdag.runtime.compiler import reads
 from verdag.runtime.stored_code.files import StoredFiles
-from verdag.runtime.wrapping import around
 
 
 def install(files: StoredFiles) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
-from verdag.runtime.compiler import sources
+from verdag.extractor import sources
 from verdag.runtime.compiler.hints.libraries import Libraries, is_well_known
 from verdag.runtime.compiler.hints.lock_files import unrelated_packages
 from verdag.runtime.compiler.hints.meanings import Definition, Meaning, Outside, Scope, Unknown

@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 
-from verdag.dagfiles.checkout.source import dotted as dotted_text
-from verdag.runtime.compiler import sources
+from verdag.extractor import sources
+from verdag.extractor.syntax import dotted as dotted_text
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Dotted = tuple[str, ...]

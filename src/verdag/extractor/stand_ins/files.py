@@ -1,5 +1,7 @@
 """The files of an import: it reads the checkout in place of a deployment's folders, and writes to a scratch folder."""
 
+from __future__ import annotations
+
 import builtins
 import io
 import os
@@ -9,11 +11,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from verdag.core.model.compiled import Surroundings
-from verdag.dagfiles.project import is_in_packages
-from verdag.runtime.stand_ins import guesses
-from verdag.runtime.stand_ins.ledger import Origin, is_for_user, ledger
-from verdag.runtime.wrapping import around
+from ..records import Surroundings
+from ..sources import is_in_packages
+from ..wrapping import around
+from . import guesses
+from .ledger import Origin, is_for_user, ledger
 
 _HOMES = ("/opt/airflow/", "/usr/local/airflow/", "/home/airflow/", "/app/")
 _CHANGES = {"os.remove", "os.rename", "os.rmdir", "os.truncate", "os.symlink", "os.link", "shutil.rmtree"}

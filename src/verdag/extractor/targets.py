@@ -1,27 +1,29 @@
 """A name in Airflow that Verdag relies on, checked when it is declared so that a rename cannot go unnoticed."""
 
+from __future__ import annotations
+
 import inspect
 import pkgutil
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from importlib.metadata import version
+from contextlib import AbstractContextManager, suppress
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from verdag.core.model.errors import Unsupported
-from verdag.runtime.wrapping import around, replaced
+from .wrapping import around, replaced
 
 _SDK = "apache-airflow-task-sdk", "Airflow 3.3 or 3.4, with Task SDK 1.3 or 1.4"
 _PROVIDER = "apache-airflow-providers-standard", "a version of that provider from 1.15 to 1.22"
-DECLARED: list["Target"] = []
+DECLARED: list[Target] = []
 
 
-class MissingTarget(Unsupported):
+class MissingTarget(Exception):
     def __init__(self, name: str) -> None:
         package, supported = _PROVIDER if name.startswith("airflow.providers.") else _SDK
-        super().__init__(
-            f"The installed Airflow ({package} {version(package)}) has no `{name}`.",
-            f"This release of Verdag needs it. Install {supported}, or upgrade Verdag.",
-        )
+        with suppress(PackageNotFoundError):  # Airflow 2 has neither
+            package = f"{package} {version(package)}"
+        self.message = f"The installed Airflow ({package}) has no `{name}`."
+        self.remedy = f"This release of Verdag needs it. Install {supported}, or upgrade Verdag."
+        super().__init__(f"{self.message} {self.remedy}")
 
 
 class Target:

@@ -1,12 +1,14 @@
 """What a stand-in holds. Its name is the only clue, and any guess is better than an error."""
 
+from __future__ import annotations
+
 import ast
 import re
 import zlib
 
-from verdag.dagfiles.checkout.makers import words_of
-from verdag.runtime.stand_ins.ledger import caller, frames, is_users
-from verdag.runtime.stand_ins.usage import nodes_of
+from ..factories import words_of
+from .ledger import caller, frames, is_users
+from .usage import nodes_of
 
 PREFIX = "stand_in_"
 _LONGEST = 60

@@ -1,5 +1,7 @@
 """The classes that stand in for operators and task groups."""
 
+from __future__ import annotations
+
 import difflib
 import functools
 import inspect
@@ -13,11 +15,11 @@ from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, BranchMixIn, Skip
 from airflow.sdk.bases.decorator import DecoratedOperator, get_unique_task_id, task_decorator_factory
 from airflow.sdk.bases.operator import BaseOperatorMeta
 
-from verdag.dagfiles.checkout.makers import words_of
-from verdag.runtime.compiler.branching import ShortCircuits
-from verdag.runtime.sdk import stand_in_patches as patches
-from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, is_stand_in, ledger
-from verdag.runtime.stand_ins.values import value
+from ..branching import ShortCircuits
+from ..factories import words_of
+from . import patches
+from .ledger import MARK, Origin, caller, is_stand_in, ledger
+from .values import value
 
 _OPERATOR = re.compile(r".*\.[A-Z]\w*(Operator|Sensor)(Async|V\d+)?")
 _OF_BASE = frozenset(inspect.signature(BaseOperator.__init__).parameters) - {"self", "kwargs"}

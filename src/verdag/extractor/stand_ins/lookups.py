@@ -1,16 +1,17 @@
 """Stands in for the Variables, Connections, settings and environment variables that are not set."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from typing import Any
 
 from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError, ErrorType
 
-from verdag.runtime.sdk import stand_in_patches as patches
-from verdag.runtime.stand_ins import usage
-from verdag.runtime.stand_ins.ledger import Origin, caller, ledger
-from verdag.runtime.stand_ins.values import value
-from verdag.runtime.wrapping import around
+from ..wrapping import around
+from . import patches, usage
+from .ledger import Origin, caller, ledger
+from .values import value
 
 _NO_DEFAULT: Any = object()
 _ENVIRONMENT = "environment variable"

@@ -3,6 +3,8 @@
 None enters `sys.modules`, where a library that tries an optional import would find it.
 """
 
+from __future__ import annotations
+
 import ast
 import builtins
 import importlib
@@ -12,12 +14,12 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from verdag.core.model.compiled import Surroundings
-from verdag.dagfiles.checkout.source import imports_of
-from verdag.runtime.compiler.missing import is_missing_package, package_of
-from verdag.runtime.stand_ins import network, usage
-from verdag.runtime.stand_ins.ledger import MARK, Origin, is_users, ledger
-from verdag.runtime.stand_ins.values import Name
+from ..missing import is_missing_package, package_of
+from ..records import Surroundings
+from ..syntax import imports_of
+from . import network, usage
+from .ledger import MARK, Origin, is_users, ledger
+from .values import Name
 
 
 class Module(Name):

@@ -1,5 +1,7 @@
 """The base classes that stand in for those of a missing package, when their names do not say what they are."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 from abc import ABCMeta
@@ -8,10 +10,10 @@ from typing import Any
 
 from airflow.sdk import DAG, BaseOperator, TaskGroup
 
-from verdag.dagfiles.checkout.makers import is_factory_name
-from verdag.runtime.stand_ins import operators
-from verdag.runtime.stand_ins.ledger import Origin, is_stand_in, ledger
-from verdag.runtime.stand_ins.values import value
+from ..factories import is_factory_name
+from . import operators
+from .ledger import Origin, is_stand_in, ledger
+from .values import value
 
 
 class _Open(ABCMeta):

@@ -1,14 +1,16 @@
 """What a made-up value must be, where the user's code hands it to a function that takes nothing else."""
 
+from __future__ import annotations
+
 import ast
 import functools
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from verdag.dagfiles.checkout.source import dotted
-from verdag.runtime.stand_ins import usage
-from verdag.runtime.stand_ins.ledger import caller
+from ..syntax import dotted
+from . import usage
+from .ledger import caller
 
 _DATE = datetime(2024, 1, 1, tzinfo=UTC)
 _OF_NUMBERS = ("timedelta", "duration", "relativedelta", "datetime", "date")

@@ -1,5 +1,7 @@
 """An import reaches no server: it would send made-up credentials, and might wait for long."""
 
+from __future__ import annotations
+
 import functools
 import socket
 import sys
@@ -11,9 +13,9 @@ from urllib.parse import urlsplit
 import httpx
 import requests
 
-from verdag.runtime.stand_ins.ledger import Origin, ledger
-from verdag.runtime.stand_ins.values import value
-from verdag.runtime.wrapping import around
+from ..wrapping import around
+from .ledger import Origin, ledger
+from .values import value
 
 _KIND = "server"
 

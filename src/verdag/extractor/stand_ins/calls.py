@@ -1,5 +1,7 @@
 """What comes of calling a stand-in, or of taking a name from a missing package."""
 
+from __future__ import annotations
+
 import ast
 import functools
 import inspect
@@ -9,12 +11,12 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from verdag.dagfiles.checkout.makers import DAG_ARGUMENTS, is_factory_name, words_of
-from verdag.dagfiles.checkout.source import dotted
-from verdag.runtime.sdk.stand_in_patches import current_dag
-from verdag.runtime.stand_ins import guesses, operators, usage
-from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, is_stand_in, ledger
-from verdag.runtime.stand_ins.values import Anything, Name, Number, value
+from ..factories import DAG_ARGUMENTS, is_factory_name, words_of
+from ..syntax import dotted
+from . import guesses, operators, usage
+from .ledger import MARK, Origin, caller, is_stand_in, ledger
+from .patches import current_dag
+from .values import Anything, Name, Number, value
 
 _EXCEPTION = re.compile(r".*(\.(exceptions?|errors?)\.[A-Z]\w*|[a-zA-Z](Error|Exception|Warning)|\.Error)")
 _MAKE_TASKS = {"task", "sensor", "operator", "transform", "dataframe", "sql"}

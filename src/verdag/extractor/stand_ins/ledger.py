@@ -1,5 +1,7 @@
 """What has been stood in for during this process's import, and whose code asked for it."""
 
+from __future__ import annotations
+
 import functools
 import sys
 import sysconfig
@@ -9,12 +11,11 @@ from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
-from verdag.core.model.compiled import StandIn
-from verdag.dagfiles.project import is_in_packages
-from verdag.runtime.compiler import sources
+from .. import sources
+from ..records import StandIn
+from ..sources import is_in_packages
 
 MARK = "__verdag_stand_in__"  # on each stand-in or its class, with its dotted name
-_OURS = f"{Path(__file__).parents[2]}/"
 _PYTHONS = (sysconfig.get_path("stdlib"), str(Path(functools.__file__).parent), "<")
 
 is_users = functools.cache(sources.is_users)
@@ -73,7 +74,7 @@ def frames() -> Iterator[FrameType]:
     """From the innermost outwards, without Verdag's."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
-        if not frame.f_code.co_filename.startswith(_OURS):
+        if not frame.f_code.co_filename.startswith(sources.OURS):
             yield frame
         frame = frame.f_back
 

@@ -1,5 +1,7 @@
 """Stand-ins as arguments: Airflow checks their types, and a parser their content."""
 
+from __future__ import annotations
+
 import ast
 import base64
 import functools
@@ -13,12 +15,11 @@ import attrs
 import yaml
 from airflow.sdk import BaseOperator
 
-from verdag.runtime.sdk import stand_in_patches as patches
-from verdag.runtime.stand_ins import guesses
-from verdag.runtime.stand_ins.ledger import MARK, Origin, is_stand_in
-from verdag.runtime.stand_ins.operators import StandInOperator, note_operator
-from verdag.runtime.stand_ins.values import value
-from verdag.runtime.wrapping import around
+from ..wrapping import around
+from . import guesses, patches
+from .ledger import MARK, Origin, is_stand_in
+from .operators import StandInOperator, note_operator
+from .values import value
 
 _TEXTS = frozenset({"dag_id", "task_id", "owner", "queue", "pool", "email", "description", "doc", "doc_md"})
 _TYPED_INSIDE = ("schedule", "tags", "params", "inlets", "outlets", "template_searchpath", "start_date", "end_date")

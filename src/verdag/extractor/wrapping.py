@@ -1,5 +1,7 @@
 """The two ways in which the runtime changes a library: for good, or for a moment. For Airflow, see `sdk.targets`."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

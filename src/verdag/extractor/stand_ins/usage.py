@@ -3,6 +3,8 @@
 Watching the stand-in itself would miss `if module is None`, and a function that is only handed to an operator.
 """
 
+from __future__ import annotations
+
 import ast
 import dis
 import functools
@@ -14,8 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType, FrameType
 
-from verdag.dagfiles.checkout.source import evaluated, imports_of, parse, statements
-from verdag.runtime.stand_ins.ledger import frames, is_users, ledger
+from ..syntax import evaluated, imports_of, parse, statements
+from .ledger import frames, is_users, ledger
 
 _READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "attrgetter", "f_globals"}
 _FIELD = re.compile(r"(?<!\{)\{\w*(?:\.\w+)+")  # as in "{settings.NAME}".format(...)

@@ -15,12 +15,14 @@ network    requests that the import makes
 The patches last as long as the process, which only compiles one file.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from verdag.core.model.compiled import Surroundings
-from verdag.runtime.stand_ins import arguments, files, imports, lookups, network, operators, usage
-from verdag.runtime.stand_ins.ledger import Ledger, ledger
+from ..records import Surroundings
+from . import arguments, files, imports, lookups, network, operators, usage
+from .ledger import Ledger, ledger
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """The objects that stand in. Whatever is done to one gives another, so that the import reaches its tasks."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
-from verdag.runtime.stand_ins import guesses, usage
-from verdag.runtime.stand_ins.expected import expected_here
-from verdag.runtime.stand_ins.ledger import MARK, Origin, caller, frames, is_pythons, ledger
+from . import guesses, usage
+from .expected import expected_here
+from .ledger import MARK, Origin, caller, frames, is_pythons, ledger
 
 _AS_A_TASK = frozenset(
     {"set_upstream", "set_downstream", "update_relative", "roots", "leaves", "as_setup", "as_teardown"}
@@ -35,7 +37,7 @@ class Anything:
         return part
 
     def _as_task(self) -> Any:
-        from verdag.runtime.stand_ins.operators import later_task
+        from .operators import later_task
 
         ledger.note(self._verdag_origin)
         if not self._verdag_task:
@@ -55,7 +57,7 @@ class Anything:
         return self._part(name, may_be_number=True)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        from verdag.runtime.stand_ins.calls import result_of
+        from .calls import result_of
 
         return result_of(self, args, kwargs)
 
@@ -93,7 +95,7 @@ class Anything:
         return default[0] if default and (default[0] or type(default[0]) in (bool, int)) else self[key]
 
     def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
-        from verdag.runtime.stand_ins.bases import base_class
+        from .bases import base_class
 
         return (base_class(vars(self)[MARK], ledger.note(self._verdag_origin), bases),)
 
@@ -134,7 +136,7 @@ class Name(Anything):
     """A missing module, or a class or function in it. It is not text, which `typing` would take for code."""
 
     def _attribute(self, name: str) -> Any:
-        from verdag.runtime.stand_ins.calls import member
+        from .calls import member
 
         return vars(self).setdefault(name, member(f"{vars(self)[MARK]}.{name}", self._verdag_origin))
 

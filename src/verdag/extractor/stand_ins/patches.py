@@ -1,10 +1,12 @@
 """The patches that `--stub-missing` needs. No process that runs a task imports this module."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable
 from typing import Any
 
-from verdag.runtime.sdk.targets import Target
+from ..targets import Target
 
 _DEFINITIONS = "airflow.sdk.definitions"
 _CONTEXTS = f"{_DEFINITIONS}._internal.contextmanager"

@@ -1,9 +1,12 @@
 """Tells the user's modules from the installed ones, and loads them from their source."""
 
+from __future__ import annotations
+
 import functools
 import hashlib
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -12,11 +15,22 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from verdag.dagfiles.project import holds_packages, is_in_packages
-from verdag.runtime.wrapping import around
+from .wrapping import around
 
+_INSTALLED = re.compile(r"/(site|dist)-packages(/|$)")
+
+OURS = f"{Path(__file__).parents[1]}/"  # the folder of Verdag's own code
 hashes: dict[str, str] = {}
 """Of the source of each of the user's modules, as it was loaded."""
+
+
+def is_in_packages(path: str) -> bool:
+    return bool(_INSTALLED.search(path))
+
+
+def holds_packages(folder: str) -> bool:
+    """Whether an installer fills this entry of the import path, as `pip install --target` does."""
+    return is_in_packages(folder) or any(Path(folder).glob("*.dist-info"))
 
 
 @functools.cache
@@ -26,7 +40,7 @@ def _installed_folders() -> tuple[str, ...]:
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         os.path.dirname(os.__file__),  # noqa: PTH120
         str(Path(os.__file__).parents[1] / "python{}{}.zip".format(*sys.version_info)),
-        str(Path(__file__).parents[2]),
+        OURS[:-1],
         *((airflow and airflow.submodule_search_locations) or ()),
         *filter(holds_packages, filter(None, sys.path)),
     ]

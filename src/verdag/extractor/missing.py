@@ -1,5 +1,7 @@
 """What an import lacked, and how to provide it."""
 
+from __future__ import annotations
+
 import difflib
 import os
 import pkgutil
@@ -8,8 +10,9 @@ import sys
 import traceback
 from pathlib import Path
 
-from verdag.core.model.compiled import Surroundings
-from verdag.runtime.compiler.sources import is_users
+from .python_versions import STDLIB
+from .records import Surroundings
+from .sources import is_users
 
 _PROVIDERS = "airflow.providers."
 _FAMILIES = ("apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft")  # as in cncf.kubernetes
@@ -23,7 +26,7 @@ _LOOKUPS = {
 def is_missing_package(name: str, surroundings: Surroundings | None) -> bool:
     """For a module that was not found: whether installing something would bring it. Otherwise the import is wrong."""
     top, parent = name.partition(".")[0], sys.modules.get(name.rpartition(".")[0])
-    if top in sys.stdlib_module_names or (surroundings and top in surroundings.misspelt | surroundings.tied):
+    if top in STDLIB or (surroundings and top in surroundings.misspelt | surroundings.tied):
         return False
     if top == "airflow":
         return name.startswith(_PROVIDERS) and package_of(name, name) not in sys.modules
