@@ -75,6 +75,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     airflow_username: str | None = None
     airflow_password: str | None = None
     airflow_token: str | None = None
+    airflow_token_command: str | None = None
+    airflow_token_type: Literal["bearer", "mwaa"] = "bearer"
+    airflow_ca_file: Path | None = None
 
     @property
     def logs(self) -> Path:

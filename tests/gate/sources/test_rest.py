@@ -174,7 +174,7 @@ def test_a_short_wait_shortens_the_time_out(gate, server, monkeypatch):
 def test_wait_does_not_repeat_a_refused_login(gate, server, monkeypatch):
     monkeypatch.setenv("VERDAG_AIRFLOW_PASSWORD", "wrong")
     assert gate("healthy", "--wait", "120")[0] == "HOLD"
-    assert server.requests == [("POST", "/auth/token")]
+    assert server.requests.count(("POST", "/auth/token")) == 1
 
 
 def test_a_scheduled_run_passes_on_its_tag(gate, server):

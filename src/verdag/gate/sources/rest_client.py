@@ -1,113 +1,154 @@
-"""HTTP to Airflow's API: logging in, and limits on the time and size of each reply."""
+"""Requests to Airflow's API: which API a server has, and when to log in again."""
 
 import threading
 import time
+from contextlib import suppress
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NamedTuple
 
-import httpx
 from msgspec import Struct
 
-from verdag import __version__
-from verdag.core.model import limits
-from verdag.core.model.errors import InvalidInput
-from verdag.gate.redaction import without_secrets
-from verdag.gate.sources.replies import Reply, Unreadable, decoded
+from verdag.gate.sources.replies import Refused, Reply, Unreadable, decoded
+from verdag.gate.sources.rest_http import Http
+from verdag.gate.sources.rest_login import REFUSALS, V1, V2, Credentials, Login
 from verdag.settings import Settings
 
-_LOGIN = "/auth/token"
+# After a fresh login was forbidden something too, HTTP 403 means "not for this user" for so many seconds.
+_FORBIDDEN_FOR = 60.0
+_BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+_BASIC_REFUSED = (
+    b"the username or password is wrong, or Airflow's `[api] auth_backends` lacks `airflow.api.auth.backend.basic_auth`"
+)
+_CHECK_THE_LOGIN = "Check VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, or VERDAG_AIRFLOW_TOKEN."
 
 
-class _Token(Struct):
-    access_token: str
+class Api(NamedTuple):
+    root: str  # "/api/v2", or "/api/v1" on Airflow 2
+    version: str | None  # Airflow's, such as "2.11.0+astro.1", if the server shows it
+
+
+class _Version(Struct):
+    version: str
+
+
+class _Dags(Struct):
+    dags: list[Any]
 
 
 class RestClient:
-    """Follows no redirect, so that the credentials go to the given server alone."""
+    """Threads may share one."""
 
     def __init__(self, url: str, settings: Settings, timeout: float) -> None:
-        self.url = _base_url(url)
-        self._timeout = timeout
-        self._token = (settings.airflow_token or "").strip()
-        self._account = {"username": settings.airflow_username, "password": settings.airflow_password}
-        if not self._token and any(self._account.values()) and not all(self._account.values()):
-            raise InvalidInput("Only one of VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD is set.", "Set both.")
-        if not (self._token.isascii() and self._token.isprintable()):
-            raise InvalidInput("VERDAG_AIRFLOW_TOKEN holds characters that no token has.", "Copy it again.")
-        self.secrets = [secret for secret in (self._token, settings.airflow_password) if secret]
-        self._logging_in = threading.Lock()
-        headers = {"Accept": "application/json", "User-Agent": f"verdag/{__version__}"}
-        try:
-            self._http = httpx.Client(timeout=timeout, headers=headers)
-        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
-            remedy = "Check SSL_CERT_FILE, SSL_CERT_DIR and the proxy variables."
-            raise InvalidInput(f"HTTP cannot be set up here: {type(error).__name__}.", remedy) from None
+        self._http = Http(url, settings.airflow_ca_file, timeout)
+        self._login = Login(self._http, settings, timeout)
+        self.url, self.secrets = self._http.url, self._http.secrets
+        self._found: Api | Unreadable | None = None
+        self._finding = threading.Lock()
+        self._forbidden_until = 0.0
 
     def close(self) -> None:
         self._http.close()
 
+    def api(self) -> Api:
+        """Asks the server until it has told once. Raises `Unreadable`."""
+        before = self._found
+        with self._finding:
+            if self._found is before and not isinstance(before, Api):  # threads that waited share a failure
+                try:
+                    self._found = self._find_api()
+                except Unreadable as error:
+                    self._found = error
+            found = self._found
+        if isinstance(found, Unreadable):
+            raise type(found)(found.message, found.remedy)
+        assert found
+        return found
+
     def call(self, method: str, path: str, body: Any = None) -> Reply:
-        token, can_log_in = self._token, all(self._account.values())
-        if token or not can_log_in:
-            reply = self._send(method, path, body, token)
-            # A token runs out during a long wait or audit.
-            if reply.status != HTTPStatus.UNAUTHORIZED or not can_log_in:
-                return reply
-        if failure := self._log_in(token):
-            return Reply(path, failure.status, failure.body)
-        return self._send(method, path, body, self._token)
-
-    def _log_in(self, stale: str) -> Reply | None:
-        """What went wrong, if anything did."""
-        with self._logging_in:
-            if self._token != stale:
-                return None
-            reply = self._send("POST", _LOGIN, self._account, "")
-            if reply.status is None:
-                return reply
-            # What the server says of a login is never passed on, since it may quote the password.
-            if reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-                return Reply(_LOGIN, HTTPStatus.UNAUTHORIZED.value, b"the username or password is wrong")
-            if reply.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
-                return Reply.none(_LOGIN, f"The login at {self.url}{_LOGIN} failed with HTTP {reply.status}.")
-            try:
-                self._token = decoded(reply.body, _Token, _LOGIN).access_token
-            except Unreadable as error:
-                return Reply.none(_LOGIN, str(error))
-            self.secrets.append(self._token)
-            return None
-
-    def _send(self, method: str, path: str, body: Any, token: str) -> Reply:
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        deadline, content = time.monotonic() + self._timeout, bytearray()
+        """`path` begins with the API's root. A failure is a reply, and is not raised."""
         try:
-            with self._http.stream(method, self.url + path, json=body, headers=headers) as response:
-                for chunk in response.iter_bytes():
-                    content += chunk
-                    if time.monotonic() > deadline:  # httpx's own limit starts again with every byte
-                        raise httpx.ReadTimeout("")
-                    if len(content) > limits.LOG_BYTES:
-                        return Reply.none(path, f"The reply to `{path}` is over {limits.LOG_BYTES:,} bytes.")
-        except httpx.TimeoutException:
-            return Reply.none(path, f"`{path}` timed out: Airflow did not answer in {self._timeout:g} s.")
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            cause = without_secrets(str(error).encode(), self.secrets).decode().rstrip(".")
-            return Reply.none(path, f"Cannot read `{path}` from {self.url}: {cause}.")
-        # An error may quote the request, and its text goes on into reasons.
-        said = bytes(content) if response.is_success else without_secrets(bytes(content), self.secrets)
-        return Reply(path, response.status_code, said)
+            root = self.api().root
+        except Unreadable as error:
+            return _as_reply(path, error)
+        held = self._login.current
+        if self._login.is_possible and not held.headers:
+            return self._send(method, path, body, self._login.renewed(root, held))
+        reply = self._send(method, path, body, held)
+        # A token runs out during a long wait or audit. Some servers then answer 403, or redirect to a login page.
+        if not (self._login.is_possible and _turned_away(reply)) or _is_basic(held):
+            return reply
+        if reply.status == HTTPStatus.FORBIDDEN and time.monotonic() < self._forbidden_until:
+            return reply
+        reply = self._send(method, path, body, self._login.renewed(root, held))
+        if reply.status == HTTPStatus.FORBIDDEN:
+            self._forbidden_until = time.monotonic() + _FORBIDDEN_FOR
+        return reply
+
+    def _send(self, method: str, path: str, body: Any, credentials: Credentials) -> Reply:
+        if credentials.failure:
+            return _as_reply(path, credentials.failure)
+        reply, _ = self._http.send(method, path, credentials.headers, json=body)
+        if reply.status == HTTPStatus.UNAUTHORIZED and _is_basic(credentials):
+            return Reply(path, reply.status, _BASIC_REFUSED)
+        return reply
+
+    def _find_api(self) -> Api:
+        replies: list[Reply] = []
+        for path, shape in (("/version", _Version), ("/dags?limit=1", _Dags)):  # a proxy may hide the version
+            for root in (V2, V1):
+                replies.append(reply := self._probe(root, root + path))
+                if reply.status == HTTPStatus.OK:
+                    with suppress(Unreadable):
+                        return Api(root, getattr(decoded(reply.body, shape, reply.request), "version", None))
+            if any(each.status in (None, HTTPStatus.UNAUTHORIZED) for each in replies):
+                break
+        raise _no_api(self.url, replies)
+
+    def _probe(self, root: str, path: str) -> Reply:
+        """Logs in only if it must, since the way to do so depends on the answer."""
+        held = self._login.current
+        reply = self._send("GET", path, None, held if held.headers else Credentials())
+        if reply.status is None or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR or reply.status in _BUSY:
+            raise Unreadable(
+                reply.text if reply.status is None else f"{self.url} answered `{path}` with HTTP {reply.status}."
+            )
+        if self._login.is_possible and _turned_away(reply):
+            return self._send("GET", path, None, self._login.renewed(root, held))
+        return reply
 
 
-def _base_url(text: str) -> str:
-    remedy = "Write it like https://airflow.example.com or http://localhost:8080."
-    try:
-        url = httpx.URL(text.strip())
-    except (httpx.InvalidURL, UnicodeError):
-        raise InvalidInput("--airflow-url is not a URL.", remedy) from None
-    if url.userinfo:
-        raise InvalidInput(
-            "--airflow-url holds a login.", "Put it in VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD."
-        )
-    if url.scheme not in ("http", "https") or not url.host or url.query or url.fragment or (url.port or 0) > 65535:
-        raise InvalidInput("--airflow-url is not the address of a server.", remedy)
-    return str(url).rstrip("/").removesuffix("/api/v2")
+def _is_basic(credentials: Credentials) -> bool:
+    return credentials.headers.get("Authorization", "").startswith("Basic ")
+
+
+def _is_redirect(reply: Reply) -> bool:
+    return HTTPStatus.MULTIPLE_CHOICES <= (reply.status or 0) < HTTPStatus.BAD_REQUEST
+
+
+def _turned_away(reply: Reply) -> bool:
+    return reply.status in REFUSALS or _is_redirect(reply)
+
+
+def _as_reply(path: str, error: Unreadable) -> Reply:
+    if isinstance(error, Refused):
+        return Reply(path, HTTPStatus.UNAUTHORIZED.value, error.message.rstrip(".").encode())
+    return Reply.none(path, str(error))
+
+
+def _no_api(url: str, replies: list[Reply]) -> Unreadable:
+    for reply in replies:
+        said = " ".join(reply.text[:300].split())
+        if reply.status is None:
+            return Unreadable(reply.text)
+        if reply.status in REFUSALS:
+            return Refused(f"{url} refused the login with HTTP {reply.status}: {said}.", _CHECK_THE_LOGIN)
+        if _is_redirect(reply):
+            return Unreadable(
+                f"{url} answered `{reply.request}` with HTTP {reply.status}: {said}.",
+                "If that is a login page, give a token that it accepts. If it is Airflow, give that address.",
+            )
+    what = "a page that is not Airflow's API" if replies[0].status == HTTPStatus.OK else f"HTTP {replies[0].status}"
+    return Unreadable(
+        f"There is no Airflow at {url}: it has neither {V2} nor {V1}, and answered `{V2}/version` with {what}.",
+        "Give the address of Airflow's home page, with its path prefix if it has one.",
+    )
