@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 NEXT := .venv/airflow-3.4
 PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-slow test-services test-airflow-3.4 lint docs wheel bench chaos pins
+.PHONY: install demo test test-slow test-services test-airflows test-airflow-3.4 lint docs wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -31,8 +31,20 @@ test-slow: install
 	$(BIN)/pytest $(PARALLEL) -m 'slow and not service'
 
 test-services: install
-	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone'
+	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone' --ignore tests/airflows
 	$(BIN)/pytest -rs -m alone
+
+# Each starts one real server. They run at once, because each spends much of its time waiting for that server.
+AIRFLOWS ?= 2.11 3.1 3.3
+test-airflows: install
+	$(MAKE) --jobs 3 --keep-going $(AIRFLOWS:%=test-on-%)
+
+test-on-3.3: install
+	$(BIN)/pytest -rs tests/airflows
+test-on-3.4: $(NEXT)/.installed
+	$(NEXT)/bin/pytest -rs tests/airflows
+test-on-%: install
+	$(BIN)/pytest -rs tests/airflows --airflow $*
 
 # A second environment, with Airflow 3.4. It runs the tests of everything that touches Airflow's code, specs or UI.
 $(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt
@@ -42,8 +54,7 @@ $(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt
 
 test-airflow-3.4: $(NEXT)/.installed
 	$(NEXT)/bin/pytest $(PARALLEL) -rs -k 'not postgresql' tests/conformance tests/runtime tests/engine/api \
-		tests/core/timetables tests/core/planner/test_rules.py tests/gate/sources/test_real_airflow.py \
-		tests/masking/test_everywhere.py
+		tests/core/timetables tests/core/planner/test_rules.py tests/masking/test_everywhere.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,6 +11,10 @@ from typer.core import TyperCommand, TyperGroup
 
 from verdag import __version__
 from verdag.core.model.errors import InvalidInput, VerdagError
+from verdag.distribution import HAS_ENGINE, require_engine
+
+# The base of all usage errors. Older Airflows come with a Typer that takes it from Click.
+_TyperError: Any = next(each for each in typer.BadParameter.__mro__ if Exception in each.__bases__)
 
 
 class Entry(NamedTuple):
@@ -18,16 +22,20 @@ class Entry(NamedTuple):
     panel: str
     summary: str
 
+    @property
+    def needs_engine(self) -> bool:
+        return self.panel in ("Run", "Serve")
+
 
 COMMANDS = {
     "run": Entry("run:run", "Run", "Run a DAG to its end and say whether the result can be trusted."),
     "explain": Entry("explain:explain", "Run", "Say why a task or run is as it is, back to the first cause."),
     "logs": Entry("explain:logs", "Run", "Print the log of a try."),
     "check": Entry("check:check", "Run", "Say for each DAG in a file or folder whether Verdag can run it."),
-    "compile": Entry("compile:compile_dag", "Run", "Print a DAG's spec, dag.json."),
-    "schema": Entry("compile:schema", "Run", "Print the JSON Schema of dag.json."),
     "prove": Entry("prove:prove", "Prove", "Find every way in which a DAG can go green over failed work."),
     "simulate": Entry("simulate:simulate", "Prove", "Play one scenario through the planner, running no task."),
+    "compile": Entry("compile:compile_dag", "Prove", "Print a DAG's spec, dag.json."),
+    "schema": Entry("compile:schema", "Prove", "Print the JSON Schema of dag.json."),
     "gate": Entry("gate:gate", "Gate", "Accept a run only if its evidence meets a contract."),
     "contract": Entry("contract:app", "Gate", "Draft and compare contracts."),
     "collect": Entry("collect:collect", "Gate", "Write a run's evidence as a read-only bundle."),
@@ -50,7 +58,7 @@ COMMANDS = {
 
 class LazyCommands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(COMMANDS)
+        return [name for name, entry in COMMANDS.items() if HAS_ENGINE or not entry.needs_engine]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         """Enough for the list in `--help`."""
@@ -63,6 +71,8 @@ class LazyCommands(TyperGroup):
 
 
 def _load(name: str) -> Any:
+    if COMMANDS[name].needs_engine:
+        require_engine(f"`verdag {name}`")
     module, attribute = COMMANDS[name].target.split(":")
     target = getattr(importlib.import_module(f"verdag.cli.{module}"), attribute)
     if isinstance(target, typer.Typer):
@@ -79,7 +89,7 @@ app = typer.Typer(cls=LazyCommands, add_completion=False, pretty_exceptions_enab
 def _root(
     ctx: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
-    """Run Airflow 3 DAG files, and learn the truth about each run."""
+    """Prove Airflow DAGs before they ship, and learn the truth about each run."""
     if version:
         print(f"verdag {__version__}")
         raise typer.Exit
@@ -97,8 +107,8 @@ def invoke(arguments: list[str]) -> int:
         return 1
     except (typer.Abort, KeyboardInterrupt):
         return 130
-    except typer.TyperException as error:
-        error.show()  # type: ignore[attr-defined]
+    except _TyperError as error:
+        error.show()
         return 1
     return status if isinstance(status, int) else 0
 
