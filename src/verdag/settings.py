@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     recompile_interval: Seconds = 30.0
     max_code_bytes: Positive = limits.CODE_BYTES
     webhook_url: str | None = None
+    slack_webhook_url: str | None = None
     drain_timeout: Seconds = 60.0
     lease: Seconds = 10.0
     heartbeat_timeout: Seconds = 60.0

@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -45,6 +46,11 @@ class RestClient:
         self._found: Api | Unreadable | None = None
         self._finding = threading.Lock()
         self._forbidden_until = 0.0
+
+    @property
+    def server_time(self) -> datetime | None:
+        """The `Date` of the latest reply that had one."""
+        return self._http.server_time
 
     def close(self) -> None:
         self._http.close()

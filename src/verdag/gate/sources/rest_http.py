@@ -4,6 +4,9 @@ import re
 import ssl
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +27,7 @@ class Http:
     def __init__(self, url: str, ca_file: Path | None, timeout: float) -> None:
         self.url = _base_url(url)
         self.secrets: list[str] = []
+        self.server_time: datetime | None = None
         self._timeout = timeout
         headers = {"Accept": "application/json", "User-Agent": f"verdag/{__version__}"}
         try:
@@ -52,6 +56,8 @@ class Http:
             cause = without_secrets(str(error).encode(), self.secrets).decode().rstrip(".")
             remedy = " For a private CA, set VERDAG_AIRFLOW_CA_FILE." if "CERTIFICATE_VERIFY_FAILED" in cause else ""
             return Reply.none(path, f"Cannot read `{path}` from {self.url}: {cause}.{remedy}"), {}
+        with suppress(ValueError, OverflowError):
+            self.server_time = parsedate_to_datetime(response.headers.get("Date", "")).replace(tzinfo=UTC)
         said = bytes(body)
         if target := response.next_request:  # its query may hold a one-time code
             said = f"a redirect to {target.url.copy_with(userinfo=b'', query=None, fragment=None)}".encode()
