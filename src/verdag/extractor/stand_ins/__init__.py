@@ -10,7 +10,8 @@ calls      what comes of calling one: a task, a group, a decorated function or a
 operators  the classes that stand in for operators and task groups, and `bases`, for other base classes
 arguments  stand-ins as arguments of Airflow's classes and of parsers
 files      files at the paths of a deployment, and files that the import writes
-network    requests that the import makes
+network    requests that the import makes, and Airflow 2's metadata database
+patches    what is patched in each version of Airflow, and `libraries`, which others are patched
 
 The patches last as long as the process, which only compiles one file.
 """

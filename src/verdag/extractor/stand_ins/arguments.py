@@ -7,32 +7,36 @@ import base64
 import functools
 import inspect
 import json
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
-import attrs
-import yaml
-from airflow.sdk import BaseOperator
-
+from ..airflow_names import BaseOperator
 from ..wrapping import around
 from . import guesses, patches
-from .ledger import MARK, Origin, is_stand_in
+from .expected import DATE
+from .ledger import MARK, Origin, frames, is_stand_in, ledger
+from .libraries import yaml
 from .operators import StandInOperator, note_operator
 from .values import value
 
 _TEXTS = frozenset({"dag_id", "task_id", "owner", "queue", "pool", "email", "description", "doc", "doc_md"})
-_TYPED_INSIDE = ("schedule", "tags", "params", "inlets", "outlets", "template_searchpath", "start_date", "end_date")
+_SCHEDULES = ("schedule", "schedule_interval", "timetable")
+_TYPED_INSIDE = (*_SCHEDULES, "tags", "params", "inlets", "outlets", "template_searchpath", "start_date", "end_date")
 _KEPT = ("soft_fail", "skip_on_exit_code")
 
 
 def install() -> None:
     patches.NEW_DAG.wrap(_new_dag)
-    patches.NEW_WATCHER.wrap(_new_watcher)
+    for target in patches.NEW_WATCHER:
+        target.wrap(_new_watcher)
     patches.NEW_PARAM.wrap(_new_param)
     patches.NEW_VIRTUALENV_TASK.wrap(_new_virtualenv_task)
-    verify = patches.CHECK_OF_CALLBACK.get()
-    patches.CHECK_OF_CALLBACK.set(staticmethod(lambda callback: hasattr(callback, MARK) or verify(callback)))
+    for target in patches.HAS_VIRTUALENV:
+        target.set(lambda: True)
+    for target in patches.CHECK_OF_CALLBACK:
+        target.set(staticmethod(functools.partial(_verify_callback, target.get())))
     for target in patches.CHAINS:
         target.wrap(_chain)
     patches.change_task_arguments(_for_constructor)
@@ -43,7 +47,8 @@ def install() -> None:
     for target in patches.EXPANDS_KWARGS:
         target.wrap(_expand_kwargs)
     for module, name in ((json, "loads"), (yaml, "load"), (ast, "literal_eval"), (base64, "b64decode")):
-        around(module, name, _parse)
+        if module:
+            around(module, name, _parse)
 
 
 def _is_made_up(given: object) -> bool:
@@ -78,19 +83,19 @@ def _usable(arguments: dict[str, Any], typed: Callable[[str], bool]) -> dict[str
 
 def _holds_no_text(name: str, given: Any) -> bool:
     """Whether it is a stand-in or, for a schedule, a list with one in place of an asset."""
-    if name == "schedule" and isinstance(given, list | tuple):
+    if name in _SCHEDULES and isinstance(given, (list, tuple)):
         return any(map(is_stand_in, given))
-    return _is_made_up_timetable(given) if name == "schedule" else _is_made_up(given)
+    return _is_made_up_timetable(given) if name in _SCHEDULES else _is_made_up(given)
 
 
 def _is_made_up_timetable(given: Any, depth: int = 3) -> bool:
     """Also a real one that holds a made-up cron expression, or a missing timetable."""
     if _is_made_up(given) or hasattr(type(given), MARK):
         return True
-    if isinstance(given, list | tuple):
+    if isinstance(given, (list, tuple)):
         parts = list(given)
     elif hasattr(given, "active_runs_limit"):
-        fields = attrs.fields_dict(type(given)) if attrs.has(type(given)) else {}
+        fields = [each.name for each in getattr(type(given), "__attrs_attrs__", ())]
         parts = [getattr(given, name, None) for name in {*fields, *getattr(given, "__dict__", ())}]
     else:
         return False
@@ -106,13 +111,25 @@ def _parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(function).parameters)
 
 
-def _new_dag(original: Callable[..., None], dag: object, /, *args: Any, **kwargs: Any) -> None:
-    original(dag, *map(_as_text, args), **_usable(kwargs, lambda _: True))
+def _new_dag(original: Callable[..., None], dag: Any, /, *args: Any, **kwargs: Any) -> None:
+    args, kwargs = tuple(map(_as_text, args)), _usable(kwargs, lambda _: True)
+    try:
+        original(dag, *args, **kwargs)
+    except ValueError as error:  # a DAG that catches up has no default for it, and a stand-in may have held it
+        if "start_date" not in str(error) or not (ledger.used or ledger.named):
+            raise
+        ledger.used.update(ledger.named)
+        original(dag, *args, **kwargs | {"start_date": DATE})
+    dag.fileloc = next(frames()).f_code.co_filename  # Airflow takes its caller's, which is this file
+
+
+def _verify_callback(original: Callable[[object], object], callback: object) -> object:
+    return hasattr(callback, MARK) or original(callback)
 
 
 def _new_watcher(original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
     is_made_up = any(is_stand_in(each) or hasattr(type(each), MARK) for each in (*args, *kwargs.values()))
-    with attrs.validators.disabled() if is_made_up else nullcontext():
+    with sys.modules["attr"].validators.disabled() if is_made_up else nullcontext():
         original(*args, **kwargs)
 
 

@@ -8,8 +8,7 @@ from abc import ABCMeta
 from collections.abc import Iterator
 from typing import Any
 
-from airflow.sdk import DAG, BaseOperator, TaskGroup
-
+from ..airflow_names import DAG, BaseOperator, TaskGroup
 from ..factories import is_factory_name
 from . import operators
 from .ledger import Origin, is_stand_in, ledger
@@ -43,7 +42,7 @@ def _base_class(name: str, origin: Origin, *, is_open: bool) -> type:
         return object.__new__(cls)
 
     def initialise(self: Any, /, *args: Any, **kwargs: Any) -> None:
-        if isinstance(self, BaseOperator | TaskGroup | DAG):
+        if isinstance(self, (BaseOperator, TaskGroup, DAG)):
             super(base, self).__init__(*args, **kwargs)  # type: ignore[arg-type]
         else:
             vars(self).update(kwargs)

@@ -6,6 +6,7 @@ import ast
 import functools
 import inspect
 import re
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -131,7 +132,9 @@ def _is_decorator_call() -> bool:
 
 @functools.cache
 def _decorator_lines(filename: str) -> set[int]:
-    return {each.lineno for node in usage.statements_of(filename) for each in getattr(node, "decorator_list", ())}
+    decorated: list[Any] = [node for node in usage.statements_of(filename) if getattr(node, "decorator_list", ())]
+    applied_at = decorated if sys.version_info < (3, 11) else []  # the line of the `def`
+    return {each.lineno for node in decorated for each in node.decorator_list} | {node.lineno for node in applied_at}
 
 
 def _decorated(decorator: Anything, function: Any) -> Any:

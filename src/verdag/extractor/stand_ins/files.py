@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import io
 import os
+import pathlib
 import sys
 import tempfile
 from collections.abc import Callable
@@ -30,7 +31,17 @@ def install(surroundings: Surroundings, scratch: str) -> None:
     around(os, "mkdir", files.make_folder)
     for name in ("stat", "listdir", "scandir"):
         around(os, name, files.read)
+    _renew_pathlib()
     sys.addaudithook(files.refuse_changes)
+
+
+def _renew_pathlib() -> None:
+    """Before Python 3.11, it keeps the functions that `os` and `io` had when it was imported."""
+    if accessor := getattr(pathlib, "_NormalAccessor", None):
+        for name, kept in list(vars(accessor).items()):
+            for patched in (getattr(module, name, None) for module in (os, io)):
+                if kept and getattr(patched, "__wrapped__", None) is kept:
+                    setattr(accessor, name, staticmethod(patched))  # type: ignore[arg-type]
 
 
 def _exists(path: Path) -> bool:
@@ -42,7 +53,7 @@ def _exists(path: Path) -> bool:
 
 
 def _absolute(path: object) -> Path | None:
-    return Path(os.path.abspath(os.fsdecode(path))) if isinstance(path, str | bytes | os.PathLike) else None  # noqa: PTH100
+    return Path(os.path.abspath(os.fsdecode(path))) if isinstance(path, (str, bytes, os.PathLike)) else None  # noqa: PTH100
 
 
 class _Files:
@@ -54,6 +65,8 @@ class _Files:
         self._temporary = Path(tempfile.gettempdir())
 
     def open(self, original: Callable[..., Any], /, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        if isinstance(getattr(kwargs.get("opener"), "__self__", None), Path):
+            del kwargs["opener"]  # that of Python 3.9 opens its own path, whatever name it is given
         if set(mode) & set("wax+") and not kwargs.get("opener"):
             return original(self._to_write(file), mode, *args, **kwargs)
         return self.read(original, file, mode, *args, **kwargs)

@@ -10,6 +10,7 @@ import builtins
 import importlib
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -17,19 +18,29 @@ from typing import Any
 from ..missing import is_missing_package, package_of
 from ..records import Surroundings
 from ..syntax import imports_of
-from . import network, usage
-from .ledger import MARK, Origin, is_users, ledger
+from . import network, patches, usage
+from .ledger import MARK, Origin, frames, is_users, ledger
 from .values import Name
+
+_STANDARD = "airflow.providers.standard"
 
 
 class Module(Name):
     """It may be a namespace such as `google`, of which some parts are installed."""
 
     def _attribute(self, name: str) -> Any:
-        real = getattr(sys.modules.get(vars(self)[MARK]), name, None)
+        real = getattr(_installed(vars(self)[MARK]), name, None)
         if isinstance(real, ModuleType) and hasattr(real, "__path__"):
             return Module()._named(real.__name__, self._verdag_origin)
         return super()._attribute(name) if real is None else real
+
+
+def _installed(name: str) -> ModuleType | None:
+    """Airflow 2 has most of the standard provider in itself, and only that `EmptyOperator` is known never to fail."""
+    if patches.IS_AIRFLOW_2 and name.startswith(f"{_STANDARD}.") and name.count(".") > _STANDARD.count(".") + 1:
+        with suppress(ImportError):
+            return importlib.import_module(name.replace(_STANDARD, "airflow"))
+    return sys.modules.get(name)
 
 
 def install(surroundings: Surroundings) -> None:
@@ -43,6 +54,8 @@ def install(surroundings: Surroundings) -> None:
 
     def import_module(name: str, package: str | None = None) -> Any:
         frame = sys._getframe(1)
+        if frame.f_globals.get("__name__") == patches.FORWARDING_MODULE:
+            frame = next(each for each in frames() if each is not frame and "importlib" not in each.f_code.co_filename)
         if name.startswith(".") or not is_users(frame.f_code.co_filename):
             return real_import_module(name, package)
         return _imported(lambda: real_import_module(name), name, ["__name__"], frame, surroundings)
@@ -101,14 +114,14 @@ def _tries_around(frame: FrameType) -> list[ast.Try]:
 def _has_fallback(frame: FrameType) -> bool:
     """As in `try: import ujson as json`, `except ImportError: import json`. The real thing is the better guess."""
     handlers = (handler for node in _tries_around(frame) for handler in node.handlers)
-    return any(isinstance(each, ast.Import | ast.ImportFrom) for handler in handlers for each in handler.body)
+    return any(isinstance(each, (ast.Import, ast.ImportFrom)) for handler in handlers for each in handler.body)
 
 
 def _names_bound(frame: FrameType) -> set[str] | None:
     """None if the import does more than bind them: its success may decide what runs next, or it has an effect."""
     here = [node for node in _statements(frame) if _is_at(node, frame)]
     names = {name for node in here for name, _ in imports_of(node)}
-    is_guarded = any(isinstance(node, ast.Try | ast.With) for node in here) or frame.f_code.co_name != "<module>"
+    is_guarded = any(isinstance(node, (ast.Try, ast.With)) for node in here) or frame.f_code.co_name != "<module>"
     is_for_effect = not names & usage.names_in(frame.f_code.co_filename)
     return None if is_guarded or is_for_effect or "*" in names or _is_guarded_further_out(frame) else names
 

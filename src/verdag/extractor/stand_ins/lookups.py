@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import os
 from collections.abc import Callable
 from typing import Any
-
-from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError, ErrorType
 
 from ..wrapping import around
 from . import patches, usage
@@ -18,30 +18,23 @@ _ENVIRONMENT = "environment variable"
 
 
 def install() -> None:
-    get_variable = patches.GET_VARIABLE.get()
-
-    def get(key: str, default: Any = _NO_DEFAULT, deserialize_json: bool = False) -> Any:
-        try:
-            return get_variable(key, deserialize_json=deserialize_json)
-        except AirflowRuntimeError as error:
-            if error.error.error is not ErrorType.VARIABLE_NOT_FOUND:
-                raise
-        stand_in = _stand_in("Variable", key, may_raise=default is _NO_DEFAULT)
-        return stand_in if default is _NO_DEFAULT or (_is_empty(default) and ledger.insists()) else default
-
-    patches.GET_VARIABLE.set(staticmethod(get))
-    patches.LIST_VARIABLES.set(staticmethod(lambda prefix="": _stand_in("Variable", f"{prefix}*", may_raise=False)))
-    patches.SET_VARIABLE.set(staticmethod(lambda *_, **__: None))
+    for target in patches.lookups("variable"):
+        target.set(staticmethod(functools.partial(_get_variable, target.get())))
+    for target in patches.lookups("connection"):
+        target.wrap(_get_connection)
+    for target in patches.lookups("nothing"):
+        target.set(staticmethod(lambda *_, **__: None))
+    for target in patches.LIST_VARIABLES:
+        target.set(staticmethod(lambda prefix="": _stand_in("Variable", f"{prefix}*", may_raise=False)))
     for target in patches.GET_SETTINGS:
         target.wrap(_get_setting)
-    patches.GET_CONNECTION.wrap(_get_connection)
     around(type(os.environ), "__getitem__", _demand_from_environment)
     around(type(os.environ), "get", _ask_environment)
     around(os, "getenv", _ask_environment)
 
 
 def _is_empty(default: object) -> bool:
-    return default is None or (isinstance(default, str | list | dict | tuple) and not default)
+    return default is None or (isinstance(default, (str, list, dict, tuple)) and not default)
 
 
 def _stand_in(kind: str, name: str, *, may_raise: bool) -> Any:
@@ -49,11 +42,26 @@ def _stand_in(kind: str, name: str, *, may_raise: bool) -> Any:
     return value(origin.name, ledger.note(origin, usage.names_given_to_result(may_raise=may_raise)))
 
 
-def _get_connection(original: Callable[[str], Any], conn_id: str) -> Any:
+def _get_variable(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """The SDK takes a `default`, and `airflow.models` a `default_var`."""
+    given = inspect.signature(original).bind(*args, **kwargs).arguments
+    default = given.pop("default" if "default" in given else "default_var", _NO_DEFAULT)
     try:
-        return original(conn_id)
-    except AirflowNotFoundException:
-        return _stand_in("Connection", conn_id, may_raise=True)
+        return original(**given)
+    except Exception as error:
+        if not patches.is_not_found(error):
+            raise
+    stand_in = _stand_in("Variable", given["key"], may_raise=default is _NO_DEFAULT)
+    return stand_in if default is _NO_DEFAULT or (_is_empty(default) and ledger.insists()) else default
+
+
+def _get_connection(original: Callable[..., Any], /, conn_id: str, *args: Any, **kwargs: Any) -> Any:
+    try:
+        return original(conn_id, *args, **kwargs)
+    except Exception as error:
+        if not patches.is_not_found(error):
+            raise
+    return _stand_in("Connection", conn_id, may_raise=True)
 
 
 def _get_setting(original: Callable[..., Any], parser: object, /, section: str, key: str, *args: Any, **kw: Any) -> Any:

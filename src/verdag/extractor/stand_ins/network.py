@@ -10,20 +10,23 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
-import requests
-
 from ..wrapping import around
+from . import patches
 from .ledger import Origin, ledger
-from .values import value
+from .libraries import httpx, requests
+from .values import Name, value
 
 _KIND = "server"
 
 
 def install() -> None:
-    around(requests.Session, "request", _request)
-    around(requests.Session, "send", _send)
-    around(httpx.Client, "request", _request)
+    if requests:
+        around(requests.Session, "request", _request)
+        around(requests.Session, "send", _send)
+    if httpx:
+        around(httpx.Client, "request", _request)
+    for target in patches.SESSIONS:
+        target.set(Name()._named("session", Origin(_KIND, "metadata database")))
     sys.addaudithook(_refuse)
 
 
@@ -48,7 +51,7 @@ def _request(_: Callable[..., Any], client: object, /, method: str, url: object,
     return response
 
 
-def _send(original: Callable[..., Any], session: object, /, request: requests.PreparedRequest, **_: Any) -> Any:
+def _send(original: Callable[..., Any], session: object, /, request: Any, **_: Any) -> Any:
     """As `HttpHook` does it."""
     return _request(original, session, request.method or "", request.url)
 

@@ -11,10 +11,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, BranchMixIn, SkipMixin, TaskGroup, XComArg
-from airflow.sdk.bases.decorator import DecoratedOperator, get_unique_task_id, task_decorator_factory
-from airflow.sdk.bases.operator import BaseOperatorMeta
-
+from ..airflow_names import (
+    DAG,
+    BaseOperator,
+    BaseOperatorMeta,
+    BaseSensorOperator,
+    BranchMixIn,
+    DecoratedOperator,
+    SkipMixin,
+    TaskGroup,
+    XComArg,
+    get_unique_task_id,
+    task_decorator_factory,
+)
 from ..branching import ShortCircuits
 from ..factories import words_of
 from . import patches
@@ -74,7 +83,7 @@ def _with_inputs(given: Any) -> Iterator[Any]:
     """Also what went into a stand-in among the arguments, as in `V1EnvVar(value=result)`."""
     if is_stand_in(given):
         yield from _with_inputs(given._verdag_inputs)
-    elif isinstance(given, dict | list | tuple | set):
+    elif isinstance(given, (dict, list, tuple, set)):
         for each in given.values() if isinstance(given, dict) else given:
             yield from _with_inputs(each)
     elif isinstance(given, XComArg):

@@ -16,11 +16,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType, FrameType
 
-from ..syntax import evaluated, imports_of, parse, statements
+from ..syntax import dotted, evaluated, imports_of, parse, statements
 from .ledger import frames, is_users, ledger
 
 _READ_ANY_NAME = {"exec", "eval", "vars", "dir", "locals", "__dict__", "getmembers", "attrgetter", "f_globals"}
 _FIELD = re.compile(r"(?<!\{)\{\w*(?:\.\w+)+")  # as in "{settings.NAME}".format(...)
+_CATCHING = ("Try", "TryStar", "With")
 _LOOKUPS = {"get", "get_connection", "get_connection_from_secrets", "getenv", "__getitem__"}
 
 
@@ -84,16 +85,19 @@ def _nodes_that_ran(tree: ast.Module, filename: str, ran: set[tuple[str, str]]) 
     while waiting:
         for node in evaluated(waiting.pop()):
             yield node
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and (filename, node.name) in ran:
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and (filename, node.name) in ran:
                 waiting += node.body
 
 
 def _name_read(node: ast.AST) -> str | None:
-    match node:
-        case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name) | ast.AugAssign(target=ast.Name(id=name)):
-            return name
-        case ast.Call(func=ast.Name(id="getattr" | "hasattr"), args=[_, wanted, *_]):
-            return str(wanted.value) if isinstance(wanted, ast.Constant) else "__dict__"
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        return node.target.id
+    if isinstance(node, ast.Call) and dotted(node.func) in ("getattr", "hasattr") and len(node.args) > 1:
+        return str(wanted.value) if isinstance(wanted := node.args[1], ast.Constant) else "__dict__"
     return None
 
 
@@ -115,26 +119,37 @@ def names_given_to_result(*, may_raise: bool) -> set[str] | None:
             return None
         inside_lookup = False
         following = instruction_after(frame)
-        if not following or (may_raise and _is_in_try(code, frame.f_lasti)):
+        if not following or (may_raise and _is_inside(frame, _CATCHING)):
             return None
         if following.opname != "RETURN_VALUE":
             return {following.argval} if following.opname == "STORE_NAME" and code.co_name == "<module>" else None
     return None
 
 
-def _is_in_try(code: CodeType, offset: int) -> bool:
-    return any(each.start <= offset < each.end for each in getattr(dis.Bytecode(code), "exception_entries", ()))
+def is_in_while(frame: FrameType) -> bool:
+    return _is_inside(frame, ("While",))
+
+
+def _is_inside(frame: FrameType, kinds: tuple[str, ...]) -> bool:
+    return any(first <= frame.f_lineno <= last for first, last in _spans(frame.f_code.co_filename, kinds))
 
 
 @functools.cache
-def is_in_while(filename: str, line: int) -> bool:
-    loops = (node for node in statements_of(filename) if isinstance(node, ast.While))
-    return any(loop.lineno <= line <= (loop.end_lineno or 0) for loop in loops)
+def _spans(filename: str, kinds: tuple[str, ...]) -> list[tuple[int, int]]:
+    blocks = (node for node in statements_of(filename) if isinstance(node, ast.stmt) and type(node).__name__ in kinds)
+    return [(node.lineno, node.end_lineno or 0) for node in blocks]
 
 
 @functools.cache
 def _instructions(code: CodeType) -> list[dis.Instruction]:
-    return [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    """Each with the offset of its first prefix, at which Python 3.9 and 3.10 leave the frame."""
+    found, offset = [], None
+    for each in dis.get_instructions(code):
+        offset = each.offset if offset is None else offset
+        if each.opname != "EXTENDED_ARG":
+            found.append(each._replace(offset=offset))
+            offset = None
+    return found
 
 
 def instruction_at(frame: FrameType) -> dis.Instruction:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 from . import guesses, usage
 from .expected import expected_here
 from .ledger import MARK, Origin, caller, frames, is_pythons, ledger
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _AS_A_TASK = frozenset(
     {"set_upstream", "set_downstream", "update_relative", "roots", "leaves", "as_setup", "as_teardown"}
@@ -62,7 +65,7 @@ class Anything:
         return result_of(self, args, kwargs)
 
     def __getitem__(self, key: object) -> Any:
-        return self._part(key if isinstance(key, str | int) else "item", may_be_number=True)
+        return self._part(key if isinstance(key, (str, int)) else "item", may_be_number=True)
 
     def __iter__(self) -> Iterator[Any]:
         """One item, so that the tasks in a loop are seen, or as many as are being unpacked."""
@@ -78,7 +81,7 @@ class Anything:
     def __bool__(self) -> bool:
         """True, except from the second round of a `while`, which would otherwise ask for a next page for ever."""
         frame = caller()
-        if not (frame and usage.is_in_while(frame.f_code.co_filename, frame.f_lineno)):
+        if not (frame and usage.is_in_while(frame)):
             return True
         _rounds[frame.f_code, frame.f_lasti] += 1
         return _rounds[frame.f_code, frame.f_lasti] == 1
@@ -141,7 +144,7 @@ class Name(Anything):
         return vars(self).setdefault(name, member(f"{vars(self)[MARK]}.{name}", self._verdag_origin))
 
     def __getitem__(self, key: object) -> Any:
-        return self._part(key) if isinstance(key, str | int) else self  # as in `Generic[T]`
+        return self._part(key) if isinstance(key, (str, int)) else self  # as in `Generic[T]`
 
     def __str__(self) -> str:
         return guesses.text_for(vars(self)[MARK])
@@ -174,7 +177,7 @@ class Value(Anything, str):
 
 
 def value(name: str, origin: Origin) -> Any:
-    if isinstance(wanted := expected_here(), int):
+    if isinstance(wanted := expected_here(name), int):
         return Number(wanted)._named(name, origin)
     return Value(wanted or guesses.text_for(name))._named(name, origin)
 
@@ -182,7 +185,7 @@ def value(name: str, origin: Origin) -> Any:
 def _sum(self: Anything, other: Any, add: Callable[[Any], Any]) -> Any:
     if isinstance(other, str):
         return _like(self, add(str.__str__(str(self)))) if type(other) is str else self
-    if isinstance(other, list | tuple):
+    if isinstance(other, (list, tuple)):
         return add(type(other)([self._part("item")]))
     return other
 
