@@ -14,6 +14,7 @@ from verdag.gate.sources.rest_http import Http
 from verdag.gate.sources.rest_login import REFUSALS, V1, V2, Credentials, Login
 from verdag.settings import Settings
 
+TIMEOUT = 20.0  # for each request, unless another is given
 # After a fresh login was forbidden something too, HTTP 403 means "not for this user" for so many seconds.
 _FORBIDDEN_FOR = 60.0
 _BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)

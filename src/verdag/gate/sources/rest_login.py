@@ -1,8 +1,10 @@
 """The ways to log in to Airflow's API. Each ends in the headers that a request then carries."""
 
 import base64
+import os
 import threading
 from http import HTTPStatus
+from typing import Any
 
 from msgspec import Struct
 
@@ -10,13 +12,22 @@ from verdag.core.model.errors import InvalidInput
 from verdag.gate.sources.replies import Refused, Reply, Unreadable, decoded
 from verdag.gate.sources.rest_http import Http
 from verdag.gate.sources.token_command import TokenCommand, is_token
-from verdag.settings import Settings
+from verdag.settings import Settings, load_settings, variable_for
 
 V1, V2 = "/api/v1", "/api/v2"
 REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+_CREDENTIALS = ("username", "password", "token", "token_command")
 _JWT_LOGIN = "/auth/token"
 # Where Amazon MWAA takes a web login token, and the cookie that it gives for one.
 _MWAA = {V1: ("/aws_mwaa/login", "session"), V2: ("/pluginsv2/aws_mwaa/login", "_token")}
+
+
+def settings_with(**given: Any) -> Settings:
+    """The VERDAG_AIRFLOW_* settings, with these in their place. Parts of two logins are never mixed."""
+    given = {name: value for name, value in given.items() if value is not None}
+    names = ["ca_file"] if given.keys() & _CREDENTIALS else ["ca_file", "token_type", *_CREDENTIALS]
+    inherited = {name: os.environ.get(variable_for(f"airflow_{name}"), "") for name in names}
+    return load_settings({variable_for(f"airflow_{name}"): str(value) for name, value in (inherited | given).items()})
 
 
 class _Token(Struct):
