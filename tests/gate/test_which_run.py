@@ -87,7 +87,7 @@ def test_a_date_without_a_run_is_held_and_can_be_waited_for(ops, gate):
         ([], "No run was named"),
         (["--run-id", "r", "--logical-date", "2026-01-01"], "named twice"),
         (["--logical-date", "soon"], "not a date"),
-        (["--logical-date", "2026-01-01", "--airflow-cli", "false"], "only with Verdag's own store"),
+        (["--logical-date", "2026-01-01", "--evidence", "evidence.json"], "does not work with --evidence"),
     ],
 )
 def test_a_run_must_be_named_once(gate, flags, cause):

@@ -5,28 +5,29 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from verdag.core.model.contract import source_hash
 from verdag.core.model.states import RunState
-from verdag.gate.sources import rest_evidence
-from verdag.gate.sources.replies import Replies, Reply, Unreadable, decoded
+from verdag.gate.sources import rest_choosing, rest_evidence
+from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable, decoded
+from verdag.gate.sources.rest_api import WHICH_API, RestApi, api_of
 from verdag.gate.sources.rest_shapes import (
     FOR_ITS_ENDING,
     DagRun,
     LogDigest,
     SourceDigest,
     body_of,
-    dag_path,
     first_page,
     listing,
-    log_path,
+    rows_and_total,
+    segment,
     withheld,
 )
-from verdag.gate.sources.rest_versions import SOURCES
+from verdag.gate.sources.rest_versions import CURRENT_SOURCE, SOURCES
 from verdag.gate.sources.source import Airflow, Reading, TryLog, Versions
 
 if TYPE_CHECKING:
@@ -34,8 +35,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# The Task SDK's own record. Inside the text of a line that a task printed, the quotes would be escaped.
-_FAILURE = re.compile(rb'"event": ?"Task failed with exception"')
+# The Task SDK's own record, or Airflow 2's. Inside the text of a line that a task printed, the quotes would be escaped.
+_FAILURE = re.compile(rb'("event": ?"|\{taskinstance\.py:\d+\} ERROR - )Task failed with exception')
 _WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not read every DAG in the file
 
 
@@ -49,8 +50,8 @@ class _Listed(Struct):
     dag_id: str
 
 
-class _Version(Struct):
-    version: str
+class _File(Struct):
+    file_token: str
 
 
 class _Provider(Struct):
@@ -89,12 +90,44 @@ class RestSource(Airflow):
     def run_state(replies: Replies, dag_id: str, run_id: str) -> str | None:
         return rest_evidence.read_run(replies, dag_id, run_id).state
 
+    def api(self) -> RestApi:
+        """Raises `Unreadable`."""
+        return RestApi(*self._client.api())
+
     def fetch(self, request: str) -> Reply:
+        if request == WHICH_API:
+            return self._which_api()
+        if request.startswith(CURRENT_SOURCE):
+            return self._current_source(request)
         reply = self._client.call("GET", request.removesuffix(FOR_ITS_ENDING))
         if request.endswith(FOR_ITS_ENDING):
             digest = LogDigest(reply.status == HTTPStatus.OK and bool(_FAILURE.search(reply.body)))
             return Reply(request, HTTPStatus.OK, msgspec.json.encode(digest))
         return _digest_of(reply) if request.startswith(SOURCES) and reply.status == HTTPStatus.OK else reply
+
+    def _which_api(self) -> Reply:
+        try:
+            return Reply(WHICH_API, HTTPStatus.OK, msgspec.json.encode(self.api()))
+        except Refused as error:
+            return Reply(WHICH_API, HTTPStatus.UNAUTHORIZED, str(error).encode())
+        except Unreadable as error:
+            return Reply.none(WHICH_API, str(error))
+
+    def _current_source(self, request: str) -> Reply:
+        api = self.api()
+        reply = self.fetch(api.dag_path(unquote(request.removeprefix(CURRENT_SOURCE))))
+        if file := _if_shown(reply, _File):
+            reply = self.fetch(f"{api.root}/dagSources/{segment(file.file_token)}")
+        reply = Reply(request, reply.status, reply.body)
+        if reply.status != HTTPStatus.OK:
+            return reply
+        return _digest_of(reply) if file else Reply(request, HTTPStatus.NOT_FOUND)
+
+    def newest_run(self, dag_id: str) -> str | None:
+        return rest_choosing.newest_run(Replies(self.fetch), dag_id)
+
+    def run_at(self, dag_id: str, logical_date: datetime) -> str | None:
+        return rest_choosing.run_at(Replies(self.fetch), dag_id, logical_date)
 
     def fetch_for_audit(self, request: str) -> Reply:
         if request in self._of_dags:
@@ -106,9 +139,12 @@ class RestSource(Airflow):
 
     def green_runs(self, dag_id: str | None, since: datetime | None) -> list[tuple[str, str]]:
         filters = {"state": "success", "order_by": "id"} | ({"end_date_gte": since.isoformat()} if since else {})
-        replies, query = Replies(self.fetch), f"{dag_path(dag_id or '~')}/dagRuns?{urlencode(filters)}"
+        replies, api = Replies(self.fetch), self.api()
+        query = api.runs_query(dag_id or "~", **filters)
+        if dag_id is not None and api.is_airflow_2:  # where a mistyped id would pass for a clean history
+            body_of(self.fetch(api.dag_path(dag_id)), object)
         if dag_id is None and withheld(first_page(replies, "runs", query)):  # it lists runs only DAG by DAG
-            dags = listing(replies, "dags", "/api/v2/dags?exclude_stale=false", "dags", _Listed)
+            dags = listing(replies, "dags", api.dags_query(with_stale=True), "dags", _Listed)
             return [run for dag in dags for run in self.green_runs(dag.dag_id, since)]
         green = (
             (run.dag_id, run.dag_run_id)
@@ -119,22 +155,29 @@ class RestSource(Airflow):
         return list(dict.fromkeys(green))
 
     def unpause(self, dag_id: str) -> None:
-        body_of(self._client.call("PATCH", f"{dag_path(dag_id)}?update_mask=is_paused", {"is_paused": False}), object)
+        path = f"{self.api().dag_path(dag_id)}?update_mask=is_paused"
+        body_of(self._client.call("PATCH", path, {"is_paused": False}), object)
 
     def trigger(self, dag_id: str, run_id: str, conf: dict[str, Any]) -> None:
         run = {"dag_run_id": run_id, "logical_date": datetime.now(UTC).isoformat(), "conf": conf}
-        body_of(self._client.call("POST", f"{dag_path(dag_id)}/dagRuns", run), object)
+        body_of(self._client.call("POST", f"{self.api().dag_path(dag_id)}/dagRuns", run), object)
 
     def versions(self) -> Versions:
-        version = self._if_shown("/api/v2/version", _Version)
-        executor = self._if_shown("/api/v2/config/section/core/option/executor", _Config)
         try:
-            found = listing(Replies(self.fetch), "providers", "/api/v2/providers?", "providers", _Provider)
+            api = self.api()
+        except Unreadable:
+            return Versions()
+        executor = _if_shown(self.fetch(f"{api.root}/config/section/core/option/executor"), _Config)
+        try:
+            if api.is_airflow_2:  # whose list has no pages
+                found, _ = rows_and_total(self.fetch(f"{api.root}/providers"), "providers", _Provider)
+            else:
+                found = [*listing(Replies(self.fetch), "providers", f"{api.root}/providers?", "providers", _Provider)]
             providers = {provider.package_name: provider.version for provider in found}
         except Unreadable:
             providers = None
         return Versions(
-            airflow=version.version if version else None,
+            airflow=api.version,
             providers=providers,
             executor=executor.sections[0].options[0].value if executor else None,
         )
@@ -147,16 +190,17 @@ class RestSource(Airflow):
         for row in rest_evidence.read_instances(reading.replies, run):
             # An empty task counts a try, and no host ever had it.
             for number in range(1, (row.try_number or 0) + 1) if row.hostname not in (None, "") else ():
-                reply = self.fetch(log_path(run, row, number)) if answering else None
+                reply = self.fetch(api_of(reading.replies).log_path(run, row, number)) if answering else None
                 answering = bool(reply and reply.status)  # one time-out for each try would take hours
                 text = reply.body if reply and reply.status == HTTPStatus.OK else None
                 yield TryLog(row.task_id, row.map_index, number, text)
 
-    def _if_shown(self, request: str, into: type[T]) -> T | None:
-        try:
-            return body_of(self.fetch(request), into)
-        except Unreadable:
-            return None
+
+def _if_shown(reply: Reply, into: type[T]) -> T | None:
+    try:
+        return body_of(reply, into)
+    except Unreadable:
+        return None
 
 
 def _digest_of(reply: Reply) -> Reply:

@@ -8,20 +8,21 @@ finds those made in bulk, on a group or with `include_downstream`.
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self
-from urllib.parse import urlencode
 
 from msgspec import UNSET
 
 from verdag.core.model.reasons import SOMEONE
 from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Replies, Unreadable, decoded
-from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance, first_page, listing, withheld
+from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
 
 _NOT_A_SUCCESS = ("running", "failed", "skipped", "up_for_retry", "up_for_reschedule")
 _OF_A_TRY = (*_NOT_A_SUCCESS, "success", "deferred", "awaiting_input")
-_CLEARS = ("post_clear_task_instances", "clear_dag_run")
+CLEAR = "post_clear_task_instances"
+_CLEARS = (CLEAR, "clear_dag_run")
 _DELETION = "delete_task_instance"  # only Verdag's server logs it
-TASK_MARK, _GROUP_MARK, _RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
+TASK_MARK, GROUP_MARK, RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
 REQUEST_TIME = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
 
 
@@ -51,14 +52,14 @@ class AuditLog:
             elif event.event in _CLEARS and not _is_preview(event):
                 self.clears.append(event.when)
                 self._run_mark = None
-            elif event.event in (TASK_MARK, _GROUP_MARK, _RUN_MARK) and state_set_by(event):
+            elif event.event in (TASK_MARK, GROUP_MARK, RUN_MARK) and state_set_by(event):
                 self._note_mark(event)
 
     def _note_mark(self, event: Event) -> None:
         self._any_mark = event
         # Marking a task starts its run again, and the scheduler then decides the run's state.
-        self._run_mark = event if event.event == _RUN_MARK else None
-        if event.event == _RUN_MARK and state_set_by(event) in RUN_ENDED:
+        self._run_mark = event if event.event == RUN_MARK else None
+        if event.event == RUN_MARK and state_set_by(event) in RUN_ENDED:
             self._stops.append(event)
         if event.event == TASK_MARK:
             index = extra_of(event).get("map_index", event.map_index)
@@ -121,16 +122,17 @@ class AuditLog:
         return any(after < moment < before for moment in self.clears)
 
 
-def read_audit_log(replies: Replies, dag_id: str, run_id: str) -> AuditLog | None:
-    wanted = [*_OF_A_TRY, *_CLEARS, _DELETION, TASK_MARK, _GROUP_MARK, _RUN_MARK]
-    filters = {"dag_id": dag_id, "run_id": run_id, "included_events": wanted, "order_by": "event_log_id"}
-    query = f"/api/v2/eventLogs?{urlencode(filters, doseq=True)}"
-    if withheld(first_page(replies, "events", query)):
-        return None
-    events = list(listing(replies, "events", query, "event_logs", Event, may_grow=True))
-    if any((event.dag_id or dag_id, event.run_id or run_id) != (dag_id, run_id) for event in events):
+def read_audit_log(replies: Replies, run: DagRun) -> AuditLog | None:
+    events = events_of_run(replies, run, [*_OF_A_TRY, *_CLEARS, _DELETION, TASK_MARK, GROUP_MARK, RUN_MARK])
+    return None if events is None else AuditLog(events)
+
+
+def events_of_run(replies: Replies, run: DagRun, wanted: Sequence[str]) -> list[Event] | None:
+    ids = dag_id, run_id = run.dag_id, run.dag_run_id
+    events = rest_listings.events(replies, "events", {"dag_id": dag_id, "run_id": run_id, "included_events": wanted})
+    if any((event.dag_id or dag_id, event.run_id or run_id) != ids for event in events or ()):
         raise Unreadable("The audit log that was read is of another run.")
-    return AuditLog(events)
+    return events
 
 
 def is_during(moment: datetime, request: Event) -> bool:

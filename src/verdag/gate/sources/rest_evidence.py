@@ -13,10 +13,11 @@ from verdag.core.model.reasons import listing
 from verdag.core.model.revisions import rival_revisions, tagged_revision
 from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.core.model.topology import Topology
-from verdag.gate.sources import rest_shapes as shapes
+from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.rest_api import api_of
 from verdag.gate.sources.rest_audit_log import AuditLog, Mark, read_audit_log
-from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, run_path
+from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, is_missing
 from verdag.gate.sources.rest_unlogged_marks import UNWITNESSED, unlogged_marks
 from verdag.gate.sources.rest_updates import Updates
 from verdag.gate.sources.rest_versions import RunVersions, read_versions
@@ -34,7 +35,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     run = read_run(replies, dag_id, run_id)
     instances = read_instances(replies, run)
     versions = read_versions(replies, run, instances)
-    shown_log = read_audit_log(replies, dag_id, run_id)
+    shown_log = read_audit_log(replies, run)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
     marks = _marks(replies, run, instances, log, updates, versions)
     rows = [_row(each, marks.get(each.key), versions) for each in instances]
@@ -71,8 +72,10 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
 
 
 def read_run(replies: Replies, dag_id: str, run_id: str, name: str = "run") -> DagRun:
-    reply = replies.get(f"{name}.json", run_path(dag_id, run_id))
-    if reply.status == HTTPStatus.NOT_FOUND:
+    reply = replies.get(f"{name}.json", api_of(replies).run_path(dag_id, run_id))
+    if reply.status == HTTPStatus.NOT_FOUND and "/" in dag_id + run_id:
+        raise Unreadable(f"Airflow's API found nothing at `{reply.request}`. It may not reach an id with a slash.")
+    if is_missing(reply):
         raise Unreadable(f"Airflow has no run `{run_id}` of `{dag_id}`.", "Check both ids and the URL.")
     run = body_of(reply, DagRun)
     if (run.dag_id, run.dag_run_id) != (dag_id, run_id):
@@ -81,8 +84,7 @@ def read_run(replies: Replies, dag_id: str, run_id: str, name: str = "run") -> D
 
 
 def read_instances(replies: Replies, run: DagRun, name: str = "instances") -> list[TaskInstance]:
-    query = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances?order_by=id"
-    instances = list(shapes.listing(replies, name, query, "task_instances", TaskInstance))
+    instances = rest_listings.instances(replies, name, api_of(replies).instances_query(run.dag_id, run.dag_run_id))
     for each in instances:
         if each.dag_id not in (run.dag_id, None) or each.dag_run_id not in (run.dag_run_id, None):
             raise Unreadable(f"`{each.task_id}` is of another run: `{each.dag_run_id}` of `{each.dag_id}`.")
@@ -107,6 +109,7 @@ def _marks(
 def _warnings(run: DagRun, instances: list[TaskInstance], log: AuditLog | None, of: RunVersions) -> Iterator[str]:
     first_start = min(filter(None, (each.start_date for each in instances if each.try_number)), default=None)
     is_partly_cleared = first_start and any(first_start < moment for moment in _clears(run, log or AuditLog(())))
+    yield from of.warnings
     if log is None and run.marked_by is UNSET:
         yield _NO_AUDIT_LOG
     elif log and any(map(log.cannot_vouch_for, instances)):

@@ -1,6 +1,7 @@
 """The parts of Airflow's REST replies that evidence rests on, and how to page through a listing."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
@@ -19,7 +20,12 @@ PAGE = 100  # Airflow cuts a higher `limit` to this without a word
 NO_TIME = datetime.min.replace(tzinfo=UTC)
 FOR_ITS_ENDING = "#ending"  # never sent
 _SHOWN_OF_AN_ERROR = 300
+_NO_ROUTE = re.compile(r"requested URL was not found|route not found")
 _WITHHELD = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
+
+
+class Repeated(Unreadable):
+    """A listing gave the same row twice."""
 
 
 class DagVersion(Struct):
@@ -39,6 +45,7 @@ class DagRun(Struct, kw_only=True):
     logical_date: Moment | None = None
     data_interval_start: Moment | None = None
     data_interval_end: Moment | None = None
+    run_after: Moment | None = None  # these two are not on Airflow 2
     queued_at: Moment | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
@@ -58,6 +65,8 @@ class TaskInstance(Struct, kw_only=True, gc=False):
     try_number: int | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
+    duration: float | None = None
+    queued_when: Moment | None = None
     operator: str | None = None
     hostname: str | UnsetType | None = UNSET
     dag_version: DagVersion | None = None
@@ -73,8 +82,14 @@ class TaskInstance(Struct, kw_only=True, gc=False):
         return self.task_id, self.map_index
 
 
+class ClassReference(Struct):
+    class_name: str | None = None
+    module_path: str | None = None
+
+
 class Task(Struct, kw_only=True):
     task_id: str
+    class_ref: ClassReference | None = None
     trigger_rule: str | None = None
     downstream_task_ids: list[str] | None = None
     is_mapped: bool | None = None
@@ -112,7 +127,9 @@ class LogDigest(Struct):
 
 class Event(Struct, kw_only=True, gc=False):
     event: str
+    event_log_id: int | None = None
     when: Moment = NO_TIME
+    execution_date: Moment | None = None  # only on Airflow 2
     dag_id: str | None = None
     run_id: str | None = None
     task_id: str | None = None
@@ -125,19 +142,6 @@ class Event(Struct, kw_only=True, gc=False):
 def segment(name: str) -> str:
     """An id as one step of a path. Dots alone would otherwise move up it."""
     return quote(name, safe="") if name.strip(".") else name.replace(".", "%2E")
-
-
-def dag_path(dag_id: str) -> str:
-    return f"/api/v2/dags/{segment(dag_id)}"
-
-
-def run_path(dag_id: str, run_id: str) -> str:
-    return f"{dag_path(dag_id)}/dagRuns/{segment(run_id)}"
-
-
-def log_path(run: DagRun, row: TaskInstance, try_number: int) -> str:
-    path = f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances/{segment(row.task_id)}/logs/{try_number}"
-    return f"{path}?map_index={row.map_index}&full_content=true"
 
 
 def body_of(reply: Reply, into: type[T]) -> T:
@@ -159,6 +163,12 @@ def withheld(reply: Reply) -> bool:
     return reply.status in _WITHHELD
 
 
+def is_missing(reply: Reply) -> bool:
+    """Whether Airflow itself says that there is no such thing, and not a proxy or a route that is absent."""
+    is_json = reply.body.lstrip().startswith(b"{") and b'"detail"' in reply.body
+    return reply.status == HTTPStatus.NOT_FOUND and is_json and not _NO_ROUTE.search(reply.text)
+
+
 def body_if_shown(reply: Reply, into: type[T]) -> T | None:
     return None if withheld(reply) else body_of(reply, into)
 
@@ -167,24 +177,42 @@ def first_page(replies: Replies, name: str, query: str) -> Reply:
     return _page(replies, name, query, 0)
 
 
-def listing(replies: Replies, name: str, query: str, key: str, into: type[T], *, may_grow: bool = False) -> Iterator[T]:
-    """Every row, or `Unreadable`: each page must be as long as its total says."""
+def listing(
+    replies: Replies,
+    name: str,
+    query: str,
+    key: str,
+    into: type[T],
+    *,
+    may_grow: bool = False,
+    identity: Callable[[T], object] = lambda _: None,
+) -> Iterator[T]:
+    """Every row, or `Unreadable`: each page must be as long as its total says, and no identity may come twice."""
     offset, total = 0, None
+    seen: set[object] = set()
     while total is None or offset < total:
         reply = _page(replies, name, query, offset)
-        page = body_of(reply, dict[str, Raw])
-        rows = decoded(bytes(page.get(key, b"null")), list[Raw], reply.request)
-        stated = decoded(bytes(page.get("total_entries", b"null")), object, reply.request)
-        if type(stated) is not int or stated < 0:
-            raise Unreadable(f"The reply to `{reply.request}` has no total, so rows may be missing.")
+        rows, stated = rows_and_total(reply, key, into)
         if total is not None and (stated < total or (stated > total and not may_grow)):
             raise Unreadable(f"The total of `{query}` changed from {total:,} to {stated:,} while it was read.")
-        total = stated
+        total, known = stated, [each for each in map(identity, rows) if each is not None]
+        if len(set(known) - seen) < len(known):
+            raise Repeated(f"The page `{reply.request}` repeats a row.")
+        seen.update(known)
         if len(rows) not in (due := min(PAGE, total - offset), total - offset):
             size = "short" if len(rows) < due else "long"
             raise Unreadable(f"The page `{reply.request}` is {size}: it has {len(rows):,} rows, not {due:,}.")
-        yield from (decoded(bytes(row), into, reply.request) for row in rows)
+        yield from rows
         offset += len(rows)
+
+
+def rows_and_total(reply: Reply, key: str, into: type[T]) -> tuple[list[T], int]:
+    page = body_of(reply, dict[str, Raw])
+    rows = decoded(bytes(page.get(key, b"null")), list[Raw], reply.request)
+    total = decoded(bytes(page.get("total_entries", b"null")), object, reply.request)
+    if type(total) is not int or total < 0:
+        raise Unreadable(f"The reply to `{reply.request}` has no total, so rows may be missing.")
+    return [decoded(bytes(row), into, reply.request) for row in rows], total
 
 
 def _page(replies: Replies, name: str, query: str, offset: int) -> Reply:

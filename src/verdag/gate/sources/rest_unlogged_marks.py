@@ -1,4 +1,4 @@
-"""Marks on instances of which a run's audit log knows nothing, as is the rule before Airflow 3.2.
+"""Marks on instances of which a run's audit log knows nothing, as is the rule on Airflow 3.0 and 3.1.
 
 Such a mark leaves the instance's dates as they were, and a log entry only under the run and the task that the person
 had open, or none if it was made in bulk. But it writes the row, which is otherwise left alone once its task is over.
@@ -9,12 +9,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
 from datetime import datetime, timedelta
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.gate.sources import rest_listings
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.rest_api import api_of
 from verdag.gate.sources.rest_audit_log import REQUEST_TIME, TASK_MARK, Mark, extra_of, is_during, state_set_by
 from verdag.gate.sources.rest_shapes import FOR_ITS_ENDING, DagRun, Event, LogDigest, TaskInstance
 from verdag.gate.sources.rest_updates import Updates
@@ -23,7 +24,7 @@ from verdag.gate.sources.rest_updates import Updates
 _SETTLING = timedelta(minutes=5)
 _MOST_LOGS = 20  # of the tasks that ended first, whose rows had the longest to settle
 UNWITNESSED = (
-    "Airflow's audit log does not show how some tasks ended, as before Airflow 3.2 or once the log is pruned. "
+    "Airflow's audit log does not show how some tasks ended, as on Airflow 3.0 and 3.1 or once the log is pruned. "
     "A mark that was made in bulk, or a deleted instance, cannot be ruled out."
 )
 
@@ -84,11 +85,10 @@ def _requests(marks: list[Event], run: DagRun) -> Iterator[_Request]:
 
 def _marks_since(replies: Replies, dag_id: str, moment: datetime) -> list[Event]:
     """In all the DAG's runs."""
-    filters = {"dag_id": dag_id, "included_events": TASK_MARK, "after": moment.isoformat(), "order_by": "event_log_id"}
-    query = f"/api/v2/eventLogs?{urlencode(filters)}"
-    if not replies.offers("marks-0000.json") or shapes.withheld(shapes.first_page(replies, "marks", query)):
+    if not replies.offers("marks-0000.json"):
         return []
-    events = shapes.listing(replies, "marks", query, "event_logs", Event, may_grow=True)
+    filters = {"dag_id": dag_id, "included_events": TASK_MARK, "after": moment.isoformat()}
+    events = rest_listings.events(replies, "marks", filters) or ()
     return [event for event in events if event.event == TASK_MARK and state_set_by(event) == TaskState.SUCCESS]
 
 
@@ -108,7 +108,7 @@ def _next_turn(run: DagRun, ended: datetime) -> datetime:
 
 def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, number: int) -> bool:
     """A log that cannot be read is no sign, and the warning stands."""
-    request = f"{shapes.log_path(run, instance, instance.try_number or 1)}{FOR_ITS_ENDING}"
+    request = f"{api_of(replies).log_path(run, instance, instance.try_number or 1)}{FOR_ITS_ENDING}"
     try:
         return shapes.body_of(replies.get(f"ending-{number}.json", request), LogDigest).has_failure
     except Unreadable:

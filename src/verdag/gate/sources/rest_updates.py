@@ -1,11 +1,12 @@
 """When a run's instances were last written. Airflow does not show `updated_at`, but it filters by it."""
 
 from datetime import UTC, datetime
-from urllib.parse import urlencode
 
 from verdag.core.model.instances import InstanceKey
+from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Replies
-from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, first_page, listing, run_path, withheld
+from verdag.gate.sources.rest_api import api_of
+from verdag.gate.sources.rest_shapes import DagRun, first_page, withheld
 
 _NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -14,7 +15,7 @@ class Updates:
     """Both questions answer False when the server cannot say."""
 
     def __init__(self, replies: Replies, run: DagRun) -> None:
-        self._replies, self._path = replies, f"{run_path(run.dag_id, run.dag_run_id)}/taskInstances"
+        self._replies, self._ids = replies, (run.dag_id, run.dag_run_id)
         self._found: dict[datetime, set[InstanceKey] | None] = {}
 
     def has(self, key: InstanceKey, since: datetime) -> bool:
@@ -28,9 +29,8 @@ class Updates:
     def _since(self, moment: datetime) -> set[InstanceKey] | None:
         if moment not in self._found:
             name = f"updated-{len(self._found)}"
-            query = f"{self._path}?{urlencode({'updated_at_gte': moment.isoformat(), 'order_by': 'id'})}"
+            query = api_of(self._replies).instances_query(*self._ids, updated_at_gte=moment.isoformat())
             self._found[moment] = None
             if self._replies.offers(f"{name}-0000.json") and not withheld(first_page(self._replies, name, query)):
-                rows = listing(self._replies, name, query, "task_instances", TaskInstance)
-                self._found[moment] = {row.key for row in rows}
+                self._found[moment] = {row.key for row in rest_listings.instances(self._replies, name, query)}
         return self._found[moment]

@@ -1,6 +1,7 @@
 """Which code a run and each of its instances had, by Airflow's REST API.
 
 The tags and the tasks that Airflow shows are those of a DAG's latest version, whichever the run had.
+Airflow 2 keeps no other, so there a run whose tasks fit it counts as being of it.
 """
 
 from collections.abc import Sequence
@@ -12,14 +13,18 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from verdag.core.model.revisions import Revision
+from verdag.core.model.revisions import Revision, tagged_revision
 from verdag.core.model.spec import TriggerRule
+from verdag.core.model.states import TaskState
 from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate.sources import rest_shapes as shapes
 from verdag.gate.sources.replies import Replies, Unreadable
-from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, dag_path, withheld
+from verdag.gate.sources.rest_api import api_of
+from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, segment, withheld
+from verdag.gate.sources.unversioned import credit_warning, misfit
 
 SOURCES = "/api/v2/dagSources/"
+CURRENT_SOURCE = "/api/v1/dagSources/#"  # with a DAG's id. Airflow 2 wants a token instead, which no bundle may keep
 
 
 class RunVersions(NamedTuple):
@@ -30,6 +35,7 @@ class RunVersions(NamedTuple):
     tags: list[str]  # none unless it is of the latest version
     latest_topology: Topology | None
     hashes: dict[int, str | None]
+    warnings: tuple[str, ...] = ()
 
     @property
     def source_sha256(self) -> str | None:
@@ -52,8 +58,10 @@ class RunVersions(NamedTuple):
 
 def read_versions(replies: Replies, run: DagRun, instances: Sequence[TaskInstance]) -> RunVersions:
     # In this order, a version that is still the latest afterwards is the one that the tasks were of.
-    topology = _latest_topology(replies, run.dag_id)
-    dag = _latest_dag(replies, run.dag_id)
+    tasks = read_tasks(replies, run.dag_id)
+    topology, dag = None if tasks is None else topology_of(tasks), _latest_dag(replies, run.dag_id)
+    if api_of(replies).is_airflow_2:
+        return _by_fit(replies, run, instances, tasks, dag)._replace(latest_topology=topology)
     # With a versioned bundle, the run's own list has only the version to which it was last moved.
     versions = [*run.dag_versions, *(each.dag_version for each in instances if each.dag_version)]
     numbers = sorted({each.version_number for each in versions})
@@ -63,6 +71,23 @@ def read_versions(replies: Replies, run: DagRun, instances: Sequence[TaskInstanc
     return RunVersions(numbers, is_latest, tags, topology, hashes)
 
 
+def _by_fit(
+    replies: Replies,
+    run: DagRun,
+    instances: Sequence[TaskInstance],
+    tasks: list[shapes.Task] | None,
+    dag: shapes.Dag | None,
+) -> RunVersions:
+    had = {each.task_id: each.operator for each in instances if each.state != TaskState.REMOVED}
+    has = None if tasks is None else {each.task_id: each.class_ref and each.class_ref.class_name for each in tasks}
+    if why_not := misfit(had, has):
+        return RunVersions([], False, [], None, {}, (why_not,))
+    tags = [tag.name for tag in dag.tags] if dag else []
+    digest = body_if_shown(replies.get("source.json", CURRENT_SOURCE + segment(run.dag_id)), shapes.SourceDigest)
+    source = digest.content_sha256 if digest else None
+    return RunVersions([1], True, tags, None, {1: source}, (credit_warning(tagged_revision(tags), source),))
+
+
 def _began_before(instance: TaskInstance, version: shapes.DagVersion) -> bool:
     """A rule's skip keeps the dates that it had before a clear, so only a success is asked."""
     began, created = instance.start_date, version.created_at
@@ -70,7 +95,9 @@ def _began_before(instance: TaskInstance, version: shapes.DagVersion) -> bool:
 
 
 def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:
-    for name, request in (("dag.json", f"{dag_path(dag_id)}/details"), ("dag-summary.json", dag_path(dag_id))):
+    api = api_of(replies)
+    ways = [("dag.json", f"{api.dag_path(dag_id)}/details"), ("dag-summary.json", api.dag_path(dag_id))]
+    for name, request in ways[api.is_airflow_2 :]:  # whose details add nothing
         if dag := body_if_shown(replies.get(name, request), shapes.Dag):
             if dag.dag_id not in (dag_id, None):
                 raise Unreadable(f"The reply to `{request}` is of the DAG `{dag.dag_id}`.")
@@ -81,21 +108,26 @@ def _latest_dag(replies: Replies, dag_id: str) -> shapes.Dag | None:
 def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None:
     if dag.latest_dag_version:
         return dag.latest_dag_version.version_number
-    query = f"{dag_path(dag_id)}/dagVersions?order_by=version_number"
+    query = f"{api_of(replies).dag_path(dag_id)}/dagVersions?order_by=version_number"
     if withheld(shapes.first_page(replies, "versions", query)):
         return None
     versions = shapes.listing(replies, "versions", query, "dag_versions", shapes.DagVersion, may_grow=True)
     return max((each.version_number for each in versions), default=None)
 
 
-def _latest_topology(replies: Replies, dag_id: str) -> Topology | None:
-    reply = replies.get("tasks.json", f"{dag_path(dag_id)}/tasks")
+def read_tasks(replies: Replies, dag_id: str) -> list[shapes.Task] | None:
+    """Of the DAG's latest version. None if they are not shown."""
+    reply = replies.get("tasks.json", f"{api_of(replies).dag_path(dag_id)}/tasks")
     listed = body_if_shown(reply, shapes.TaskList)
     if listed is None:
         return None
     tasks = listed.tasks
     if listed.total_entries not in (len(tasks), None):  # this list has no pages, so it needs no total
         raise Unreadable(f"The list `{reply.request}` is short.")
+    return tasks
+
+
+def topology_of(tasks: Sequence[shapes.Task]) -> Topology:
     parents: dict[str, list[str]] = {}
     for task in tasks:
         for child in task.downstream_task_ids or ():
@@ -132,7 +164,7 @@ def _likely_setups(parents: dict[str, list[str]], teardowns: set[str]) -> set[st
 
 
 def _source_hash(replies: Replies, dag_id: str, number: int) -> str | None:
-    name, request = f"source-{number}.json", f"{SOURCES}{shapes.segment(dag_id)}?version_number={number}"
+    name, request = f"source-{number}.json", f"{SOURCES}{segment(dag_id)}?version_number={number}"
     digest = body_if_shown(replies.get(name, request), shapes.SourceDigest) if replies.offers(name) else None
     is_own = digest and digest.dag_id in (dag_id, UNSET) and digest.version_number in (number, UNSET)
     return digest.content_sha256 if digest and is_own else None

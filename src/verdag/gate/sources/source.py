@@ -73,7 +73,7 @@ class Source(ABC):
 
     def run_at(self, dag_id: str, logical_date: datetime) -> str | None:
         """The id of the run with this logical date, if there is one."""
-        raise InvalidInput("--logical-date works only with Verdag's own store.", "Give --run-id.")
+        raise InvalidInput("--logical-date does not work with --evidence.", "Give --run-id.")
 
     def contract(self, dag_id: str, run_id: str) -> Contract | None:
         """The contract that is stored with the run."""
