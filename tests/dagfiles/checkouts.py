@@ -4,8 +4,9 @@ import textwrap
 
 import pytest
 
+from tests.support.airflow import python_with
+from verdag.compilers import graph_reader
 from verdag.dagfiles.load import find_dags
-from verdag.engine.compiler import graph_reader
 
 HEAD = (
     "from airflow.sdk import DAG, Asset, BaseHook, BaseOperator, Connection, TaskGroup, Variable; "
@@ -29,12 +30,14 @@ def dag_files(cases):
     }
 
 
-def read(top, path=".", *, stub_missing, **environment):
+def read(top, path=".", *, stub_missing, version=None, **environment):
+    """`version` is that of another Airflow than this Python's."""
+    python = version and str(python_with(version))
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(top)
         for name, value in {"VERDAG_HOME": str(top.parent / "home"), **environment}.items():
             patch.setenv(name, value)
-        return find_dags(top / path, graph_reader(stub_missing=stub_missing))
+        return find_dags(top / path, graph_reader(python=python, stub_missing=stub_missing))
 
 
 def problem_of(found, name):

@@ -68,3 +68,16 @@ def test_a_hand_written_spec_gets_json_and_words(hand_written):
 def test_the_command_replays_with_the_same_stand_ins(hand_written):
     command = hand_written.command(Scenario())
     assert replace(hand_written, stub_missing=True).command(Scenario()) == f"{command} --stub-missing"
+
+
+@pytest.mark.parametrize(
+    ("version", "module", "argument"),
+    [("2.9.3", "airflow.operators.empty", "fail_stop"), ("3.0.6", "airflow.providers.standard.", "fail_fast")],
+)
+def test_a_dag_without_a_file_gets_the_names_of_its_airflow(hand_written, version, module, argument):
+    spec = hand_written.proof.spec
+    proof = replace(hand_written.proof, spec=replace(spec, about=replace(spec.about, airflow_version=version)))
+    deployed = replace(hand_written, proof=proof, file="orders.py", reads_sources=False)
+    repair = replace(repair_of(deployed), edits=(NoFailFast(), *leaf("a")))
+    assert f"from {module}" in deployed.code(repair)
+    assert f"`{argument}=False`" in deployed.in_words(repair)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.dagfiles.checkouts import dag_files, dag_of, edges_of, problem_of, read, write
+from tests.support.older_airflow import OLDER, written_for
 from verdag.core.model.spec import Branch, ShortCircuit
 
 GRAPHS = {
@@ -217,8 +218,7 @@ GRAPHS = {
         import pendulum, pytz, sys, acme
         from datetime import datetime
         from airflow.configuration import conf
-        from airflow.sdk import AssetWatcher, Param
-        from airflow.providers.common.messaging.triggers.msg_queue import MessageQueueTrigger
+        from airflow.sdk import Param
         from airflow.providers.standard.operators.python import PythonOperator
         from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
         sys.path.append("/opt/airflow/tools")
@@ -226,8 +226,8 @@ GRAPHS = {
         page, name = acme.first_page(), Variable.get("name")
         while page.next:
             page = acme.fetch(page.next)
-        assert pendulum.now(Variable.get("timezone")) and conf.getint("team", "size") and Variable.keys("x")
-        asset = Asset("a", watchers=[AssetWatcher(name="w", trigger=MessageQueueTrigger(queue="q"))])
+        assert pendulum.now(Variable.get("timezone")) and conf.getint("team", "size")
+        asset = Asset(name)
         params = {"p": Param(name, type="string", enum=acme.CHOICES), "q": Param(acme.size, type="integer")}
         with DAG(ID, schedule=[asset], start_date=datetime(2024, 1, 1, tzinfo=pytz.timezone("CET")), params=params):
             with TaskGroup(name):
@@ -236,6 +236,56 @@ GRAPHS = {
             task(acme.work)(1)
         """,
         {"stand_in_name.a": "", "b": "", "work": ""},
+    ),
+    "watched": (
+        """
+        from airflow.sdk import AssetWatcher
+        from airflow.providers.common.messaging.triggers.msg_queue import MessageQueueTrigger
+        asset = Asset("a", watchers=[AssetWatcher(name="w", trigger=MessageQueueTrigger(queue="q"))])
+        with DAG(ID, schedule=[asset]): BaseOperator(task_id="a")
+        """,
+        {"a": ""},
+    ),
+    "listed_variables": ('with DAG(ID): [BaseOperator(task_id="a") for _ in Variable.keys("x")]', {"a": ""}),
+    "catching_up": (
+        """
+        import acme
+        from airflow.providers.standard.operators.empty import EmptyOperator
+        from airflow.providers.standard.operators.python import PythonVirtualenvOperator
+        with DAG(ID, schedule="@daily", catchup=True, default_args={**acme.DEFAULTS}) as dag:
+            assert dag.fileloc == __file__
+            first = EmptyOperator(task_id="a", pool_slots=acme.name, trigger_rule=acme.rule)
+            first >> PythonVirtualenvOperator(task_id="b", python_callable=acme.run)
+        """,
+        {"a": "", "b": "a"},
+    ),
+    "former_names": (
+        """
+        from airflow.contrib.operators import ssh_operator
+        from airflow.kubernetes.secret import Secret
+        from airflow.operators.docker_operator import DockerOperator
+        from airflow.operators.dummy import DummyOperator
+        from airflow.operators.python_operator import PythonOperator
+        with DAG(ID, schedule_interval=Variable.get("cron")):
+            first = PythonOperator(task_id="a", python_callable=print)
+            last = DockerOperator(task_id="b", environment=first.output, secrets=[Secret("env", "A", "b", "c")])
+            last >> ssh_operator.SSHOperator(task_id="c") >> DummyOperator(task_id="d")
+        """,
+        {"a": "", "b": "a", "c": "b", "d": "c"},
+    ),
+    "metadata_database": (
+        """
+        from airflow import settings
+        from airflow.models import DagRun
+        from airflow.utils.session import create_session
+        Variable.set("a", Variable.setdefault("b", "c"))
+        with DAG(ID), create_session() as session:
+            for each in settings.Session().query(Connection.conn_id).filter(Connection.conn_id.ilike("a%")).all():
+                BaseOperator(task_id="a")
+            for each in [*session.query(Variable), *DagRun.find(dag_id="other")][1:]:
+                BaseOperator(task_id="b")
+        """,
+        {"a": "", "b": ""},
     ),
     "typed_values": (
         """
@@ -353,6 +403,13 @@ UNREAD = {
     "not_in_a_table": ("{'eu': 1}[Variable.get('region')]", "Variable `region` (as AIRFLOW_VAR_REGION)"),
     "invalid": ("dag = DAG(ID, schedule='0 0 * * ' + str(len(Connection.get('db').host) + 98))", "AIRFLOW_CONN_DB"),
 }
+# The cases that use what only some versions of Airflow have, each with the first and the last of those.
+VERSIONS = {
+    **dict.fromkeys(("former_names", "metadata_database"), ((2, 9), (2, 11))),
+    **dict.fromkeys(("watched", "airflow_2"), ((3, 0), (3, 4))),
+    **dict.fromkeys(("timetable_of_the_sdk", "checked_by_airflow"), ((3, 2), (3, 4))),
+    "listed_variables": ((3, 3), (3, 4)),
+}
 OTHER_FILES = {
     "dags/shared.py": "import acme\ndef later(): return acme is None",
     "dags/tables/a.json": '"a"',
@@ -368,25 +425,40 @@ def listing(top):
     return sorted(top.rglob("*"))
 
 
+def require(version, name):
+    first, last = VERSIONS.get(name, ((2, 9), (3, 4)))
+    if not first <= tuple(map(int, (version or "3.3").split("."))) <= last:
+        pytest.skip("it is written for another Airflow")
+
+
+@pytest.fixture(scope="module", params=[None, OLDER])
+def version(request):
+    return request.param and (request.config.getoption("--airflow") or request.param)
+
+
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
+def checkout(tmp_path_factory, version):
     cases = {name: source for name, (source, _) in (GRAPHS | UNREAD).items()} | {"kinds": KINDS}
     cases |= {name: f"{source}\ndag = DAG(ID)" for name, (source, *_) in USES.items()}
     cases["beside_a_factory"] = "import acme\ndag = DAG(ID)\nacme.create_dag('other')"
-    top = write(tmp_path_factory.mktemp("stand_ins") / "repo", dag_files(cases) | OTHER_FILES)
+    files = {name: written_for(version, text) for name, text in dag_files(cases).items()}
+    top = write(tmp_path_factory.mktemp("stand_ins") / "repo", files | OTHER_FILES)
     return top, listing(top)
 
 
 @pytest.fixture(scope="module")
-def found(checkout):
+def found(checkout, version):
     top, _ = checkout
     library = "try:\n import acme\nexcept ImportError:\n acme = None"
     installed = write(top.parent / "site-packages", {"optional_user.py": library})
-    return read(top, stub_missing=True, AIRFLOW_VAR_GIVEN="from_environment", PYTHONPATH=str(installed))
+    return read(
+        top, stub_missing=True, version=version, AIRFLOW_VAR_GIVEN="from_environment", PYTHONPATH=str(installed)
+    )
 
 
 @pytest.mark.parametrize("name", GRAPHS)
-def test_the_tasks_and_edges_are_kept(found, name):
+def test_the_tasks_and_edges_are_kept(found, version, name):
+    require(version, name)
     assert edges_of(found, name) == GRAPHS[name][1]
 
 
@@ -427,7 +499,8 @@ def test_each_file_has_its_own_stand_ins(found, name, expected):
 
 
 @pytest.mark.parametrize("name", UNREAD)
-def test_what_no_stand_in_can_make_up_for_is_unread(found, name):
+def test_what_no_stand_in_can_make_up_for_is_unread(found, version, name):
+    require(version, name)
     problem = problem_of(found, name)
     assert UNREAD[name][1] in f"{problem.message} {problem.remedy}"
     assert "give --stub-missing" not in problem.remedy

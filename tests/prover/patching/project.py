@@ -4,8 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from verdag.compilers import graph_reader
 from verdag.dagfiles.load import find_dags
-from verdag.engine.compiler import graph_reader
 from verdag.prover import Repair, RootCause, prove
 from verdag.prover.edits import edited, summary_of
 from verdag.prover.located import Proved

@@ -66,7 +66,8 @@ def _names_caught_in(filename: str) -> set[str]:
 
 def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     name, origin = vars(callee)[MARK], ledger.note(callee._verdag_origin)
-    if len(args) == 1 and not kwargs and _is_being_decorated(args[0]):
+    is_code = origin.kind in ("package", "operator")  # `session.query(Model)` decorates nothing
+    if is_code and len(args) == 1 and not kwargs and _is_being_decorated(args[0]):
         return _decorated(callee, args[0])
     if _is_decorator_call():
         made = value(name, origin)

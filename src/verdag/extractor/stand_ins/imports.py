@@ -23,6 +23,7 @@ from .ledger import MARK, Origin, frames, is_users, ledger
 from .values import Name
 
 _STANDARD = "airflow.providers.standard"
+_PART_OF_AN_EXTRA = "airflow.kubernetes."  # Airflow 2 has these modules without the package that they need
 
 
 class Module(Name):
@@ -73,7 +74,8 @@ def _imported(
         module = load()
     except ModuleNotFoundError as error:
         absent = error.name or ""
-        if not f"{name}.".startswith(f"{absent}.") or not is_missing_package(absent, surroundings):
+        is_asked_for = f"{name}.".startswith(f"{absent}.") or name.startswith(_PART_OF_AN_EXTRA)
+        if not (is_asked_for and is_missing_package(absent, surroundings)):
             raise
         if _has_fallback(frame) and not ledger.insists():
             ledger.note(Origin("package", package_of(absent, name)))
