@@ -48,7 +48,8 @@ UrlOption = Annotated[
     _source_option(
         "--airflow-url",
         "URL",
-        "Airflow's API server. Set VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, or VERDAG_AIRFLOW_TOKEN.",
+        "Airflow's address. Set VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, "
+        "or VERDAG_AIRFLOW_TOKEN, or VERDAG_AIRFLOW_TOKEN_COMMAND.",
     ),
 ]
 CliOption = Annotated[
@@ -63,11 +64,9 @@ TimeoutOption = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
-RunIdOption = Annotated[
-    str | None, typer.Option("--run-id", metavar="ID", help="The run. In Verdag's store, also `latest`.")
-]
+RunIdOption = Annotated[str | None, typer.Option("--run-id", metavar="ID", help="The run's id, or `latest`.")]
 LogicalDateOption = Annotated[
-    str | None, typer.Option(metavar="DATE", help="In place of --run-id: the run with this date in Verdag's store.")
+    str | None, typer.Option(metavar="DATE", help="In place of --run-id: the run with this logical date.")
 ]
 WaitOption = Annotated[
     float, typer.Option(metavar="SECONDS", callback=seconds, help="Poll for this long until the run has ended.")

@@ -125,7 +125,7 @@ def dags(client):
 
 
 @pytest.mark.parametrize("version", ROOTS)
-@pytest.mark.parametrize("pasted", ["", "/", "/home", "/api/v1", "/api/v2/"])
+@pytest.mark.parametrize("pasted", ["", "/", "/home", "/api/v1", "/api/v2/", "?orgId=org_1"])
 def test_astro_has_a_path_prefix_and_takes_a_token(serve, connect, version, pasted):
     service = serve(version, prefix="/d1x2y3z", behind_a_proxy=True, refusal=SIGN_IN)
     client = connect(f"{service.url}/d1x2y3z{pasted}", token="token-number-1")

@@ -83,7 +83,7 @@ def _trusting(ca_file: Path | None) -> ssl.SSLContext | bool:
 def _base_url(text: str) -> str:
     remedy = "Write it like https://airflow.example.com or http://localhost:8080."
     try:
-        url = httpx.URL(text.strip())
+        url = httpx.URL(text.strip()).copy_remove_param("orgId")  # Astro's links have one
     except (httpx.InvalidURL, UnicodeError):
         raise InvalidInput("Airflow's address is not a URL.", remedy) from None
     if url.userinfo:

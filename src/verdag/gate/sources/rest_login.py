@@ -17,6 +17,7 @@ from verdag.settings import Settings, load_settings, variable_for
 V1, V2 = "/api/v1", "/api/v2"
 REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 _CREDENTIALS = ("username", "password", "token", "token_command")
+_KEPT_TOKENS = 100  # for masking; `verdag watch` logs in for months
 _JWT_LOGIN = "/auth/token"
 # Where Amazon MWAA takes a web login token, and the cookie that it gives for one.
 _MWAA = {V1: ("/aws_mwaa/login", "session"), V2: ("/pluginsv2/aws_mwaa/login", "_token")}
@@ -105,4 +106,5 @@ class Login:
     def _secret(self, text: str) -> str:
         if text not in self._http.secrets:
             self._http.secrets.append(text)
+            del self._http.secrets[2:-_KEPT_TOKENS]  # the first two may be from the settings
         return text
