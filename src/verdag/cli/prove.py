@@ -2,21 +2,22 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from msgspec.structs import replace
 from rich.text import Text
 
+from verdag.cli import gate_options
 from verdag.cli.common import (
     ACCEPTED,
     COULD_NOT,
     NOT_ACCEPTED,
     HtmlOption,
     JsonOption,
-    PathArgument,
     PythonOption,
     StubMissingOption,
     console,
@@ -31,13 +32,17 @@ from verdag.core.model.wording import counted
 from verdag.dagfiles.found import error_for
 from verdag.prover import Severity
 from verdag.prover.baseline import Baseline
+from verdag.prover.deployed.prove_server import HISTORY_DAYS, ServerRequest, prove_server
+from verdag.prover.deployed.server import Server
 from verdag.prover.fix import Fixed, fix
 from verdag.prover.proof import TIME_LIMIT
 from verdag.prover.prove_path import Proofs, Request, prove_path
 from verdag.reports.proofs import as_json, github, sarif, terminal
 from verdag.reports.terminal import one_line
+from verdag.settings import load_settings
 
 _FIX_ROUNDS = 4  # work that a repair brings to life may have findings of its own
+_MOST_DAYS = 36_500
 
 
 class ProofFormat(StrEnum):
@@ -47,8 +52,14 @@ class ProofFormat(StrEnum):
     SARIF = "sarif"
 
 
+def _server_option(metavar: str, description: str, **more: Any) -> object:
+    return typer.Option(metavar=metavar, help=description, rich_help_panel="A server, in place of PATH", **more)
+
+
 def prove(
-    path: PathArgument,
+    path: Annotated[
+        Path | None, typer.Argument(help="A DAG file, a folder of them, or a dag.json. Or else give --airflow-url.")
+    ] = None,
     dag_id: Annotated[str | None, typer.Option("--dag", metavar="ID", help="Prove only this DAG.")] = None,
     stub_missing: StubMissingOption = False,
     python: PythonOption = None,
@@ -69,6 +80,20 @@ def prove(
     time_limit: Annotated[float, typer.Option(metavar="SECONDS", help="For each DAG.")] = TIME_LIMIT,
     html: HtmlOption = None,
     json: JsonOption = False,
+    airflow_url: Annotated[
+        str | None,
+        _server_option("URL", "Prove every DAG that is deployed there. The login is as for `verdag gate`."),
+    ] = None,
+    history_days: Annotated[
+        float | None, _server_option("DAYS", f"Read the runs of so many days ({HISTORY_DAYS:g}). With 0, read none.")
+    ] = None,
+    specs: Annotated[
+        Path | None, _server_option("FOLDER", "Save each graph there, and give a `simulate` command for each finding.")
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        _server_option("SECONDS", f"For each request ({gate_options.REST_TIMEOUT:g}).", callback=gate_options.seconds),
+    ] = None,
 ) -> int:
     """Find every way in which a DAG can go green over failed work, without running a task.
 
@@ -80,41 +105,74 @@ def prove(
     try:
         if not time_limit >= 0:
             raise InvalidInput(f"--time-limit cannot be {time_limit}.", "Give a number of seconds.")
-        request = Request(
-            path=path,
-            dag_id=dag_id,
-            contract=contract,
-            baseline=Baseline(baseline),
-            stub_missing=stub_missing,
-            python=python,
-            time_limit=time_limit,
-        )
-        proofs, fixes = _proved(request, fail_on if apply else None)
+        if airflow_url is not None:
+            of_files = {"PATH": path, "--fix": apply, "--python": python, "--stub-missing": stub_missing}
+            _refuse(of_files, "is for files, and --airflow-url reads none", "Give one of them.")
+            days = HISTORY_DAYS if history_days is None else history_days
+            asked = ServerRequest(
+                dag_id=dag_id,
+                contract=contract,
+                baseline=baseline,
+                history_days=days,
+                specs=specs,
+                time_limit=time_limit,
+            )
+            gate_options.check_output(html, "--html", [contract, baseline])
+            proofs, fixes = _proved_on(airflow_url, timeout, asked), list[Fixed]()
+        elif path is None:
+            raise InvalidInput("There is nothing to prove.", "Give a PATH, or a server with --airflow-url.")
+        else:
+            of_a_server = {"--history-days": history_days, "--specs": specs, "--timeout": timeout}
+            _refuse(of_a_server, "is for a server", "Leave it out, or give --airflow-url in place of PATH.")
+            request = Request(
+                path=path,
+                dag_id=dag_id,
+                contract=contract,
+                baseline=Baseline(baseline),
+                stub_missing=stub_missing,
+                python=python,
+                time_limit=time_limit,
+            )
+            proofs, fixes = _proved(request, fail_on if apply else None)
     except VerdagError as error:
         if form in (ProofFormat.JSON, ProofFormat.SARIF):  # a program reads these, and needs an answer in its format
-            problem = Problem(construct="command", message=error.message, remedy=error.remedy, file=str(path))
-            _print(Proofs([], [problem]), [], form, path)
+            problem = Problem(construct="command", message=error.message, remedy=error.remedy, file=str(path or "."))
+            _print(Proofs([], [problem]), [], form, of_many=False)
         raise
-    _print(proofs, fixes, form, path)
-    if not proofs.proved and not path.is_dir():
+    of_many = path is None or path.is_dir()
+    _print(proofs, fixes, form, of_many=of_many)
+    if not proofs.proved and not of_many:
         raise error_for(proofs.problems)
-    for warning in _warnings(proofs):
-        print(f"warning: {one_line(warning)}", file=sys.stderr)
+    gate_options.warn(_warnings(proofs))
     if html:
         from verdag.reports.html.proof import proof_page
 
         write_page(html, proof_page(proofs))
+        if proofs.deployment:
+            print(f"The report is in {one_line(str(html))}.", file=sys.stderr)
     if proofs.fails(fail_on):
         return NOT_ACCEPTED
-    return COULD_NOT if proofs.new_problems or not all(each.proof.complete for each in proofs.proved) else ACCEPTED
+    return ACCEPTED if proofs.complete else COULD_NOT
+
+
+def _refuse(flags: dict[str, object], why: str, remedy: str) -> None:
+    for name in (name for name, value in flags.items() if value is not None and value is not False):
+        raise InvalidInput(f"{name} {why}.", remedy)
+
+
+def _proved_on(url: str, timeout: float | None, request: ServerRequest) -> Proofs:
+    from verdag.gate.sources.rest_client import RestClient
+
+    if not 0 <= request.history_days <= _MOST_DAYS:
+        raise InvalidInput(f"--history-days cannot be {request.history_days:g}.", f"Give 0 to {_MOST_DAYS:,} days.")
+    client = RestClient(url, load_settings(), timeout or gate_options.REST_TIMEOUT)
+    with closing(client), showing_progress() as show:
+        return prove_server(request, Server(client), show)
 
 
 def _proved(request: Request, fix_from: Severity | None) -> tuple[Proofs, list[Fixed]]:
-    reader, applied, refused = (
-        graph_reader(python=request.python, stub_missing=request.stub_missing),
-        list[Fixed](),
-        list[Fixed](),
-    )
+    reader = graph_reader(python=request.python, stub_missing=request.stub_missing)
+    applied, refused = list[Fixed](), list[Fixed]()
     with showing_progress() as show:
         proofs = prove_path(request, reader, show)
         for _ in range(_FIX_ROUNDS if fix_from else 0):
@@ -129,7 +187,7 @@ def _proved(request: Request, fix_from: Severity | None) -> tuple[Proofs, list[F
     return proofs, applied + refused
 
 
-def _print(proofs: Proofs, fixes: Sequence[Fixed], form: ProofFormat, path: Path) -> None:
+def _print(proofs: Proofs, fixes: Sequence[Fixed], form: ProofFormat, *, of_many: bool) -> None:
     if form == ProofFormat.JSON:
         print_json(as_json.document(proofs, fixes))
     elif form == ProofFormat.SARIF:
@@ -138,8 +196,8 @@ def _print(proofs: Proofs, fixes: Sequence[Fixed], form: ProofFormat, path: Path
     else:
         if form == ProofFormat.GITHUB:
             sys.stdout.writelines(f"{line}\n" for line in github.annotations(proofs))
-        if proofs.proved or path.is_dir():  # one file that cannot be read is an error, with its traceback
-            _show([*terminal.fix_lines(fixes), *terminal.report_lines(proofs, of_folder=path.is_dir())])
+        if proofs.proved or of_many:  # one file that cannot be read is an error, with its traceback
+            _show([*terminal.fix_lines(fixes), *terminal.report_lines(proofs, of_folder=of_many)])
 
 
 def _show(lines: Iterable[Text], *, stderr: bool = False) -> None:

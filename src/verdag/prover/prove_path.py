@@ -14,6 +14,7 @@ from verdag.dagfiles.load import OpenCompiler, find_dags, load_dag_now
 from verdag.prover import Severity, prove
 from verdag.prover.allowances import Allowance, allowances_for
 from verdag.prover.baseline import Baseline
+from verdag.prover.deployed.result import Deployed, Deployment
 from verdag.prover.located import Proved
 from verdag.prover.proof import TIME_LIMIT
 
@@ -36,6 +37,7 @@ class Proofs(Struct, frozen=True):
     unused: list[Allowance] = []  # those that name one of these DAGs and allowed nothing in any
     baseline: Baseline = field(default_factory=Baseline)
     passed_over: Sequence[str] = ()  # files that Airflow would import, but that gave no DAG or look like tests
+    deployment: Deployment | None = None  # the server that they were read from
 
     @property
     def new_problems(self) -> list[Problem]:
@@ -43,7 +45,19 @@ class Proofs(Struct, frozen=True):
         return [each for each in self.problems if not (self.proved and self.baseline.has(each))]
 
     def fails(self, fail_on: Severity) -> bool:
+        if any(each.has_new_unexplained for each in self.deployed):
+            return True
         return any(finding.fails(fail_on) for each in self.proved for finding in each.proof.findings)
+
+    @property
+    def deployed(self) -> list[Deployed]:
+        return [each for each in self.proved if isinstance(each, Deployed)]
+
+    @property
+    def complete(self) -> bool:
+        """Whether all was read that was asked for, and every question was decided."""
+        unread = self.new_problems or any(each.history_unread for each in self.deployed)
+        return not unread and all(each.proof.complete for each in self.proved)
 
 
 def prove_path(request: Request, open_compiler: OpenCompiler, on_progress: OnProgress = lambda *_: None) -> Proofs:

@@ -10,7 +10,7 @@ import jinja2
 
 from verdag.reports.html.text import prose, state_name, time_tag
 
-_SCRIPTS = ("frame", "times", "copy", "geometry", "viewport", "graph", "proof", "morph", "live", "main")
+_SCRIPTS = ("frame", "times", "copy", "geometry", "viewport", "graph", "proof", "dag_list", "morph", "live", "main")
 
 
 def render(template: str, **values: Any) -> str:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from verdag.prover import Finding, RootCause
-from verdag.prover.assumptions import ALWAYS_ASSUMED
+from verdag.prover.deployed.history import SeenRun
+from verdag.prover.deployed.result import Deployed
 from verdag.prover.fix import Fixed
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
-from verdag.reports.proofs import words
+from verdag.reports.proofs import deployed, words
 from verdag.reports.proofs.summary import counts_of
 
 
@@ -19,11 +22,17 @@ def document(proofs: Proofs, fixes: Sequence[Fixed] = ()) -> dict[str, Any]:
         "passed_over": proofs.passed_over,
         "fixes": fixes,
         "summary": counts_of(proofs),
+        **({"server": _server_json(proofs)} if proofs.deployment else {}),
     }
 
 
+def _server_json(proofs: Proofs) -> dict[str, Any]:
+    records = {record.value: len(dags) for record, dags in deployed.by_record(proofs.proved).items()}
+    return {**msgspec.to_builtins(proofs.deployment), "records": records}
+
+
 def as_json(proved: Proved) -> dict[str, Any]:
-    proof = proved.proof
+    proof, guessed = proved.proof, proved.guessed if isinstance(proved, Deployed) else ()
     return {
         "dag_id": proof.spec.dag_id,
         "file": proved.file,
@@ -43,7 +52,43 @@ def as_json(proved: Proved) -> dict[str, Any]:
             for task_id in proof.unless_skipped
         ],
         "stand_ins": proved.stand_ins,
-        "assumptions": [ALWAYS_ASSUMED, *proof.assumptions],
+        "assumptions": [*words.assumed_of_all([proved]), *proof.assumptions, *guessed],
+        "airflow_version": proof.spec.about.airflow_version,
+        "unmodelled": proof.unmodelled,
+        **(_deployed_json(proved) if isinstance(proved, Deployed) else {}),
+    }
+
+
+def _deployed_json(proved: Deployed) -> dict[str, Any]:
+    history = proved.history and {
+        "runs": proved.history.runs,
+        "older_runs": proved.history.older_runs,
+        "left_out": proved.history.left_out,
+        **{
+            name: [_run_json(proved, run) for run in getattr(proved.history, name)]
+            for name in ("false_greens", "unexplained", "older_false_greens")
+        },
+        "learned": proved.seen,
+    }
+    return {
+        "record": deployed.record_of(proved),
+        "is_paused": proved.is_paused,
+        "guesses": proved.guessed,
+        "history": history,
+        "history_unread": proved.history_unread,
+    }
+
+
+def _run_json(proved: Proved, run: SeenRun) -> dict[str, Any]:
+    return {"run_id": run.run_id, "ended": run.ended, "failed": run.failed, "url": deployed.run_url(proved, run)}
+
+
+def _count_json(proved: Proved, finding: Finding) -> dict[str, Any] | None:
+    count = deployed.count_of(proved, finding)
+    return count and {
+        "times": count.times,
+        "out_of": count.out_of,
+        "last": count.last and _run_json(proved, count.last),
     }
 
 
@@ -74,12 +119,12 @@ def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
         "choose": scenario.choices,
         "expand": scenario.expand,
         "order": scenario.order,
-        "command": proved.command(scenario),
+        "command": proved.command(scenario) or None,
     }
     if scenario.logical_date:
         witness["logical_date"] = scenario.logical_date.isoformat()
     if other:
-        witness |= {"red_order": other.scenario.order, "red_command": proved.command(other.scenario)}
+        witness |= {"red_order": other.scenario.order, "red_command": proved.command(other.scenario) or None}
     return {
         "kind": finding.kind,
         "task_id": finding.task_id,
@@ -89,4 +134,5 @@ def _finding_json(proved: Proved, finding: Finding) -> dict[str, Any]:
         "file": file,
         "line": line,
         "witness": witness,
+        **({"happened": _count_json(proved, finding)} if isinstance(proved, Deployed) else {}),
     }

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from verdag.prover import Severity
+from verdag.prover.deployed.result import Deployed
 from verdag.prover.prove_path import Proofs
+from verdag.reports.proofs.deployed import about_unexplained
 from verdag.reports.proofs.summary import worst_first
 from verdag.reports.proofs.terminal import cause_lines
 from verdag.reports.proofs.words import conditions, standing, with_repeats
@@ -25,7 +27,12 @@ def annotations(proofs: Proofs) -> Iterator[str]:
             message = "\n".join([cause.headline, *details, *conditions(proved)])
             yield _annotation(_LEVELS[cause.severity], *proved.place(cause.task_id), title, message)
         if not proved.proof.complete:
-            yield _annotation("warning", *proved.place(), f"{dag_id}: incomplete", standing(proved))
+            title = f"{dag_id}: {'undecided' if proved.proof.unmodelled else 'incomplete'}"
+            yield _annotation("warning", *proved.place(), title, "\n".join([standing(proved), *conditions(proved)]))
+        if isinstance(proved, Deployed) and proved.has_new_unexplained:
+            yield _annotation("error", *proved.place(), f"{dag_id}: false green", about_unexplained(proved))
+        if isinstance(proved, Deployed) and proved.history_unread:
+            yield _annotation("warning", *proved.place(), f"{dag_id}: runs unread", proved.history_unread)
     for problem in proofs.new_problems:
         title = f"Not proved: {problem.dag_file or problem.file}"
         yield _annotation("error", problem.file, problem.line, title, f"{problem.message}\n{problem.remedy}")

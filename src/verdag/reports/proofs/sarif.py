@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 from verdag import __version__
 from verdag.prover import Finding, FindingKind, RootCause
+from verdag.prover.deployed.result import Deployed
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
+from verdag.reports.proofs import deployed, words
 from verdag.reports.proofs.summary import counts_of, passed_over, worst_first
 from verdag.reports.proofs.words import Status, conditions, standing, status_of, story, with_repeats
 
@@ -24,8 +26,10 @@ _RULES = {
     FindingKind.NEVER_RUNS: "A task runs in no scenario.",
     FindingKind.NO_INPUT: "A task can run with no result from its parents.",
     FindingKind.RACE: "The order of events decides whether the run ends green.",
-    _NOT_PROVED: "A file could not be read, or a search was cut short.",
+    _NOT_PROVED: "A file could not be read, a DAG is undecided, or a search was cut short.",
 }
+_UNEXPLAINED = "unexplained_false_green"
+_RULES_OF_A_SERVER = {_UNEXPLAINED: "A real run ended green over broken work in a way that the proof did not find."}
 _MOST_RELATED = 100  # GitHub shows no more
 
 
@@ -42,7 +46,10 @@ def sarif_log(proofs: Proofs) -> Json:
         for each in conditional
     ]
     notices += [{"level": "note", "message": _message(passed_over(proofs))}] if proofs.passed_over else []
-    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    assumed = words.rules_of(proofs.proved) + words.assumed_of_all(proofs.proved) * bool(proofs.deployment)
+    notices += [{"level": "note", "message": _message(each)} for each in assumed]
+    described = _RULES | (_RULES_OF_A_SERVER if proofs.deployment else {})
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in described.items()]
     run = {
         "tool": {"driver": {"name": "Verdag", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": bool(proofs.proved), "toolExecutionNotifications": notices}],
@@ -62,14 +69,26 @@ def _results(proved: Proved) -> Iterator[Json]:
         yield result | {"suppressions": [{"kind": "external", "justification": allowance.reason}]}
     if not proof.complete:
         yield _result(_NOT_PROVED, "warning", _standing(proved), proved.place(), (proof.spec.dag_id,))
+    if isinstance(proved, Deployed):
+        yield from _of_history(proved)
+
+
+def _of_history(proved: Deployed) -> Iterator[Json]:
+    dag_id, place = proved.proof.spec.dag_id, proved.place()
+    if text := deployed.about_unexplained(proved):
+        yield _result(_UNEXPLAINED, "error", f"`{dag_id}`: {text}", place, (dag_id,), not proved.has_new_unexplained)
+    if proved.history_unread:
+        yield _result(_NOT_PROVED, "warning", f"`{dag_id}`: {proved.history_unread}", place, (dag_id, "runs"))
 
 
 def _of_cause(proved: Proved, cause: RootCause, *, is_repeat: bool) -> Json:
     lead, dag_id = cause.findings[0], proved.proof.spec.dag_id
+    command, count = proved.command(lead.witness.scenario), deployed.count_of(proved, lead)
     lines = [
         f"`{dag_id}`: {cause.headline}.",
         story(lead),
-        f"To replay it: {proved.command(lead.witness.scenario)}",
+        *([f"`{lead.task_id}`: {deployed.occurrences(lead, count)}."] if count else []),
+        *[f"To replay it: {command}"] * bool(command),
         *(f"Repair, proved: {each.summary if is_repeat else proved.in_words(each)}" for each in cause.repairs[:1]),
         *filter(None, [cause.advice]),
         *conditions(proved),

@@ -15,6 +15,7 @@ addEventListener("DOMContentLoaded", () => {
   enableCopying();
   openLinksInUi();
   showSelection();
+  if (document.querySelector(".dag-list")) return enableDagList(); // it draws each graph when that is needed
   const graphs = [...document.querySelectorAll(".graph")].map((figure) => new Graph(figure));
   document.querySelectorAll(".proof").forEach((proof, at) => enableScenes(proof, graphs[at]));
   const served = document.querySelector("main[data-fingerprint]");

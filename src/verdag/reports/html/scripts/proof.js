@@ -30,7 +30,7 @@ function enableScenes(proof, graph) {
     };
     cause.onchange = ({ target }) => {
       cause.querySelector(".story").replaceChildren(...prose(scenes[target.value].story));
-      cause.querySelector(".command").textContent = scenes[target.value].command;
+      cause.querySelector(".command")?.replaceChildren(scenes[target.value].command);
       show(cause, target.selectedOptions[0].dataset.task);
     };
   }

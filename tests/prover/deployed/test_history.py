@@ -1,0 +1,193 @@
+"""What recent runs teach the proof, and how its findings are counted in them."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from tests.prover.deployed.mock_airflow import EMPTY, SKIPS_ITSELF, task
+
+on_both = pytest.mark.parametrize("airflow", ["2.11.0", "3.1.3"], indirect=True)
+HIDDEN = "hidden_failure", "load"
+LIAR = task("load"), task("tidy", "load", rule="all_done")
+CHAIN = task("load"), task("report", "load")
+JOIN = task("poll"), task("load"), task("end", "poll", "load", operator=EMPTY)
+
+
+def counted(finding):
+    happened = finding["happened"]
+    return happened["times"], happened["out_of"], happened["last"] and happened["last"]["run_id"]
+
+
+def ids(runs):
+    return [run["run_id"] for run in runs]
+
+
+@on_both
+def test_a_finding_says_how_often_it_happened_and_when_last(airflow, proved, prove):
+    dag = airflow.dag("etl", *LIAR).run().run("a+b/c", load="failed").run(load="failed")
+    dag.run(state="failed", load="failed", tidy="failed").run(state="running", load="failed", tidy=None)
+    dag.run(ago=timedelta(days=40), load="failed")
+    result = proved()
+    assert (result["exit"], result["record"]) == (2, "has_lied")
+    assert counted(result["found"][HIDDEN]) == (2, 4, "a+b/c")
+    link = "/grid?dag_run_id=a%2Bb%2Fc" if airflow.version.startswith("2") else "/runs/a%2Bb%2Fc"
+    text = prove().stdout
+    assert "happened in 2 of 4 runs, last in `a+b/c`" in text
+    assert f"{airflow.url}/dags/etl{link}\n" in text
+    assert counted(proved("--history-days", 50)["found"][HIDDEN]) == (3, 5, "a+b/c")
+
+
+def test_a_cleanup_that_may_raise_is_an_error_only_once_it_has_hidden_a_failure(airflow, proved):
+    dag = airflow.dag("etl", *LIAR).run()
+    result = proved("--fail-on", "error")
+    assert (result["exit"], result["record"], result["found"][HIDDEN]["severity"]) == (0, "can_lie", "warning")
+    dag.run(load="failed")
+    assert proved("--fail-on", "error")["found"][HIDDEN]["severity"] == "error"
+
+
+@on_both
+@pytest.mark.parametrize("ending", [{}, {"state": "failed", "load": "failed", "end": "upstream_failed"}])
+def test_a_task_that_was_seen_to_skip_can_skip(airflow, proved, ending):
+    dag = airflow.dag("etl", *JOIN).run()
+    assert proved()["message"] == "proved on assumptions, unless `poll` or `load` skips itself"
+    dag.run("quiet", **{"poll": SKIPS_ITSELF, "end": "skipped"} | ending)
+    finding = proved()["found"][HIDDEN]
+    assert (finding["severity"], counted(finding)) == ("warning", (0, 2, None))
+    assert "skipped itself in the run `quiet`" in finding["rests_on"]
+    dag.run("raced", poll=SKIPS_ITSELF, load="failed", end="skipped")
+    assert counted(proved()["found"]["race", "end"]) == (1, 3, "raced")
+
+
+def test_a_skip_by_a_rule_a_timeout_or_a_clear_teaches_nothing(airflow, proved):
+    dag = airflow.dag("etl", *JOIN, task("alert", "load", rule="one_failed"), dag_run_timeout="PT3S")
+    dag.run(alert="skipped").run(alert=SKIPS_ITSELF)  # cleared, and then skipped by its rule with its old dates
+    dag.run(state="failed", poll=SKIPS_ITSELF, end="skipped", alert="skipped")
+    assert proved()["history"]["learned"] == []
+
+
+@on_both
+def test_a_task_that_was_seen_to_skip_others_is_a_branch(airflow, proved):
+    sides = task("load", "route"), task("other", "route")
+    dag = airflow.dag("etl", task("route", operator="acme.Router"), *sides, task("end", "load", "other"))
+    assert "The custom operator of `route` is no branch or short circuit." in proved()["guesses"]
+    dag.run("routed", other="skipped", end="skipped")
+    result = proved()
+    assert result["history"]["learned"] == ["`route` skipped other tasks in the run `routed`."]
+    assert result["found"][HIDDEN]["severity"] == "warning"
+    dag.run("lying", load="failed", other="skipped", end="skipped")
+    result = proved()
+    assert counted(result["found"][HIDDEN]) == (1, 2, "lying")
+    assert not result["history"]["unexplained"]
+
+
+def test_a_leaf_that_has_always_failed_is_taken_for_a_watcher(airflow, proved):
+    dag = airflow.dag("etl", task("load"), task("watch", "load", rule="one_failed"))
+    dag.run(state="failed", load="failed", watch="failed")
+    assert proved()["record"] == "can_lie"
+    dag.run(state="failed", load="failed", watch="failed")
+    result = proved()
+    assert (result["record"], result["guesses"]) == (
+        "proved_on_assumptions",
+        ["`watch` is a watcher that always fails."],
+    )
+    dag.run(load="failed")
+    assert counted(proved()["found"][HIDDEN]) == (1, 3, "run_2")
+
+
+def test_a_short_circuit_that_was_seen_to_respect_rules_does(airflow, proved):
+    guard = task("guard", operator="airflow.operators.python.ShortCircuitOperator")
+    airflow.dag("etl", guard, task("load", "guard"), task("end", "load", rule="none_failed")).run(load="skipped")
+    assert "`guard` has ignore_downstream_trigger_rules=False." in proved()["guesses"]
+
+
+@on_both
+@pytest.mark.parametrize("report", ["success", "upstream_failed"])
+def test_a_false_green_that_the_proof_did_not_find_is_never_proved(airflow, proved, prove, tmp_path, report):
+    dag = airflow.dag("etl", *CHAIN).run().run("marked", load="failed", report=report)
+    result = proved("--fail-on", "error")
+    assert (result["exit"], result["status"], result["record"]) == (2, "flagged", "has_lied")
+    assert ids(result["history"]["unexplained"]) == ["marked"]
+    for form in ("text", "github", "sarif"):
+        assert "in a way that the proof did not find" in prove("--format", form).stdout
+    (baseline := tmp_path / "baseline.json").write_text(prove("--json").stdout)
+    assert prove("--baseline", baseline).returncode == 0
+    dag.run("another", load="failed", report=report)
+    assert prove("--baseline", baseline).returncode == 2
+
+
+@on_both
+def test_runs_with_other_tasks_are_not_counted(airflow, proved):
+    dag = airflow.dag("etl", *LIAR).run(load="failed")
+    dag.run("old", load="failed", gone="success", version=1).run(without=["tidy"], version=1)
+    result = proved()
+    assert counted(result["found"][HIDDEN]) == (1, 1, "run_0")
+    assert (result["history"]["older_runs"], ids(result["history"]["older_false_greens"])) == (2, ["old"])
+
+
+def test_an_older_version_counts_only_if_this_graph_could_have_given_its_run(airflow, proved):
+    airflow.dag("etl", *LIAR).run(load="failed", version=1)
+    assert counted(proved()["found"][HIDDEN]) == (1, 1, "run_0")
+    airflow.dag("etl", *CHAIN).run().run("before_the_repair", load="failed", version=1)
+    result = proved()
+    assert (result["exit"], result["record"]) == (0, "proved_on_assumptions")
+    assert ids(result["history"]["older_false_greens"]) == ["before_the_repair"]
+
+
+def test_a_teardown_or_an_allowed_finding_is_no_lie(airflow, proved, tmp_path):
+    airflow.dag("etl", task("load"), task("drop", "load", rule="all_done_setup_success")).run(drop="failed")
+    assert proved()["record"] == "proved_on_assumptions"
+    airflow.dag("etl", *LIAR).run(load="failed")
+    allowance = '[[tool.verdag.allow]]\ndag = "etl"\nkind = "hidden_failure"\ntask = "load"\nreason = "optional"'
+    (tmp_path / "pyproject.toml").write_text(allowance)
+    result = proved()
+    assert (result["exit"], result["record"], counted(result["allowed"][0])[0]) == (0, "proved_on_assumptions", 1)
+
+
+def test_a_contract_names_its_dag_and_makes_a_skip_count(airflow, proved, tmp_path):
+    airflow.dag("other", *LIAR)
+    airflow.dag("etl", *CHAIN).run().run(load=SKIPS_ITSELF, report="skipped")
+    tasks = ["load", "report"]
+    contract = {"dag_id": "etl", "graph_revision": "v1", "task_inventory": tasks, "required_success": tasks}
+    (file := tmp_path / "contract.json").write_text(json.dumps(contract))
+    assert counted(proved("--contract", file)["found"]["silent_skip", "load"]) == (1, 2, "run_1")
+
+
+@on_both
+def test_a_dag_that_runs_every_minute_takes_few_requests(airflow, proved):
+    dag = airflow.dag("etl", *LIAR)
+    for number in range(1_500):
+        dag.run(load="failed" if number in (700, 900, 1_200) else "success")
+    result = proved()
+    assert counted(result["found"][HIDDEN]) == (2, 1_000, "run_700")
+    assert result["history"]["left_out"] == 500
+    assert len(airflow.requests) < 35
+
+
+def test_runs_beyond_the_limits_are_not_counted_as_sound(airflow, proved):
+    dag = airflow.dag("etl", *LIAR)
+    for _ in range(600):
+        dag.run(load="failed")
+    result = proved()
+    times, out_of, _ = counted(result["found"][HIDDEN])
+    assert times == out_of == 600 - result["history"]["left_out"] < 600
+
+
+@on_both
+def test_runs_that_are_wider_than_a_page_are_read_whole(airflow, proved):
+    airflow.page = 30
+    dag = airflow.dag("etl", task("load", is_mapped=True), LIAR[1])
+    dag.run(load=["success"] * 120).run(load=[*["success"] * 119, "failed"]).run(load=["success"])
+    assert counted(proved()["found"][HIDDEN]) == (1, 3, "run_1")
+
+
+@pytest.mark.parametrize(
+    "fault", [403, lambda page: page | {"task_instances": page["task_instances"][:1] * 2}], ids=["refused", "repeats"]
+)
+def test_runs_that_cannot_be_read_leave_the_proof_and_fail_the_command(airflow, proved, prove, fault):
+    airflow.dag("etl", *CHAIN).run()
+    airflow.faults["taskInstances"] = fault
+    result = proved()
+    assert (result["exit"], result["status"], result["history"]) == (1, "conditional", None)
+    assert "Its runs could not be read." in prove().stdout
+    assert prove("--history-days", 0).returncode == 0
