@@ -13,11 +13,10 @@ from verdag.cli.collect import BUNDLES, BundlesOption
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, current_user, opened_store, print_json
 from verdag.core.model.errors import InvalidInput, VerdagError
 from verdag.core.model.states import RUN_ENDED
-from verdag.engine.evidence_source import StoreSource
+from verdag.distribution import require_engine
 from verdag.gate.campaigns.junit import junit_xml
 from verdag.gate.campaigns.ledger import load_ledger
 from verdag.gate.campaigns.runner import Campaign, CaseResult, Start, Subject, starting_on, subjects_of
-from verdag.settings import load_settings
 
 
 def test(
@@ -41,9 +40,11 @@ def test(
     contracts = [ledger.parent / each.dag.contract for each in subjects if each.dag.contract]
     gate_options.check_output(junit, "--junit", [ledger, *contracts, *(each.file for each in subjects)])
     airflow = gate_options.airflow_source(airflow_url, airflow_cli, timeout)
+    if airflow is None:
+        require_engine("Running a ledger here", "To run it on your Airflow, give --airflow-url or --airflow-cli.")
     starting = nullcontext(starting_on(airflow)) if airflow else _starting_here(subjects, ledger)
     results = []
-    with airflow or StoreSource(load_settings()) as source, starting as start:
+    with airflow or gate_options.live_source(None, None, timeout) as source, starting as start:
         for result in Campaign(source, start, out, wait if airflow else 0).results(subjects):
             results.append(result)
             if not json:

@@ -24,6 +24,7 @@ from verdag.gate.bundle import readable_json
 from verdag.gate.revert import with_release
 from verdag.gate.sources.choosing import chosen_run
 from verdag.gate.sources.files import FileSource, bundle_at, read_evidence
+from verdag.gate.sources.observing import observed_run
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.sources.source import Source, read
 from verdag.reports.terminal import DECISION_STYLES
@@ -112,12 +113,12 @@ def _observed(
     source: Source, evidence: Path | None, dag_id: str, wanted: str | datetime, wait: float
 ) -> tuple[str | None, Observation]:
     """The run's id is None if there is no such run."""
+    if evidence is None:
+        return observed_run(source, dag_id, wanted, wait)[:2]
     try:
         run_id, wait = chosen_run(source, dag_id, wanted, wait)
     except Unreadable as error:
         return None, Observation.failed(str(error), dag_id)
-    if evidence is None:
-        return run_id, read(source, dag_id, run_id, wait).seen
     if wait and not bundle_at(evidence):  # a bundle never changes
         read(source, dag_id, run_id, wait)
     return run_id, read_evidence(evidence)

@@ -21,7 +21,9 @@ case "$1 $2" in
   "tasks states-for-dag-run") cat tasks ;;
   "dags details") [ ! -e details ] || cat details ;;
   "dags list") echo '[{"dag_id": "lab_flawed"}]' ;;
-  "dags list-runs") echo '[{"run_id": "r", "end_date": "2026-12-25T17:29:46+00:00"}]' ;;
+  "version ") cat version 2>/dev/null || echo 3.3.2 ;;
+  "tasks list") cat task-list ;;
+  "dags list-runs") cat runs 2>/dev/null || echo '[{"run_id": "r", "end_date": "2026-12-25T17:29:46+00:00"}]' ;;
   "info -o") echo '[{"apache_airflow": {"version": "3.3.2", "sql_alchemy_conn": "postgresql://af:in-info@db/af"}}]' ;;
 esac
 """
@@ -110,7 +112,8 @@ def test_map_indexes_come_as_strings(gate, airflow, tmp_path):
 
 def test_a_run_id_stays_one_argument_and_is_no_option(gate, airflow, tmp_path):
     gate(airflow(), run_id="-x $(y); 'z'")
-    assert (tmp_path / "arguments").read_text().splitlines()[:5] == [
+    assert (tmp_path / "arguments").read_text().splitlines()[:6] == [
+        "version",
         "dags",
         "state",
         "--",
@@ -138,3 +141,44 @@ def test_an_audit(cli, airflow):
     [finding] = json.loads(cli("audit", "--airflow-cli", airflow(), "--json").stdout)["findings"]
     assert (finding["run_id"], finding["first_cause"]) == ("r", "`transform` failed.")
     assert cli("audit", "--airflow-cli", airflow(), "--since", "2026-12-26").returncode == 0
+
+
+def listed_run(run_id, date, **more):
+    return {"run_id": run_id, "state": "success", "start_date": "2026-12-25T00:00:00+00:00", **date, **more}
+
+
+def on_airflow_2(folder, tasks=("prepare", "transform", "publish", "cleanup")):
+    days = {"manual__noon": "2026-01-01T12:00:00+00:00", "scheduled__1": "2026-01-01T00:00:00+00:00"}
+    details = {"tags": [{"name": "graph_revision:v1"}], "next_dagrun_data_interval_start": "2026-01-02T00:00:00+00:00"}
+    (folder / "version").write_text(f"{WARNING}2.11.0+composer\n")
+    (folder / "task-list").write_text(WARNING + "\n".join(tasks))
+    saved(folder / "runs", [listed_run(run_id, {"execution_date": date}) for run_id, date in days.items()])
+    healthy = STATES.replace("upstream_failed", "success").replace("failed", "success")
+    return {"state": "success\n", "tasks": healthy, "details": json.dumps([details])}
+
+
+def test_airflow_2_is_asked_by_date_and_credits_a_run_whose_tasks_fit(gate, airflow, tmp_path):
+    assert gate(airflow(**on_airflow_2(tmp_path)), run_id="latest") == ("ACCEPT", "")
+    asked = " ".join((tmp_path / "arguments").read_text().splitlines())
+    assert "dags list-runs --dag-id=lab_flawed" in asked
+    assert "dags state lab_flawed 2026-01-01T00:00:00+00:00" in asked
+    assert "has no run `2026-01-01`" in gate(airflow(**on_airflow_2(tmp_path)), run_id="2026-01-01")[1]
+    assert gate(airflow(**on_airflow_2(tmp_path, ["prepare"])), run_id="scheduled__1")[0] == "HOLD"
+
+
+def test_the_latest_run_and_a_date_on_airflow_3(cli, airflow, tmp_path):
+    def dated(run_id, logical_date, run_after, **more):
+        return listed_run(
+            run_id, {"logical_date": f"{logical_date}:00:00Z", "run_after": f"{run_after}:00:00Z"}, **more
+        )
+
+    runs = [
+        dated("not_due", "2999-01-01T00", "2999-01-01T00", state="queued"),
+        dated("rerun", "2026-01-01T00", "2026-06-03T00"),
+        dated("scheduled__june", "2026-06-01T00", "2026-06-02T00"),
+        dated("noon", "2026-06-01T12", "2026-06-01T12"),
+    ]
+    saved(tmp_path / "runs", runs)
+    for flags, run_id in ((["--run-id", "latest"], "scheduled__june"), (["--logical-date", "2026-01-01"], "rerun")):
+        done = cli("gate", "--manifest", FLAWED, "--airflow-cli", airflow(), *flags)
+        assert json.loads(done.stdout)["run_id"] == run_id

@@ -52,6 +52,10 @@ def test_the_campaign_an_audit_a_mark_a_deletion_and_a_repair(cli, tmp_path, mon
         ]
         assert any("fails on purpose" in log.read_text() for log in tmp_path.glob("lab_flawed*/logs/*"))
         run_id = cases[0]["run_id"]
+        newest = [cli("gate", "--manifest", FLAWED, "--run-id", "latest", *each).stdout for each in (source, [])]
+        assert [json.loads(each)["run_id"] for each in newest] == [run_id] * 2
+        dated = cli("gate", "--manifest", FLAWED, "--logical-date", json.loads(newest[0])["logical_date"], *source)
+        assert json.loads(dated.stdout)["run_id"] == run_id
         audit = json.loads(cli("audit", "--since", "2020-01-01", "--json", *source).stdout)
         assert (audit["green_runs"], [each["run_id"] for each in audit["findings"]]) == (
             3,

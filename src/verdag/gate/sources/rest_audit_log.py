@@ -23,6 +23,7 @@ CLEAR = "post_clear_task_instances"
 _CLEARS = (CLEAR, "clear_dag_run")
 _DELETION = "delete_task_instance"  # only Verdag's server logs it
 TASK_MARK, GROUP_MARK, RUN_MARK = "patch_task_instance", "patch_task_group_instances", "patch_dag_run"
+EMPTY = "EmptyOperator"
 REQUEST_TIME = timedelta(seconds=5)  # from the start of a request that marks tasks to its end
 
 
@@ -40,7 +41,9 @@ class AuditLog:
         self._own: dict[tuple[str, int], Event] = {}  # the latest that each instance reported
         self._marks: dict[tuple[str | None, str], Event] = {}  # the latest by task and index; "" for all
         self._run_mark: Event | None = None
-        self._any_mark: Event | None = None
+        self._endings: dict[tuple[str, int | None], list[datetime]] = {}
+        self.marks: list[Event] = []
+        self.warnings: list[str] = []
         self._stops: list[Event] = []  # every mark that ended the run, and so skipped what was waiting
         self.clears: list[datetime] = []
         self.lengths: dict[str, int] = {}  # how long each expansion was at least, even if rows are gone
@@ -49,6 +52,8 @@ class AuditLog:
                 self.lengths[event.task_id] = max(self.lengths.get(event.task_id, 0), event.map_index + 1)
             if event.event in _OF_A_TRY and event.task_id:
                 self._own[event.task_id, -1 if event.map_index is None else event.map_index] = event
+                if event.event != "running":
+                    self._endings.setdefault((event.task_id, event.map_index), []).append(event.when)
             elif event.event in _CLEARS and not _is_preview(event):
                 self.clears.append(event.when)
                 self._run_mark = None
@@ -56,7 +61,7 @@ class AuditLog:
                 self._note_mark(event)
 
     def _note_mark(self, event: Event) -> None:
-        self._any_mark = event
+        self.marks.append(event)
         # Marking a task starts its run again, and the scheduler then decides the run's state.
         self._run_mark = event if event.event == RUN_MARK else None
         if event.event == RUN_MARK and state_set_by(event) in RUN_ENDED:
@@ -70,9 +75,20 @@ class AuditLog:
         """The tasks of which some try began or ended."""
         return {task_id for task_id, _ in self._own}
 
+    def reports_skip(self, row: TaskInstance) -> bool:
+        own = self._of_latest_try(row)
+        return bool(own and own.event == TaskState.SKIPPED)
+
+    def ended_between(self, row: TaskInstance, moment: datetime) -> bool:
+        """Whether an earlier try ended between this moment and the start of the row's own."""
+        endings = self._endings.get(row.key) or ()
+        unindexed = self._endings.get((row.task_id, None)) or ()
+        began = row.start_date or moment
+        return (row.try_number or 0) > 1 and any(moment < each < began for each in (*endings, *unindexed))
+
     def cannot_vouch_for(self, row: TaskInstance) -> bool:
         """Whether a task's process is credited with a success of which the log knows nothing."""
-        ran = row.state == TaskState.SUCCESS and row.try_number and (row.hostname or row.operator != "EmptyOperator")
+        ran = row.state == TaskState.SUCCESS and row.try_number and (row.hostname or row.operator != EMPTY)
         return bool(ran and row.marked_by is UNSET and not self._of_latest_try(row) and not self.mark_of(row))
 
     def mark_of_run(self, run: DagRun) -> Mark | None:
@@ -93,7 +109,7 @@ class AuditLog:
             return self._behind_skip(row, own)
         if row.state != TaskState.SUCCESS:
             return None
-        never_ran = row.try_number == 0 and (self._any_mark or row.operator not in (None, "EmptyOperator"))
+        never_ran = row.try_number == 0 and (self.marks or row.operator not in (None, EMPTY))
         return Mark() if never_ran or (own and own.event in _NOT_A_SUCCESS) else None
 
     def _behind_skip(self, row: TaskInstance, own: Event | None) -> Mark | None:

@@ -14,6 +14,8 @@ from verdag.core.model.revisions import rival_revisions, tagged_revision
 from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.core.model.topology import Topology
 from verdag.gate.sources import rest_listings
+from verdag.gate.sources.airflow_2_log import read_log_of_airflow_2
+from verdag.gate.sources.airflow_2_marks import marks_of_airflow_2, with_empty_tasks
 from verdag.gate.sources.replies import Replies, Unreadable
 from verdag.gate.sources.rest_api import api_of
 from verdag.gate.sources.rest_audit_log import AuditLog, Mark, read_audit_log
@@ -33,9 +35,10 @@ _RELABELLED = "Part of the run was cleared, so Airflow 3.1 may credit its last v
 
 def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     run = read_run(replies, dag_id, run_id)
-    instances = read_instances(replies, run)
-    versions = read_versions(replies, run, instances)
-    shown_log = read_audit_log(replies, run)
+    api, listed = api_of(replies), read_instances(replies, run)
+    versions = read_versions(replies, run, listed)
+    instances = with_empty_tasks(listed, api.version) if api.is_airflow_2 else listed
+    shown_log = read_log_of_airflow_2(replies, run, instances) if api.is_airflow_2 else read_audit_log(replies, run)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
     marks = _marks(replies, run, instances, log, updates, versions)
     rows = [_row(each, marks.get(each.key), versions) for each in instances]
@@ -43,7 +46,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
     # Pages are not one snapshot, and a clear may come between two of them.
     moved = run.state in RUN_ENDED and (
-        read_instances(replies, run, "instances-again") != instances
+        read_instances(replies, run, "instances-again") != listed
         or read_run(replies, dag_id, run_id, "run-again") != run
     )
     topology, run_mark = versions.latest_topology if versions.is_latest else None, log.mark_of_run(run)
@@ -96,6 +99,8 @@ def _marks(
 ) -> dict[InstanceKey, Mark]:
     unwitnessed = [each for each in instances if log.cannot_vouch_for(each)]
     marks = unlogged_marks(replies, run, unwitnessed, updates, {each.key for each in unwitnessed if of.ran_on(each)})
+    if api_of(replies).is_airflow_2:
+        marks |= marks_of_airflow_2(replies, run, instances, log, updates)
     for instance in instances:
         if mark := log.mark_of(instance):
             # A skip keeps its dates through a clear, so only its row's last update shows that it was decided again.
@@ -109,7 +114,7 @@ def _marks(
 def _warnings(run: DagRun, instances: list[TaskInstance], log: AuditLog | None, of: RunVersions) -> Iterator[str]:
     first_start = min(filter(None, (each.start_date for each in instances if each.try_number)), default=None)
     is_partly_cleared = first_start and any(first_start < moment for moment in _clears(run, log or AuditLog(())))
-    yield from of.warnings
+    yield from (*of.warnings, *(log.warnings if log else ()))
     if log is None and run.marked_by is UNSET:
         yield _NO_AUDIT_LOG
     elif log and any(map(log.cannot_vouch_for, instances)):

@@ -85,7 +85,7 @@ def _requests(marks: list[Event], run: DagRun) -> Iterator[_Request]:
 
 def _marks_since(replies: Replies, dag_id: str, moment: datetime) -> list[Event]:
     """In all the DAG's runs."""
-    if not replies.offers("marks-0000.json"):
+    if api_of(replies).is_airflow_2 or not replies.offers("marks-0000.json"):  # which has other events
         return []
     filters = {"dag_id": dag_id, "included_events": TASK_MARK, "after": moment.isoformat()}
     events = rest_listings.events(replies, "marks", filters) or ()

@@ -1,0 +1,89 @@
+"""Marks on Airflow 2 that no ending in the audit log gives away.
+
+They are on rows that never had a process, or were made by a process under `--mark-success`, which logs a plain success.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from verdag.core.model.instances import InstanceKey
+from verdag.core.model.states import TaskState
+from verdag.gate.sources import rest_listings
+from verdag.gate.sources.replies import Replies
+from verdag.gate.sources.rest_audit_log import EMPTY, REQUEST_TIME, AuditLog, Mark, extra_of, is_during
+from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_updates import Updates
+
+_EMPTY_OPERATORS = (EMPTY, "DummyOperator", "ExternalTaskMarker")
+_MARK_SUCCESS = re.compile(r"'(--mark[-a-z]*|-[AfiIlRv]*m[AfiIlRv]*)'")  # among the words of a logged command
+_WRITING = timedelta(seconds=2)  # from the scheduler's reading of the clock to its write of an empty task's row
+_STARTING = timedelta(minutes=10)  # from the start of `airflow tasks run` to that of its task
+
+
+def with_empty_tasks(instances: Sequence[TaskInstance], version: str | None) -> list[TaskInstance]:
+    """Gives what the scheduler ends by itself one name, and the try that Airflow 2.9 does not count for it."""
+    counts_them = version is not None and not version.startswith("2.9.")
+    return [
+        replace(row, operator=EMPTY, try_number=row.try_number or int(not counts_them)) if _is_empty(row) else row
+        for row in instances
+    ]
+
+
+def _is_empty(row: TaskInstance) -> bool:
+    """The scheduler reads the clock twice and writes a duration of 0. A mark works the duration out."""
+    is_by_scheduler = row.duration == 0 and row.start_date != row.end_date
+    return row.state == TaskState.SUCCESS and not row.hostname and (is_by_scheduler or row.operator in _EMPTY_OPERATORS)
+
+
+def marks_of_airflow_2(
+    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog, updates: Updates
+) -> dict[InstanceKey, Mark]:
+    marks = {row.key: Mark() for row in instances if _is_unearned(row, run, log, updates)}
+    return marks | dict(_by_command(replies, run, instances, log))
+
+
+def _is_unearned(row: TaskInstance, run: DagRun, log: AuditLog, updates: Updates) -> bool:
+    if row.state == TaskState.SKIPPED and not log.reports_skip(row):  # the scheduler is done with a run that has ended
+        return bool(run.end_date and updates.has(row.key, run.end_date + REQUEST_TIME))
+    if row.state != TaskState.SUCCESS or row.hostname or not (ended := row.end_date):
+        return False
+    if row.operator != EMPTY:
+        return row.start_date == ended
+    # A mark leaves the dates of the state before it, or writes one moment as both.
+    was_cleared = any(ended < moment for moment in [*log.clears, run.start_date or ended])
+    is_in_doubt = row.start_date == ended
+    if is_in_doubt and any(is_during(ended, each) for each in log.marks):
+        return True
+    return (is_in_doubt or was_cleared or row.duration != 0) and updates.has(row.key, ended + _WRITING)
+
+
+def _by_command(
+    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog
+) -> Iterator[tuple[InstanceKey, Mark]]:
+    """Commands are logged without their run, so they are sought only for tries that the scheduler did not queue."""
+    ran = [row for row in instances if row.state == TaskState.SUCCESS and row.hostname and row.start_date]
+    if run.run_type == "backfill":
+        backfills = _commands(replies, "backfills", {"dag_id": run.dag_id, "included_events": "cli_dag_backfill"})
+        yield from _marked_by_last(backfills, ran)
+    by_hand = [row for row in ran if not row.queued_when or log.ended_between(row, row.queued_when)]
+    for number, task_id in enumerate(sorted({row.task_id for row in by_hand})):
+        rows = [row for row in by_hand if row.task_id == task_id]
+        starts = [row.start_date for row in rows if row.start_date]
+        window = {"after": (min(starts) - _STARTING).isoformat(), "before": max(starts).isoformat()}
+        filters = {"dag_id": run.dag_id, "task_id": task_id, "included_events": "cli_task_run", **window}
+        yield from _marked_by_last(_commands(replies, f"commands-{number}", filters), rows)
+
+
+def _commands(replies: Replies, name: str, filters: dict[str, str]) -> list[Event]:
+    return rest_listings.events(replies, name, filters) or []
+
+
+def _marked_by_last(commands: list[Event], rows: list[TaskInstance]) -> Iterator[tuple[InstanceKey, Mark]]:
+    """A try is taken to be the work of the last command that began before it."""
+    for row in rows:
+        for command in [each for each in commands if row.start_date and each.when <= row.start_date][-1:]:
+            if _MARK_SUCCESS.search(str(extra_of(command).get("full_command"))):
+                yield row.key, Mark.of(command)

@@ -1,0 +1,1 @@
+../../../examples/lab/lab.py
