@@ -11,6 +11,7 @@ from pathspec import PathSpec
 
 from verdag.airflow_config import airflow_setting
 from verdag.core.model.errors import InvalidInput
+from verdag.extractor.syntax import mentions_dags
 
 IGNORE_FILE = ".airflowignore"
 _COMMENT = re.compile(r"\s*#.*")
@@ -21,28 +22,22 @@ class IgnoreRule(NamedTuple):
     ignores: bool = True  # False for a glob that begins with "!"
 
 
-def dag_files(root: Path) -> list[str]:
+def dag_files(root: Path, default_syntax: str = "glob") -> list[str]:
     """The files that may define DAGs, relative to `root` and sorted."""
     safe_mode = (airflow_setting("dag_discovery_safe_mode") or "").lower() not in ("false", "f", "0")
     return sorted(
         path.relative_to(root).as_posix()
-        for path in _walk(root)
+        for path in _walk(root, default_syntax)
         if path.suffix.lower() in (".py", ".zip") and path.is_file() and _may_define_dags(path, safe_mode)
     )
 
 
-def python_files(root: Path) -> list[Path]:
+def python_files(root: Path, default_syntax: str = "glob") -> list[Path]:
     """All that .airflowignore leaves in, whatever their words."""
-    return [path for path in _walk(root) if path.suffix == ".py" and path.is_file()]
+    return [path for path in _walk(root, default_syntax) if path.suffix == ".py" and path.is_file()]
 
 
-def mentions_dags(source: bytes) -> bool:
-    """Airflow's safe mode: a file without these words is taken for a helper, and is not imported."""
-    source = source.lower()
-    return b"airflow" in source and (b"dag" in source or b"asset" in source)
-
-
-def _walk(root: Path) -> Iterator[Path]:
+def _walk(root: Path, default_syntax: str) -> Iterator[Path]:
     """Follows links to folders, entering each folder once and by its real name if it has one here."""
     waiting: list[tuple[Path, list[IgnoreRule]]] = [(root, [])]
     linked: list[tuple[Path, list[IgnoreRule]]] = []
@@ -54,7 +49,7 @@ def _walk(root: Path) -> Iterator[Path]:
         seen.add(real)
         entries = _entries(folder)
         if any(entry.name == IGNORE_FILE and entry.is_file() for entry in entries):
-            rules = rules + read_ignore_rules(folder / IGNORE_FILE, root)
+            rules = rules + read_ignore_rules(folder / IGNORE_FILE, root, default_syntax)
         for entry in entries:
             path, is_folder = folder / entry.name, os.path.isdir(entry)  # noqa: PTH112 (never raises)
             if is_ignored(path, is_folder, rules):
@@ -87,8 +82,9 @@ def is_ignored(path: Path, is_folder: bool, rules: list[IgnoreRule]) -> bool:
     return next((rule.ignores for rule in reversed(rules) if rule.matches(path, is_folder)), False)
 
 
-def read_ignore_rules(file: Path, root: Path) -> list[IgnoreRule]:
-    syntax = (airflow_setting("dag_ignore_file_syntax") or "glob").lower()
+def read_ignore_rules(file: Path, root: Path, default_syntax: str = "glob") -> list[IgnoreRule]:
+    """`default_syntax` is for when no setting names one. That of Airflow 2 is "regexp"."""
+    syntax = (airflow_setting("dag_ignore_file_syntax") or default_syntax).lower()
     if syntax not in ("glob", "regexp"):
         raise InvalidInput(f"[core] dag_ignore_file_syntax cannot be {syntax!r}.", "Use glob or regexp.")
     try:

@@ -87,7 +87,7 @@ class FoundDags(Struct, frozen=True):
 
 def error_for(problems: Sequence[Problem]) -> InvalidInput:
     first = problems[0]
-    others = f"`verdag check` lists {len(problems) - 1} more." if len(problems) > 1 else ""
+    others = f"That is the first of {len(problems)} problems." if len(problems) > 1 else ""
     message = "\n".join(filter(None, [first.full_headline, (first.traceback or "").rstrip()]))
     return InvalidInput(message, f"{first.remedy} {others}".strip())
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, TypeVar
 
 from msgspec.structs import asdict, replace
 
@@ -16,6 +16,7 @@ from verdag.core.model.runs import Code
 from verdag.core.model.spec_format import load_spec
 from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.choice import Choice
+from verdag.dagfiles.checkout.reader import CheckoutReader
 from verdag.dagfiles.found import FoundDags, LoadedDag, collected, error_for, shown_path
 
 T = TypeVar("T")
@@ -27,24 +28,13 @@ class Compiler(Protocol):
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile: ...
 
 
-@runtime_checkable
-class CheckoutReader(Compiler, Protocol):
-    """A compiler for graphs alone. It may be given a whole repository, and decides how many files to import at once."""
-
-    def choose(self, folder: Path, codes: Sequence[Code]) -> Choice: ...
-
-    def may_have_dags(self, code: Code) -> bool: ...
-
-    async def prepare(self, codes: Sequence[Code]) -> None: ...
-
-
 OpenCompiler = Callable[[], AbstractAsyncContextManager[Compiler]]
 OnProgress = Callable[[int, int], None]  # given the files that are done, and the files in all
 
 
 async def load_dag(path: Path, dag_id: str | None, compiler: Compiler, *, keep_warm: bool = False) -> LoadedDag:
     """The one DAG that PATH and `--dag` name. With `keep_warm`, its file stays imported, ready to run."""
-    choice = _choose(path, codes_under(path), compiler)
+    choice = _choose(path, compiler)
     if len(choice.files) == 1 and not (choice.helpers or choice.guessed):
         return (await _compile_all(path, choice.files, compiler, keep_warm)).one(dag_id)
     # Most ids are written in their file, and then the other files need not be imported.
@@ -64,7 +54,7 @@ def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress |
     codes = codes_under(path)
     if all(map(_is_spec, codes)):
         return collected(path, [(code, _read_spec(code)) for code in codes])
-    return _with_compiler(lambda each: _read(path, _choose(path, codes, each), each, on_progress), open_compiler)
+    return _with_compiler(lambda each: _read(path, _choose(path, each), each, on_progress), open_compiler)
 
 
 def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
@@ -83,7 +73,7 @@ def load_dag_now(path: Path, dag_id: str | None, open_compiler: OpenCompiler) ->
     return _with_compiler(lambda compiler: load_dag(path, dag_id, compiler), open_compiler)
 
 
-def codes_under(path: Path) -> list[Code]:
+def codes_under(path: Path, ignore_syntax: str = "glob") -> list[Code]:
     """Their root is the nearest folder named `dags`, as it is for Airflow, or else the folder given."""
     full = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its place among the DAGs)
     if not os.path.exists(full):  # noqa: PTH110 (never raises)
@@ -91,8 +81,10 @@ def codes_under(path: Path) -> list[Code]:
     folder = full if full.is_dir() else full.parent
     root = next((each for each in (folder, *folder.parents) if each.name == "dags"), folder)
     if full.is_dir():
-        files = [root / file for file in discovery.dag_files(root) if (root / file).is_relative_to(full)]
-        files = files or [full / file for file in discovery.dag_files(full)] or list(full.glob("dag.json"))
+        files = [root / file for file in discovery.dag_files(root, ignore_syntax) if (root / file).is_relative_to(full)]
+        files = (
+            files or [full / file for file in discovery.dag_files(full, ignore_syntax)] or list(full.glob("dag.json"))
+        )
     elif full.suffix.lower() in (".py", ".zip", ".json"):
         files = [full]
     else:
@@ -100,8 +92,9 @@ def codes_under(path: Path) -> list[Code]:
     return [Code(str(root), file.relative_to(root).as_posix()) for file in files]
 
 
-def _choose(path: Path, codes: Sequence[Code], compiler: Compiler) -> Choice:
+def _choose(path: Path, compiler: Compiler) -> Choice:
     """A file that is named is always imported."""
+    codes = codes_under(path, compiler.ignore_syntax) if isinstance(compiler, CheckoutReader) else codes_under(path)
     if isinstance(compiler, CheckoutReader) and path.is_dir() and not all(map(_is_spec, codes)):
         return compiler.choose(Path(os.path.abspath(path)), codes)  # noqa: PTH100
     return Choice(codes)

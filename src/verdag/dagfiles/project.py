@@ -12,9 +12,9 @@ from pathlib import Path
 from verdag.airflow_config import airflow_setting
 from verdag.core.model.limits import SOURCE_BYTES
 from verdag.core.model.runs import Layout
+from verdag.extractor import records
 from verdag.extractor.sources import holds_packages
 
-LOCAL_SETTINGS = "airflow_local_settings"
 MODULES = (".py", ".zip")
 SCRIPTS = (".sh", ".bash", ".zsh", ".ksh", ".r", ".rb", ".pl", ".js")
 TEMPLATES = (".sql", ".hql", ".cql", ".ddl", ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl")
@@ -86,7 +86,7 @@ def path_of(root: str, name: str) -> str:
 class Names:
     """Gives a path its name in the project, also when the user's code has resolved the links in it."""
 
-    def __init__(self, root: Path, layout: Layout) -> None:
+    def __init__(self, root: Path, layout: records.Layout) -> None:
         self.root = str(root)
         folders = filter(None, [self.root, str(root.parent), layout.plugins, layout.config, *layout.pythonpath])
         self._links = [(f"{real}/", f"{each}/") for each in folders if (real := os.path.realpath(each)) != each]

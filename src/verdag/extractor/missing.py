@@ -11,13 +11,15 @@ import traceback
 from pathlib import Path
 
 from .python_versions import STDLIB
-from .records import Surroundings
+from .records import ForGraphs, Surroundings
 from .sources import is_users
 
 _PROVIDERS = "airflow.providers."
 _FAMILIES = ("apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft")  # as in cncf.kubernetes
 _LOOKUPS = {
-    r"Variable (.+) not found": "Set the Variable `{name}`, as AIRFLOW_VAR_{upper} in the environment.",
+    r"Variable (.+) (?:not found|does not exist)": (
+        "Set the Variable `{name}`, as AIRFLOW_VAR_{upper} in the environment."
+    ),
     r"section/key \[(.+)\] not found": "Set [{name}] in airflow.cfg, or as AIRFLOW__{upper} in the environment.",
     r"The conn_id `(.+)` isn't defined": "Set the Connection `{name}`, as AIRFLOW_CONN_{upper} in the environment.",
 }
@@ -46,40 +48,45 @@ def package_of(absent: str, wanted: str) -> str:
     return ".".join(parts[: 4 if parts[2] in _FAMILIES else 3])
 
 
-def how_to_provide(error: BaseException, surroundings: Surroundings | None) -> str | None:
+def where(for_graphs: ForGraphs | None) -> str:
+    """Where a package has to be installed."""
+    return f"for {for_graphs.python}" if for_graphs and for_graphs.python else "where Verdag is installed"
+
+
+def how_to_provide(error: BaseException, surroundings: Surroundings | None, place: str) -> str | None:
     """None unless the error, or one that it was raised from, is for something that `--stub-missing` stands in for."""
-    if remedy := _for_one(error, surroundings):
+    if remedy := _for_one(error, surroundings, place):
         return remedy
-    return how_to_provide(error.__cause__, surroundings) if error.__cause__ else None
+    return how_to_provide(error.__cause__, surroundings, place) if error.__cause__ else None
 
 
-def _for_one(error: BaseException, surroundings: Surroundings | None) -> str | None:
+def _for_one(error: BaseException, surroundings: Surroundings | None, place: str) -> str | None:
     frames = traceback.extract_tb(error.__traceback__)
     if isinstance(error, ModuleNotFoundError) and error.name and is_missing_package(error.name, surroundings):
         written = re.search(rf"{re.escape(error.name)}[\w.]*", " ".join(frame.line or "" for frame in frames))
         package = package_of(error.name, written[0] if written else error.name)
         if package.startswith(_PROVIDERS):
-            return f"Install apache-{package.replace('.', '-').replace('_', '-')} where Verdag is installed."
-        return f"Install the package that has `{package}` where Verdag is installed, or put it on PYTHONPATH."
+            return f"Install apache-{package.replace('.', '-').replace('_', '-')} {place}."
+        return f"Install the package that has `{package}` {place}, or put it on PYTHONPATH."
     if isinstance(error, ImportError) and (
         found := re.match(r"cannot import name '(\w+)' from '([\w.]+)'", str(error))
     ):
         name = f"{found[2]}.{found[1]}"  # as in `from google.cloud import bigquery`
         if not name.startswith("airflow.") and is_missing_package(name, surroundings):
-            return f"Install the package that has `{name}` where Verdag is installed, or put it on PYTHONPATH."
+            return f"Install the package that has `{name}` {place}, or put it on PYTHONPATH."
     if isinstance(error, KeyError) and frames and frames[-1].filename.endswith(("<frozen os>", "/os.py")):
         return f"Set the environment variable {error.args[0]}."
-    if type(error).__module__.startswith("airflow."):
+    if type(error).__module__.startswith("airflow.") or isinstance(error, KeyError):  # Airflow 2 raises that
         for words, remedy in _LOOKUPS.items():
             if found := re.search(words, str(error)):
                 return remedy.format(name=found[1], upper=found[1].upper().replace("/", "__"))
     if isinstance(error, AttributeError) and (found := re.fullmatch(r"task decorator '(\w+)' not found", str(error))):
-        return f"Install the provider that has `@task.{found[1]}` where Verdag is installed."
+        return f"Install the provider that has `@task.{found[1]}` {place}."
     return None
 
 
-def how_to_correct(name: str, surroundings: Surroundings | None) -> str:
-    """For a module that was not found, and that no package would bring."""
+def how_to_correct(name: str, surroundings: Surroundings | None) -> str | None:
+    """For a module that was not found, and that no package would bring. None if it is of another Airflow."""
     if surroundings and name in surroundings.tied:
         places = " or ".join(os.path.relpath(each, surroundings.top) for each in surroundings.tied[name])
         return f"It could be {places}. Put the folder that holds the right one on PYTHONPATH."
@@ -89,8 +96,8 @@ def how_to_correct(name: str, surroundings: Surroundings | None) -> str:
     if surroundings and name in surroundings.misspelt:
         near = [surroundings.misspelt[name]]
     if name.startswith("airflow.") and not name.startswith(_PROVIDERS) and not near:
-        return f"Airflow 3 has no module `{name}`. If the file was written for Airflow 2, update its imports."
+        return None
     if near:
         return f"Correct the import: did you mean `{'.'.join(filter(None, [outer, near[0]]))}`?"
-    where = f"the folder {Path(folders[0]).name}" if folders else f"`{outer}`" if outer else "this Python"
-    return f"Correct the import: {where} has no module `{last}`."
+    owner = f"the folder {Path(folders[0]).name}" if folders else f"`{outer}`" if outer else "this Python"
+    return f"Correct the import: {owner} has no module `{last}`."

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
+
+LOCAL_SETTINGS = "airflow_local_settings"
+ALL_VARIABLES = "="  # no variable can have this name
+MARK = "__verdag_stand_in__"  # on each stand-in or its class, with its dotted name
+CHECK_TYPES = "Give that argument a value of the type that Airflow documents for it."
 
 
 @dataclass(frozen=True, order=True)
@@ -33,6 +40,40 @@ class Surroundings:
     plugins_lack_packages: bool
 
 
+class Layout(Protocol):
+    """The folders of code that the environment names."""
+
+    @property
+    def pythonpath(self) -> Sequence[str]: ...
+    @property
+    def plugins(self) -> str | None: ...
+    @property
+    def config(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Problem:
+    """It becomes a `verdag.core.model.compiled.Problem` once its secrets are masked and its length is limited."""
+
+    construct: str
+    message: str
+    remedy: str
+    file: str
+    line: int | None = None
+    dag_id: str | None = None
+    task_id: str | None = None
+    traceback: str | None = None
+
+
+@dataclass
+class Report:
+    """What an import for graphs gave, besides DAGs."""
+
+    stand_ins: tuple[StandIn, ...] = ()
+    covers: tuple[str, ...] = ()
+    may_need_more_stand_ins: bool = False
+
+
 @dataclass(frozen=True)
 class ForGraphs:
     """No task will run, so what only the engine lacks does not matter."""
@@ -42,3 +83,4 @@ class ForGraphs:
     scratch: str  # a folder for what the import writes
     eagerly: bool = False  # stand in also where the code may be able to do without, as after `os.getenv`
     with_plugins: bool = True
+    python: str | None = None  # the interpreter that reads it, as the user named it, unless the engine does

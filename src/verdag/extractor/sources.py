@@ -20,6 +20,7 @@ from .wrapping import around
 _INSTALLED = re.compile(r"/(site|dist)-packages(/|$)")
 
 OURS = f"{Path(__file__).parents[1]}/"  # the folder of Verdag's own code
+OUR_MODULES = ("verdag.", f"{__package__}.")  # `--python` loads this package under another name
 hashes: dict[str, str] = {}
 """Of the source of each of the user's modules, as it was loaded."""
 

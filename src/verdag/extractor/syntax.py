@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import hashlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -81,3 +83,14 @@ def statements(tree: ast.AST) -> Iterator[ast.AST]:
         yield (node := waiting.pop())
         for block in ("body", "orelse", "finalbody", "handlers", "cases"):
             waiting += getattr(node, block, ())
+
+
+def mentions_dags(source: bytes) -> bool:
+    """Airflow's safe mode: a file without these words is taken for a helper, and is not imported."""
+    source = source.lower()
+    return b"airflow" in source and (b"dag" in source or b"asset" in source)
+
+
+def source_hash(source: bytes) -> str:
+    """Of a DAG file without a BOM and with LF line ends, since Airflow does not keep those it finds."""
+    return hashlib.sha256(re.sub(rb"\r\n?", b"\n", source.removeprefix(b"\xef\xbb\xbf"))).hexdigest()

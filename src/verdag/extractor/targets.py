@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import pkgutil
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from importlib.metadata import PackageNotFoundError, version
@@ -34,7 +35,7 @@ class Target:
 
     def __init__(self, path: str, why: str, *, since_3_4: bool = False, lazy: bool = False) -> None:
         self.dotted, self.why = path.replace(":", "."), why
-        self.expected = not (since_3_4 and pkgutil.resolve_name("airflow.sdk:__version__").startswith("1.3."))
+        self.expected = not (since_3_4 and re.match(r"2\.|3\.[0-3]\.", pkgutil.resolve_name("airflow:__version__")))
         module, _, inner = path.partition(":")
         outer, _, self.name = inner.rpartition(".")
         self._owner = f"{module}:{outer}"

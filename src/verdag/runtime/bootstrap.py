@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from verdag.core.model import wire
-from verdag.dagfiles.project import LOCAL_SETTINGS
+from verdag.extractor.records import LOCAL_SETTINGS
 from verdag.runtime import exit_handlers, forkserver, speedups
 from verdag.runtime.channel import Channel
 from verdag.runtime.sdk import variables

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from types import FrameType
@@ -13,15 +13,18 @@ import structlog
 
 from verdag.core.model import wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
-from verdag.extractor import sources
-from verdag.runtime import failures, forkserver, libraries, stored_code
+from verdag.core.model.runs import Layout
+from verdag.dagfiles.project import Names
+from verdag.extractor import preloading, sources
+from verdag.extractor.project import Project
+from verdag.runtime import failures, forkserver, stored_code
 from verdag.runtime.channel import Channel
-from verdag.runtime.compiler import LoadedFile, graphs, import_file, load_file, with_specs
-from verdag.runtime.compiler.problems import LoadFailed
-from verdag.runtime.compiler.project import Project, project_of
+from verdag.runtime.compiler import LoadedFile, import_file, load_file, reads, with_specs
+from verdag.runtime.compiler.load import LoadFailed
+from verdag.runtime.compiler.project import names_of, project_of
 from verdag.runtime.repeatable import state
 from verdag.runtime.repeatable.trace import Trace
-from verdag.runtime.sdk import private, xcom_backend
+from verdag.runtime.sdk import import_patches, private, xcom_backend
 from verdag.runtime.sdk.masking import secrets
 
 
@@ -31,13 +34,13 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         forkserver.end_with_descendants()
 
     code, pid = order.code, os.getpid()
-    project = project_of(Path(code.root), code.file, code.layout)._replace(for_graphs=order.for_graphs)
+    project = project_of(Path(code.root), code.file, code.layout, order.for_graphs)
     resources = state.Resources.now() if order.describe else None
     with ExitStack() as stack:
         stack.enter_context(_time_limit(order, channel))
         if task := order.assignment:
             stack.enter_context(private.parsing_context(dag_id=task.run.dag_id, task_id=task.task_id))
-        with Trace(project.names(), code.file, stop) if order.trace else nullcontext():
+        with Trace(names_of(project), code.file, stop) if order.trace else nullcontext():
             compiled, loaded, problem = _import(order, project, for_tasks=for_tasks)
         if os.getpid() != pid:  # the file forked, and this is the copy
             os._exit(0)
@@ -47,7 +50,7 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
     if compiled:
         problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
         compiled = msgspec.structs.replace(
-            compiled, problems=problems, warnings=warnings, must_load_libraries=libraries.would_have_differed()
+            compiled, problems=problems, warnings=warnings, must_load_libraries=preloading.would_have_differed()
         )
     forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
@@ -55,14 +58,23 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
     return loaded
 
 
+def preload(order: wire.Preload) -> wire.Preloaded:
+    @contextmanager
+    def watching(note: Callable[[object], None]) -> Iterator[set[str]]:
+        with reads.recording(Names(Path.cwd(), Layout())) as read, import_patches.collecting_dags(note):
+            yield read.variables
+
+    return wire.Preloaded(preloading.preload(order.libraries, watching, stub_missing=order.stub_missing))
+
+
 def _import(
     order: wire.Load, project: Project, *, for_tasks: bool
 ) -> tuple[CompiledFile | None, LoadedFile | None, Problem | None]:
     file, compiled = order.code.file, None
     try:
-        stored_code.use(order.code, project.names(), order.assignment)
+        stored_code.use(order.code, names_of(project), order.assignment)
         if order.compile:
-            compiled, loaded = (graphs.import_for_graphs if order.for_graphs else import_file)(project, file)
+            compiled, loaded = import_file(project, file)
             if not loaded:
                 return compiled, None, compiled.problems[0]
         else:

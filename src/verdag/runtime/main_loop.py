@@ -8,7 +8,7 @@ from typing import NoReturn
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
-from verdag.runtime import exit_handlers, forkserver, importing, libraries, logs, server_secrets, speedups
+from verdag.runtime import exit_handlers, forkserver, importing, logs, server_secrets, speedups
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import masking
@@ -61,7 +61,7 @@ class MainLoop:
                 self._has_worked = True
                 self._loaded = importing.load(order, self._channel, for_tasks=self.runs_tasks)
             case wire.Preload():
-                self._channel.send(libraries.preload(order))
+                self._channel.send(importing.preload(order))
             case wire.ServeForks():
                 self._serve_forks()
             case wire.Restart():

@@ -9,7 +9,8 @@ from airflow.secrets.environment_variables import EnvironmentVariablesBackend
 
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
-from verdag.runtime.compiler import project
+from verdag.extractor.project import enter
+from verdag.runtime.compiler import project_of
 from verdag.runtime.sdk import private
 
 _CONNECTION_FIELDS = ("conn_id", "conn_type", "host", "schema", "login", "password", "port", "extra")
@@ -20,7 +21,7 @@ def look_up(order: wire.LookUp) -> wire.Found:
     """A backend that fails is not taken for one that lacks the name, or the task would go on with a default."""
     try:
         if not _backends:
-            project.enter(project.project_of(Path(order.root), "_"))
+            enter(project_of(Path(order.root), "_"))
             _backends.extend(filter(None, [get_custom_secret_backend(), EnvironmentVariablesBackend()]))
             for backend in _backends:
                 getattr(backend, private.SET_CONNECTION_CLASS)(Connection)

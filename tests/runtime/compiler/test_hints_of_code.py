@@ -488,13 +488,13 @@ def test_a_task_whose_code_can_skip_others_is_a_skipper(compiler):
     compiler(
         SKIPPING,
         then="""
-        from verdag.runtime.compiler.hints import Hints
+        from verdag.extractor.hints import Hints
         hints = Hints(loaded.places)
-        answer = {task.task_id: type(hints.branch(task)).__name__ for task in loaded.dags["d"].tasks}
+        answer = {task.task_id: hints.branch(task) for task in loaded.dags["d"].tasks}
         """,
     )
-    others = {"branch": "Branch", "mapped_mixin": "NoneType", "queries": "NoneType", "calm": "NoneType"}
-    assert compiler.answer == {name: "Skipper" for name in compiler.answer if name.startswith("yes_")} | others
+    others = {"branch": "branch", "mapped_mixin": None, "queries": None, "calm": None}
+    assert compiler.answer == {name: "skip" for name in compiler.answer if name.startswith("yes_")} | others
 
 
 LIBRARIES = {
@@ -596,7 +596,7 @@ def test_the_table_of_switches_covers_the_standard_provider(compiler):
         import ast, pathlib
         import airflow.providers.common.compat as compat, airflow.providers.standard as standard, airflow.sdk.bases
         from airflow.sdk.definitions.retry_policy import RetryAction
-        from verdag.runtime.compiler.hints import mentions, switches
+        from verdag.extractor.hints import mentions, switches
         answer = {"unswitched": [], "skips": 0, "retry": sorted(each.name for each in RetryAction)}
         for package in (standard, compat, airflow.sdk.bases):
             for file in pathlib.Path(package.__path__[0]).rglob("*.py"):

@@ -3,9 +3,8 @@
 from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
+from verdag.extractor.records import ALL_VARIABLES as ALL_VARIABLES
 from verdag.extractor.records import StandIn as StandIn
-
-ALL_VARIABLES = "="  # no variable can have this name
 
 
 class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):

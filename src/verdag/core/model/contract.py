@@ -13,6 +13,7 @@ from verdag.core.model import documents, limits
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.reasons import listing
 from verdag.core.model.states import RUN_ENDED
+from verdag.extractor.syntax import source_hash as source_hash
 
 SUFFIX = ".contract.json"
 CONTRACT_VERSION = 1
@@ -97,11 +98,6 @@ def contract_beside(dag_file: Path, dag_id: str) -> Contract | None:
 def contract_hash(contract: Contract) -> str:
     """Of what the contract says, however its file was laid out or saved."""
     return hashlib.sha256(msgspec.json.encode(contract)).hexdigest()
-
-
-def source_hash(source: bytes) -> str:
-    """Of a DAG file without a BOM and with LF line ends, since Airflow does not keep those it finds."""
-    return hashlib.sha256(re.sub(rb"\r\n?", b"\n", source.removeprefix(b"\xef\xbb\xbf"))).hexdigest()
 
 
 def _problems(contract: Contract) -> Iterator[tuple[str, str]]:

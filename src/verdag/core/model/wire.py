@@ -3,6 +3,7 @@
 Both ends are of one release and on one machine, so nothing here is a stored format.
 """
 
+import signal
 from enum import StrEnum
 from typing import Any
 
@@ -212,6 +213,26 @@ decode_notice = msgspec.msgpack.Decoder(Notice).decode
 def framed(message: Order | Notice) -> bytes:
     body = _encoder.encode(message)
     return len(body).to_bytes(HEADER_BYTES, "big") + body
+
+
+def ending(status: int) -> str:
+    """How a process ended, as the end of a sentence."""
+    if status >= 0:
+        return f"exited with code {status}"
+    try:
+        name = signal.Signals(-status).name
+    except ValueError:
+        name = f"signal {-status}"
+    return f"was killed by {name}" + ", perhaps for lack of memory" * (status == -signal.SIGKILL)
+
+
+def import_crashed(file: str, how: str) -> Problem:
+    return Problem(
+        construct="import",
+        message=f"The process that imported the file {how}.",
+        remedy="Run the file with `python -X faulthandler` to see where, and move that work into a task.",
+        file=file,
+    )
 
 
 def import_timed_out(file: str, seconds: float, line: int | None = None) -> Problem:

@@ -2,9 +2,10 @@
 
 root      where the checkout begins
 source    what one Python file imports and does when it is imported
-installed which names are those of installed packages
 modules   which file of the checkout an import means
 makers    whether importing a file can make a DAG
 choice    which files are taken for tests or scripts
 survey    which files are DAG files, and what each needs around it
+libraries which installed packages are imported once, for several files
+reader    imports each file, with stand-ins and plugins as it needs them
 """

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -79,7 +78,7 @@ class _Search:
                 return max((self._of_name(module, [name]) for name in module.defined), default=Makes.NOTHING)
         elif wanted.top == "airflow" and parts[1:2] != ["providers"]:
             return Makes.DAGS if parts[-1] in OF_AIRFLOW or parts[-2:] == ["asset", "multi"] else Makes.NOTHING
-        elif wanted.top in sys.stdlib_module_names:
+        elif wanted.top in self._modules.checkout.installed.stdlib:
             return Makes.UNKNOWN if _DYNAMIC.match(wanted.top) else Makes.NOTHING
         return Makes.DAGS if any(map(is_factory_name, parts[-1 - len(rest) :])) else Makes.UNKNOWN
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from verdag.dagfiles.checkout.installed import is_installed, is_namespace
 from verdag.dagfiles.checkout.root import importable_under
 from verdag.dagfiles.checkout.source import Source, read_source
+from verdag.extractor.installed import Installed
 from verdag.extractor.sources import holds_packages
 from verdag.extractor.syntax import Import
 
@@ -18,8 +18,8 @@ _ALWAYS_OWN = ("dags", "plugins", "include", "src")
 
 
 class Checkout:
-    def __init__(self, top: Path) -> None:
-        self.top = top
+    def __init__(self, top: Path, installed: Installed) -> None:
+        self.top, self.installed = top, installed
         self.source = functools.cache(read_source)
         self.entries = functools.cache(_entries)
         self.holds_code = functools.cache(_holds_code)
@@ -81,11 +81,13 @@ class Modules:
         if wanted.level:
             return next(iter(importer.path.parents[wanted.level - 1 :]), None)
         name = wanted.top
-        if name in self._own or is_installed(name):
+        if name in self._own or self.checkout.installed.has(name):
             return self._own.get(name)
         alike = [each for each in importer.imports if each.top == name]
         place = self._on_a_path(name, alike)
-        if is_namespace(name):  # as `google` is, or a `tools` that a package has left among the installed ones
+        if self.checkout.installed.is_namespace(
+            name
+        ):  # as `google` is, or a `tools` that a package has left among the installed ones
             if place and any(self.checkout.has(place, each) for each in _with_names_used(alike, importer)):
                 self._own[name] = place
         elif place := place or self._elsewhere(name, _with_names_used(alike, importer), set(alike) <= importer.tried):
@@ -142,7 +144,9 @@ class Modules:
         """By the name that imports them. It has more than was asked for, since code may also compute a name."""
         listed = (each for folder in reversed(self._folders) for each in self.checkout.entries(folder).items())
         regular = {name: place for name, place in listed if self._is_regular(place) and name not in self._missing}
-        return {name: place for name, place in regular.items() if not is_namespace(name)} | self._own
+        return {
+            name: place for name, place in regular.items() if not self.checkout.installed.is_namespace(name)
+        } | self._own
 
     def missing(self) -> set[str]:
         return self._missing.keys() - self.own().keys()

@@ -7,24 +7,24 @@ from pathlib import Path
 from verdag.core.model.runs import Code
 from verdag.dagfiles import discovery
 from verdag.dagfiles.checkout.choice import Choice, is_test_or_copy, looks_like_a_script
-from verdag.dagfiles.checkout.installed import is_installed, is_namespace
 from verdag.dagfiles.checkout.makers import OF_AIRFLOW, Makes, what_it_makes
 from verdag.dagfiles.checkout.modules import Checkout, Modules
 from verdag.dagfiles.checkout.root import is_project, top_of
 from verdag.dagfiles.checkout.source import Source
 from verdag.extractor.factories import is_factory_name
+from verdag.extractor.installed import Installed, installed_here
 from verdag.extractor.records import Surroundings
 from verdag.extractor.syntax import Import
 
 
 class Survey:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._checkout = Checkout(top_of(root))
+    def __init__(self, root: Path, installed: Installed | None = None, ignore_syntax: str = "glob") -> None:
+        self._root, self._installed = root, installed or installed_here()
+        self._checkout = Checkout(top_of(root), self._installed)
         self._modules = functools.cache(lambda path: Modules(self._checkout, root, path.parent))
         self._reach = functools.cache(self._sources_reached)
         self._makes = functools.cache(self._what_it_makes)
-        self._python_files = functools.cache(discovery.python_files)
+        self._python_files = functools.cache(lambda folder: discovery.python_files(folder, ignore_syntax))
         self._lacks_packages = functools.cache(self._imports_what_is_missing)
         self._helpers: set[Path] = set()
 
@@ -91,14 +91,17 @@ class Survey:
         """What importing the file takes from installed packages, each as `module:name`."""
         sources = self._reach(self._root / code.file, at_top=True, with_plugins=True)
         imports = (each for source in sources for each in source.imports_at_top if each.top)
-        return _as_libraries(each for each in imports if is_installed(each.top) or is_namespace(each.top))
+        return _as_libraries(each for each in imports if self._is_library(each.top))
+
+    def _is_library(self, name: str) -> bool:
+        return self._installed.has(name) or self._installed.is_namespace(name)
 
     def certain_libraries(self, code: Code) -> set[str]:
         """Those that it takes whatever its conditions say, and of which the project has no namesake."""
         path = self._root / code.file
         imports = (each for source in self._reach(path, certain=True) for each in source.certain if each.top)
         own = self._modules(path).own()
-        return _as_libraries(each for each in imports if is_installed(each.top) and each.top not in own)
+        return _as_libraries(each for each in imports if self._installed.has(each.top) and each.top not in own)
 
     def _expects_dags(self, path: Path) -> bool:
         if path in self._helpers or path.suffix != ".py":
@@ -122,7 +125,7 @@ class Survey:
 
     def _imports_what_is_missing(self, plugins: Path) -> bool:
         return any(
-            not (self._modules(path).place_of(each, source) or is_installed(each.top) or is_namespace(each.top))
+            not (self._modules(path).place_of(each, source) or self._is_library(each.top))
             for path in self._python_files(plugins)
             for source in self._reach(path, at_top=True)
             for each in source.imports_at_top

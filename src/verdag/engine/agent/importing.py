@@ -62,11 +62,4 @@ async def load(process: RuntimeProcess, order: wire.Load, plane: ControlPlane | 
         raise
     if isinstance(notice, wire.Loaded):
         return notice
-    return wire.Loaded(
-        Problem(
-            construct="import",
-            message=f"The process that imported the file {await process.ending()}.",
-            remedy="Run the file with `python -X faulthandler` to see where, and move that work into a task.",
-            file=order.code.file,
-        )
-    )
+    return wire.Loaded(wire.import_crashed(order.code.file, await process.ending()))

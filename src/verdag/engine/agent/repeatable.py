@@ -1,7 +1,6 @@
 """Decides whether tasks may share one import of a file, from two imports of it: one traced, and one not."""
 
 import hashlib
-import sys
 
 import msgspec
 
@@ -9,9 +8,10 @@ from verdag.core.model import wire
 from verdag.core.model.attempts import Isolation
 from verdag.core.model.compiled import Unrepeatable
 from verdag.core.model.runs import Code
+from verdag.dagfiles.checkout import libraries
 
 # On macOS, system libraries can crash in a child that was forked and did not start a new program.
-FORK_IS_SAFE = sys.platform != "darwin"
+FORK_IS_SAFE = libraries.FORK_IS_SAFE
 _TRACING_SLOWS = 10
 _REMEMBERED = 10_000
 

@@ -208,10 +208,4 @@ class RuntimeProcess:
         if not self.status.done():
             self.kill()
             return "closed its channel to the agent"
-        if (status := self.status.result()) >= 0:
-            return f"exited with code {status}"
-        try:
-            name = signal.Signals(-status).name
-        except ValueError:
-            name = f"signal {-status}"
-        return f"was killed by {name}" + ", perhaps for lack of memory" * (status == -signal.SIGKILL)
+        return wire.ending(self.status.result())

@@ -8,10 +8,11 @@ from airflow import settings
 from airflow.configuration import AIRFLOW_CONFIG, conf
 
 from verdag.core.model.compiled import Problem
-from verdag.dagfiles.project import LOCAL_SETTINGS
-from verdag.runtime.compiler.places import Places
-from verdag.runtime.compiler.project import Project
-from verdag.runtime.sdk import private
+from verdag.extractor.airflow_names import get_plugins
+from verdag.extractor.places import Places
+from verdag.extractor.project import Project
+from verdag.extractor.records import LOCAL_SETTINGS
+from verdag.extractor.translate import is_configured
 
 # Read by the Task SDK, by the compiler or when files are discovered.
 HONOURED = {
@@ -66,12 +67,6 @@ UNAPPLIED_POLICIES = {
 UNCALLED_LISTENERS = ("on_dag_run_", "on_asset_", "on_new_dag_import_error", "on_existing_dag_import_error")
 
 
-def is_configured(section: str, key: str) -> bool:
-    """Whether it has another value than Airflow's default. A generated airflow.cfg spells out every default."""
-    value, default = conf.get(section, key, fallback=None), conf.get_default_value(section, key)
-    return "".join(str(value).lower().split()) != "".join(str(default).lower().split())
-
-
 def warnings(project: Project, places: Places) -> Iterator[Problem]:
     yield from _of_settings(project)
     yield from _of_policies(places)
@@ -103,7 +98,7 @@ def _of_policies(places: Places) -> Iterator[Problem]:
 
 
 def _of_plugins(places: Places) -> Iterator[Problem]:
-    plugins, errors = private.get_plugins()
+    plugins, errors = get_plugins()
     for source, error in sorted(errors.items()):
         file = places.name_of(source) or source
         message = f"This plugin could not be loaded: {error}"

@@ -17,9 +17,9 @@ from typing import Any, NoReturn
 
 from verdag.core.model.compiled import Unrepeatable
 from verdag.dagfiles.project import MODULES, Names
+from verdag.extractor.places import Places
 from verdag.extractor.sources import is_users
 from verdag.extractor.wrapping import around
-from verdag.runtime.compiler.places import Places
 from verdag.runtime.repeatable import harmless
 from verdag.runtime.sdk import private
 

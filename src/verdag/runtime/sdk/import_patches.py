@@ -8,22 +8,13 @@ from typing import Any
 
 from airflow.sdk import DAG
 
+from verdag.extractor.airflow_names import COMMS, MODULE_NAME, REGISTERED_DAGS
 from verdag.extractor.targets import Target
-
-_DAG_CONTEXT = "airflow.sdk.definitions._internal.contextmanager:DagContext"
 
 _NEW_DAG = Target("airflow.sdk:DAG.__init__", "Notes a DAG's line, and whether its `max_active_tasks` was chosen.")
 _ADD_TASK = Target("airflow.sdk:DAG.add_task", "Notes a task's line.")
-_REGISTERED = Target(f"{_DAG_CONTEXT}.autoregistered_dags", "The SDK's set loses the order, and hides a duplicate.")
-_MODULE_NAME = Target(f"{_DAG_CONTEXT}.current_autoregister_module_name", "The SDK registers no DAG without it.")
-_DAGS_FOLDER = Target("airflow.settings:DAGS_FOLDER", "The folder is known only after Airflow is imported.")
-_PLUGINS_FOLDER = Target("airflow.settings:PLUGINS_FOLDER", "The folder is known only after Airflow is imported.")
-_COMMS = Target("airflow.sdk.execution_time.task_runner:SUPERVISOR_COMMS", "The SDK's requests go to the agent.")
 
-set_module_name = _MODULE_NAME.set
-set_dags_folder = _DAGS_FOLDER.set
-set_plugins_folder = _PLUGINS_FOLDER.set
-set_comms = _COMMS.set
+set_comms = COMMS.set
 
 
 class NotChosen(int):
@@ -56,7 +47,7 @@ def collecting_dags(note: Callable[[object], None]) -> Iterator[RegisteredDags]:
     with (
         _NEW_DAG.replaced(noting_dag),
         _ADD_TASK.replaced(noting_task),
-        _REGISTERED.replaced(registered),
-        _MODULE_NAME.replaced(None),
+        REGISTERED_DAGS.replaced(registered),  # the SDK's set loses the order, and hides a duplicate
+        MODULE_NAME.replaced(None),
     ):
         yield registered

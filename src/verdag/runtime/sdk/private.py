@@ -18,7 +18,6 @@ SET_CONNECTION_CLASS = name_of(
 )
 
 # Importing and compiling.
-get_plugins = value_of("airflow.sdk.plugins_manager:_get_plugins", "Lists the plugins, and those that failed to load.")
 parsing_context = value_of(
     f"{_INTERNAL}.dag_parsing_context:_airflow_parsing_context_manager", "Tells a file which task it is imported for."
 )
@@ -26,40 +25,10 @@ allow_declared_classes = value_of(
     f"{_RUNNER}:_register_deserialization_allowed_classes",
     "Lets XComs hold the classes that a DAG's operators declare.",
 )
-is_arg_set = value_of(f"{_INTERNAL}.types:is_arg_set", "Tells an argument that was left out from None.")
-MAX_RETRY_DELAY = value_of(f"{_INTERNAL}.abstractoperator:MAX_RETRY_DELAY", "The ceiling of a backoff.")
-DictOfListsExpandInput = value_of(
-    f"{_INTERNAL}.expandinput:DictOfListsExpandInput", "Tells `expand` from `expand_kwargs`."
-)
-CronMixin = value_of("airflow.timetables._cron:CronMixin", "Describes a cron expression as Airflow's UI does.")
-GET_EXPAND_INPUT = name_of(
-    "airflow.sdk.definitions.mappedoperator:MappedOperator._get_specified_expand_input", "What a task is mapped over."
-)
-GROUP_EXPAND_INPUT = name_of(
-    "airflow.sdk.definitions.taskgroup:MappedTaskGroup._expand_input", "What a group is mapped over."
-)
-IS_SENSOR = name_of(f"{_OPERATOR}._is_sensor", "Only a sensor waits for the DAG that it names.")
-INIT_KWARGS = name_of(f"{_OPERATOR}._BaseOperator__init_kwargs", "Tells an argument that was given from a default.")
 PARAMETER_NAMES = name_of(f"{_OPERATOR}.__init__._BaseOperatorMeta__param_names", "The arguments that a class takes.")
-EXECUTE_HOOKS = [
-    name_of(f"{_OPERATOR}._{when}_execute_hook", "Code that may skip its task, such as `skip_if`.")
-    for when in ("pre", "post")
-]
 
 # Known by name, without an import.
 STUB_OPERATOR = Target(f"{_STANDARD}.decorators.stub:_StubOperator", "`@task.stub` is refused.", lazy=True)
-LOOP_GATE = Target(f"{_INTERNAL}.loop:LoopGateOperator", "Every loop ends in one, and is refused.", since_3_4=True)
-TIMETABLE_ATTRIBUTES = {
-    name: Target(
-        f"airflow.timetables.trigger:{kind}._{name}", "The SDK's twin of the class has it in public.", lazy=True
-    )
-    for kind, names in (
-        ("CronTriggerTimetable", ("expression", "timezone", "interval", "run_immediately")),
-        ("MultipleCronTriggerTimetable", ("timetables",)),
-        ("DeltaTriggerTimetable", ("delta",)),
-    )
-    for name in names
-}
 # An import that calls one of these is not repeatable. Each `why` is what the user is told.
 LOOKUPS = (
     Target(f"{_CONTEXT}:_get_variable", "reads the Variable `{key}`"),

@@ -11,7 +11,7 @@ from verdag.core.model.compiled import Problem
 from verdag.core.model.runs import Code, Run
 from verdag.dagfiles.project import Names
 from verdag.dagfiles.snapshots import stored_name
-from verdag.runtime.compiler.problems import LoadFailed
+from verdag.runtime.compiler.load import LoadFailed
 from verdag.runtime.stored_code import redirects
 from verdag.runtime.stored_code.files import StoredFiles
 from verdag.runtime.stored_code.programs import Programs

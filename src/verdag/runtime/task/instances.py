@@ -11,8 +11,8 @@ from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 
 from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
+from verdag.extractor.load import BUNDLE_NAME
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.compiler.load import BUNDLE_NAME
 from verdag.runtime.sdk import private_for_tasks
 
 _HOSTNAME = socket.gethostname()

@@ -11,9 +11,8 @@ from airflow.sdk.exceptions import DownstreamTasksSkipped
 
 from verdag.core.model.reasons import listing
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, SkipDecision, Stop
-from verdag.core.model.spec import Branch, ShortCircuit
+from verdag.extractor.branching import BRANCH, SHORT_CIRCUIT, kind_of
 from verdag.runtime import logs
-from verdag.runtime.compiler.branching import branch_of
 from verdag.runtime.sdk import private_for_tasks
 from verdag.runtime.sdk.masking import secrets
 
@@ -28,10 +27,10 @@ class Choice:
         self.result: object = None  # what the task would have returned, had skipping not cut it short
 
     def decision(self, operator: Any, *, can_skip_others: bool) -> SkipDecision | None:
-        kind = branch_of(operator)
-        if isinstance(kind, Branch) and self.followed is not None and not self.called_skip:
+        kind = kind_of(operator)
+        if kind == BRANCH and self.followed is not None and not self.called_skip:
             return Follow(self.followed)
-        if isinstance(kind, ShortCircuit) and self.called_skip:
+        if kind == SHORT_CIRCUIT and self.called_skip:
             return Stop()
         if self.skipped:
             return Skip(tuple(self.skipped))
@@ -83,7 +82,7 @@ def skip_all_except(original: Callable[..., Any], operator: Any, ti: Any, branch
     if distant := [task_id for task_id in chosen if task_id not in children]:
         logs.record("warning", f"The branch chose {listing(distant)}, which is not a direct child of it.", "verdag")
     _choice.followed = tuple(chosen)
-    if not isinstance(branch_of(ti.task), Branch) or _choice.called_skip:
+    if kind_of(ti.task) != BRANCH or _choice.called_skip:
         below = {other for task_id in chosen for other in dag.task_dict[task_id].get_flat_relative_ids(upstream=False)}
         _choice.skip(sorted(children - below - set(chosen)))
     with _keeping_result(ti, given):

@@ -24,10 +24,12 @@ from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import Message
 from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Proceed
+from verdag.extractor.load import module_name
+from verdag.extractor.project import enter
 from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
-from verdag.runtime.compiler.load import load_file, module_name
-from verdag.runtime.compiler.project import enter, project_of
+from verdag.runtime.compiler.load import load_file
+from verdag.runtime.compiler.project import project_of
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms, as_request
 from verdag.runtime.task import instances
