@@ -21,13 +21,16 @@ from verdag.cli.common import (
 from verdag.compilers import graph_reader
 from verdag.core.model.contract import load_contract
 from verdag.core.planner import Graph
+from verdag.core.planner.differences import require_modelled
 from verdag.dagfiles.load import load_dag_now
 from verdag.gate import judged_evidence, verdict_of
+from verdag.prover.assumptions import whose_rules
 from verdag.prover.prove_path import contract_of
 from verdag.prover.simulation.replay import Replay
 from verdag.prover.simulation.scenario import parse_scenario
 from verdag.reports.explain import Explanation
 from verdag.reports.run_view import print_run
+from verdag.reports.terminal import one_line
 
 
 def _repeated(name: str, metavar: str, description: str) -> Any:
@@ -72,15 +75,18 @@ def simulate(
     reader = graph_reader(python=python, stub_missing=stub_missing)
     dag = load_dag_now(path, dag_id or (given.dag_id if given else None), reader)
     note_stand_ins(dag.compiled.stand_ins)
-    spec, graph, contract = dag.spec, Graph(dag.spec), given or contract_of(dag)
+    spec, graph, contract = dag.spec, Graph.for_its_airflow(dag.spec), given or contract_of(dag)
     scenario = parse_scenario(graph, outcomes or (), choices or (), expand or (), order or (), logical_date)
+    require_modelled(graph, with_dates=scenario.logical_date is not None)
     replay = Replay(graph, scenario)
-    run, instances = replay.as_run(), replay.planner.instances
+    run, instances = replay.as_run(), replay.instances
     verdict = verdict_of(spec, contract, run, instances)
     if as_json:
         print_json(judged_evidence(spec, contract, run, instances))
     else:
-        print_run(console(), Explanation(spec, instances), run, verdict)
+        print_run(console(), Explanation(spec, instances, graph=graph), run, verdict)
+    if rules := whose_rules(spec):
+        print(f"note: {one_line(rules)}", file=sys.stderr)
     for name in dict.fromkeys([*scenario.outcomes, *scenario.choices]):
         if not replay.ran(name):
             print(f"note: `{name}` did not run, so what was said of it had no effect.", file=sys.stderr)

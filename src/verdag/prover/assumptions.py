@@ -3,8 +3,11 @@
 from collections.abc import Callable
 
 from verdag.core.model.reasons import listing
-from verdag.core.model.spec import Branch, Skipper, TaskSpec
+from verdag.core.model.spec import Branch, DagSpec, Skipper, TaskSpec
 from verdag.core.planner.checks import has_dates
+from verdag.core.planner.differences import started_before_a_skip
+from verdag.core.planner.rulebook import NEWEST, OLDEST, dotted, rulebook_of
+from verdag.prover.patching.airflow_names import fail_fast_argument
 from verdag.prover.properties import Properties
 from verdag.prover.simulation.scenario import can_skip_itself, known_choices, usual_outcome
 
@@ -15,6 +18,14 @@ ALWAYS_ASSUMED = (
 )
 
 
+def whose_rules(spec: DagSpec) -> str | None:
+    """None for the engine's, and for an Airflow whose rules are not known."""
+    version, release, _ = rulebook_of(spec.about.airflow_version)
+    if release[:2] > NEWEST:
+        return f"Airflow {version} decides as {dotted(NEWEST)} does, the newest whose rules were recorded."
+    return f"The rules are those of Airflow {version}." if release >= OLDEST else None
+
+
 def assumptions_of(properties: Properties) -> list[str]:
     """Those that are particular to this DAG."""
     graph, contract = properties.graph, properties.contract
@@ -23,6 +34,7 @@ def assumptions_of(properties: Properties) -> list[str]:
         return listing([task_id for task_id in graph.order if wanted(graph.tasks[task_id])])
 
     skipping = those(lambda task: can_skip_itself(graph, task.task_id, properties.assumed_to_skip))
+    early = dict(started_before_a_skip(graph))
     sentences = {
         "No task skips itself but {}.": skipping,
         "The code of {} can only raise.": those(lambda task: usual_outcome(graph, task.task_id) != "success"),
@@ -38,11 +50,15 @@ def assumptions_of(properties: Properties) -> list[str]:
             lambda task: graph.consumers[task.task_id]
         ),
         "The run can have any logical date, also one outside the `start_date` and `end_date` of {}.": those(has_dates),
+        "{} starts as soon as it may, which can be before a skip that is meant for it.": those(
+            lambda task: task.task_id in early
+        ),
         "The failure of the teardown {} does not count.": those(lambda task: task.may_fail and not contract),
     }
     return [
+        *filter(None, [whose_rules(graph.spec)]),
         *["No task skips itself."] * (not skipping),
         *(sentence.format(names) for sentence, names in sentences.items() if names),
-        *["Under fail_fast, a task starts as soon as it may."] * graph.spec.fail_fast,
+        *[f"Under {fail_fast_argument(graph.spec)}, a task starts as soon as it may."] * graph.spec.fail_fast,
         *["Tasks that the contract does not name may fail or skip."] * bool(contract),
     ]

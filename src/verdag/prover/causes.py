@@ -13,6 +13,7 @@ from verdag.core.planner.checks import outside_dates
 from verdag.core.planner.skips import skipped_by
 from verdag.prover.findings import Finding, RootCause, urgency
 from verdag.prover.ordinary_runs import OrdinaryRuns
+from verdag.prover.patching.airflow_names import fail_fast_argument
 from verdag.prover.properties import AFTER_FAILURES, FindingKind, Properties
 from verdag.prover.search import SearchResult
 from verdag.prover.simulation.scenario import skip_decision_for, split_name
@@ -134,7 +135,7 @@ class Blamer:
 
     def _headline(self, task_id: str | None, blames: Sequence[Blame], witness: SearchResult) -> str:
         if task_id is None:
-            return _OF_THE_DAG[blames[0].trouble]
+            return _OF_THE_DAG[blames[0].trouble].format(fail_fast_argument(self._graph.spec))
         graph, task = self._graph, self._graph.tasks[task_id]
         name = f"`{task.task_id}` ({task.trigger_rule})"
         match blames[0].trouble:
@@ -172,7 +173,7 @@ class Blamer:
 
 
 _OF_THE_DAG = {
-    Trouble.FAIL_FAST: "fail_fast skips the leaves after a failure, and a run whose leaves are skipped is green",
+    Trouble.FAIL_FAST: "{} skips the leaves after a failure, and a run whose leaves are skipped is green",
     Trouble.EXCUSED: "The contract counts on a teardown, and the run's state ignores a teardown's failure",
     Trouble.SKIPS: "If a required task skips itself, the run stays green",
 }

@@ -20,7 +20,7 @@ from verdag.core.model.spec_format import graph_revision
 from verdag.core.model.states import TaskState
 from verdag.core.planner import Graph, rules
 from verdag.core.planner.checks import Check, rule_of
-from verdag.core.planner.skips import followed, within_reach
+from verdag.core.planner.skips import followed, hits, within_reach
 
 Choice = tuple[str, int]  # a branch, and which of its ways it went
 When = frozenset[Choice] | None  # any one of these choices is enough; None for always
@@ -30,7 +30,7 @@ NEVER: When = frozenset()
 def draft_contract(spec: DagSpec) -> Contract:
     if rivals := rival_revisions(spec.about.tags):
         raise InvalidInput(f"`{spec.dag_id}` has several `graph_revision` tags: {listing(rivals)}.", "Keep one.")
-    health = _Health(Graph(spec))
+    health = _Health(Graph.for_its_airflow(spec))
     counted = [task.task_id for task in spec.tasks if not task.may_fail]
     tagged = tagged_revision(spec.about.tags)
     source = None if tagged else spec.about.source_sha256
@@ -83,13 +83,17 @@ class _Health:
                 naming[task_id].add((branch, number))
         sparing = followed(self._graph, branch, naming, lambda choices: set().union(*choices))
         for child in self._graph.children[branch]:
-            if len(choices := sparing.get(child, set())) < len(self.ways[branch]):
+            if len(choices := sparing.get(child, set())) < len(self.ways[branch]) and hits(self._graph, branch, child):
                 self._spared[child][branch] = frozenset(choices)
 
     def _when(self, task: TaskSpec) -> When:
         """It must pass every check, so their order does not matter here."""
         if task.mapping and length_of(task.mapping.length, lambda _: 1) == 0:
             return NEVER
+        if task.task_id in self._graph.judged_unexpanded - self._graph.judged_on_every_index:
+            unseen = rules.first_clause(task.trigger_rule, 0)
+            if unseen and unseen.ruling != rules.RUN:
+                return NEVER
         when = _all(self._passes(check, task) for check in {step.check for step in self._graph.steps[task.task_id]})
         return when and frozenset(choice for choice in when if self._one_choice_for(choice[0], task.task_id))
 

@@ -56,19 +56,19 @@ def airflow_allows(graph: Graph, edit: Edit) -> bool:
     return not graph.spec.fail_fast and all(graph.tasks[parent].role != "setup" for parent in parents)
 
 
-def summary_of(edits: Sequence[Edit]) -> str:
-    """Only verdict leaves come several at a time."""
+def summary_of(edits: Sequence[Edit], fail_fast: str = "fail_fast") -> str:
+    """Only verdict leaves come several at a time. `fail_fast` is what its Airflow calls that argument."""
     if len(edits) > 1:
         return f"add {len(edits)} verdict leaves, because a single one could itself be skipped"
-    return _summary(edits[0])
+    return _summary(edits[0], fail_fast)
 
 
-def _summary(edit: Edit) -> str:
+def _summary(edit: Edit, fail_fast: str) -> str:
     match edit:
         case NewLeaf(task_id, parents):
             return f"add the verdict leaf `{task_id}` below {listing(parents)}"
         case NewRule(task_id, rule):
             return f"give `{task_id}` the rule {rule}"
         case NoFailFast():
-            return "turn fail_fast off"
+            return f"turn {fail_fast} off"
     assert_never(edit)

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
+from verdag.core.planner.differences import Unmodelled
 from verdag.prover.allowances import Allowance
 from verdag.prover.edits import Edit
 from verdag.prover.properties import FindingKind, Property
@@ -74,10 +75,11 @@ class Proof(Struct, frozen=True):
     undecided: list[tuple[FindingKind, str]]  # what was neither found nor ruled out
     assumptions: list[str]
     unless_skipped: list[str] = []  # tasks whose code was not followed, and whose skip would add a false green
+    unmodelled: list[Unmodelled] = []  # where its Airflow may decide otherwise than the planner
 
     @property
     def complete(self) -> bool:
-        return not self.undecided
+        return not (self.undecided or self.unmodelled)
 
     @property
     def findings(self) -> list[Finding]:

@@ -29,7 +29,7 @@ class OrdinaryRuns:
     """The usual run, and those that differ from it by one choice or by one task's skip."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph = Graph(if_all_can_succeed(graph.spec))
+        self._graph = Graph.for_its_airflow(if_all_can_succeed(graph.spec))
 
     def when_skipped(self, task_id: str, witness: Scenario) -> str | None:
         """Such as "when `a` or `b` is false"."""

@@ -9,6 +9,7 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec
 from verdag.core.planner import Graph
+from verdag.core.planner.differences import erasable_failures, unmodelled
 from verdag.prover.allowances import Allowance
 from verdag.prover.assumptions import assumptions_of
 from verdag.prover.causes import Blamer
@@ -33,10 +34,13 @@ def prove(
     time_limit: float = TIME_LIMIT,
     repairs: bool = True,
 ) -> Proof:
-    graph, limit = Graph(with_written_code(spec)), TimeLimit(time_limit)
+    graph, limit = Graph.for_its_airflow(with_written_code(spec)), TimeLimit(time_limit)
     if contract:
         _check_fit(graph, contract)
     properties = Properties(graph, contract)
+    assumptions = assumptions_of(properties)
+    if unknown := unmodelled(graph):
+        return Proof(graph.spec, [], [], list(properties.every()), assumptions, unmodelled=unknown)
     found = ask(properties, properties.every(), limit)
     findings, ungraded = graded(properties, found.findings, limit)
     undecided, reported, allowed = [*found.undecided, *ungraded], [], []
@@ -51,8 +55,10 @@ def prove(
     if repairs and not undecided:
         Repairer(properties, findings, limit).mend(causes)
     unless = [] if undecided else risky_skips(properties, {finding.property for finding in findings}, limit)
-    assumptions = assumptions_of(properties)
-    return Proof(graph.spec, [cause for cause, _ in causes], allowed, list(undecided), assumptions, unless)
+    # A DAG with an error is not called proved anyway.
+    erasable = [] if any(finding.fails(Severity.ERROR) for finding in reported) else erasable_failures(graph)
+    undecided += [Property(FindingKind.HIDDEN_FAILURE, each.task_id) for each in erasable if each.task_id]
+    return Proof(graph.spec, [cause for cause, _ in causes], allowed, list(undecided), assumptions, unless, erasable)
 
 
 def _check_fit(graph: Graph, contract: Contract) -> None:

@@ -85,6 +85,8 @@ class Propagation:
         parent, child = self._graph.tasks[parent_id], self._graph.tasks[child_id]
         if self._graph.spec.fail_fast or rules.RULES[child.trigger_rule][0] != _BLOCKED_AT_ONCE:
             return False
+        if child_id in self._graph.judged_unexpanded and child.trigger_rule == TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS:
+            return False
         # A broken parent neither skips nor decides, unless it has other instances that do.
         is_divided = parent.mapping and (parent.mapping.group or parent.branch or parent_id in self._skips_alone)
         return self._threats[child_id] <= (set() if is_divided else {parent_id})

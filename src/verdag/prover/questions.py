@@ -27,7 +27,10 @@ def ask(
     if raising := [task_id for task_id in graph.order if usual_outcome(graph, task_id) != "success"]:
         dead = [each for each in asked if each.kind == FindingKind.NEVER_RUNS]
         others = [each for each in asked if each.kind != FindingKind.NEVER_RUNS]
-        parts = [(properties, others), (Properties(Graph(if_all_can_succeed(graph.spec)), properties.contract), dead)]
+        parts = [
+            (properties, others),
+            (Properties(Graph.for_its_airflow(if_all_can_succeed(graph.spec)), properties.contract), dead),
+        ]
     findings, undecided = list[Finding](), list[Property]()
     for own, questions in parts:
         if questions and not (until_a_finding and findings):

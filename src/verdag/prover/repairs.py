@@ -13,10 +13,12 @@ from msgspec.structs import replace
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec, ShortCircuit, TriggerRule
 from verdag.core.planner import Graph
+from verdag.core.planner.differences import unmodelled
 from verdag.core.planner.skips import reaches_past_children
 from verdag.prover.causes import Blame, Trouble
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast, airflow_allows, edited, summary_of
 from verdag.prover.findings import Finding, Repair, RootCause
+from verdag.prover.patching.airflow_names import fail_fast_argument
 from verdag.prover.properties import FindingKind, Properties, Property
 from verdag.prover.questions import ask
 from verdag.prover.time_limit import OutOfTime, TimeLimit
@@ -144,7 +146,8 @@ class Repairer:
         caution = f", so that {forgiving} no longer forgives a failure (if it is meant to, allow the finding instead)"
         for edits in (each for each in candidates if all(airflow_allows(graph, edit) for edit in each)):
             if self._removes(changed := edited(graph.spec, edits), own):
-                return Repair(summary_of(edits) + caution * bool(forgiving), tuple(edits), changed)
+                summary = summary_of(edits, fail_fast_argument(graph.spec))
+                return Repair(summary + caution * bool(forgiving), tuple(edits), changed)
         return None
 
     def _removes(self, changed: DagSpec, own: set[Property]) -> bool:
@@ -155,7 +158,9 @@ class Repairer:
         # Work that comes to life can fail as any other can. That is for the next proof to say.
         revived = {task_id for kind, task_id in own if kind == FindingKind.NEVER_RUNS}
         others = self._known - own
-        properties = Properties(Graph(changed), self._properties.contract)
+        properties = Properties(Graph.for_its_airflow(changed), self._properties.contract)
+        if unmodelled(properties.graph):
+            return False
         asked = [
             each
             for each in properties.every()

@@ -61,7 +61,7 @@ class GraphAlone(Properties):
 
     def __init__(self, graph: Graph, contract: Contract | None) -> None:
         self._full = graph
-        super().__init__(Graph(_without_code(graph)), contract)
+        super().__init__(Graph.for_its_airflow(_without_code(graph)), contract)
         self.assumed_to_skip = set()
         counted = (task for task in graph.spec.tasks if task.type != "empty" and not task.may_fail)
         working = [task for task in counted if task.trigger_rule in _RUN_BESIDE_A_FAILURE]
@@ -135,5 +135,7 @@ def _revived_by_a_skip(
     dead = [finding.property for finding in findings if finding.kind == FindingKind.NEVER_RUNS]
     if not dead or not (doubted := code_hints.unfollowed(spec)):
         return set(), []
-    answers = ask(Properties(Graph(code_hints.if_they_skip(spec, doubted)), properties.contract), dead, time_limit)
+    answers = ask(
+        Properties(Graph.for_its_airflow(code_hints.if_they_skip(spec, doubted)), properties.contract), dead, time_limit
+    )
     return set(dead).difference(finding.property for finding in answers.findings), answers.undecided

@@ -24,7 +24,7 @@ def risky_skips(properties: Properties, known: Collection[Property], time_limit:
     doubted = [name for name in code_hints.unfollowed(spec) if name not in properties.assumed_to_skip]
     harmless = set(doubted)
     while harmless:
-        widened = Properties(Graph(code_hints.if_they_skip(spec, harmless)), properties.contract)
+        widened = Properties(Graph.for_its_airflow(code_hints.if_they_skip(spec, harmless)), properties.contract)
         asked = [each for each in widened.every() if each.kind in _FALSE_GREENS and each not in known]
         try:
             if not (risky := _at_joins(widened, asked, harmless, time_limit)):

@@ -45,8 +45,15 @@ class Link(NamedTuple):
 
 
 class Explanation:
-    def __init__(self, spec: DagSpec, instances: Iterable[Instance], around: Surroundings | None = None) -> None:
-        self.spec, self.graph, self.around = spec, Graph(spec), around or Surroundings()
+    def __init__(
+        self,
+        spec: DagSpec,
+        instances: Iterable[Instance],
+        around: Surroundings | None = None,
+        *,
+        graph: Graph | None = None,
+    ) -> None:
+        self.spec, self.graph, self.around = spec, graph or Graph(spec), around or Surroundings()
         last = len(self.graph.rank)
         self.instances = sorted(instances, key=lambda each: (self.graph.rank.get(each.task_id, last), each.key))
         self.by_key = {instance.key: instance for instance in self.instances}

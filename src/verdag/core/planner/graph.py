@@ -4,18 +4,21 @@ import graphlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from typing import Self
 
 from verdag.core.model import topology
-from verdag.core.model.spec import DagSpec, TriggerRule, producers
+from verdag.core.model.spec import DagSpec, TriggerRule, length_of, producers
 from verdag.core.planner import checks
 from verdag.core.planner.checks import Check, Step
+from verdag.core.planner.rulebook import ENGINE, Quirk, Rulebook, rulebook_of
 
 Edges = Mapping[str, Sequence[str]]
+ONE_RULES = TriggerRule.ONE_SUCCESS, TriggerRule.ONE_FAILED, TriggerRule.ONE_DONE
 
 
 class Graph:
-    def __init__(self, spec: DagSpec) -> None:
-        self.spec = spec
+    def __init__(self, spec: DagSpec, rulebook: Rulebook = ENGINE) -> None:
+        self.spec, self.rulebook = spec, rulebook
         self.tasks = {task.task_id: task for task in spec.tasks}
         self.parents: Edges = {task.task_id: task.depends_on for task in spec.tasks}
         self.children = _reversed(self.parents)
@@ -28,6 +31,11 @@ class Graph:
         self.order = list(graphlib.TopologicalSorter(needs).static_order())
         self.rank = {task_id: rank for rank, task_id in enumerate(self.order)}
 
+    @classmethod
+    def for_its_airflow(cls, spec: DagSpec) -> Self:
+        """Under the rules of the Airflow that the spec names, if it names one. The engine never asks for this."""
+        return cls(spec, rulebook_of(spec.about.airflow_version))
+
     def descendants(self, task_ids: Iterable[str], *, up_to_rank: int | None = None) -> set[str]:
         return self._reach(task_ids, self.children, up_to_rank)
 
@@ -38,6 +46,45 @@ class Graph:
         """Whether both are in the same mapped group, where each index goes its own way."""
         first, second = self.tasks[one].mapping, self.tasks[other].mapping
         return bool(first and second and first.group and first.group == second.group)
+
+    def is_expanded_at_first(self, task_id: str) -> bool:
+        """Whether it is mapped over literals, so that a new run has its instances."""
+        mapping = self.tasks[task_id].mapping
+        return bool(mapping and length_of(mapping.length))
+
+    def sees_own_index(self, task_id: str, above: str) -> bool:
+        """Whether an instance is judged by only one instance of that task above it."""
+        if self.rulebook.has(Quirk.ONE_SEES_EVERY_INDEX) and self._has_one_rule_in_group(task_id):
+            return False
+        return self.share_indexes(task_id, above)
+
+    @cached_property
+    def judged_unexpanded(self) -> frozenset[str]:
+        """The tasks that do not expand along with their group, but only once their checks have passed."""
+        if not self.rulebook.has(Quirk.JUDGED_UNEXPANDED):
+            return frozenset()
+        late = (task for task in self.spec.tasks if task.mapping and not self.is_expanded_at_first(task.task_id))
+        inner = (task for task in late if any(self.share_indexes(task.task_id, each) for each in task.depends_on))
+        return frozenset(task.task_id for task in inner)
+
+    @cached_property
+    def judged_on_every_index(self) -> frozenset[str]:
+        """Those of them that see every index until they expand. The others see no parent that has expanded."""
+        if self.rulebook.has(Quirk.UNEXPANDED_JOIN_SEES_EVERY_INDEX):
+            seeing = *ONE_RULES, TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS
+            return frozenset(each for each in self.judged_unexpanded if self.tasks[each].trigger_rule in seeing)
+        if self.rulebook.has(Quirk.UNEXPANDED_ONE_SEES_EVERY_INDEX) or self.rulebook.has(Quirk.ONE_SEES_EVERY_INDEX):
+            return frozenset(filter(self._has_one_rule_in_group, self.judged_unexpanded))
+        return frozenset()
+
+    @cached_property
+    def expands_skipped(self) -> frozenset[str]:
+        """Those of them that expand unless a parent is broken, but into instances that are all skipped."""
+        tasks = map(self.tasks.get, self.judged_unexpanded if self.rulebook.has(Quirk.JOIN_EXPANDS_SKIPPED) else ())
+        joins = (task for task in tasks if task and task.trigger_rule == TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS)
+        return frozenset(
+            task.task_id for task in joins if all(self.share_indexes(task.task_id, each) for each in task.depends_on)
+        )
 
     @cached_property
     def leaves(self) -> list[str]:
@@ -89,7 +136,7 @@ class Graph:
         return {
             Check.TRIGGER_RULE: self.parents,
             Check.SETUPS: self.indirect_setups,
-            Check.TEARDOWN_SCOPE: self.indirect_work,
+            Check.TEARDOWN_SCOPE: {} if self.rulebook.has(Quirk.TEARDOWN_IGNORES_SCOPE) else self.indirect_work,
             Check.MAP_INPUT: self.producers,
         }
 
@@ -120,6 +167,12 @@ class Graph:
 
     def with_role(self, role: str) -> list[str]:
         return [task_id for task_id in self.order if self.tasks[task_id].role == role]
+
+    def _has_one_rule_in_group(self, task_id: str) -> bool:
+        """Directly in a mapped group, not in a group within it."""
+        task, group_id = self.tasks[task_id], self.spec.about_task(task_id).group_id
+        group = task.mapping and task.mapping.group
+        return bool(group) and task.trigger_rule in ONE_RULES and group_id in (None, group)
 
     def _between(self, setups: Sequence[str], teardowns: Sequence[str]) -> set[str]:
         """It looks no further, so a long row of setups and teardowns stays cheap."""

@@ -94,6 +94,7 @@ class Planner:
         """Makes every transition that is due, and returns the instances that became `scheduled`."""
         scheduled: list[Instance] = []
         self._fail_fast(now)
+        self._overwrite(now)
         while self._queue:
             task = self.graph.tasks[self.graph.order[heapq.heappop(self._queue)]]
             for instance in self._undecided(task, now):
@@ -169,6 +170,15 @@ class Planner:
                     state = TaskState.FAILED if instance.state == TaskState.RUNNING else TaskState.SKIPPED
                     self._end(instance, state, reason, now)
 
+    def _overwrite(self, now: datetime) -> None:
+        """Only on Airflow, where a skip is written without regard to the transitions that the engine allows."""
+        for instance, reason in self._skips.take_overwritten():
+            before = self.upstream.kinds(instance)
+            self.changes.set(instance, state=TaskState.SKIPPED, reason=reason, end_date=now)
+            self.upstream.recount(instance, before, self.upstream.kinds(instance))
+            if instance.task_id not in self.upstream.unfinished:
+                self._task_ended(instance.task_id)
+
     def _unfinished(self, task_ids: Iterable[str]) -> list[Instance]:
         return [each for each in self.upstream.of_tasks(task_ids) if each.state not in TERMINAL]
 
@@ -188,6 +198,7 @@ class Planner:
         if task.task_id in self._sized:
             return
         group_has_expanded = any(map(self.upstream.is_expanded, self.upstream.parents[task.task_id].aligned))
+        group_has_expanded &= task.task_id not in self.graph.judged_unexpanded
         if not (group_has_expanded or self.upstream.is_expanded(task.task_id)):
             return
         if any(each.state == TaskState.NONE for each in self.upstream.instances[task.task_id].values()):

@@ -31,6 +31,7 @@ class Waiting(NamedTuple):
 
 _Answer = Ruled | Waiting | None  # of one check; None lets the instance run, and gives no reason
 _NO_PARENTS = Ruled(Ruling.RUN, Reason(Why.NO_PARENTS))
+_UNSEEN = "this Airflow judges it before it expands, when it sees no parent that has expanded"
 
 
 class Readiness:
@@ -81,6 +82,15 @@ class Readiness:
 
     def _by_trigger_rule(self, check: Check, instance: Instance, task: TaskSpec) -> _Answer:
         view, clause = self._deciding(check, instance, task)
+        if task.task_id in self.graph.judged_unexpanded:
+            present = self.upstream.present(view, instance.map_index)
+            unseen = Reason(Why.RULE, task.trigger_rule.value, detail=_UNSEEN)
+            if task.task_id in self.graph.expands_skipped:
+                if instance.map_index >= 0:
+                    return Ruled(Ruling.SKIP, unseen)
+                clause = rules.first_clause(TriggerRule.NONE_FAILED, present)
+            elif not present and (clause := rules.first_clause(task.trigger_rule, present)):
+                return Ruled(clause.ruling, unseen)
         if clause is None:
             return Waiting(check, view)
         if task.trigger_rule == TriggerRule.ALWAYS:

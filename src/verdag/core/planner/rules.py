@@ -99,5 +99,9 @@ def deciding_clause(rule: TriggerRule, present: int) -> Clause | None:
     """None means wait. A task without parents runs, whatever its rule."""
     if not present:
         return Clause(RUN)
+    return first_clause(rule, present)
+
+
+def first_clause(rule: TriggerRule, present: int) -> Clause | None:
     holding = (each for each in RULES[rule] if (not each.some or present & each.some) and not present & each.none)
     return next(holding, None)

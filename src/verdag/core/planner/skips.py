@@ -1,13 +1,15 @@
 """What a skip reaches: the tasks that a branch or short circuit can skip, and the instances that it has skipped."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import Cause, Reason, Why
 from verdag.core.model.skip_decisions import Follow, Skip, SkipDecision, Stop
-from verdag.core.model.spec import ShortCircuit, Skipper, TaskSpec
+from verdag.core.model.spec import Branch, ShortCircuit, Skipper, TaskSpec
+from verdag.core.model.states import TaskState
 from verdag.core.planner.graph import Graph
+from verdag.core.planner.rulebook import Quirk
 from verdag.core.planner.upstream_counts import EVERY_INDEX, UpstreamCounts
 
 T = TypeVar("T")
@@ -21,6 +23,13 @@ def reaches_past_children(task: TaskSpec) -> bool:
 
 def within_reach(graph: Graph, task_ids: Collection[str]) -> set[str]:
     """All that the skip decisions of these tasks can skip. A `Skipper` is taken to name only tasks below it."""
+    if graph.rulebook.quirks:
+        skippers = (each for each in task_ids if graph.tasks[each].branch)
+        return {target for each in skippers for target in _aimed_at(graph, [each]) if hits(graph, each, target)}
+    return _aimed_at(graph, task_ids)
+
+
+def _aimed_at(graph: Graph, task_ids: Collection[str]) -> set[str]:
     reached: set[str] = set()
     for spares_teardowns in (False, True):
         alike = [each for each in task_ids if isinstance(graph.tasks[each].branch, ShortCircuit) == spares_teardowns]
@@ -45,12 +54,17 @@ def followed(graph: Graph, branch_id: str, chosen: Mapping[str, T], any_of: Call
 
 def skipped_by(graph: Graph, task_id: str, skip_decision: SkipDecision) -> set[str]:
     """The skip decision may be from an earlier version of the graph: an id that is gone means nothing."""
+    named = _named_by(graph, task_id, skip_decision)
+    return {each for each in named if hits(graph, task_id, each)} if graph.rulebook.quirks else named
+
+
+def _named_by(graph: Graph, task_id: str, skip_decision: SkipDecision) -> set[str]:
     match skip_decision:
         case Follow(task_ids):
             chosen = dict.fromkeys(graph.tasks.keys() & task_ids, True)
             return set(graph.children[task_id]).difference(followed(graph, task_id, chosen, any))
         case Stop() if isinstance(graph.tasks[task_id].branch, ShortCircuit):
-            return within_reach(graph, [task_id])
+            return _aimed_at(graph, [task_id])
         case Stop():  # it is no longer a short circuit
             return {child for child in graph.children[task_id] if graph.tasks[child].role != "teardown"}
         case Skip(task_ids):
@@ -61,9 +75,33 @@ def skipped_by(graph: Graph, task_id: str, skip_decision: SkipDecision) -> set[s
 def acts_by_index(graph: Graph, branch_id: str, target_id: str) -> bool:
     """Whether each instance of a mapped branch decides for the target's instance with the same index."""
     mapping, target = graph.tasks[branch_id].mapping, graph.tasks[target_id]
+    if graph.rulebook.has(Quirk.MAPPED_SKIP_BY_INDEX):
+        return bool(mapping and target.mapping)
     if mapping and mapping.group:
         return graph.share_indexes(branch_id, target_id)
     return bool(mapping and target.mapping and branch_id in target.depends_on)
+
+
+def hits(graph: Graph, branch_id: str, target_id: str) -> bool:
+    """Whether a skip that is meant for the target has any effect. In the engine it always has."""
+    has, mapping, target = graph.rulebook.has, graph.tasks[branch_id].mapping, graph.tasks[target_id]
+    is_child = branch_id in target.depends_on
+    if not (mapping and has(Quirk.MAPPED_SKIP_BY_INDEX)):
+        if not (graph.rulebook.quirks and graph.is_expanded_at_first(target_id)):
+            return True
+        return is_written(graph, branch_id, expanded=True) or (is_child and not has(Quirk.INSTANCES_MISS_SKIP))
+    if not target.mapping or (mapping.group and has(Quirk.GROUP_SKIPS_NOTHING)):
+        return False
+    return is_child or (graph.share_indexes(branch_id, target_id) and not has(Quirk.MAPPED_SKIP_STOPS_AT_CHILDREN))
+
+
+def is_written(graph: Graph, branch_id: str, *, expanded: bool) -> bool:
+    """Whether the task's skip overwrites the state of a target that has expanded, or of one that has not."""
+    has, task = graph.rulebook.has, graph.tasks[branch_id]
+    if task.mapping:
+        return expanded and isinstance(task.branch, Branch) and has(Quirk.MAPPED_BRANCH_OVERWRITES)
+    misses = isinstance(task.branch, Branch) or has(Quirk.SHORT_CIRCUIT_MISSES_INSTANCES)
+    return has(Quirk.SKIP_OVERWRITES) and not (expanded and misses)
 
 
 class Skips:
@@ -76,9 +114,22 @@ class Skips:
         self.upstream, self.graph = upstream, upstream.graph
         self._reasons: dict[InstanceKey, Reason] = {}
         self._targets: dict[tuple[str, SkipDecision], tuple[set[str], set[str]]] = {}
+        self._written: list[tuple[set[str], int, Reason]] = []
 
     def reason_for(self, instance: Instance) -> Reason | None:
         return self._reasons.get(instance.key) or self._reasons.get((instance.task_id, EVERY_INDEX))
+
+    def take_overwritten(self) -> Iterator[tuple[Instance, Reason]]:
+        """The instances that had left `none` when a skip came, and that it skips all the same."""
+        while self._written:
+            task_ids, map_index, reason = self._written.pop()
+            even_work = self.graph.rulebook.has(Quirk.SKIP_OVERWRITES_WORK)
+            for each in self.upstream.of_tasks(sorted(task_ids)):
+                has_state = each.state not in (TaskState.NONE, TaskState.SKIPPED)
+                gives_way = has_state if even_work else each.state == TaskState.UPSTREAM_FAILED
+                reached = is_written(self.graph, reason.causes[0].task_id, expanded=each.map_index >= 0)
+                if gives_way and reached and map_index in (EVERY_INDEX, each.map_index):
+                    yield each, reason
 
     def instance_ended(self, branch: Instance) -> None:
         if branch.skip_decision is not None and branch.map_index >= 0:
@@ -98,6 +149,8 @@ class Skips:
         first = deciders[0]
         cause = Cause(first.task_id, first.map_index, first.state)
         reason = Reason(_WHY[type(first.skip_decision)], causes=(cause,), more=len(deciders) - 1)  # type: ignore[index]
+        if self.graph.rulebook.has(Quirk.SKIP_OVERWRITES):
+            self._written.append((task_ids, map_index, reason))
         for task_id in task_ids:
             earlier = self._reasons.get((task_id, map_index))
             # Of two skippers the same one is named, in whichever order they were seen.

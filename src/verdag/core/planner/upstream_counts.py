@@ -79,13 +79,13 @@ class UpstreamCounts:
             if appeared or vanished:
                 self.touched(view.task_id, EVERY_INDEX)
         for downstream in self._aligned_with.get(task_id, ()):
-            self.touched(downstream, instance.map_index)
+            self.touched(downstream, EVERY_INDEX if self._sees_every_index(downstream) else instance.map_index)
 
     def present(self, view: UpstreamView, map_index: int) -> int:
         """The kinds of state that one instance sees through this view."""
         kinds = reduce(or_, view.counts, 0)
         if view.aligned:
-            kinds = reduce(or_, map(self.kinds, self.at_index(view.aligned, map_index)), kinds)
+            kinds = reduce(or_, map(self.kinds, self._aligned(view, map_index)), kinds)
         return kinds
 
     def find(self, view: UpstreamView, map_index: int, kinds: int) -> tuple[list[Instance], int]:
@@ -96,7 +96,7 @@ class UpstreamCounts:
         named, total = view.found[kinds]
         if not view.aligned:
             return named, total
-        own = [each for each in self.at_index(view.aligned, map_index) if self.kinds(each) & kinds]
+        own = [each for each in self._aligned(view, map_index) if self.kinds(each) & kinds]
         return _worst_first(own + named), total + len(own)
 
     def of_tasks(self, task_ids: Iterable[str]) -> Iterator[Instance]:
@@ -111,13 +111,20 @@ class UpstreamCounts:
     def is_expanded(self, task_id: str) -> bool:
         return -1 not in self.instances[task_id]
 
+    def _sees_every_index(self, task_id: str) -> bool:
+        return task_id in self.graph.judged_on_every_index and not self.is_expanded(task_id)
+
+    def _aligned(self, view: UpstreamView, map_index: int) -> Iterator[Instance]:
+        whole = self._sees_every_index(view.task_id)
+        return self.of_tasks(view.aligned) if whole else self.at_index(view.aligned, map_index)
+
     def _views(self, edges: Edges) -> dict[str, UpstreamView]:
         views = {}
         for task_id, above in edges.items():
             whole, aligned = above, []
             if self.graph.tasks[task_id].mapping:
-                aligned = [other for other in above if self.graph.share_indexes(task_id, other)]
-                whole = [other for other in above if not self.graph.share_indexes(task_id, other)]
+                aligned = [other for other in above if self.graph.sees_own_index(task_id, other)]
+                whole = [other for other in above if not self.graph.sees_own_index(task_id, other)]
             views[task_id] = UpstreamView(task_id, whole, aligned)
             for other in whole:
                 self._counted_by[other].append(views[task_id])

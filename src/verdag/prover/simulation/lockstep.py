@@ -83,7 +83,7 @@ class Lockstep(Endings):
         ends, started = defaultdict[tuple[int, TaskState], int](int), 0
         for endings, runs in _alike(self._endings_above(task), [self.known & ~outside, self.known & outside]):
             shape = _Shape(task.trigger_rule, task.type == "empty", length, stops, bool(outside and runs & outside))
-            if (ruled := _ruled(shape, endings)) is None:
+            if (ruled := _ruled(shape, endings)) is None or self._is_otherwise_on_airflow(task, endings, ruled[1]):
                 self.known &= ~runs
                 continue
             phase, state = ruled
@@ -101,6 +101,15 @@ class Lockstep(Endings):
             # Whether it expanded matters to those that map over it, and is known only if it started.
             may_have_expanded = self.known if task.mapping.group or length_of(task.mapping.length) else started
             self.known &= ~may_have_expanded | (0 if task.type == "empty" else states[_S.SUCCESS])
+
+    def _is_otherwise_on_airflow(self, task: TaskSpec, endings: frozenset[_Ending], state: TaskState) -> bool:
+        """The miniature knows only the engine's rules, and neither a late skip nor a group that is yet to expand."""
+        if self.graph.rulebook.quirks and state != _S.SKIPPED and any(ties & _SKIPPER for _, ties, _ in endings):
+            return True
+        if task.task_id not in self.graph.judged_unexpanded:
+            return False
+        is_plain = len(task.depends_on) == 1 or all(ended == _S.SUCCESS for _, _, ended in endings)
+        return not (is_plain and task.trigger_rule in (TriggerRule.ALL_SUCCESS, TriggerRule.NONE_FAILED))
 
     def _worked(self, task_id: str, phase: int, runs: int) -> Iterator[tuple[tuple[int, TaskState], int]]:
         phase += phase % 2

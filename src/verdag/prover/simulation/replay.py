@@ -12,6 +12,8 @@ from verdag.core.model.runs import Run
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.states import TERMINAL, Actor, RunState, RunStatePolicy, TaskState
 from verdag.core.planner import Graph, Planner
+from verdag.core.planner.checks import outside_dates
+from verdag.core.planner.rulebook import Quirk
 from verdag.prover.simulation.scenario import (
     USUAL_LENGTH,
     Outcome,
@@ -57,6 +59,12 @@ class Replay:
     @property
     def green(self) -> bool:
         return self.planner.run_state() == RunState.SUCCESS
+
+    @property
+    def instances(self) -> list[Instance]:
+        """As the run would have them. Airflow makes none for a task that is outside its own dates."""
+        date = self.scenario.logical_date if self.graph.rulebook.has(Quirk.NO_INSTANCE_OUTSIDE_DATES) else None
+        return [each for each in self.planner.instances if not outside_dates(self.graph.tasks[each.task_id], date)]
 
     def of_task(self, task_id: str) -> Iterable[Instance]:
         return self.planner.upstream.instances[task_id].values()

@@ -8,13 +8,14 @@ for the few instances where a replay shows that this is needed.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
-from verdag.core.model.spec import TaskSpec, length_of
+from verdag.core.model.spec import TaskSpec, TriggerRule, length_of
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner.checks import Check
-from verdag.core.planner.skips import acts_by_index
+from verdag.core.planner.rulebook import Quirk
+from verdag.core.planner.skips import acts_by_index, is_written
 from verdag.prover.smt.lengths import Lengths
 from verdag.prover.smt.logic import FALSE, TRUE, Formula, Model
 from verdag.prover.smt.readiness import ReadinessFormulas, any_order_will_do
@@ -58,7 +59,7 @@ class AllRuns:
 
     def starved(self, task_id: str, inputs: Sequence[str]) -> Formula:
         return self.logic.any(
-            self.logic.all([unit.ran, *(-each.states[_S.SUCCESS] for each in self._seen_by(unit, inputs))])
+            self.logic.all([unit.ran, *(-each.states[_S.SUCCESS] for each in self._feeding(unit, inputs))])
             for unit in self.units[task_id]
         )
 
@@ -105,15 +106,24 @@ class AllRuns:
             unit.halt = self.halts[spared]
         unit.rulings = self._rulings(unit)
         self._settle(unit)
+        self._overwrite(unit)
         return unit
 
     def _seen_by(self, unit: Unit, task_ids: Iterable[str]) -> list[Unit]:
-        """Within a mapped group, an instance sees only its own index."""
+        graph, task_id = self.graph, unit.task.task_id
+        sees_all = unit.is_placeholder and task_id in graph.judged_on_every_index
+        return self._units_of(task_ids, unit.index, lambda other: not sees_all and graph.sees_own_index(task_id, other))
+
+    def _feeding(self, unit: Unit, task_ids: Iterable[str]) -> list[Unit]:
+        return self._units_of(task_ids, unit.index, partial(self.graph.share_indexes, unit.task.task_id))
+
+    def _units_of(self, task_ids: Iterable[str], index: int, is_aligned: Callable[[str], bool]) -> list[Unit]:
+        """Within a mapped group, only those of one index."""
         return [
             other
             for task_id in task_ids
             for other in self.units[task_id]
-            if other.index in (-1, unit.index) or not self.graph.share_indexes(unit.task.task_id, task_id)
+            if other.index in (-1, index) or not is_aligned(task_id)
         ]
 
     def _rulings(self, unit: Unit) -> Rulings:
@@ -145,6 +155,20 @@ class AllRuns:
         unit.states[_S.FAILED] = logic.either(unit.killed, logic.both(run, outcome["fail"]))
         unit.states[_S.SKIPPED] = logic.either(skip, logic.both(run, -unit.killed, outcome["skip"]))
 
+    def _overwrite(self, unit: Unit) -> None:
+        """As `Skips.take_overwritten`. A unit that waits for nothing but its decider has no state before the skip."""
+        logic, graph, unit.first_states = self.logic, self.graph, unit.states
+        written = [each for each in unit.deciders if is_written(graph, each.task_id, expanded=unit.index >= 0)]
+        if not written or (len(unit.sources) < 2 and unit.task.trigger_rule != TriggerRule.ALWAYS):
+            return
+        gives_way = unit.states[_S.UPSTREAM_FAILED]
+        if graph.rulebook.has(Quirk.SKIP_OVERWRITES_WORK):
+            gives_way = logic.either(gives_way, unit.ran)
+        unit.overwriters = [each._replace(skips=logic.both(each.skips, gives_way)) for each in written]
+        skipped = logic.any(each.skips for each in unit.overwriters)
+        unit.states = {state: logic.both(when, -skipped) for state, when in unit.first_states.items()}
+        unit.states[_S.SKIPPED] = logic.either(skipped, unit.first_states[_S.SKIPPED])
+
     def _add_skip_decisions(self, task: TaskSpec, units: list[Unit]) -> None:
         """As `Skips` applies them: at the same index, or else once all have ended and none objects."""
         logic = self.logic
@@ -154,10 +178,10 @@ class AllRuns:
             if acts_by_index(self.graph, task.task_id, target):
                 for unit in units:
                     skips = logic.both(decided[unit], skipped[unit][target])
-                    self._deciders[target, unit.index].append(Decider([unit], skips))
+                    self._deciders[target, unit.index].append(Decider([unit], skips, task.task_id))
             else:
                 agree = (logic.either(-decided[unit], skipped[unit][target]) for unit in units)
                 skips = logic.all([logic.any(decided.values()), *agree])
                 if len(units) == 1:
                     skips = logic.both(decided[units[0]], skipped[units[0]][target])
-                self._deciders[target, -1].append(Decider(self.units[task.task_id], skips))
+                self._deciders[target, -1].append(Decider(self.units[task.task_id], skips, task.task_id))

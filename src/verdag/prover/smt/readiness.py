@@ -32,7 +32,7 @@ class ReadinessFormulas:
         if unit.halt and unit.sources:  # the others are decided before any task can fail
             seen = logic.either(ended(unit.halt), self._present(unit.parents, rules.BROKEN))
             yield Ruling.SKIP, logic.both(unit.halt.exists, seen)
-        if unit.is_placeholder:
+        if unit.is_placeholder and unit.task.task_id not in self._graph.judged_unexpanded:
             group = (each for each in unit.parents if self._graph.share_indexes(unit.task.task_id, each.task.task_id))
             yield Ruling.RUN, logic.any(logic.both(parent.expands, ended(parent)) for parent in group)
 
@@ -56,6 +56,8 @@ class ReadinessFormulas:
             case Check.MAP_INPUT:
                 answer = self._by_rule(rule_of(check, unit.task), [each for each in units if each.index < 0])
                 return answer._replace(run=logic.both(answer.run, self._done(units)))
+            case Check.TRIGGER_RULE if unit.task.task_id in self._graph.expands_skipped:
+                return self._by_rule(TriggerRule.NONE_FAILED, units) if unit.is_placeholder else Rulings(skip=TRUE)
             case Check.SETUPS | Check.TRIGGER_RULE | Check.TEARDOWN_SCOPE:
                 return self._by_rule(rule_of(check, unit.task), units)
         assert_never(check)
@@ -80,16 +82,26 @@ class ReadinessFormulas:
         return Rulings(*map(logic.any, found))
 
     def _done(self, units: Iterable[Unit]) -> Formula:
-        return self._logic.all(map(self._ended, units))
+        return self._logic.all(map(self._has_ended, units))
+
+    def _has_ended(self, unit: Unit) -> Formula:
+        return self._logic.either(self._ended(unit), self._overwritten(unit)) if unit.overwriters else self._ended(unit)
+
+    def _overwritten(self, unit: Unit) -> Formula:
+        logic = self._logic
+        return logic.any(logic.all([each.skips, *map(self._ended, each.units)]) for each in unit.overwriters)
 
     def _present(self, units: Iterable[Unit], kinds: int) -> Formula:
         logic, kinds, found = self._logic, int(kinds), []
         for unit in units if kinds else ():
             is_setup = unit.task.role == "setup"
-            if final := [when for state, when in unit.states.items() if rules.kinds_of(state, is_setup) & kinds]:
-                found.append(logic.both(self._ended(unit), logic.any(final)))
+            overwritten = self._overwritten(unit) if unit.overwriters else FALSE
+            if ends := [when for state, when in unit.first_states.items() if rules.kinds_of(state, is_setup) & kinds]:
+                found.append(logic.both(self._ended(unit), logic.any(ends), -overwritten))
+            if rules.kinds_of(TaskState.SKIPPED, is_setup) & kinds:
+                found.append(overwritten)
             if rules.kinds_of(TaskState.NONE, is_setup) & kinds:
-                found.append(-self._ended(unit))
+                found.append(-self._has_ended(unit))
         return logic.any(found)
 
 
@@ -101,6 +113,8 @@ def any_order_will_do(unit: Unit) -> bool:
     if len(sources) < 2 and task.trigger_rule != TriggerRule.ALWAYS:
         return True
     if unit.deciders or (unit.is_placeholder and task.mapping and task.mapping.group):
+        return False
+    if any(source.overwriters for source in sources):
         return False
     possible = 0
     for source in sources:

@@ -24,6 +24,7 @@ class Decider(NamedTuple):
 
     units: "Sequence[Unit]"
     skips: Formula
+    task_id: str
 
 
 class Unit(Struct, eq=False):
@@ -44,6 +45,9 @@ class Unit(Struct, eq=False):
     ran: Formula = FALSE
     killed: Formula = FALSE  # by fail_fast
     states: dict[TaskState, Formula] = {}
+    # On Airflow, the deciders that can skip it after it has left `none`, and the states that it has until they do.
+    overwriters: list[Decider] = []
+    first_states: dict[TaskState, Formula] = {}
 
     @property
     def is_placeholder(self) -> bool:
@@ -57,6 +61,7 @@ class Unit(Struct, eq=False):
     def sources(self) -> "list[Unit]":
         groups = [*self.upstream.values(), *(decider.units for decider in self.deciders)]
         sources = [unit for group in groups for unit in group]
+        sources += [unit for source in sources for decider in source.overwriters for unit in decider.units]
         return list(dict.fromkeys([*sources, self.origin] if self.origin else sources))
 
 

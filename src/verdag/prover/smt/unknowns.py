@@ -12,7 +12,7 @@ from verdag.core.model.reasons import label
 from verdag.core.model.spec import Branch, TaskSpec
 from verdag.core.planner import Graph
 from verdag.core.planner.checks import has_dates, outside_dates
-from verdag.core.planner.skips import followed, skipped_by, within_reach
+from verdag.core.planner.skips import followed, hits, skipped_by, within_reach
 from verdag.prover.simulation.scenario import (
     USUAL_LENGTH,
     Outcome,
@@ -109,7 +109,7 @@ class Unknowns:
         children = self.graph.children[key[0]]
         chosen = self._named[key] = {child: -self._unknown() for child in children}
         spared = followed(self.graph, key[0], chosen, self.logic.any)
-        return {child: -spared[child] for child in children}
+        return {child: -spared[child] for child in children if hits(self.graph, key[0], child)}
 
     def _one_of(self, options: Sequence[T]) -> dict[T, Formula]:
         """Exactly one holds: the first, unless an unknown says otherwise."""
