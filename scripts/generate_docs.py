@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from scripts import check_table, rule_table
+from scripts import check_table, quirk_table, rule_table
 from scripts.state_diagrams import diagram
 from verdag.core.model.states import RUN_TRANSITIONS, TRANSITIONS
 
@@ -15,6 +15,7 @@ def parts() -> dict[str, str]:
     return {
         "trigger rules": rule_table.table(),
         "order of checks": check_table.table(),
+        "differences of Airflow": quirk_table.table(),
         **{f"instance moves by the {actor}": diagram(moves) for actor, moves in TRANSITIONS.items()},
         **{f"run moves by the {actor}": diagram(moves) for actor, moves in RUN_TRANSITIONS.items()},
     }

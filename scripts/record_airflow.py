@@ -9,14 +9,12 @@ A NAME is a DAG's id, or trigger_rules; all by default. It needs PostgreSQL's pr
 import argparse
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from pathlib import Path
 
 from benchmarks.driving import instances
 from tests.support import recordings
@@ -25,7 +23,6 @@ from tests.support.cli import CONFORMANCE
 from tests.support.recordings import CORRECTED, FOLDERS, OLDEST, RELEASE, VERSION
 
 RULES = "trigger_rules"
-ASK_RULES = Path(__file__).with_name("ask_trigger_rules.py")
 RUNS_AT_ONCE = 4
 # Airflow is not always steady: it can take a late event of a sensor's poke for that of the next one.
 TRIES = 3
@@ -49,7 +46,8 @@ def main():
     ends, decisions = recordings.airflows_ends(release), recordings.rule_decisions(release)
     if arguments.record and RELEASE != OLDEST and (new := cases.keys() - ends.keys()):
         parser.error(f"record these on Airflow {OLDEST} first: {', '.join(sorted(new))}")
-    new_ends, new_decisions = observe(cases, ends, with_rules=RULES in names)
+    new_ends = observe(cases, ends) if cases else {}
+    new_decisions = recordings.asked_of(sys.executable) if RULES in names else {}
 
     found = [f"{name}: {line}" for name, end in new_ends.items() for line in differences(ends.get(name), end)]
     found += changed(decisions, new_decisions) if new_decisions else []
@@ -70,15 +68,14 @@ def with_new_files(cases):
     } | cases
 
 
-def observe(cases, recorded, with_rules):
+def observe(cases, recorded):
     with tempfile.TemporaryDirectory(prefix="verdag-recording-") as dags:
-        for path in [ASK_RULES, *(CONFORMANCE / case["file"] for case in cases.values())]:
+        for path in (CONFORMANCE / case["file"] for case in cases.values()):
             shutil.copy(path, dags)
-        without = ("dag-processor",) if cases else ("dag-processor", "scheduler", "triggerer")
-        with Airflow(dags, without=without, durable=False) as airflow, airflow.client() as client:
+        with Airflow(dags, without=("dag-processor",), durable=False) as airflow, airflow.client() as client:
             with ThreadPoolExecutor(RUNS_AT_ONCE) as pool:
                 ends = list(pool.map(lambda name: usual_end(client, cases[name], recorded.get(name)), cases))
-            return dict(zip(cases, ends, strict=True)), ask_rules(airflow, client) if with_rules else {}
+            return dict(zip(cases, ends, strict=True))
 
 
 def usual_end(client, case, recorded):
@@ -113,13 +110,6 @@ def run(client, case):
 
 def label(row):
     return row["task_id"] + f"[{row['map_index']}]" * (row["map_index"] >= 0)
-
-
-def ask_rules(airflow, client):
-    trigger(client, RULES, {})  # the DAG stays paused, so no scheduler touches this run
-    answers = airflow.home / "decisions.json"
-    subprocess.run([sys.executable, ASK_RULES, answers], env=airflow.environment, stdout=sys.stderr, check=True)
-    return json.loads(answers.read_text())
 
 
 def differences(recorded, seen):

@@ -61,7 +61,7 @@ def logical_dates(spec):
 
 def finished_runs(spec, required, most_states, logical_date, lengths=LENGTHS):
     """Each way for a run to end: its instances, whether it is green, and how each one that worked chose to end."""
-    graph = Graph(spec)
+    graph = Graph.for_its_airflow(spec)
     ways = {task.task_id: ways_to_end(graph, task, required, lengths) for task in spec.tasks}
     seen, planned, waiting = set(), set(), [([], {})]
     while waiting:
@@ -113,7 +113,7 @@ def findings(spec, contract=None, most_states=10**9):
 
 def hidden_by_the_graph_alone(spec, most_states):
     """The tasks that can fail in a green run which leans on no task's code. The spec has no contract."""
-    graph, hidden = Graph(spec), set()
+    graph, hidden = Graph.for_its_airflow(spec), set()
     plain = hinted(spec, [name for name in graph.tasks if not spec.about_task(name).skip_is_declared], can_skip=None)
     for date in logical_dates(spec):
         for rows, green, chosen in finished_runs(plain, (), most_states, date, LENGTHS[1:]):
@@ -142,7 +142,7 @@ def may_have_noticed(graph, row, rows):
 
 
 def findings_on(logical_date, spec, contract, most_states):
-    graph = Graph(spec)
+    graph = Graph.for_its_airflow(spec)
     required = set(contract.required_success) if contract else set()
     may_not_fail = (
         required | set(contract.not_failed) if contract else {t.task_id for t in spec.tasks if not t.may_fail}

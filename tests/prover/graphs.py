@@ -17,6 +17,14 @@ FAMILIES = ["branches", "roles", "fail_fast", "mapping", "dates", "code"]
 DAYS = [NOW + timedelta(days=number) for number in range(3)]
 
 
+# One release for each set of differences from the engine.
+AIRFLOWS = "2.9.3", "2.11.0", "3.0.6", "3.1.3", "3.2.2", "3.3.0", "3.3.2", "3.4.0b2"
+
+
+def on_airflow(version, spec):
+    return replace(spec, about=replace(spec.about, airflow_version=version))
+
+
 def contract_for(spec, required, **fields):
     inventory = tuple(each.task_id for each in spec.tasks)
     return Contract(
@@ -68,6 +76,19 @@ def with_mapping(rng, tasks):
     return tasks
 
 
+def with_a_dynamic_group(rng, tasks):
+    """The first task makes the list, and the second is the group's root."""
+    group = Mapping(Output("t0"), "each")
+    tasks[0] = replace(tasks[0], type="airflow", branch=None)
+    for number, each in enumerate(tasks[1:], 1):
+        if number == 1 or rng.random() < 0.6:
+            above = rng.choice([other.task_id for other in tasks[:number] if other.mapping] or ["t0"])
+            rule = rng.choice(["all_success", "none_failed_min_one_success", each.trigger_rule, rng.choice(RULES)])
+            tasks[number] = replace(each, mapping=group, depends_on=(*each.depends_on, above))
+            tasks[number] = replace(tasks[number], trigger_rule=TriggerRule(rule if number > 1 else "all_success"))
+    return tasks
+
+
 def with_dates(rng, spec):
     def dated(each):
         return replace(each, start_date=rng.choice([None, None, *DAYS]), end_date=rng.choice([None, None, *DAYS]))
@@ -110,8 +131,10 @@ def random_case(family, seed):
     if family == "code":
         spec, contract = random_case(rng.choice(FAMILIES[: FAMILIES.index(family)]), seed)
         return with_code(rng, spec), contract
-    tasks = plain(rng, rng.randint(2, {"branches": 8, "mapping": 5}.get(family, 7)))
-    if family == "roles" or (family != "branches" and rng.random() < 0.3):
+    tasks = plain(rng, rng.randint(2, {"branches": 8, "mapping": 5, "group": 5}.get(family, 7)))
+    if family == "group":
+        tasks = with_a_dynamic_group(rng, tasks)
+    elif family == "roles" or (family != "branches" and rng.random() < 0.3):
         tasks = with_roles(rng, tasks)
     if family == "mapping" or (family == "fail_fast" and len(tasks) < 5 and rng.random() < 0.7):
         tasks = with_mapping(rng, tasks)

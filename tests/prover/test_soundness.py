@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from tests.prover import exhaustive
-from tests.prover.graphs import DAYS, FAMILIES, random_case
+from tests.prover.graphs import AIRFLOWS, DAYS, FAMILIES, on_airflow, random_case
 from verdag.core.planner import Graph
 from verdag.prover import prove
 from verdag.prover.simulation.lockstep import Lockstep
@@ -38,11 +38,28 @@ def test_findings_equal_those_of_an_exhaustive_search(family):
     assert compared > 65
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_lockstep_ends_each_run_as_a_full_replay_does(family):
+@pytest.mark.slow
+@pytest.mark.parametrize("family", ["branches", "roles", "mapping", "group"])
+def test_findings_equal_those_of_an_exhaustive_search_under_each_airflows_rules(family):
+    compared = 0
+    for seed in range(56):
+        spec, contract = random_case(family, seed)
+        spec = on_airflow(AIRFLOWS[seed % len(AIRFLOWS)], spec)
+        if (proof := prove(spec, contract, repairs=False)).unmodelled:
+            continue
+        with suppress(exhaustive.TooLarge):
+            assert (found(proof), proof.complete) == (exhaustive.findings(spec, contract, most_states=400), True), seed
+            compared += 1
+    assert compared > 20
+
+
+@pytest.mark.parametrize("airflows", [[None], AIRFLOWS], ids=["engine", "airflow"])
+@pytest.mark.parametrize("family", [*FAMILIES, "group"])
+def test_lockstep_ends_each_run_as_a_full_replay_does(family, airflows):
     compared = 0
     for seed in range(200):
-        graph, rng = Graph(random_case(family, seed)[0]), random.Random(seed)
+        spec = on_airflow(airflows[seed % len(airflows)], random_case(family, seed)[0])
+        graph, rng = Graph.for_its_airflow(spec), random.Random(seed)
         working = [task for task in graph.spec.tasks if task.type != "empty"]
         scenarios = [
             Scenario(
@@ -61,7 +78,7 @@ def test_lockstep_ends_each_run_as_a_full_replay_does(family):
                     assert together.ran(instance.task_id) >> number & 1 == alone.ran(instance.task_id), (seed, scenario)
                 assert together.green >> number & 1 == alone.green
                 compared += 1
-    assert compared > 700
+    assert compared > (500 if family == "group" else 700)  # on Airflow, it leaves most of a group to the planner
 
 
 def comparable(seeds, oracle):

@@ -5,6 +5,9 @@ The files in tests/conformance are whole for `OLDEST`. A later release has one f
 
 import csv
 import json
+import os
+import subprocess
+import tempfile
 from importlib.metadata import version
 
 from tests.support.cli import CONFORMANCE
@@ -14,6 +17,7 @@ VERSION = version("apache-airflow-core")
 RELEASE = ".".join(VERSION.split(".")[:2])
 
 RULES = CONFORMANCE / "trigger_rules.csv"
+ASK_RULES = CONFORMANCE.parents[1] / "scripts" / "ask_trigger_rules.py"
 LAB = CONFORMANCE / "lab" / "observed.json"
 FOLDERS = ("core", "full")
 # Where Verdag differs on purpose, `tasks` has its states, and this key has Airflow's.
@@ -61,6 +65,13 @@ def rule_decisions(release=RELEASE):
     """By a rule and the number of parents in each of `PARENT_STATES`, joined with commas."""
     decisions = dict(line.rsplit(",", 1) for line in RULES.read_text().splitlines()[1:])
     return decisions | _changes(release, "trigger_rules")
+
+
+def asked_of(python):
+    """As `rule_decisions`, from the rule check of the Airflow in this interpreter."""
+    with tempfile.TemporaryDirectory() as home:
+        table = subprocess.check_output([python, ASK_RULES], env=os.environ | {"AIRFLOW_HOME": home}, text=True)
+    return dict(line.rsplit(",", 1) for line in table.splitlines()[1:])
 
 
 def rule_rows():

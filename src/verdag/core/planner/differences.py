@@ -29,7 +29,7 @@ def unmodelled(graph: Graph, *, with_dates: bool = True) -> list[Unmodelled]:
         known = f"only those of {dotted(OLDEST)} to {dotted(NEWEST)}"
         return [Unmodelled(None, f"The rules of Airflow {book.airflow_version} are not known, {known}.")]
     quirks = book.quirks - (set() if with_dates else {Quirk.NO_INSTANCE_OUTSIDE_DATES})
-    return _in_words(graph, (found for quirk, find in _FINDERS.items() if quirk in quirks for found in find(graph)))
+    return _in_words(graph, (found for quirk, find in UNDECIDED.items() if quirk in quirks for found in find(graph)))
 
 
 def require_modelled(graph: Graph, *, with_dates: bool = True) -> None:
@@ -75,14 +75,21 @@ def _mapped_skippers(graph: Graph) -> _Found:
             yield task.task_id, "is mapped and can skip other tasks, and which instances it skips there is erratic"
 
 
+def _stray_instances(graph: Graph) -> _Found:
+    for task_id in graph.judged_unexpanded:
+        if (rule := graph.tasks[task_id].trigger_rule) == TriggerRule.NONE_FAILED_MIN_ONE_SUCCESS:
+            yield task_id, f"has {rule} in a mapped group, which leaves a stray instance that misleads the tasks below"
+
+
 def _unflagged_skippers(graph: Graph) -> _Found:
-    """Airflow's own branches and short circuits have the flag, but for this one."""
+    """Airflow's own branches and short circuits have the flag, but for this one and some that are mapped."""
     for task_id, task in graph.tasks.items():
         is_doubted = isinstance(task.branch, Skipper) or graph.spec.about_task(task_id).operator == "BranchSQLOperator"
-        if is_doubted and not is_written(graph, task_id, expanded=True):
+        is_doubted |= bool(task.mapping and not task.mapping.group)
+        if task.branch and is_doubted and not is_written(graph, task_id, expanded=True):
             for target in sorted(within_reach(graph, [task_id])):
                 if task.mapping or graph.is_expanded_at_first(target):
-                    yield task_id, f"skips the mapped `{target}` only if its class sets `inherits_from_skipmixin`"
+                    yield task_id, f"skips the mapped `{target}` only if Airflow gave it `inherits_from_skipmixin`"
 
 
 def _late_skips(graph: Graph) -> _Found:
@@ -127,11 +134,12 @@ def _judged_by_some_parents(graph: Graph) -> _Found:
                     break
 
 
-_FINDERS = {
+UNDECIDED = {
     Quirk.NO_MIN_ONE_SUCCESS: _unknown_rule,
     Quirk.MAPPED_SKIP_IS_ERRATIC: _mapped_skippers,
+    Quirk.JOIN_LEAVES_A_STRAY_INSTANCE: _stray_instances,
     Quirk.SKIP_NEEDS_A_FLAG: _unflagged_skippers,
-    Quirk.SKIP_OVERWRITES: _late_skips,
+    Quirk.LATE_SKIP_OF_MAPPED_WORK: _late_skips,
     Quirk.EXPANDS_WITHOUT_ITS_LIST: _early_expansions,
     Quirk.NO_INSTANCE_OUTSIDE_DATES: _orphans_by_date,
     Quirk.PARTIAL_MINI_SCHEDULER: _judged_by_some_parents,

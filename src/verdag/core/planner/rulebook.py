@@ -41,7 +41,7 @@ class Quirk(Enum):
         "In a group that is mapped over a result, a task's rule must pass before it expands, and sees no parent that "
         "has expanded. So `one_*` and `none_failed_min_one_success` skip it, unless a line below says otherwise"
     )
-    JOIN_EXPANDS_SKIPPED = Span("Skipped in this way, `none_failed_min_one_success` still expands", fixed_in=(3, 3))
+    JOIN_EXPANDS_SKIPPED = Span("Skipped in this way, `none_failed_min_one_success` still expands", fixed_in=(3, 0))
     ONE_SEES_EVERY_INDEX = Span("In a mapped group, `one_*` rules see every index of the parents", (2, 10, 5), (3, 3))
     UNEXPANDED_ONE_SEES_EVERY_INDEX = Span("They do so only until the task has expanded", (3, 3))
     UNEXPANDED_JOIN_SEES_EVERY_INDEX = Span(
@@ -54,7 +54,15 @@ class Quirk(Enum):
         "What a mapped branch skips depends on timing, and a mapped short circuit skips every index",
         fixed_in=(2, 10, 5),
     )
-    SKIP_NEEDS_A_FLAG = Span("Only some operators can skip the instances of a mapped task", (3, 0))
+    JOIN_LEAVES_A_STRAY_INSTANCE = Span(
+        "`none_failed_min_one_success` in a group that is mapped over a result leaves a skipped instance at index -1",
+        (3, 0),
+        (3, 3),
+    )
+    SKIP_NEEDS_A_FLAG = Span("A mapped `@task.branch`, and some other operators, cannot skip mapped tasks", (3, 0))
+    LATE_SKIP_OF_MAPPED_WORK = Span(
+        "A late skip misses a task that has expanded, and before 3.2 can hit one that has made a list or a choice"
+    )
     PARTIAL_MINI_SCHEDULER = Span(
         "The mini scheduler can judge a task by only some of its parents", fixed_in=(2, 10, 5)
     )
