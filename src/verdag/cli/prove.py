@@ -1,7 +1,7 @@
 """`verdag prove`: every way in which a DAG can go green over failed work."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
@@ -155,7 +155,7 @@ def prove(
     return ACCEPTED if proofs.complete else COULD_NOT
 
 
-def _refuse(flags: dict[str, object], why: str, remedy: str) -> None:
+def _refuse(flags: Mapping[str, object], why: str, remedy: str) -> None:
     for name in (name for name, value in flags.items() if value is not None and value is not False):
         raise InvalidInput(f"{name} {why}.", remedy)
 

@@ -35,6 +35,13 @@ def test_a_branch_that_is_known_only_by_its_name_makes_no_error(airflow, proved,
     assert proved()["found"]["hidden_failure", "load"]["severity"] == severity
 
 
+def test_a_branch_that_may_follow_only_whole_groups_makes_no_error(airflow, proved):
+    firsts = (task(name, "pick") for name in ("g.a", "g.b", "other"))
+    airflow.dag("etl", task("pick", operator=f"{PYTHON}.BranchPythonOperator"), *firsts, task("g.end", "g.a", "g.b"))
+    finding = proved()["found"]["hidden_failure", "g.a"]
+    assert finding["rests_on"] == "the guess that `pick` can follow a part of a task group"
+
+
 def test_how_far_a_short_circuit_reaches_is_a_guess(airflow, proved):
     guard = task("guard", operator=f"{PYTHON}.ShortCircuitOperator")
     end = task("end", "load", "other", rule="none_failed", operator=EMPTY)
@@ -63,6 +70,18 @@ def test_setups_and_mapped_groups_come_from_the_ui_or_are_guessed(airflow, prove
         *guesses
     }
     assert ("`up` is a setup task." in guesses) != is_shown
+
+
+@pytest.mark.parametrize("airflow", ["2.11.0"], indirect=True)
+def test_every_output_says_that_a_dag_is_undecided(airflow, proved, prove, tmp_path):
+    airflow.dag("etl", task("load"), task("pick", "load", rule="all_done_min_one_success"))
+    result = proved("--html", "report.html")
+    assert (result["exit"], result["status"], result["record"]) == (1, "undecided", "undecided")
+    assert "On Airflow 2.11.0, <code>pick</code>" in (tmp_path / "report.html").read_text()
+    for form in ("text", "github", "sarif"):
+        said = prove("--format", form).stdout
+        assert "undecided on Airflow 2.11.0" in said
+        assert result["unmodelled"][0]["reason"] in said
 
 
 def test_only_a_saved_graph_has_a_command_and_it_replays_the_finding(airflow, proved, cli):

@@ -70,12 +70,12 @@ class _Prover:
         self.contract: Contract | None = load_contract(request.contract) if request.contract else None
         self.baseline, self._known_runs = Baseline(request.baseline), _unexplained_in(request.baseline)
         self._allowances: list[Allowance] = allowances_for(Path.cwd())
-        if not (server.version or server.is_verdag):
+        if not server.api.version:
             message = f"{server.url} does not show its version, so the rules to prove by are not known."
             raise Unreadable(message, "Let this account read the API's `/version`, or prove a checkout with --python.")
         self.deployment = Deployment(
             url=server.url,
-            airflow_version=None if server.is_verdag else server.version,
+            airflow_version=None if server.is_verdag else server.api.version,
             read_at=datetime.now(UTC).replace(microsecond=0),
             history_days=request.history_days,
         )

@@ -6,13 +6,12 @@ that has one is then read in full too.
 
 from collections.abc import Sequence
 from datetime import datetime
-from urllib.parse import urlencode
 
 from msgspec.structs import replace
 
 from verdag.core.model.states import RUN_ENDED
 from verdag.gate.sources.replies import Unreadable
-from verdag.gate.sources.rest_shapes import PAGE, segment
+from verdag.gate.sources.rest_shapes import PAGE
 from verdag.prover.deployed.server import Server
 from verdag.prover.deployed.shapes import Instance, Run, Shown
 
@@ -33,14 +32,16 @@ def with_runs(server: Server, shown: Shown, since: datetime) -> Shown:
 
 class _Reader:
     def __init__(self, server: Server, shown: Shown) -> None:
-        self._server, self._path = server, f"{server.dag_path(shown.dag.dag_id)}/dagRuns"
-        self._date = "execution_date" if server.is_airflow_2 else "run_after"
+        self._server, self._dag_id = server, shown.dag.dag_id
+        self._date = "execution_date" if server.api.is_airflow_2 else "run_after"
         self._runs_in_a_page = max(PAGE // max(len(shown.tasks), 1), 1)
 
     def ended_since(self, since: datetime) -> tuple[list[Run], int]:
         """A run that ends meanwhile pushes the others down, so one may be listed twice."""
         filters = {"state": sorted(RUN_ENDED), "end_date_gte": since.isoformat(), "order_by": f"-{self._date}"}
-        rows, total = self._server.rows(f"{self._path}?{urlencode(filters, doseq=True)}", "dag_runs", Run, MOST_RUNS)
+        rows, total = self._server.rows(
+            self._server.api.runs_query(self._dag_id, **filters), "dag_runs", Run, MOST_RUNS
+        )
         ended = (run for run in rows if run.state in RUN_ENDED and (run.end_date or since) >= since)
         runs = sorted({run.dag_run_id: run for run in ended}.values(), key=lambda run: run.date or since, reverse=True)
         return runs, total - len(rows) + len(runs)
@@ -81,7 +82,7 @@ class _Reader:
         return read
 
     def _of_one(self, run: Run) -> list[Instance]:
-        found = self._instances(f"{segment(run.dag_run_id)}/taskInstances", {}, _ROWS_OF_A_RUN)
+        found = self._instances(run.dag_run_id, {}, _ROWS_OF_A_RUN)
         if found is None:
             raise Unreadable(f"The run `{run.dag_run_id}` has over {_ROWS_OF_A_RUN:,} task instances.")
         return found
@@ -91,13 +92,13 @@ class _Reader:
         if not (first and last):
             raise Unreadable(f"The server does not give the `{self._date}` of its runs.")
         dates = {f"{self._date}_gte": first.isoformat(), f"{self._date}_lte": last.isoformat()}
-        return self._instances("~/taskInstances", filters | dates, most)
+        return self._instances("~", filters | dates, most)
 
-    def _instances(self, route: str, filters: dict[str, str], most: int) -> list[Instance] | None:
+    def _instances(self, run_id: str, filters: dict[str, str], most: int) -> list[Instance] | None:
         """None if there are more than `most`. A row that paging lost would make a run look like another graph's."""
-        query = f"{self._path}/{route}?{urlencode(filters | ({} if self._server.is_airflow_2 else {'order_by': 'id'}))}"
-        for _ in range(2):
-            rows, total = self._server.rows(query, "task_instances", Instance, most, or_none=True)
+        query = self._server.api.instances_query(self._dag_id, run_id, **filters)
+        for page in (PAGE, most):  # Airflow 2 can give them all at once
+            rows, total = self._server.rows(query, "task_instances", Instance, most, or_none=True, page=page)
             if total > most:
                 return None
             if len(distinct := {(each.dag_run_id, each.task_id, each.map_index): each for each in rows}) == total:

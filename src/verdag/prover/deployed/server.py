@@ -6,12 +6,13 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import NotFound
-from verdag.gate.sources.replies import Refused, Reply, Unreadable, decoded
-from verdag.gate.sources.rest_shapes import PAGE, body_of, segment
+from verdag.gate.sources.replies import Refused, Reply, Unreadable
+from verdag.gate.sources.rest_api import RestApi
+from verdag.gate.sources.rest_shapes import PAGE, body_of, rows_and_total
 from verdag.masking.secrets import Secrets
 from verdag.prover.deployed.shapes import Details, ListedDag, Node, Shown, Task
 
@@ -56,28 +57,24 @@ class Server:
     def __init__(self, client: "RestClient") -> None:
         self._client, self.url = client, client.url
         self._silences, self._graphs_withheld, self._shows_graphs = 0, 0, False
-        self._root, self.version = client.api()
-        self.is_airflow_2 = self._root.endswith("v1")
-        about = self.version and not self.is_airflow_2 and self._get(f"{self._root}/version", _Version)
+        self.api = api = RestApi(*client.api())
+        about = api.version and not api.is_airflow_2 and self._get(f"{api.root}/version", _Version)
         self.is_verdag = bool(about and (about.git_version or "").startswith("verdag "))
-
-    def dag_path(self, dag_id: str) -> str:
-        return f"{self._root}/dags/{segment(dag_id)}"
 
     def dags(self) -> list[ListedDag]:
         """The paused ones too, but none whose file is gone."""
-        listed = self._all(f"{self._root}/dags?order_by=dag_id", "dags", ListedDag)
+        listed = self._all(f"{self.api.dags_query()}&order_by=dag_id", "dags", ListedDag)
         return list({dag.dag_id: dag for dag in listed}.values())
 
     def dag(self, dag_id: str) -> ListedDag:
-        reply = self._ask(self.dag_path(dag_id))
+        reply = self._ask(self.api.dag_path(dag_id))
         if reply.status == HTTPStatus.NOT_FOUND:
             raise NotFound(f"{self.url} has no DAG `{dag_id}`.", "Ids are case-sensitive.")
         return body_of(reply, ListedDag)
 
     def unread_files(self) -> list[Problem]:
         try:
-            errors = self._all(f"{self._root}/importErrors?", "import_errors", _ImportError)
+            errors = self._all(f"{self.api.root}/importErrors?", "import_errors", _ImportError)
         except Unreadable as error:
             message = f"The import errors could not be listed, so DAGs may be missing here. {error.message}"
             return [Problem(construct="server", message=message, remedy=remedy_for(error), file=self.url)]
@@ -85,7 +82,7 @@ class Server:
 
     def shown(self, dag: ListedDag) -> Shown:
         """Without its runs."""
-        path = self.dag_path(dag.dag_id)
+        path = self.api.dag_path(dag.dag_id)
         details, listed = self._get(f"{path}/details", Details), self._get(f"{path}/tasks", _Tasks)
         if listed.total_entries not in (None, len(listed.tasks)):
             raise Unreadable(f"The server lists {len(listed.tasks):,} of its {listed.total_entries:,} tasks.")
@@ -93,19 +90,19 @@ class Server:
         is_whole = {task.task_id for task in listed.tasks} <= set(_ids(nodes or ()))  # else the DAG has just changed
         return Shown(dag=dag, details=details, tasks=listed.tasks, nodes=nodes if is_whole else None)
 
-    def rows(self, query: str, key: str, into: type[T], most: int, *, or_none: bool = False) -> Rows[T]:
+    def rows(
+        self, query: str, key: str, into: type[T], most: int, *, or_none: bool = False, page: int = PAGE
+    ) -> Rows[T]:
         """The first `most` rows or so. With `or_none`, no further page is asked for if there are more than that."""
         rows, total = list[T](), 1
         while len(rows) < min(total, most):
-            request = f"{query}&limit={PAGE}&offset={len(rows)}"
-            page = self._get(request, dict[str, Raw])
-            total = decoded(bytes(page.get("total_entries", b"null")), int, request)
-            found = decoded(bytes(page.get(key, b"null")), list[Raw], request)
+            request = f"{query}&limit={page}&offset={len(rows)}"
+            found, total = rows_and_total(self._ask(request), key, into)
             if or_none and total > most:
                 return Rows([], total)
             if not found and len(rows) < total:
                 raise Unreadable(f"The page `{request}` is empty, although there are {total:,} rows.")
-            rows += [decoded(bytes(row), into, request) for row in found]
+            rows += found
         return Rows(rows, total)
 
     def _all(self, query: str, key: str, into: type[T]) -> list[T]:
@@ -118,7 +115,7 @@ class Server:
         """The UI's route is no promise of Airflow's, so any failure only means that more must be guessed."""
         if not self._shows_graphs and self._graphs_withheld >= _GIVE_UP_AFTER:
             return None
-        route = "/object/graph_data" if self.is_airflow_2 else "/ui/structure/structure_data"
+        route = "/object/graph_data" if self.api.is_airflow_2 else "/ui/structure/structure_data"
         try:
             nodes = body_of(self._client.call("GET", f"{route}?{urlencode({'dag_id': dag_id})}"), _Graph).nodes
         except Unreadable:

@@ -123,7 +123,7 @@ class Run(Struct, kw_only=True, dict=True):
     @property
     def date(self) -> datetime | None:
         """What runs are listed by, and their task instances chosen by."""
-        return self.run_after or self.execution_date
+        return self.run_after or self.execution_date or self.logical_date
 
     @cached_property
     def by_task(self) -> dict[str, list[Instance]]:

@@ -1,7 +1,7 @@
 """A DAG as a server shows it, turned into a spec and the guesses that the spec rests on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,18 +19,16 @@ from verdag.core.model.spec import (
     Length,
     Mapping,
     Output,
-    ShortCircuit,
     TaskSpec,
     TriggerRule,
 )
 from verdag.core.model.spec_format import checked
 from verdag.core.planner import Graph
 from verdag.prover.deployed import lessons, operators
-from verdag.prover.deployed.guesses import Changes, Guess, with_tasks
+from verdag.prover.deployed.guesses import Changes, Guess, about_operators, named, with_tasks
 from verdag.prover.deployed.shapes import Node, Shown, Task
 
 _UNFOLLOWED = "the server does not show it"
-_MOST_NAMED = 6
 _SOME_ITEMS = Fixed(2)
 
 
@@ -73,7 +71,7 @@ def translate(shown: Shown, airflow_version: str | None) -> Translated:
         spec, mapped_groups = _with_likely_roles(spec, guesses), lessons.mapped_groups(shown)
     spec = _with_mappings(spec, shown.tasks, mapped_groups, guesses)
     spec, seen = lessons.applied(checked(spec, "its graph"), shown)
-    return Translated(checked(spec, "its graph"), [*guesses, *_other_guesses(spec, shown.tasks)], seen)
+    return Translated(checked(spec, "its graph"), [*guesses, *about_operators(spec, shown.tasks)], seen)
 
 
 def _as_listed(shown: Shown, outline: _Outline, airflow_version: str | None) -> DagSpec:
@@ -130,7 +128,7 @@ def _with_likely_roles(spec: DagSpec, guesses: list[Guess]) -> DagSpec:
         and all(graph.tasks[each].trigger_rule in below_a_setup for each in graph.children[parent])
     )
     if setups:
-        guesses.append(Guess(f"{_named(setups)} is a setup task", {name: {"role": None} for name in setups}))
+        guesses.append(Guess(f"{named(setups)} is a setup task", {name: {"role": None} for name in setups}))
     return with_tasks(spec, roles | {name: {"role": "setup"} for name in setups})
 
 
@@ -164,34 +162,3 @@ def _possible_sources(graph: Graph, members: Sequence[str]) -> list[str]:
 
 def _mapped(members: Iterable[str], length: Length, group: str | None) -> Changes:
     return {name: {"mapping": Mapping(length, group)} for name in members}
-
-
-def _other_guesses(spec: DagSpec, listed: Sequence[Task]) -> Iterator[Guess]:
-    tasks = {task.task_id: task for task in spec.tasks}
-    for task in listed:
-        name, kind = task.task_id, tasks[task.task_id].branch
-        if kind and type(kind) is not type(operators.known_branch(task)):
-            role = "a short circuit" if isinstance(kind, ShortCircuit) else "a branch"
-            yield Guess(f"`{name}` is {role}", {name: {"branch": operators.known_branch(task)}})
-        if isinstance(kind, ShortCircuit):
-            far = kind.ignore_downstream_trigger_rules
-            yield Guess(
-                f"`{name}` has ignore_downstream_trigger_rules={far}", {name: {"branch": ShortCircuit(not far)}}
-            )
-        if spec.about_task(name).never_succeeds:
-            yield Guess(f"`{name}` is a watcher that always fails", hints={name: {"never_succeeds": False}})
-    parents = {parent for task in spec.tasks for parent in task.depends_on}
-    own = (task.task_id for task in listed if not operators.is_airflows(task))
-    if plain := [name for name in own if name in parents and not tasks[name].branch]:
-        yield Guess(f"the custom operator of {_named(plain)} is no branch or short circuit")
-    if teardowns := [task.task_id for task in spec.tasks if task.role == "teardown"]:
-        counting: Changes = {name: {"on_failure_fail_dagrun": True} for name in teardowns}
-        yield Guess(f"the teardown {_named(teardowns)} has on_failure_fail_dagrun=False", counting)
-    if joins := [task for task in spec.tasks if task.type != "empty" and task.trigger_rule == TriggerRule.ONE_SUCCESS]:
-        claim = f"{_named([task.task_id for task in joins])} can succeed without the result of a parent that failed"
-        taking: Changes = {task.task_id: {"takes_results_of": task.depends_on} for task in joins}
-        yield Guess(claim, hints=taking, is_stated=False)
-
-
-def _named(task_ids: Sequence[str]) -> str:
-    return listing(task_ids, most=_MOST_NAMED)

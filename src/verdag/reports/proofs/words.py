@@ -56,7 +56,10 @@ def _standing(proved: Proved) -> str:
         found += f", {'all' if known == len(proof.findings) else f'{known:,}'} in the baseline"
     allowed = f", {len(proof.allowed):,} allowed" if proof.allowed else ""
     if proof.unmodelled:
-        return f"undecided on Airflow {proof.spec.about.airflow_version}"
+        return (
+            f"{found}{allowed}, and otherwise " * bool(proof.findings)
+            + f"undecided on Airflow {proof.spec.about.airflow_version}"
+        )
     if not proof.complete:
         return f"incomplete: {found} so far{allowed}, and {counted(len(proof.undecided), 'question')} left open"
     if proof.findings:
