@@ -13,10 +13,12 @@ from contextlib import nullcontext
 from typing import Any
 
 from ..airflow_names import BaseOperator
+from ..hints.stand_ins import PREFIX
+from ..records import MARK
 from ..wrapping import around
-from . import guesses, patches
+from . import patches
 from .expected import DATE
-from .ledger import MARK, Origin, frames, is_stand_in, ledger
+from .ledger import Origin, frames, is_stand_in, ledger
 from .libraries import yaml
 from .operators import StandInOperator, note_operator
 from .values import value
@@ -53,7 +55,7 @@ def install() -> None:
 
 def _is_made_up(given: object) -> bool:
     """Also a text that was built from a stand-in, such as a cron expression."""
-    return is_stand_in(given) or (isinstance(given, str) and guesses.PREFIX in given)
+    return is_stand_in(given) or (isinstance(given, str) and PREFIX in given)
 
 
 def _as_text(given: Any) -> Any:
@@ -188,9 +190,9 @@ def _parse(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     text = args[0] if args else None
     if is_stand_in(text):
         return text
-    if isinstance(text, bytes) and text.startswith(guesses.PREFIX.encode()):
+    if isinstance(text, bytes) and text.startswith(PREFIX.encode()):
         text = text.decode(errors="replace")
-    if isinstance(text, str) and text.startswith(guesses.PREFIX) and text.isidentifier():
-        name = text.removeprefix(guesses.PREFIX)
+    if isinstance(text, str) and text.startswith(PREFIX) and text.isidentifier():
+        name = text.removeprefix(PREFIX)
         return value(name, Origin("value", name))
     return original(*args, **kwargs)

@@ -13,9 +13,10 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ..factories import DAG_ARGUMENTS, is_factory_name, words_of
+from ..records import MARK
 from ..syntax import dotted
 from . import guesses, operators, usage
-from .ledger import MARK, Origin, caller, is_stand_in, ledger
+from .ledger import Origin, caller, is_stand_in, ledger
 from .patches import current_dag
 from .values import Anything, Name, Number, value
 

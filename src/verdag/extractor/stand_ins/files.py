@@ -12,10 +12,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..hints.stand_ins import PREFIX
 from ..records import Surroundings
 from ..sources import is_in_packages
 from ..wrapping import around
-from . import guesses
 from .ledger import Origin, is_for_user, ledger
 
 _HOMES = ("/opt/airflow/", "/usr/local/airflow/", "/home/airflow/", "/app/")
@@ -100,7 +100,7 @@ class _Files:
     def _is_kept_clean(self, path: Path) -> bool:
         if self._is_exempt(path):
             return False
-        is_temporary = path.is_relative_to(self._temporary) and guesses.PREFIX not in str(path)
+        is_temporary = path.is_relative_to(self._temporary) and PREFIX not in str(path)
         return path.is_relative_to(self._top) or (not is_temporary and is_for_user())
 
     def _is_exempt(self, path: Path) -> bool:
@@ -119,7 +119,7 @@ class _Files:
         if (given.is_absolute() and full.is_relative_to(self._top)) or not is_for_user():
             return None
         # A name alone says too little, unless the folder before it is known to be the project's.
-        is_deployed = str(given).startswith(self._homes) or guesses.PREFIX in str(given)
+        is_deployed = str(given).startswith(self._homes) or PREFIX in str(given)
         parts = given.parts[given.is_absolute() :]
         starts = range(len(parts) - (0 if is_deployed or len(parts) == 1 else 1))
         for first, *rest in (parts[start:] for start in starts):

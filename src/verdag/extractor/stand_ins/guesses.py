@@ -7,10 +7,10 @@ import re
 import zlib
 
 from ..factories import words_of
+from ..hints.stand_ins import PREFIX
 from .ledger import caller, frames, is_users
 from .usage import nodes_of
 
-PREFIX = "stand_in_"
 _LONGEST = 60
 _BY_LAST_WORD = {
     "date": "2024-01-01",

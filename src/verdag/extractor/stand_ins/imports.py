@@ -15,11 +15,12 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from ..airflow_names import IS_2
 from ..missing import is_missing_package, package_of
-from ..records import Surroundings
+from ..records import MARK, Surroundings
 from ..syntax import imports_of
 from . import network, patches, usage
-from .ledger import MARK, Origin, frames, is_users, ledger
+from .ledger import Origin, frames, is_users, ledger
 from .values import Name
 
 _STANDARD = "airflow.providers.standard"
@@ -38,7 +39,7 @@ class Module(Name):
 
 def _installed(name: str) -> ModuleType | None:
     """Airflow 2 has most of the standard provider in itself, and only that `EmptyOperator` is known never to fail."""
-    if patches.IS_AIRFLOW_2 and name.startswith(f"{_STANDARD}.") and name.count(".") > _STANDARD.count(".") + 1:
+    if IS_2 and name.startswith(f"{_STANDARD}.") and name.count(".") > _STANDARD.count(".") + 1:
         with suppress(ImportError):
             return importlib.import_module(name.replace(_STANDARD, "airflow"))
     return sys.modules.get(name)

@@ -15,7 +15,6 @@ from .. import sources
 from ..records import StandIn
 from ..sources import is_in_packages
 
-MARK = "__verdag_stand_in__"  # on each stand-in or its class, with its dotted name
 _PYTHONS = (sysconfig.get_path("stdlib"), str(Path(functools.__file__).parent), "<")
 
 is_users = functools.cache(sources.is_users)

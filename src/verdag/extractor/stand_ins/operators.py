@@ -26,8 +26,9 @@ from ..airflow_names import (
 )
 from ..branching import ShortCircuits
 from ..factories import words_of
+from ..records import MARK
 from . import patches
-from .ledger import MARK, Origin, caller, is_stand_in, ledger
+from .ledger import Origin, caller, is_stand_in, ledger
 from .values import value
 
 _OPERATOR = re.compile(r".*\.[A-Z]\w*(Operator|Sensor)(Async|V\d+)?")

@@ -8,10 +8,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ..airflow_names import VERSION, BaseOperator, BaseSensorOperator, python
+from ..airflow_names import IS_2, VERSION, BaseOperator, BaseSensorOperator
 from ..targets import Target
 
-IS_AIRFLOW_2 = VERSION < (3, 0)
 _DEFINITIONS = "airflow.sdk.definitions"
 _CONTEXTS = f"{_DEFINITIONS}._internal.contextmanager"
 _LISTS = "A stand-in that is mapped over becomes a list."
@@ -19,7 +18,7 @@ _DEFAULTS = "A stand-in for a typed argument gives way to its default."
 
 
 def _either(on_airflow_2: str, on_airflow_3: str) -> str:
-    return on_airflow_2 if IS_AIRFLOW_2 else on_airflow_3
+    return on_airflow_2 if IS_2 else on_airflow_3
 
 
 def _since(version: tuple[int, int], path: str, why: str) -> list[Target]:
@@ -27,7 +26,7 @@ def _since(version: tuple[int, int], path: str, why: str) -> list[Target]:
 
 
 def _on_airflow_2(path: str, why: str) -> list[Target]:
-    return [Target(path, why)] if IS_AIRFLOW_2 else []
+    return [Target(path, why)] if IS_2 else []
 
 
 _OPERATORS = _either("airflow.models.baseoperator", "airflow.sdk.bases.operator")
@@ -68,7 +67,7 @@ CHECK_OF_CALLBACK = _since(
     "A missing notifier cannot be awaited.",
 )
 NEW_VIRTUALENV_TASK = Target(
-    f"{python.__name__}:_BasePythonVirtualenvOperator.__init__",
+    f"{_either('airflow', 'airflow.providers.standard')}.operators.python:_BasePythonVirtualenvOperator.__init__",
     "It takes only a real function, which a missing package does not give.",
 )
 HAS_VIRTUALENV = _on_airflow_2("airflow.operators.python:is_venv_installed", "Only the task's run needs it.")

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..records import MARK
 from . import guesses, usage
 from .expected import expected_here
-from .ledger import MARK, Origin, caller, frames, is_pythons, ledger
+from .ledger import Origin, caller, frames, is_pythons, ledger
 
 if TYPE_CHECKING:
     from typing import Self

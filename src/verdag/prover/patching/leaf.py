@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from datetime import UTC, datetime
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -47,6 +48,21 @@ def without_idle_dates(spec: DagSpec, leaves: Set[str]) -> DagSpec:
     return replace(spec, tasks=tuple(tasks))
 
 
+def with_idle_dates(before: DagSpec, after: DagSpec) -> DagSpec:
+    """Gives the new leaves those dates back. Airflow would deadlock a leaf in a run that has none of its parents."""
+    dates: dict[str, Any] = {}
+    for name, narrowest in zip(_DATES, (max, min), strict=True):
+        shared = {getattr(task, name) for task in before.tasks}
+        # A server does not show `default_args`, which is where a date that every task has comes from.
+        date = shared.pop() if len(shared) == 1 and not before.about.source_sha256 else _default_date(before, name)
+        if date and _covers(before, name, date):
+            dates[name] = narrowest(date, getattr(before, name) or date)
+    known = {task.task_id for task in before.tasks}
+    return replace(
+        after, tasks=tuple(each if each.task_id in known else replace(each, **dates) for each in after.tasks)
+    )
+
+
 def _covers(spec: DagSpec, name: str, date: datetime) -> bool:
     """Whether no task can run in a run that a leaf with this `start_date` or `end_date` would be left out of."""
     dates = (getattr(task, name) or getattr(spec, name) for task in spec.tasks)
@@ -54,10 +70,13 @@ def _covers(spec: DagSpec, name: str, date: datetime) -> bool:
 
 
 def _leaves_a_task_out(spec: DagSpec, name: str) -> bool:
-    if not (default := spec.about.default_args.get(name)):
-        return False
+    date = _default_date(spec, name)
+    return bool(spec.about.default_args.get(name)) and not (date and _covers(spec, name, date))
+
+
+def _default_date(spec: DagSpec, name: str) -> datetime | None:
     try:
-        date = datetime.fromisoformat(str(default))
+        date = datetime.fromisoformat(str(spec.about.default_args.get(name)))
     except ValueError:
-        return True
-    return not _covers(spec, name, date if date.tzinfo else date.replace(tzinfo=UTC))
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)

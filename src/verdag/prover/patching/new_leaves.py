@@ -84,7 +84,7 @@ class Leaves:
         imports = [each for each in earlier if isinstance(each, ast.Import | ast.ImportFrom)]
         airflows = [each for each in imports if _module(each).partition(".")[0] == "airflow"]
         if later := [each for each in airflows if isinstance(each, ast.ImportFrom) and _module(each) > module]:
-            return Insert(code, later[0], before=True)
+            return Insert(code, next(each for each in earlier if end(each)[0] >= later[0].lineno), before=True)
         if not earlier:
             return Insert(code, self._syntax.tree.body[0], before=True)
         return Insert(code, (airflows or imports or earlier[:1])[-1])
