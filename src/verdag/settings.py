@@ -21,6 +21,8 @@ Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=1e9)]
 ExecutorName = Literal["local", "kubernetes", "celery"]
 
+REST_TIMEOUT = 20.0  # for each request to Airflow, unless another is given
+
 
 class Settings(Struct, frozen=True, kw_only=True):
     home: Path = field(default_factory=lambda: platformdirs.user_data_path("verdag"))

@@ -22,8 +22,9 @@ from verdag.core.model.evidence import Decision
 from verdag.gate import judge
 from verdag.gate.sources.observing import observed_run
 from verdag.gate.sources.rest import RestSource
-from verdag.gate.sources.rest_client import TIMEOUT, RestClient
+from verdag.gate.sources.rest_client import RestClient
 from verdag.gate.sources.rest_login import settings_with
+from verdag.settings import REST_TIMEOUT
 
 __all__ = ["VerdagError", "Verdict", "judge_run"]
 
@@ -59,7 +60,7 @@ def judge_run(
     logical_date: datetime | str | None = None,
     contract: str | PathLike[str] | Mapping[str, Any] | None = None,
     wait: float = 0,
-    timeout: float = TIMEOUT,
+    timeout: float = REST_TIMEOUT,
     username: str | None = None,
     password: str | None = None,
     token: str | None = None,

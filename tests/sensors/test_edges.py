@@ -14,6 +14,7 @@ from tests.gate.faulty_airflow import PASSWORD, TOKEN, USERNAME, FaultyAirflow
 from tests.gate.lab import REPAIRED
 from tests.sensors.scenario import MODES
 from tests.support.cli import verdag
+from tests.support.services import free_port
 
 pytestmark = pytest.mark.slow
 
@@ -118,7 +119,7 @@ def test_no_secret_is_kept_and_no_connection_runs_a_command(run):
 WITHOUT_AN_ENGINE = """
 import sys
 from airflow.sdk import Connection
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowSensorTimeout
 from verdag.sensors import AcceptedRunSensor
 
 sensor = AcceptedRunSensor(task_id="wait", conn_id="c", external_dag_id="other")
@@ -126,6 +127,12 @@ print(*sorted({name.split(".")[1] for name in sys.modules if name.startswith("ve
 try:
     sensor.poke({"logical_date": None})
 except AirflowFailException as error:
+    print(error)
+
+sensor = AcceptedRunSensor(task_id="late", conn_id="c", external_dag_id="other", external_run_id="r", deferrable=True)
+try:
+    sensor.resume_execution("__fail__", {"error": "Trigger/execution timeout"}, {})
+except AirflowSensorTimeout as error:
     print(error)
 
 from verdag.sensors.connection import server_of
@@ -144,10 +151,12 @@ URLS = [
 ]
 
 
-def test_the_import_a_run_without_a_date_and_the_forms_of_a_connection(tmp_path):
+def test_the_import_no_logical_date_no_triggerer_and_the_forms_of_a_connection(tmp_path):
     command = [sys.executable, "-c", WITHOUT_AN_ENGINE, repr([given for given, _ in URLS])]
-    printed = subprocess.check_output(command, env=os.environ | {"AIRFLOW_HOME": str(tmp_path)}, text=True)
-    imported, no_date, *urls = printed.splitlines()[-len(URLS) - 2 :]
+    env = {"AIRFLOW_HOME": str(tmp_path), "AIRFLOW__LOGGING__LOGGING_LEVEL": "CRITICAL", "NO_PROXY": "127.0.0.1"}
+    env["AIRFLOW_CONN_C"] = f"http://127.0.0.1:{free_port()}"
+    imported, no_date, late, *urls = subprocess.check_output(command, env=os.environ | env, text=True).splitlines()
+    assert late.startswith("No run was accepted")
     assert imported == "sensors"
     assert no_date.startswith("This run has no logical date")
     assert urls == [url for _, url in URLS]

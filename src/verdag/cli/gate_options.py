@@ -19,9 +19,9 @@ from verdag.core.model.errors import InvalidInput
 from verdag.distribution import require_engine
 from verdag.gate.sources.source import Airflow, Source
 from verdag.reports.terminal import one_line
-from verdag.settings import load_settings
+from verdag.settings import REST_TIMEOUT, load_settings
 
-REST_TIMEOUT, CLI_TIMEOUT = 20.0, 60.0
+CLI_TIMEOUT = 60.0
 _PANEL = "Source (without one, Verdag's own store)"
 
 

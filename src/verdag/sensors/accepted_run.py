@@ -87,7 +87,7 @@ class AcceptedRunSensor(BaseSensorOperator):
         try:
             return super().execute(context)
         except AirflowSensorTimeout:
-            raise AirflowSensorTimeout(f"No run was accepted in {self.timeout:g} s. {self._waiting_for}") from None
+            raise self._timed_out() from None
         finally:
             self._deadline = None
 
@@ -133,17 +133,19 @@ class AcceptedRunSensor(BaseSensorOperator):
 
         url, login = server_of(BaseHook.get_connection(self.conn_id), self.token_command)
         contract: Any = self.contract
-        if isinstance(contract, str) and self.has_dag():
-            contract = Path(self.dag.fileloc).parent / contract
-        run = {"dag_id": str(self.external_dag_id), "run_id": run_id, "logical_date": logical_date}
-        return judge_run(airflow_url=url, contract=contract, **run, **login)
+        if isinstance(contract, str) and (dag := self.get_dag()):
+            contract = Path(dag.fileloc).parent / contract
+        dag_id = str(self.external_dag_id)
+        return judge_run(
+            airflow_url=url, dag_id=dag_id, run_id=run_id, logical_date=logical_date, contract=contract, **login
+        )
 
     def _defer(self, run_id: str | None, logical_date: str | None) -> NoReturn:
         from verdag.sensors.trigger import RunEndedTrigger
 
         deadline = time.time() + self.timeout if self._deadline is None else self._deadline
         if (left := deadline - time.time()) <= 0:
-            raise AirflowSensorTimeout(f"No run was accepted in {self.timeout:g} s. {self._waiting_for}")
+            raise self._timed_out()
         trigger = RunEndedTrigger(
             conn_id=self.conn_id,
             external_dag_id=str(self.external_dag_id),
@@ -156,6 +158,9 @@ class AcceptedRunSensor(BaseSensorOperator):
         # The trigger keeps the deadline itself. This limit is for when no triggerer is running.
         limit = timedelta(seconds=left + 30)
         self.defer(trigger=trigger, method_name="execute", kwargs={"deadline": deadline}, timeout=limit)
+
+    def _timed_out(self) -> Exception:
+        return AirflowSensorTimeout(f"No run was accepted in {self.timeout:g} s. {self._waiting_for}")
 
     def _wanted(self, context: Any) -> tuple[str | None, str | None]:
         """The run's id, or else its logical date."""

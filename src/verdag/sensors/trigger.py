@@ -48,7 +48,7 @@ class RunEndedTrigger(BaseTrigger):
             await self._wait()
         except Exception as error:  # the worker meets it too, or else defers again
             self.log.warning("The triggerer cannot watch the run, so a worker will look: %s", error)
-        yield TriggerEvent("look again")
+        yield TriggerEvent("look again")  # type: ignore[no-untyped-call]
 
     async def _wait(self) -> None:
         if not await self._paused():
@@ -76,7 +76,8 @@ class RunEndedTrigger(BaseTrigger):
 def _source(url: str, login: dict[str, Any]) -> Any:
     """Even the import would hold up the event loop."""
     from verdag.gate.sources.rest import RestSource
-    from verdag.gate.sources.rest_client import TIMEOUT, RestClient
+    from verdag.gate.sources.rest_client import RestClient
     from verdag.gate.sources.rest_login import settings_with
+    from verdag.settings import REST_TIMEOUT
 
-    return RestSource(RestClient(url, settings_with(**login), TIMEOUT))
+    return RestSource(RestClient(url, settings_with(**login), REST_TIMEOUT))

@@ -218,6 +218,18 @@ def test_a_server_that_is_not_airflow_is_named_and_asked_again(serve, connect, t
     assert client.api() == ("/api/v2", "3.1.3")
 
 
+@pytest.mark.parametrize("at_first", ["a maintenance page", "Airflow 2"])
+def test_a_password_still_works_once_the_server_is_airflow_3(serve, connect, at_first):
+    service = serve("2.11.0", behind_a_proxy=at_first != "Airflow 2", refusal=SIGN_IN)
+    client = connect(service.url, **ACCOUNT)
+    assert client.call("GET", "/api/v1/dags").status != 200
+    service.version, service.root, service.behind_a_proxy = "3.1.3", "/api/v2", False
+    service.routes["/auth/token"] = lambda _: (201, {"access_token": "token-number-1"})
+    service.routes["/api/v1/dags"] = lambda _: (404, {"error": "/api/v1 has been removed in Airflow 3"})
+    assert client.call("GET", "/api/v1/dags").status == 404
+    assert (dags(client).status, client.api().version) == (200, "3.1.3")
+
+
 def test_a_private_ca(serve, connect, tmp_path):
     certificate, key = tmp_path / "ca.pem", tmp_path / "key.pem"
     making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=ca -addext"

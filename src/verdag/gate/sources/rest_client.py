@@ -14,7 +14,6 @@ from verdag.gate.sources.rest_http import Http
 from verdag.gate.sources.rest_login import REFUSALS, V1, V2, Credentials, Login
 from verdag.settings import Settings
 
-TIMEOUT = 20.0  # for each request, unless another is given
 # After a fresh login was forbidden something too, HTTP 403 means "not for this user" for so many seconds.
 _FORBIDDEN_FOR = 60.0
 _BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
@@ -60,15 +59,14 @@ class RestClient:
         """Asks the server until it has told once. Raises `Unreadable`."""
         before = self._found
         with self._finding:
-            if self._found is before and not isinstance(before, Api):  # threads that waited share a failure
-                try:
-                    self._found = self._find_api()
-                except Unreadable as error:
-                    self._found = error
             found = self._found
+            if found is None or (found is before and not isinstance(found, Api)):  # threads that waited share a failure
+                try:
+                    self._found = found = self._find_api()
+                except Unreadable as error:
+                    self._found = found = error
         if isinstance(found, Unreadable):
             raise type(found)(found.message, found.remedy)
-        assert found
         return found
 
     def call(self, method: str, path: str, body: Any = None) -> Reply:
@@ -81,8 +79,10 @@ class RestClient:
         if self._login.is_possible and not held.headers:
             return self._send(method, path, body, self._login.renewed(root, held))
         reply = self._send(method, path, body, held)
+        if reply.status == HTTPStatus.NOT_FOUND and root == V1 and b"removed in Airflow 3" in reply.body:
+            self._found = None  # the server was upgraded meanwhile
         # A token runs out during a long wait or audit. Some servers then answer 403, or redirect to a login page.
-        if not (self._login.is_possible and _turned_away(reply)) or _is_basic(held):
+        if not (self._login.is_possible and _turned_away(reply)) or (root == V1 and _is_basic(held)):
             return reply
         if reply.status == HTTPStatus.FORBIDDEN and time.monotonic() < self._forbidden_until:
             return reply
