@@ -48,18 +48,19 @@ def started(api, dag_id, conf, logical_date=None):
     return run["dag_run_id"]
 
 
-def test_the_campaign(cli, api, logged_in, tmp_path):
+def test_the_campaign(cli, api, logged_in, version, tmp_path):
+    shows_tasks = version != "2.9"  # of a DAG without a `start_date`
     done = cli("test", LAB / "ledger.json", "--out", tmp_path, "--json", *logged_in)
     cases = json.loads(done.stdout)["cases"]
     assert [case["mismatches"] for case in cases] == [[]] * 6
     assert (done.returncode, [case["decision"] for case in cases]) == (0, DECISIONS)
-    assert {case["topology_checked"] for case in cases} == {True}
+    assert {case["topology_checked"] for case in cases} == {shows_tasks}
     bundle = Path(cases[0]["bundle"])
     record = json.loads((bundle / "bundle.json").read_text())
     assert record["conf"] == {"graph_revision": "v1", "transform_mode": "fail"}
     assert record["versions"]["airflow"] == api.get("/version").json()["version"]
     assert record["versions"]["providers"] != "unavailable"
-    assert record["source_sha256"] == source_hash((LAB / "lab.py").read_bytes())
+    assert record["source_sha256"] == (source_hash((LAB / "lab.py").read_bytes()) if shows_tasks else "unavailable")
     assert any("fails on purpose" in log.read_text() for log in bundle.glob("logs/*"))
 
     audit = json.loads(cli("audit", "--dag", "lab_flawed", "--since", "2026-01-01", "--json", *logged_in).stdout)

@@ -17,11 +17,10 @@ from rich.text import Text
 
 from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, console, print_json
-from verdag.core.model.contract import Contract, load_contract
+from verdag.core.model.contract import Contract
 from verdag.core.model.dates import parse_moment
-from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import Decision, timestamp
-from verdag.gate.audit import AuditFinding, audit_run
+from verdag.gate.audit import AuditFinding, audit_run, contracts_by_dag
 from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.source import Source, observe
 from verdag.reports.terminal import DECISION_STYLES, one_line
@@ -54,9 +53,7 @@ def audit(
     Exits with 2 if there are any, or if a run could not be read.
     """
     start = parse_moment(since, "--since") if since is not None else None
-    contracts = {contract.dag_id: contract for contract in map(load_contract, manifest or ())}
-    if len(contracts) < len(manifest or ()):
-        raise InvalidInput("Two contracts are for the same DAG.", "Give one for each DAG.")
+    contracts = contracts_by_dag(manifest or ())
     with gate_options.live_source(airflow_url, airflow_cli, timeout) as source:
         runs = source.green_runs(dag, start)
         results = list(_with_progress(_audited(source, runs, contracts), len(runs)))

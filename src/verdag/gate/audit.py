@@ -1,11 +1,14 @@
 """Judges a green run of the past: did it hide work that failed or was skipped?"""
 
+from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from verdag.core.model.contract import Contract
+from verdag.core.model.contract import Contract, load_contract
+from verdag.core.model.errors import InvalidInput
 from verdag.core.model.evidence import Decision, Verdict
 from verdag.core.model.observation import Observation, RunOrigin
 from verdag.core.model.states import RunState
@@ -23,6 +26,13 @@ class AuditFinding(Struct, frozen=True, kw_only=True):
     window_start: datetime | None
     window_end: datetime | None
     reasons: list[str]
+
+
+def contracts_by_dag(paths: Sequence[Path]) -> dict[str, Contract]:
+    contracts = {contract.dag_id: contract for contract in map(load_contract, paths)}
+    if len(contracts) < len(paths):
+        raise InvalidInput("Two contracts are for the same DAG.", "Give one for each DAG.")
+    return contracts
 
 
 def audit_run(contract: Contract | None, seen: Observation, dag_id: str, run_id: str) -> AuditFinding | None:

@@ -21,7 +21,7 @@ with DAG("gate_wide", schedule="@once", start_date=datetime(2026, 1, 1), tags=["
         EmptyOperator(task_id=f"step_{number:03}")
     load.expand(part=[0, 1])
 
-with DAG("gate_marks", schedule=None, tags=["graph_revision:v1"]):
+with DAG("gate_marks", schedule=None, start_date=datetime(2026, 1, 1), tags=["graph_revision:v1"]):
     (
         load.expand(part=[0, 1])
         >> EmptyOperator(task_id="publish")

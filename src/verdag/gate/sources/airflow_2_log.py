@@ -4,6 +4,7 @@ The UI, the API and the command line each have their own events, and only some o
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from verdag.core.model.states import TaskState
 from verdag.gate.sources import rest_listings
-from verdag.gate.sources.replies import Replies
+from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.rest_api import api_of
 from verdag.gate.sources.rest_audit_log import (
     CLEAR,
     GROUP_MARK,
@@ -24,6 +26,7 @@ from verdag.gate.sources.rest_audit_log import (
 )
 from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
 
+_TOO_OLD = re.compile(r"2\.[0-8]\.")
 _RUNNING = "running"
 _ENDINGS = ("success", "failed", "skipped")  # with an `extra`, the first two are the UI's marks instead
 _OF_THE_API = {
@@ -44,6 +47,8 @@ _UNINDEXED = "Airflow 2.9 logged more endings of `{}` than its instances have tr
 
 
 def read_log_of_airflow_2(replies: Replies, run: DagRun, instances: Sequence[TaskInstance]) -> AuditLog | None:
+    if _TOO_OLD.match(version := api_of(replies).version or ""):
+        raise Unreadable(f"The audit log of Airflow {version} does not name runs.", "The gate needs 2.9 or later.")
     of_run = events_of_run(replies, run, [_RUNNING, *_ENDINGS])
     if of_run is None:
         return None

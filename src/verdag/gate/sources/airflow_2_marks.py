@@ -20,7 +20,7 @@ from verdag.gate.sources.rest_updates import Updates
 _EMPTY_OPERATORS = (EMPTY, "DummyOperator", "ExternalTaskMarker")
 _MARK_SUCCESS = re.compile(r"'(--mark[-a-z]*|-[AfiIlRv]*m[AfiIlRv]*)'")  # among the words of a logged command
 _WRITING = timedelta(seconds=2)  # from the scheduler's reading of the clock to its write of an empty task's row
-_STARTING = timedelta(minutes=10)  # from the start of `airflow tasks run` to that of its task
+_STARTING = timedelta(minutes=10)  # from the start of `airflow tasks run` to the end of a task that it marks
 
 
 def with_empty_tasks(instances: Sequence[TaskInstance], version: str | None) -> list[TaskInstance]:
@@ -64,15 +64,15 @@ def _by_command(
     replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog
 ) -> Iterator[tuple[InstanceKey, Mark]]:
     """Commands are logged without their run, so they are sought only for tries that the scheduler did not queue."""
-    ran = [row for row in instances if row.state == TaskState.SUCCESS and row.hostname and row.start_date]
+    ran = [row for row in instances if row.state == TaskState.SUCCESS and row.hostname and row.end_date]
     if run.run_type == "backfill":
         backfills = _commands(replies, "backfills", {"dag_id": run.dag_id, "included_events": "cli_dag_backfill"})
         yield from _marked_by_last(backfills, ran)
-    by_hand = [row for row in ran if not row.queued_when or log.ended_between(row, row.queued_when)]
+    by_hand = [row for row in ran if not row.queued_when or log.ended_since(row, row.queued_when)]
     for number, task_id in enumerate(sorted({row.task_id for row in by_hand})):
         rows = [row for row in by_hand if row.task_id == task_id]
-        starts = [row.start_date for row in rows if row.start_date]
-        window = {"after": (min(starts) - _STARTING).isoformat(), "before": max(starts).isoformat()}
+        ends = [row.end_date for row in rows if row.end_date]
+        window = {"after": (min(ends) - _STARTING).isoformat(), "before": max(ends).isoformat()}
         filters = {"dag_id": run.dag_id, "task_id": task_id, "included_events": "cli_task_run", **window}
         yield from _marked_by_last(_commands(replies, f"commands-{number}", filters), rows)
 
@@ -82,8 +82,8 @@ def _commands(replies: Replies, name: str, filters: dict[str, str]) -> list[Even
 
 
 def _marked_by_last(commands: list[Event], rows: list[TaskInstance]) -> Iterator[tuple[InstanceKey, Mark]]:
-    """A try is taken to be the work of the last command that began before it."""
+    """A try is taken to be the work of the last command before its end. Such a mark keeps the row's start."""
     for row in rows:
-        for command in [each for each in commands if row.start_date and each.when <= row.start_date][-1:]:
+        for command in [each for each in commands if row.end_date and each.when <= row.end_date][-1:]:
             if _MARK_SUCCESS.search(str(extra_of(command).get("full_command"))):
                 yield row.key, Mark.of(command)

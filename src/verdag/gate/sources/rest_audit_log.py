@@ -79,12 +79,11 @@ class AuditLog:
         own = self._of_latest_try(row)
         return bool(own and own.event == TaskState.SKIPPED)
 
-    def ended_between(self, row: TaskInstance, moment: datetime) -> bool:
-        """Whether an earlier try ended between this moment and the start of the row's own."""
-        endings = self._endings.get(row.key) or ()
-        unindexed = self._endings.get((row.task_id, None)) or ()
-        began = row.start_date or moment
-        return (row.try_number or 0) > 1 and any(moment < each < began for each in (*endings, *unindexed))
+    def ended_since(self, row: TaskInstance, moment: datetime) -> bool:
+        """Whether an earlier process of the instance ended between this moment and the row's own end."""
+        # Airflow 2.9 logs no index, but unlike later ones it counts a try that was started by hand.
+        unindexed = self._endings.get((row.task_id, None), []) if (row.try_number or 0) > 1 else []
+        return any(moment < each < (row.end_date or moment) for each in self._endings.get(row.key, []) + unindexed)
 
     def cannot_vouch_for(self, row: TaskInstance) -> bool:
         """Whether a task's process is credited with a success of which the log knows nothing."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
+from http import HTTPStatus
 from operator import or_
 from typing import NamedTuple
 
@@ -79,8 +80,8 @@ def _by_fit(
     dag: shapes.Dag | None,
 ) -> RunVersions:
     had = {each.task_id: each.operator for each in instances if each.state != TaskState.REMOVED}
-    has = None if tasks is None else {each.task_id: each.class_ref and each.class_ref.class_name for each in tasks}
-    if why_not := misfit(had, has):
+    has = {each.task_id: each.class_ref.class_name if each.class_ref else None for each in tasks or ()}
+    if why_not := misfit(had, None if tasks is None else has):
         return RunVersions([], False, [], None, {}, (why_not,))
     tags = [tag.name for tag in dag.tags] if dag else []
     digest = body_if_shown(replies.get("source.json", CURRENT_SOURCE + segment(run.dag_id)), shapes.SourceDigest)
@@ -118,7 +119,9 @@ def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None
 def read_tasks(replies: Replies, dag_id: str) -> list[shapes.Task] | None:
     """Of the DAG's latest version. None if they are not shown."""
     reply = replies.get("tasks.json", f"{api_of(replies).dag_path(dag_id)}/tasks")
-    listed = body_if_shown(reply, shapes.TaskList)
+    # Airflow 2.9 refuses its own reply for a DAG without a `start_date`.
+    is_refused = reply.status == HTTPStatus.INTERNAL_SERVER_ERROR and b"Failed validating" in reply.body
+    listed = None if is_refused else body_if_shown(reply, shapes.TaskList)
     if listed is None:
         return None
     tasks = listed.tasks

@@ -12,7 +12,10 @@ _NO_VERSIONS = "Airflow 2 keeps no versions"
 def misfit(of_run: Operators, of_graph: Operators | None) -> str | None:
     """Why the run is not credited with today's code, if it is not."""
     if of_graph is None:
-        return f"{_NO_VERSIONS} and did not show the DAG's current tasks, so the run is not credited with its tag."
+        return (
+            f"{_NO_VERSIONS} and did not show the DAG's current tasks, so the run is not credited with its tag. "
+            "The API of Airflow 2.9 shows them only for a DAG with a `start_date`."
+        )
     shared = of_run.keys() & of_graph.keys()
     kinds = {
         "new": of_graph.keys() - shared,
