@@ -22,6 +22,13 @@ def test_the_first_start_tells_no_history_unless_asked_and_then_only_once(airflo
     assert once("--since", "2019-01-01").told == [("older", "REPAIR")]
 
 
+def test_nor_a_run_that_ended_moments_before_it(airflow, cli):
+    airflow.end("r")
+    airflow.tick(2)
+    done = cli("watch", "--airflow-url", airflow.url, "--once")
+    assert (done.returncode, done.stdout) == (0, "")
+
+
 def test_a_lost_state_gives_the_same_id(airflow, once, tmp_path):
     airflow.end("r")
     first, second = (once("--since", "2019-01-01", "--state", tmp_path / name).notices for name in "ab")

@@ -126,6 +126,13 @@ def test_a_green_run_whose_task_is_still_running_is_waited_for(airflow, watching
     assert watching.poll(3) == [("r", "REPAIR")]
 
 
+def test_a_run_that_is_cleared_while_it_is_read_is_no_alert(airflow, watching):
+    airflow.end("r")
+    airflow.faults["/eventLogs"] = lambda _: airflow.end("r", "success") or airflow.faults.clear()
+    assert watching.poll(3) == []
+    assert watching.state.totals("verdicts") == {"ACCEPT": 1}
+
+
 def test_a_run_that_is_deleted_before_it_was_read_is_given_up_aloud(airflow, watching):
     airflow.end("r")
     airflow.faults["/dagRuns/r"] = 500
@@ -191,7 +198,7 @@ def test_the_requests_are_as_few_as_the_manual_says(airflow, watching):
     airflow.end("second", "success")
     assert requests() == 2
     airflow.end("lies")
-    assert requests() == 10
+    assert requests() == 2 + 3
     assert requests(6) == 1 + 3  # a sweep, and one more look at each green run
     assert requests(10) == 1
 

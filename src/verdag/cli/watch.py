@@ -17,7 +17,7 @@ from verdag.core.model.errors import InvalidInput
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.sources.rest_client import RestClient
 from verdag.gate.webhooks import checked_url
-from verdag.settings import Settings, load_settings
+from verdag.settings import REST_TIMEOUT, Settings, load_settings
 from verdag.watch import channels
 from verdag.watch.delivery import Outbox
 from verdag.watch.judging import digest
@@ -49,7 +49,7 @@ def watch(
     once: Annotated[bool, typer.Option("--once", help="Catch up and exit, as for cron.")] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", callback=gate_options.seconds, help="For each request to Airflow.")
-    ] = gate_options.REST_TIMEOUT,
+    ] = REST_TIMEOUT,
     webhook_url: Annotated[str | None, _telling(metavar="URL", text="Or set VERDAG_WEBHOOK_URL.")] = None,
     slack_webhook_url: Annotated[str | None, _telling(metavar="URL", text="Or set VERDAG_SLACK_WEBHOOK_URL.")] = None,
     repairs: Annotated[bool, _telling("--repairs", text="Also tell these two when a run is repaired.")] = False,
@@ -74,9 +74,7 @@ def watch(
     try:
         with ExitStack() as stack:
             stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-            client = stack.enter_context(
-                closing(RestClient(airflow_url, settings, timeout or gate_options.REST_TIMEOUT))
-            )
+            client = stack.enter_context(closing(RestClient(airflow_url, settings, timeout or REST_TIMEOUT)))
             wanted = [channels.standard_output(as_json=json), *_webhooks(settings, repairs)]
             wanted += [channels.run_note(client)] * note
             path = state_file or settings.home / "watch" / f"{digest(client.url)}.sqlite3"

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.sources.rest_client import RestClient
-from verdag.gate.sources.rest_shapes import body_of
+from verdag.gate.sources.rest_shapes import body_of, is_missing
 from verdag.gate.webhooks import Failure, post
 from verdag.watch.notices import Event, Notice, as_lines, for_slack, note_with
 from verdag.watch.server import api
@@ -52,7 +52,9 @@ def run_note(client: RestClient) -> Channel:
     def send(notice: Notice) -> Failure | None:
         try:
             path = api(client).run_path(notice.dag_id, notice.run_id)
-            old = body_of(client.call("GET", path), _Noted).note or ""
+            if is_missing(reply := client.call("GET", path)):
+                return None
+            old = body_of(reply, _Noted).note or ""
             if (new := note_with(notice, old)) is None:
                 return Failure("the run's note is full")
             if new != old:

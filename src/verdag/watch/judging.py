@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -69,13 +69,15 @@ class Judge:
 
     def judge(self, dag_id: str, run_id: str, listed: Listed | None, now: float) -> Judged:
         """A run in which every task succeeded is read too, since only the audit log shows that a success is a mark."""
-        replies, contract = Replies(RestSource(self._client).fetch), self._contracts.get(dag_id)
+        source, contract = RestSource(self._client), self._contracts.get(dag_id)
+        answers: dict[str, Reply] = {}  # of the quick reading. The full one uses each once, and asks again for real
+        replies = Replies(lambda request: answers.pop(request, None) or source.fetch(request))
         try:
             listed = listed or self._asked_for(replies, dag_id, run_id)
             if (run := listed.run).state != RunState.SUCCESS:
                 origin = RunOrigin(logical_date=run.logical_date, start_date=run.start_date, end_date=run.end_date)
                 return Judged(Observation(evidence=Evidence(run_state=run.state, tasks=[]), trigger=origin), None)
-            if quick := self._quickly(listed, now):
+            if quick := self._quickly(listed, now, answers):
                 return quick
             seen = RestSource.derive(replies, dag_id, run_id)
         except Unreadable as error:
@@ -88,7 +90,7 @@ class Judge:
         reply = replies.get("listed", api(self._client).run_path(dag_id, run_id))
         return Listed(body_of(reply, ListedRun), reply.body)
 
-    def _quickly(self, listed: Listed, now: float) -> Judged | None:
+    def _quickly(self, listed: Listed, now: float, answers: dict[str, Reply]) -> Judged | None:
         """Asks nothing twice, and so cannot tell that the run changed meanwhile. None unless it is accepted.
 
         That is safe for an ACCEPT: a clear gives the run a new ending, and a mark is found by the next sweep.
@@ -97,11 +99,12 @@ class Judge:
         versions = tuple((each.version_number, each.created_at) for each in listed.run.dag_versions)
         source, own_path = self._source_for(dag_id, versions or now), api(self._client).run_path(dag_id, run_id)
 
-        @cache
         def fetch(request: str) -> Reply:
-            return (
-                Reply(request, HTTPStatus.OK, listed.body) if request == own_path else source.fetch_for_audit(request)
-            )
+            if request == own_path:
+                return Reply(request, HTTPStatus.OK, listed.body)
+            if request not in answers:
+                answers[request] = source.fetch_for_audit(request)
+            return answers[request]
 
         try:
             seen = source.derive(Replies(fetch), dag_id, run_id)

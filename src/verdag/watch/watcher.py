@@ -91,7 +91,7 @@ class Watcher:
     def _sweep(self, place: Place, now: float) -> Place:
         """Finds marks on instances that had ended by the last sweep. Each run that ended since is checked once."""
         try:
-            marked = self._server.runs_with_late_writes(place.swept_at, place.swept_at - MARK_OVERLAP)
+            marked = self._server.runs_with_late_writes(place.swept_at, max(place.since, place.swept_at - MARK_OVERLAP))
         except Unreadable as error:
             self._warn(f"Marks on the tasks of runs that stay green are not seen until this works: {error}")
             marked = None

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pendulum
+
 try:
     from airflow.providers.standard.operators.empty import EmptyOperator
     from airflow.sdk import DAG, task
@@ -10,7 +12,7 @@ except ImportError:
     from airflow.decorators import task
     from airflow.operators.empty import EmptyOperator
 
-with DAG("watched", schedule=None):
+with DAG("watched", schedule=None, start_date=pendulum.datetime(2020, 1, 1)):
 
     @task
     def load(dag_run=None):
