@@ -4,14 +4,17 @@ from verdag.testing import assert_proved
 
 def test_no_false_greens():
     assert_proved("dags")
+
+Each takes `python=`, as the commands take `--python`: the interpreter whose own Airflow is to read the files.
 """
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 
 from verdag.compilers import graph_reader
 from verdag.core.planner import Graph
+from verdag.core.planner.differences import require_modelled
 from verdag.dagfiles.found import error_for
 from verdag.dagfiles.load import load_dag_now
 from verdag.prover import FindingKind, Severity
@@ -33,13 +36,14 @@ def assert_proved(
     contract: str | PathLike[str] | None = None,
     time_limit: float = TIME_LIMIT,
     stub_missing: bool = False,
+    python: str | PathLike[str] | None = None,
     fail_on: str = "note",
     baseline: str | PathLike[str] | None = None,
 ) -> None:
     """Passes when `verdag prove` would exit with 0 on this file or folder."""
     __tracebackhide__ = True
     lowest, known = Severity(fail_on.lower()), Baseline(Path(baseline) if baseline else None)
-    _assert_without(set(FindingKind), lowest, _proofs(path, dag_id, contract, time_limit, stub_missing, known))
+    _assert_without(set(FindingKind), lowest, _proofs(path, dag_id, contract, time_limit, stub_missing, python, known))
 
 
 def assert_no_hidden_failure(
@@ -49,10 +53,11 @@ def assert_no_hidden_failure(
     contract: str | PathLike[str] | None = None,
     time_limit: float = TIME_LIMIT,
     stub_missing: bool = False,
+    python: str | PathLike[str] | None = None,
 ) -> None:
     """Passes when it is proved that no run ends green over a failed task. Other findings are let through."""
     __tracebackhide__ = True
-    proofs = _proofs(path, dag_id, contract, time_limit, stub_missing, Baseline())
+    proofs = _proofs(path, dag_id, contract, time_limit, stub_missing, python, Baseline())
     _assert_without({FindingKind.HIDDEN_FAILURE}, Severity.NOTE, proofs)
 
 
@@ -68,14 +73,17 @@ def assert_ends(
     logical_date: str | None = None,
     states: Mapping[str, str] | None = None,
     stub_missing: bool = False,
+    python: str | PathLike[str] | None = None,
 ) -> None:
     """Passes when the scenario, as for `verdag simulate`, ends in `run_state`, with tasks in the given `states`."""
     __tracebackhide__ = True
-    graph = Graph(load_dag_now(Path(path), dag_id, graph_reader(stub_missing=stub_missing)).spec)
+    reader = graph_reader(python=fspath(python) if python else None, stub_missing=stub_missing)
+    graph = Graph.for_its_airflow(load_dag_now(Path(path), dag_id, reader).spec)
+    require_modelled(graph, with_dates=logical_date is not None)
     chosen = {name: _as_flag(choice) for name, choice in (choose or {}).items()}
     flags = ([f"{name}={value}" for name, value in (each or {}).items()] for each in (outcomes, chosen, expand))
     replay = Replay(graph, parse_scenario(graph, next(flags), next(flags), next(flags), [order], logical_date))
-    explained, ended = Explanation(graph.spec, replay.planner.instances), replay.planner.run_state()
+    explained, ended = Explanation(graph.spec, replay.instances, graph=graph), replay.planner.run_state()
     wrong = [f"The run ends {ended}, not {run_state}."] if ended != run_state else []
     for name, state in (states or {}).items():
         named = [each for each in explained.instances if name in (each.task_id, each.label)]
@@ -96,6 +104,7 @@ def _proofs(
     contract: str | PathLike[str] | None,
     time_limit: float,
     stub_missing: bool,
+    python: str | PathLike[str] | None,
     baseline: Baseline,
 ) -> Proofs:
     request = Request(
@@ -104,9 +113,10 @@ def _proofs(
         contract=Path(contract) if contract else None,
         baseline=baseline,
         stub_missing=stub_missing,
+        python=fspath(python) if python else None,
         time_limit=time_limit,
     )
-    return prove_path(request, graph_reader(stub_missing=stub_missing))
+    return prove_path(request, graph_reader(python=request.python, stub_missing=stub_missing))
 
 
 def _assert_without(kinds: set[FindingKind], fail_on: Severity, proofs: Proofs) -> None:

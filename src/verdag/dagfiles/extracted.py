@@ -23,12 +23,13 @@ _KINDS = {kind.__struct_config__.tag: kind for kind in (*schedule.Schedule.__arg
 def problem_of(found: records.Problem, secrets: Secrets) -> Problem:
     message = secrets.hide(found.message)[: limits.ERROR_CHARS]
     traceback = found.traceback and secrets.hide(found.traceback)[-limits.ERROR_CHARS :]
-    return Problem(**vars(found) | {"message": message, "traceback": traceback})
+    return msgspec.structs.replace(Problem(**vars(found)), message=message, traceback=traceback)
 
 
 def spec_of(document: Document, file: str, secrets: Secrets) -> DagSpec | Problem:
     """It is read back as the control plane will read it, so that a wrong value is reported with its place."""
-    lean = _lean(DagSpec, document) | {"schema_version": SCHEMA_VERSION, "about": _about(document["about"], secrets)}
+    lean = _lean(DagSpec, document)
+    lean |= {"schema_version": SCHEMA_VERSION, "about": _about(document["about"], secrets)}
     lean |= {name: _tagged(lean[name]) for name in ("schedule", "asset_condition") if name in lean}
     lean["tasks"] = list(map(_task, document["tasks"]))
     try:

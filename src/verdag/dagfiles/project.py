@@ -24,6 +24,7 @@ LITTER = re.compile(
     r"\.(git|hg|svn|idea|vscode|tox|DS_Store|ipynb_checkpoints|(mypy|pytest|ruff)_cache)|__pycache__"
     r"|\.\..+|\.#.*|#.*#|.*~|\..*\.sw[a-p]|.*\.pyc|\.verdag-.*"
 )
+_CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
 
 
 def suffix_of(name: str) -> str:
@@ -58,6 +59,15 @@ def is_data_archive(path: str) -> bool:
 def fits_code(name: str, size: int) -> bool:
     """A database's dump ends in .sql too."""
     return size <= SOURCE_BYTES or suffix_of(name) in MODULES
+
+
+def inherited_environment() -> dict[str, str]:
+    """For a process that runs the project's code: without Verdag's credentials, and without Airflow's database."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not _CREDENTIAL.fullmatch(name) and not name.startswith("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN")
+    }
 
 
 def layout_of(airflow_home: Path) -> Layout:

@@ -124,7 +124,7 @@ def operator_attributes() -> set[str]:
 def get_plugins() -> tuple[list[Any], dict[str, str]]:
     """With the error of each file that failed to load."""
     manager: Any = plugins_manager
-    return _load_plugins() if VERSION >= (3, 2) else (manager.plugins or [], manager.import_errors)  # type: ignore[no-any-return]
+    return _load_plugins() if VERSION >= (3, 2) else (manager.plugins or [], manager.import_errors)
 
 
 def forget_plugins() -> None:

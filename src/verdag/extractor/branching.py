@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+from typing import Any
 
 from .airflow_names import BaseSensorOperator, SkipMixin
 from .sources import OUR_MODULES
@@ -36,7 +37,7 @@ def branch_spec(operator: Operator, kind: str | None) -> Document | None:
 
 
 @functools.cache
-def _kind_of(operator_class: type) -> str | None:
+def _kind_of(operator_class: Any) -> str | None:
     # By name, since the SDK, the standard provider and Airflow 2 each have these mixins.
     bases = {base.__name__ for base in operator_class.__mro__ if base.__module__.startswith("airflow.")}
     if "SkipMixin" not in bases:

@@ -135,8 +135,8 @@ def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str
         return correction
     if name.partition(".")[0] == "airflow":
         lacks = f"module `{name}`" if isinstance(error, ModuleNotFoundError) else "such name"
-        if IS_2:
-            return f"Airflow {VERSION_TEXT} has no {lacks}. Give --python the Airflow that the file was written for."
+        if python:
+            return f"Airflow {VERSION_TEXT} has no {lacks}. Correct it, or give --python the Airflow that it is for."
         return f"Airflow 3 has no {lacks}. If the file was written for Airflow 2, update its imports. {_READ_AS_2}"
     if isinstance(error, SyntaxError) or name in STDLIB:
         version = ".".join(map(str, sys.version_info[:2]))

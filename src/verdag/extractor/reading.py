@@ -60,7 +60,9 @@ def prepare() -> None:
     """Once, before the first fork."""
     # The DAG folder of AIRFLOW_HOME may hold another copy of the checkout's modules.
     sys.path[:] = [each for each in sys.path if each != settings.DAGS_FOLDER or not sources.is_users(each)]
-    if not IS_2:
+    if IS_2:  # a SubDagOperator looks up its pool, in the database that was made up for this
+        importlib.import_module("airflow.models.pool").Pool.__table__.create(settings.engine)
+    else:
         airflow_names.COMMS.set(NoServer())
     for name in ("airflow.models.variable", "airflow.models.connection", "airflow.secrets.metastore"):
         importlib.import_module(name)
@@ -77,10 +79,8 @@ def preload(order: Document) -> str:
 
 def read(order: Document, give_up: Callable[[Document], None]) -> Document:
     given, file = order["for_graphs"], order["file"]
-    around = {
-        name: frozenset(each) if name in ("guessed", "missing") else each
-        for name, each in given["surroundings"].items()
-    }
+    around = given["surroundings"]
+    around |= {name: frozenset(around[name]) for name in ("guessed", "missing")}
     for_graphs = ForGraphs(**given | {"surroundings": Surroundings(**around)})
     project = project_of(Path(order["root"]), file, SimpleNamespace(**order["layout"]), for_graphs)
     _limit_time(order["timeout"], str(project.root / file), give_up)

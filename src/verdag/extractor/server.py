@@ -36,6 +36,8 @@ def main(descriptor: int) -> NoReturn:
     gc.enable()
     _send(channel, greeting)
     if "airflow_version" in greeting:
+        for stream in (1, 2):  # what DAG files print is of no use, and may have no end
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         _serve(channel)
     os._exit(0)
 
@@ -75,6 +77,7 @@ def _serve(channel: socket.socket) -> NoReturn:
 def _supervise(channel: socket.socket) -> NoReturn:
     """Tells how the worker ended, and ends it with all that it has started once the other side hangs up."""
     channel.set_inheritable(False)
+    os.setpgid(0, 0)  # it must outlive a server that is itself a worker
     # The descriptor that may come with an order is for a worker that becomes a server.
     start, descriptors, _, _ = socket.recv_fds(channel, 1, 1)
     if not start:

@@ -8,11 +8,10 @@ from pathlib import Path
 from verdag.airflow_config import airflow_config_file
 from verdag.core.model.errors import NotFound
 from verdag.core.model.runs import Layout
-from verdag.dagfiles.project import layout_of
+from verdag.dagfiles.project import inherited_environment, layout_of
 from verdag.extractor.sources import OURS
 
 _OF_THIS_PYTHON = ("PYTHONPATH", "PYTHONHOME", "PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__", "VIRTUAL_ENV")
-_LEFT_OUT = ("VERDAG_", "AIRFLOW__DATABASE__", "AIRFLOW__CORE__SQL_ALCHEMY")
 
 
 def find_python(given: str) -> str:
@@ -42,13 +41,14 @@ def layout(scratch: str) -> Layout:
 
 def environment(python: str, scratch: str) -> dict[str, str]:
     foreign = () if python == sys.executable else _OF_THIS_PYTHON
-    kept = {name: value for name, value in os.environ.items() if name not in foreign and not name.startswith(_LEFT_OUT)}
+    kept = {name: value for name, value in inherited_environment().items() if name not in foreign}
     config = airflow_config_file()
     settings = {
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{scratch}/empty.db",
+        "DATABASE__SQL_ALCHEMY_SCHEMA": "",
         "CORE__LOAD_EXAMPLES": "False",
         "CORE__LAZY_LOAD_PLUGINS": "True",
-        "CORE__XCOM_BACKEND": "",  # these three may name a module of the project, which is not known yet
+        "CORE__XCOM_BACKEND": "",  # this and the next may name a module of the project, which is not known yet
         "LOGGING__LOGGING_CONFIG_CLASS": "",
         "LOGGING__REMOTE_LOGGING": "False",
         "LOGGING__BASE_LOG_FOLDER": f"{scratch}/logs",

@@ -4,7 +4,6 @@ import asyncio
 import functools
 import logging
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from contextlib import suppress
 from verdag.airflow_config import airflow_setting
 from verdag.core.model import wire
 from verdag.core.model.errors import VerdagError
+from verdag.dagfiles.project import inherited_environment
 from verdag.engine.agent.output import Tail
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.settings import Settings
@@ -21,7 +21,6 @@ from verdag.settings import Settings
 FORKS_IN_FLIGHT = 16
 _SHUTDOWN_SECONDS = 30.0  # an interpreter that could not start closes its channel, and then tidies up at length
 _DEATH_SECONDS = 1.0
-_CREDENTIAL = re.compile(r"VERDAG_\w*(URL|KEY|TOKEN|PASSWORD|SECRET|USERNAME|KUBECONFIG)")
 _NO_DATABASE = "airflow-db-not-allowed:///"
 
 logger = logging.getLogger(__name__)
@@ -38,18 +37,13 @@ def environment(settings: Settings) -> dict[str, str]:
     defaults = {"AIRFLOW_HOME": str(settings.airflow_home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
     if not airflow_setting("base_url", "api"):  # for `ti.log_url`
         defaults["AIRFLOW__API__BASE_URL"] = settings.base_url
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not _CREDENTIAL.fullmatch(name) and not name.startswith("AIRFLOW__DATABASE__SQL_ALCHEMY_CONN")
-    }
     forced = {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": _NO_DATABASE}
     if not settings.speedups:
         forced[wire.SPEEDUPS_OFF_VARIABLE] = wire.ALL_SPEEDUPS
     if settings.xcom_redis_url:  # the one address that tasks need, as they keep their XComs there themselves
         forced["AIRFLOW__CORE__XCOM_BACKEND"] = "verdag.runtime.redis_xcom.RedisXCom"
         forced["VERDAG_XCOM_REDIS_URL"] = settings.xcom_redis_url
-    return defaults | inherited | forced
+    return defaults | inherited_environment() | forced
 
 
 def spawn(settings: Settings, role: wire.RuntimeRole) -> RuntimeProcess:

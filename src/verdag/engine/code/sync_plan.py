@@ -19,6 +19,7 @@ from verdag.engine.code.project_scan import Scan, Scanner
 from verdag.engine.code.stored_snapshots import FolderChanged
 from verdag.engine.code.version_inputs import VersionInputs
 from verdag.engine.store.dag_files import KnownFile
+from verdag.extractor.records import LOCAL_SETTINGS
 
 
 def surroundings(scan: Scan) -> str:
@@ -27,7 +28,7 @@ def surroundings(scan: Scan) -> str:
     settings = [item for item in os.environ.items() if item[0].startswith("AIRFLOW")]
     config = airflow_config_file()
     configured = config.read_bytes() if config and config.is_file() else None
-    plugins = ("/plugins/", f"/{Path(scan.layout.plugins or 'plugins').name}/", f"/{project.LOCAL_SETTINGS}.py")
+    plugins = ("/plugins/", f"/{Path(scan.layout.plugins or 'plugins').name}/", f"/{LOCAL_SETTINGS}.py")
     loaded = [name for name in scan.files if name.endswith(".py") and any(each in f"/{name}" for each in plugins)]
     return _hash(ascii([__version__, sorted(packages), sorted(settings), configured, scan.layout, sorted(loaded)]))
 

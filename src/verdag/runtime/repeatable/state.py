@@ -23,6 +23,7 @@ from verdag.core.model.compiled import Unrepeatable
 from verdag.extractor import sources
 from verdag.extractor.sources import is_users, users_modules
 from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.compiler.project import names_of
 from verdag.runtime.repeatable import harmless
 
 _SCALARS = frozenset({str, bytes, int, float, complex, bool, type(None)})
@@ -62,7 +63,7 @@ class _Opaque(Exception):
 
 def describe(loaded: LoadedFile) -> dict[str, wire.Held] | Unrepeatable:
     """A hash of each of the user's modules, of each of their global variables, and of each DAG."""
-    names, seen = loaded.project.names(), dict[int, tuple[int, object]]()
+    names, seen = names_of(loaded.project), dict[int, tuple[int, object]]()
     held: list[tuple[str, object, str, int | None]] = []
     for module in users_modules().values():
         path = str(module.__file__)

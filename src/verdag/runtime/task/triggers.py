@@ -29,7 +29,7 @@ from verdag.extractor.project import enter
 from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler.load import load_file
-from verdag.runtime.compiler.project import project_of
+from verdag.runtime.compiler.project import names_of, project_of
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms, as_request
 from verdag.runtime.task import instances
@@ -164,7 +164,7 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
     code = assignment.code
     project = project_of(Path(code.root), code.file, code.layout)
     if not deferral.is_airflows:
-        stored_code.use(code, project.names(), assignment)
+        stored_code.use(code, names_of(project), assignment)
     enter(project)
     if code.file not in _entered:
         xcom_backend.install()
