@@ -90,7 +90,7 @@ class _Health:
         """It must pass every check, so their order does not matter here."""
         if task.mapping and length_of(task.mapping.length, lambda _: 1) == 0:
             return NEVER
-        if task.task_id in self._graph.judged_unexpanded - self._graph.judged_on_every_index:
+        if task.task_id in self._graph.judged_unexpanded and task.task_id not in self._graph.judged_on_every_index:
             unseen = rules.first_clause(task.trigger_rule, 0)
             if unseen and unseen.ruling != rules.RUN:
                 return NEVER

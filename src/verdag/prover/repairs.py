@@ -19,6 +19,7 @@ from verdag.prover.causes import Blame, Trouble
 from verdag.prover.edits import Edit, NewLeaf, NewRule, NoFailFast, airflow_allows, edited, summary_of
 from verdag.prover.findings import Finding, Repair, RootCause
 from verdag.prover.patching.airflow_names import fail_fast_argument
+from verdag.prover.patching.leaf import with_idle_dates
 from verdag.prover.properties import FindingKind, Properties, Property
 from verdag.prover.questions import ask
 from verdag.prover.time_limit import OutOfTime, TimeLimit
@@ -159,7 +160,7 @@ class Repairer:
         revived = {task_id for kind, task_id in own if kind == FindingKind.NEVER_RUNS}
         others = self._known - own
         properties = Properties(Graph.for_its_airflow(changed), self._properties.contract)
-        if unmodelled(properties.graph):
+        if unmodelled(Graph.for_its_airflow(with_idle_dates(self._graph.spec, changed))):
             return False
         asked = [
             each
