@@ -14,11 +14,12 @@ from verdag.core.model.states import TaskState
 from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.rest_audit_log import EMPTY, REQUEST_TIME, AuditLog, Mark, extra_of, is_during
-from verdag.gate.sources.rest_shapes import DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
 from verdag.gate.sources.rest_updates import Updates
 
 _EMPTY_OPERATORS = (EMPTY, "DummyOperator", "ExternalTaskMarker")
 _MARK_SUCCESS = re.compile(r"'(--mark[-a-z]*|-[AfiIlRv]*m[AfiIlRv]*)'")  # among the words of a logged command
+_A_DATE = re.compile(r"'\d{4}-?\d\d")
 _WRITING = timedelta(seconds=2)  # from the scheduler's reading of the clock to its write of an empty task's row
 _STARTING = timedelta(minutes=10)  # from the start of `airflow tasks run` to the end of a task that it marks
 
@@ -74,7 +75,18 @@ def _by_command(
         ends = [row.end_date for row in rows if row.end_date]
         window = {"after": (min(ends) - _STARTING).isoformat(), "before": max(ends).isoformat()}
         filters = {"dag_id": run.dag_id, "task_id": task_id, "included_events": "cli_task_run", **window}
-        yield from _marked_by_last(_commands(replies, f"commands-{number}", filters), rows)
+        commands = [each for each in _commands(replies, f"commands-{number}", filters) if _may_name(each, run)]
+        for row in rows:
+            yield from _marked_by_last([each for each in commands if each.when > (row.queued_when or NO_TIME)], [row])
+
+
+def _may_name(command: Event, run: DagRun) -> bool:
+    """By its id, or by a date, which can be written in too many ways to compare."""
+    return f"'{run.dag_run_id}'" in _words(command) or bool(_A_DATE.search(_words(command)))
+
+
+def _words(command: Event) -> str:
+    return str(extra_of(command).get("full_command"))
 
 
 def _commands(replies: Replies, name: str, filters: dict[str, str]) -> list[Event]:
@@ -85,5 +97,5 @@ def _marked_by_last(commands: list[Event], rows: list[TaskInstance]) -> Iterator
     """A try is taken to be the work of the last command before its end. Such a mark keeps the row's start."""
     for row in rows:
         for command in [each for each in commands if row.end_date and each.when <= row.end_date][-1:]:
-            if _MARK_SUCCESS.search(str(extra_of(command).get("full_command"))):
+            if _MARK_SUCCESS.search(_words(command)):
                 yield row.key, Mark.of(command)
