@@ -19,6 +19,14 @@ GRAPHS = {
         """,
         {"a": "", "b": "a", "c": "b", "d": "c"},
     ),
+    "told_an_id": (
+        """
+        import acme
+        with DAG(ID):
+            acme.Job(task_id="a", job=acme.JobBuilder(task_id="a").build()) >> acme.HttpRequest(task_id="b")
+        """,
+        {"a": "", "b": "a"},
+    ),
     "subclasses": (
         """
         from acme.pods import Base, Mixin, PodOperator
@@ -190,6 +198,7 @@ GRAPHS = {
             import acme_json as json
         except ImportError:
             import json
+        sys.path.append(os.environ["INSTALLED"])
         import optional_user
         assert "acme" not in sys.modules and optional_user.acme is None
         with DAG(ID): BaseOperator(task_id=os.getenv("OPTIONAL") or json.loads('"a"'))
@@ -393,7 +402,7 @@ UNREAD = {
     "typo_in_provider": ("from airflow.providers.standard.operators.bsah import X", "operators.bash`?"),
     "typo_in_decorator": ("@task.brnch\ndef f(): ...", "task decorator 'brnch' not found"),
     "airflow_2": ("from airflow.contrib.hooks import X", "Airflow 3 has no module `airflow.contrib`"),
-    "newer_python": ("from itertools import not_yet", "install Verdag with that one"),
+    "newer_python": ("from itertools import not_yet", "if it is for a newer Python than"),
     "factory": ("from acme import DbtDag\nDbtDag(dag_id='x')", "`acme.DbtDag` is missing"),
     "factory_of_many": ("import acme\nacme.load(globals())", "`acme.load` is missing"),
     "opaque_factory": ("import acme\nacme.build('x')", "It defines no DAG here"),
@@ -451,9 +460,7 @@ def found(checkout, version):
     top, _ = checkout
     library = "try:\n import acme\nexcept ImportError:\n acme = None"
     installed = write(top.parent / "site-packages", {"optional_user.py": library})
-    return read(
-        top, stub_missing=True, version=version, AIRFLOW_VAR_GIVEN="from_environment", PYTHONPATH=str(installed)
-    )
+    return read(top, stub_missing=True, version=version, AIRFLOW_VAR_GIVEN="from_environment", INSTALLED=str(installed))
 
 
 @pytest.mark.parametrize("name", GRAPHS)

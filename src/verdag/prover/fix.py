@@ -17,7 +17,8 @@ from verdag.core.model.contract import source_hash
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
-from verdag.dagfiles.load import CheckoutReader, Compiler, OpenCompiler
+from verdag.dagfiles.checkout.reader import CheckoutReader
+from verdag.dagfiles.load import Compiler, OpenCompiler
 from verdag.prover.edits import Edit, NewLeaf, edited
 from verdag.prover.findings import Repair, RootCause
 from verdag.prover.located import Proved

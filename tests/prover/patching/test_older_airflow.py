@@ -27,11 +27,12 @@ ONLY_AIRFLOW_2 = {
     ),
 }
 HIDING = """\
+from datetime import datetime
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG
 from absent import LoadOperator
 
-with DAG("orders"):
+with DAG("orders", default_args={"start_date": datetime(2024, 1, 1)}):
     load = LoadOperator(task_id="load")
     load >> BashOperator(task_id="clean_up", bash_command="clean", trigger_rule="all_done")
 """

@@ -22,6 +22,8 @@ from .values import Anything, Name, Number, value
 
 _EXCEPTION = re.compile(r".*(\.(exceptions?|errors?)\.[A-Z]\w*|[a-zA-Z](Error|Exception|Warning)|\.Error)")
 _MAKE_TASKS = {"task", "sensor", "operator", "transform", "dataframe", "sql"}
+# What may be told a task's id without being a task. If it is chained after all, it becomes one.
+_NO_TASKS = {"builder", "client", "config", "hook", "key", "link", "notifier", "options", "request", "settings", "spec"}
 # Decorators that call the function as it is, so that the tasks which it builds are there.
 _CALL_THROUGH = re.compile(r"retr|backoff|cache|memo|log|time|trace|valid|typecheck|beartype|deprecat|wraps|limit")
 
@@ -76,7 +78,7 @@ def result_of(callee: Anything, args: tuple[Any, ...], kwargs: dict[str, Any]) -
         return made
     if (made := _as_task_function(callee, args, kwargs)) is not None:
         return made
-    if "task_id" in kwargs and not args:
+    if "task_id" in kwargs and not args and _NO_TASKS.isdisjoint(words_of(name.rpartition(".")[2])[-1:]):
         return operators.operator_class(name, origin)(**kwargs)
     in_dag = operators.dag_of((args, kwargs))
     is_other_kind = name.endswith(".TaskGroup") and not (args or "group_id" in kwargs)  # as Google Batch has

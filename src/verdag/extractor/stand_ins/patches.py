@@ -136,7 +136,8 @@ def change_task_arguments(change: Callable[[Callable[..., None], dict[str, Any]]
 
 def _with_subclasses(operator: type) -> Iterator[Any]:
     yield operator
-    for each in type.__subclasses__(operator):
+    subclasses: list[type] = type.__subclasses__(operator)
+    for each in subclasses:
         yield from _with_subclasses(each)
 
 
