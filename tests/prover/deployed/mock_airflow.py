@@ -55,6 +55,7 @@ class MockAirflow(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.version, self.git_version = f"http://127.0.0.1:{self.server_port}", version, None
         self.dags, self.import_errors, self.requests, self.page = {}, [], [], 100
+        self.complaint = "refused"
         self.faults = {}  # by a pattern of the path: a status, or a function that changes the reply
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -123,7 +124,9 @@ class Handler(BaseHTTPRequestHandler):
         body = self.server.answer(url.path, parse_qs(url.query))
         status = 404 if body is None else 200
         for fault in (fault for pattern, fault in self.server.faults.items() if re.search(pattern, self.path)):
-            status, body = (fault, {}) if isinstance(fault, int) else (status, fault(body))
+            status, body = (
+                (fault, {"detail": self.server.complaint}) if isinstance(fault, int) else (status, fault(body))
+            )
         content = json.dumps(body, default=datetime.isoformat).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))

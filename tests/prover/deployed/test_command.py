@@ -51,6 +51,14 @@ def test_what_cannot_be_read_hides_no_other_dag(airflow, prove):
     assert "Proving DAGs" in done.stderr
 
 
+@pytest.mark.parametrize("airflow", ["2.9.3"], indirect=True)
+def test_a_dag_whose_tasks_airflow_cannot_list_gets_its_remedy(airflow, prove):
+    airflow.dag("undated", task("load"))
+    airflow.faults["undated/tasks"], airflow.complaint = 500, "None is not of type 'string'. Failed validating 'type'"
+    done = prove("--html", "report.html")
+    assert (done.returncode, "Give it a start_date" in done.stdout) == (1, True)
+
+
 def test_import_errors_that_are_withheld_are_not_taken_for_none(airflow, prove):
     airflow.dag("sound", task("load"))
     airflow.faults["importErrors"] = 403
