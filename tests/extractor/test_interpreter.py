@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import msgspec
 import psutil
@@ -14,8 +15,11 @@ from tests.dagfiles.checkouts import dag_of, problem_of, read, write
 from tests.support.airflow import python_with
 from tests.support.cli import ROOT
 from verdag.compilers import graph_reader
+from verdag.core.model.contract import source_hash
 from verdag.core.model.errors import VerdagError
+from verdag.core.model.schedule import AllAssets, AssetAlias
 from verdag.dagfiles.load import find_dags
+from verdag.prover.contract_draft import draft_contract
 from verdag.testing import assert_ends
 
 HEAD = "from datetime import *; from airflow import DAG; START = dict(start_date=datetime(2025, 1, 1))\n"
@@ -80,6 +84,9 @@ from airflow.datasets import Dataset
 from airflow.operators.empty import EmptyOperator
 with DAG(ID, schedule=Dataset("b") | Dataset("a"), fail_stop=True, **START):
     EmptyOperator(task_id="a", outlets=[Dataset("s3://bucket/c", extra={"team": "x"})])""",
+    "alias": """
+from airflow import datasets
+dag = DAG(ID, schedule=[datasets.DatasetAlias("any")] if hasattr(datasets, "DatasetAlias") else None, **START)""",
     "outer": """
 from airflow.operators.empty import EmptyOperator
 from airflow.operators.subdag import SkippedStatePropagationOptions, SubDagOperator
@@ -91,6 +98,7 @@ with DAG(ID, **START):
     SubDagOperator(**inner("skips"), propagate_skipped_state=SkippedStatePropagationOptions.ANY_LEAF)""",
     "draft_7": "raise ValueError('.airflowignore holds regular expressions')",
 }
+PACKED = f"{HEAD}{BASH}with DAG('packed', **START): BashOperator(task_id='a', bash_command='true')"
 AROUND = {
     "helpers/names.py": "NAME = 'helped'",
     "../shared/from_pythonpath.py": "",
@@ -113,7 +121,10 @@ def top(tmp_path_factory, version):
     files = files_of(OF_ANY_AIRFLOW) | AROUND
     if (version or "").startswith("2."):
         files |= files_of(OF_AIRFLOW_2) | {"dags/.airflowignore": r"draft_\d"}
-    return write(tmp_path_factory.mktemp("interpreter") / "repo", files)
+    top = write(tmp_path_factory.mktemp("interpreter") / "repo", files)
+    with zipfile.ZipFile(top / "dags" / "packed.zip", "w") as archive:
+        archive.writestr("packed.py", PACKED)
+    return top
 
 
 @pytest.fixture(scope="module")
@@ -176,6 +187,12 @@ def test_policies_and_plugins_apply_and_any_timetable_will_do(found):
     assert dag_of(found, "own_timetable").spec.schedule.classpath == "own_timetable.Mine"
 
 
+def test_a_drafted_contract_pins_the_source_that_airflow_shows(found, top):
+    for name, source in [("packed", PACKED.encode()), ("macros", (top / "dags" / "macros.py").read_bytes())]:
+        contract = draft_contract(dag_of(found, name).spec)
+        assert (contract.graph_revision, contract.source_sha256) == (None, source_hash(source))
+
+
 def test_what_only_airflow_2_has(found, version):
     if not (version or "").startswith("2."):
         pytest.skip("for Airflow 2")
@@ -193,6 +210,9 @@ def test_what_only_airflow_2_has(found, version):
     assets = [{"kind": "asset", "name": name, "uri": name} for name in "ab"]
     assert json.loads(msgspec.json.encode(spec.asset_condition)) == {"kind": "any", "of": assets}
     assert (spec.fail_fast, spec.schedule, spec.about.asset_extras) == (True, None, {"s3://bucket/c": {"team": "x"}})
+
+    alias = dag_of(found, "alias").spec.asset_condition
+    assert alias == (None if version == "2.9" else AllAssets((AssetAlias("any"),)))
 
     assert [bool(task.branch) for task in dag_of(found, "outer").spec.tasks] == [False, True]
     assert dag_of(found, "outer.plain").spec.tasks[0].task_id == "a"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import importlib
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -131,3 +132,10 @@ def forget_plugins() -> None:
     if VERSION >= (3, 2):
         for loader in (_load_plugins, plugins_manager.integrate_macros_plugins, listener.get_listener_manager):
             loader.cache_clear()
+
+
+def create_tables_that_imports_read() -> None:
+    """In Airflow 2, a SubDagOperator looks up its pool, and a DAG the alias that it is scheduled on."""
+    for module, name in (("pool", "Pool"), ("dataset", "DatasetAliasModel")):
+        if model := getattr(importlib.import_module(f"airflow.models.{module}"), name, None):
+            model.__table__.create(settings.engine)

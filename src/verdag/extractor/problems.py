@@ -138,7 +138,8 @@ def remedy_for_import(error: BaseException, for_graphs: ForGraphs | None) -> str
         if python:
             return f"Airflow {VERSION_TEXT} has no {lacks}. Correct it, or give --python the Airflow that it is for."
         return f"Airflow 3 has no {lacks}. If the file was written for Airflow 2, update its imports. {_READ_AS_2}"
-    if isinstance(error, SyntaxError) or name in STDLIB:
+    is_union = sys.version_info < (3, 10) and "unsupported operand type(s) for |" in _summary(error)
+    if isinstance(error, SyntaxError) or name in STDLIB or is_union:
         version = ".".join(map(str, sys.version_info[:2]))
         newer = "give that one as --python" if python else "install Verdag with that one"
         return f"Correct the file or, if it is for a newer Python than {version}, {newer}."

@@ -19,11 +19,13 @@ from . import airflow_names, load, preloading, sources
 from .airflow_names import DAG, IS_2, VERSION_TEXT, conf, settings
 from .graphs import import_for_graphs
 from .hints import Hints
+from .hints.syntax import content
 from .objections import objections_to_graph
 from .places import Places
 from .project import project_of
 from .records import ALL_VARIABLES, MARK, ForGraphs, Surroundings
 from .specs import specs_of
+from .syntax import source_hash
 from .values import Document
 from .watching import watching
 
@@ -60,8 +62,8 @@ def prepare() -> None:
     """Once, before the first fork."""
     # The DAG folder of AIRFLOW_HOME may hold another copy of the checkout's modules.
     sys.path[:] = [each for each in sys.path if each != settings.DAGS_FOLDER or not sources.is_users(each)]
-    if IS_2:  # a SubDagOperator looks up its pool, in the database that was made up for this
-        importlib.import_module("airflow.models.pool").Pool.__table__.create(settings.engine)
+    if IS_2:
+        airflow_names.create_tables_that_imports_read()
     else:
         airflow_names.COMMS.set(NoServer())
     for name in ("airflow.models.variable", "airflow.models.connection", "airflow.secrets.metastore"):
@@ -97,8 +99,14 @@ def read(order: Document, give_up: Callable[[Document], None]) -> Document:
     def chose_limit(dag: DAG) -> bool:
         return has_limit.get(id(dag)) or dag.max_active_tasks != conf.getint("core", "max_active_tasks_per_dag")
 
+    def finish(spec: Document) -> Document:
+        spec["about"]["airflow_version"] = VERSION_TEXT
+        if file.lower().endswith(".zip") and (source := content(loaded.dags[spec["dag_id"]].fileloc)):
+            spec["about"]["source_sha256"] = source_hash(source)  # Airflow shows a gate the module, not the archive
+        return _as_json(spec)
+
     loaded, report = import_for_graphs(project, file, define)
-    specs = specs_of(loaded, Hints(loaded.places, order["unrelated"]), objections_to_graph, chose_limit, _as_json)
+    specs = specs_of(loaded, Hints(loaded.places, order["unrelated"]), objections_to_graph, chose_limit, finish)
     return {
         "specs": specs,
         "problems": list(map(asdict, [loaded.failure] if loaded.failure else loaded.problems)),
@@ -122,7 +130,6 @@ def _limit_time(seconds: float | None, path: str, give_up: Callable[[Document], 
 
 def _as_json(spec: Document) -> Document:
     """Each spec is encoded by itself, so that a wrong value costs only its own DAG."""
-    spec["about"]["airflow_version"] = VERSION_TEXT
     encoded = json.dumps(spec, default=_encoded, allow_nan=False, ensure_ascii=False).encode()
     document: Document = json.loads(encoded)
     return document
