@@ -39,7 +39,7 @@ from verdag.prover.proof import TIME_LIMIT
 from verdag.prover.prove_path import Proofs, Request, prove_path
 from verdag.reports.proofs import as_json, github, sarif, terminal
 from verdag.reports.terminal import one_line
-from verdag.settings import load_settings
+from verdag.settings import REST_TIMEOUT, load_settings
 
 _FIX_ROUNDS = 4  # work that a repair brings to life may have findings of its own
 _MOST_DAYS = 36_500
@@ -92,7 +92,7 @@ def prove(
     ] = None,
     timeout: Annotated[
         float | None,
-        _server_option("SECONDS", f"For each request ({gate_options.REST_TIMEOUT:g}).", callback=gate_options.seconds),
+        _server_option("SECONDS", f"For each request ({REST_TIMEOUT:g}).", callback=gate_options.seconds),
     ] = None,
 ) -> int:
     """Find every way in which a DAG can go green over failed work, without running a task.
@@ -165,7 +165,7 @@ def _proved_on(url: str, timeout: float | None, request: ServerRequest) -> Proof
 
     if not 0 <= request.history_days <= _MOST_DAYS:
         raise InvalidInput(f"--history-days cannot be {request.history_days:g}.", f"Give 0 to {_MOST_DAYS:,} days.")
-    client = RestClient(url, load_settings(), timeout or gate_options.REST_TIMEOUT)
+    client = RestClient(url, load_settings(), timeout or REST_TIMEOUT)
     with closing(client), showing_progress() as show:
         return prove_server(request, Server(client), show)
 
