@@ -286,6 +286,7 @@ GRAPHS = {
         """
         from airflow import settings
         from airflow.models import DagRun
+        from airflow.operators.subdag import SubDagOperator
         from airflow.utils.session import create_session
         Variable.set("a", Variable.setdefault("b", "c"))
         with DAG(ID), create_session() as session:
@@ -293,8 +294,10 @@ GRAPHS = {
                 BaseOperator(task_id="a")
             for each in [*session.query(Variable), *DagRun.find(dag_id="other")][1:]:
                 BaseOperator(task_id="b")
+            BaseOperator(task_id="inner", dag=(inner := DAG("metadata_database.c")))
+            SubDagOperator(task_id="c", subdag=inner)
         """,
-        {"a": "", "b": ""},
+        {"a": "", "b": "", "c": ""},
     ),
     "typed_values": (
         """

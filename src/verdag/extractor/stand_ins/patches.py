@@ -104,6 +104,7 @@ _DATABASE_LOOKUPS = {
             Target(f"airflow.secrets.metastore:MetastoreBackend.{name}", "No database is asked.", lazy=True)
             for name in ("get_variable", "get_connection")
         ),
+        *_on_airflow_2("airflow.operators.subdag:SubDagOperator._validate_pool", "A made-up pool would be too small."),
     ],
 }
 
