@@ -24,19 +24,23 @@ Dotted = tuple[str, ...]
 class Syntax:
     def __init__(self) -> None:
         self.tree = functools.cache(_parse)
+        self._at = functools.cache(self._definitions_at)
 
     def definitions(self, code: CodeType) -> list[Function]:
         """None if there is no source, and several if lambdas share a line."""
+        return self._at(code.co_filename, code.co_name, code.co_firstlineno)
+
+    def _definitions_at(self, filename: str, name: str, line: int) -> list[Function]:
         found: list[Function] = []
-        waiting: list[ast.AST] = [tree] if (tree := self.tree(code.co_filename)) else []
+        waiting: list[ast.AST] = [tree] if (tree := self.tree(filename)) else []
         while waiting:
             node = waiting.pop()
-            is_named = isinstance(node, FUNCTIONS) and getattr(node, "name", "<lambda>") == code.co_name
-            if isinstance(node, FUNCTIONS) and is_named and _first_line(node) == code.co_firstlineno:
+            is_named = isinstance(node, FUNCTIONS) and getattr(node, "name", "<lambda>") == name
+            if isinstance(node, FUNCTIONS) and is_named and _first_line(node) == line:
                 found.append(node)
                 if not isinstance(node, ast.Lambda):
                     break
-            waiting += _children_on(node, code.co_firstlineno)
+            waiting += _children_on(node, line)
         return found
 
 
