@@ -11,9 +11,9 @@ import typer
 
 from verdag.cli import gate_options
 from verdag.cli.common import ACCEPTED, COULD_NOT, NOT_ACCEPTED
-from verdag.core.model.contract import load_contract
 from verdag.core.model.dates import parse_moment, utc_text
 from verdag.core.model.errors import InvalidInput
+from verdag.gate.audit import contracts_by_dag
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.sources.rest_client import RestClient
 from verdag.gate.webhooks import checked_url
@@ -67,9 +67,7 @@ def watch(
     if once and metrics_port is not None:
         raise InvalidInput("With --once nothing would be there to scrape.", "Leave out --once or --metrics-port.")
     start = parse_moment(since, "--since").timestamp() if since is not None else None
-    contracts = {contract.dag_id: contract for contract in map(load_contract, manifest or ())}
-    if len(contracts) < len(manifest or ()):
-        raise InvalidInput("Two contracts are for the same DAG.", "Give one for each DAG.")
+    contracts = contracts_by_dag(manifest or ())
     settings = load_settings(webhook_url=webhook_url, slack_webhook_url=slack_webhook_url)
     try:
         with ExitStack() as stack:
