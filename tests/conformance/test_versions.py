@@ -75,6 +75,6 @@ def test_a_case_ends_as_it_did_on_that_airflow(name, version):
         assert {"run": replay.planner.run_state(), "tasks": states} == ENDS[name, version]
 
 
-@pytest.mark.parametrize("version", ["2.9.3", "2.11.0", "3.1.3", "3.3.2"])
+@pytest.mark.parametrize("version", ["2.9.3", "2.11.0", "3.1.3", "3.3.2", "3.4.0b2"])
 def test_every_case_was_played_on(version):
     assert {name for name, played_on in ENDS if played_on == version} == set(CASES)
