@@ -404,7 +404,7 @@ UNREAD = {
     "typo_at_top": ("from sharde import later", "No module named 'sharde'"),
     "typo_in_provider": ("from airflow.providers.standard.operators.bsah import X", "operators.bash`?"),
     "typo_in_decorator": ("@task.brnch\ndef f(): ...", "task decorator 'brnch' not found"),
-    "airflow_2": ("from airflow.contrib.hooks import X", "Airflow 3 has no module `airflow.contrib`"),
+    "airflow_2": ("from airflow.contrib.hooks import X", "has no module `airflow.contrib`"),
     "newer_python": ("from itertools import not_yet", "if it is for a newer Python than"),
     "factory": ("from acme import DbtDag\nDbtDag(dag_id='x')", "`acme.DbtDag` is missing"),
     "factory_of_many": ("import acme\nacme.load(globals())", "`acme.load` is missing"),

@@ -13,7 +13,6 @@ from . import patches, usage
 from .ledger import Origin, caller, ledger
 from .values import value
 
-_NO_DEFAULT: Any = object()
 _ENVIRONMENT = "environment variable"
 
 
@@ -44,15 +43,18 @@ def _stand_in(kind: str, name: str, *, may_raise: bool) -> Any:
 
 def _get_variable(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """The SDK takes a `default`, and `airflow.models` a `default_var`."""
-    given = inspect.signature(original).bind(*args, **kwargs).arguments
-    default = given.pop("default" if "default" in given else "default_var", _NO_DEFAULT)
+    signature = inspect.signature(original)
+    given = signature.bind(*args, **kwargs).arguments
+    name = "default" if "default" in signature.parameters else "default_var"
+    unset = signature.parameters[name].default  # which the one may also pass to the other
+    default = given.pop(name, unset)
     try:
         return original(**given)
     except Exception as error:
         if not patches.is_not_found(error):
             raise
-    stand_in = _stand_in("Variable", given["key"], may_raise=default is _NO_DEFAULT)
-    return stand_in if default is _NO_DEFAULT or (_is_empty(default) and ledger.insists()) else default
+    stand_in = _stand_in("Variable", given["key"], may_raise=default is unset)
+    return stand_in if default is unset or (_is_empty(default) and ledger.insists()) else default
 
 
 def _get_connection(original: Callable[..., Any], /, conn_id: str, *args: Any, **kwargs: Any) -> Any:
