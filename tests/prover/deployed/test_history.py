@@ -125,6 +125,23 @@ def test_runs_with_other_tasks_are_not_counted(airflow, proved):
     assert (result["history"]["older_runs"], ids(result["history"]["older_false_greens"])) == (2, ["old"])
 
 
+@on_both
+def test_a_dag_that_lied_before_a_task_was_added_and_still_can_has_lied(airflow, proved, prove, tmp_path):
+    dag = airflow.dag("etl", *LIAR, task("new")).run()
+    dag.run("old", load="failed", without=["new"], version=1).run(load="failed", without=["new"], version=1)
+    result = proved()
+    assert (result["record"], result["found"][HIDDEN]["happened"]["older_times"]) == ("has_lied", 2)
+    assert "happened 2 times under an earlier graph, and in none of 1 run" in prove("--html", "report.html").stdout
+    assert result["history"]["older_false_greens"][0]["url"] in (tmp_path / "report.html").read_text()
+
+
+def test_it_is_said_when_skips_were_looked_for_in_only_some_runs(airflow, prove):
+    dag = airflow.dag("etl", task("load", is_mapped=True))
+    for _ in range(12):
+        dag.run(load=["success"] * 60)
+    assert "Skips were looked for in 10 of 12 runs." in prove().stdout
+
+
 def test_an_older_version_counts_only_if_this_graph_could_have_given_its_run(airflow, proved):
     airflow.dag("etl", *LIAR).run(load="failed", version=1)
     assert counted(proved()["found"][HIDDEN]) == (1, 1, "run_0")

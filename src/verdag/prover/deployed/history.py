@@ -1,7 +1,7 @@
 """How often each finding has really happened, and the false greens that no finding accounts for."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import reduce
 from operator import or_
 
@@ -10,6 +10,7 @@ from msgspec import Struct
 from verdag.core.model.contract import Contract
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner import Graph, rules
+from verdag.gate.sources.rest_shapes import NO_TIME
 from verdag.prover.deployed.lessons import has_these_tasks, is_of_an_older_version, ruling_for
 from verdag.prover.deployed.shapes import Run, Shown
 from verdag.prover.findings import Proof
@@ -17,7 +18,6 @@ from verdag.prover.properties import FINAL_STATES, Endings, FindingKind, Propert
 
 _S = TaskState
 FALSE_GREENS = FindingKind.HIDDEN_FAILURE, FindingKind.SILENT_SKIP
-_NO_TIME = datetime.min.replace(tzinfo=UTC)
 
 
 class SeenRun(Struct, frozen=True):
@@ -30,12 +30,14 @@ class Count(Struct, frozen=True):
     times: int
     out_of: int
     last: SeenRun | None = None
+    earlier: int = 0  # the false greens of an earlier graph that hid a failure of the same task
 
 
 class History(Struct, frozen=True, kw_only=True):
     """Each list of runs starts with the one that ended last."""
 
     runs: int  # of the current graph
+    read_in_full: int  # those of them that could teach a skip
     left_out: int  # runs in the window that are beyond the limits
     false_greens: list[SeenRun]  # of the current graph, but for those that the team allows
     unexplained: list[SeenRun]  # those of them that no finding accounts for
@@ -81,23 +83,26 @@ def history_of(shown: Shown, proof: Proof, contract: Contract | None) -> History
     for each, runs in lies.items():
         unexplained |= runs & strayed if each in found or each in allowed else runs
     false_greens = reduce(or_, (runs for each, runs in lies.items() if each in found), unexplained)
+    in_full, older_greens = sum(run.instances is not None for run in current), [run for run in older if run.is_green]
 
     def count(prop: Property) -> Count:
         runs = _raced(facts, prop.task_id) if prop.kind == FindingKind.RACE else properties.holds(prop, facts)
         happened = facts.those(runs & ~strayed)
-        in_full = sum(run.instances is not None for run in current)
         out_of = len(current) if prop.kind in (FindingKind.HIDDEN_FAILURE, FindingKind.RACE) else in_full
-        return Count(len(happened), out_of, _seen(happened[0]) if happened else None)
+        earlier = sum(
+            run.has(prop.task_id, _S.FAILED) for run in older_greens if prop.kind == FindingKind.HIDDEN_FAILURE
+        )
+        return Count(len(happened), out_of, _seen(happened[0]) if happened else None, earlier)
 
     excused = {task.task_id for task in graph.spec.tasks if task.may_fail} | {each.task_id for each in allowed}
-    hiding = (_seen(run) for run in older if run.is_green)
     return History(
         runs=len(current),
+        read_in_full=in_full,
         left_out=shown.runs_left_out,
         false_greens=list(map(_seen, facts.those(false_greens))),
         unexplained=list(map(_seen, facts.those(unexplained))),
         older_runs=len(older),
-        older_false_greens=[each for each in hiding if set(each.failed) - excused],
+        older_false_greens=[each for each in map(_seen, older_greens) if set(each.failed) - excused],
         counts={each: count(each) for each in found | allowed},
     )
 
@@ -114,7 +119,7 @@ def _by_graph(graph: Graph, shown: Shown) -> tuple[list[Run], list[Run]]:
             is_older = not has_these_tasks(graph, run) or (is_of_an_older_version(shown, run) and _strays(graph, run))
         (older if is_older else current).append(run)
     for runs in (current, older):
-        runs.sort(key=lambda run: run.end_date or _NO_TIME, reverse=True)
+        runs.sort(key=lambda run: run.end_date or NO_TIME, reverse=True)
     return current, older
 
 

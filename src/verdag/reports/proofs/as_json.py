@@ -88,6 +88,7 @@ def _count_json(proved: Proved, finding: Finding) -> dict[str, Any] | None:
     return count and {
         "times": count.times,
         "out_of": count.out_of,
+        "older_times": count.earlier,
         "last": count.last and _run_json(proved, count.last),
     }
 

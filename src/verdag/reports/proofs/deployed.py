@@ -30,7 +30,9 @@ class Record(StrEnum):
 
 
 def record_of(proved: Proved) -> Record:
-    if false_greens(proved):
+    """One new task makes a new graph. A DAG that lied before that, and can still hide the same failure, has lied."""
+    counts = (count_of(proved, finding) for finding in proved.proof.findings)
+    if false_greens(proved) or any(count and count.earlier for count in counts):
         return Record.HAS_LIED
     if proved.proof.findings:
         return Record.CAN_LIE
@@ -39,6 +41,10 @@ def record_of(proved: Proved) -> Record:
 
 def false_greens(proved: Proved) -> list[SeenRun]:
     return proved.history.false_greens if isinstance(proved, Deployed) and proved.history else []
+
+
+def older_false_greens(proved: Proved) -> list[SeenRun]:
+    return proved.history.older_false_greens if isinstance(proved, Deployed) and proved.history else []
 
 
 def unexplained(proved: Proved) -> list[SeenRun]:
@@ -60,12 +66,19 @@ def named(run: SeenRun) -> str:
 
 def how_often(finding: Finding, count: Count) -> str:
     """Without a full stop, and without its last run."""
+    earlier = f"{counted(count.earlier, 'time')} under an earlier graph"
+    if count.earlier and not count.times:
+        return f"happened {earlier}" + f", and in none of {counted(count.out_of, 'run')} of this one" * bool(
+            count.out_of
+        )
     if not count.out_of:
         return "no recent run to compare it with"
     runs = counted(count.out_of, "run")
     if finding.kind == FindingKind.NEVER_RUNS:
         return f"it ran in {count.times:,} of {runs}"
-    return f"happened in {count.times:,} of {runs}" if count.times else f"not seen in {runs}"
+    if not count.times:
+        return f"not seen in {runs}"
+    return f"happened in {count.times:,} of {runs}" + f" (and {earlier})" * bool(count.earlier)
 
 
 def occurrences(finding: Finding, count: Count) -> str:
@@ -96,6 +109,8 @@ def about_history(proved: Proved) -> list[str]:
     if history.left_out:
         read = history.runs + history.older_runs
         sentences.append(f"Only the latest {read:,} of its {read + history.left_out:,} recent runs were read.")
+    if history.read_in_full < history.runs:
+        sentences.append(f"Skips were looked for in {history.read_in_full:,} of {counted(history.runs, 'run')}.")
     if history.older_runs:
         sentences.append(f"Not counted, for being of an earlier graph: {counted(history.older_runs, 'run')}.")
     if older := history.older_false_greens:

@@ -12,7 +12,7 @@ from verdag.prover.deployed.result import Deployed
 from verdag.prover.findings import urgency
 from verdag.prover.located import Proved
 from verdag.prover.prove_path import Proofs
-from verdag.reports.proofs.deployed import Record, by_record, false_greens
+from verdag.reports.proofs.deployed import Record, by_record, false_greens, older_false_greens
 from verdag.reports.proofs.words import Status, status_of
 
 _MOST_NAMED = 10
@@ -105,7 +105,8 @@ def worst_first(proved: Iterable[Proved]) -> list[Proved]:
     def badness(each: Proved) -> tuple[object, ...]:
         findings = each.proof.findings
         lead = urgency(findings[0]) if findings else ()
-        return -len(false_greens(each)), list(Status).index(status_of(each)), lead[:3], -len(findings)
+        status = list(Status).index(status_of(each))
+        return -len(false_greens(each)), status, -len(older_false_greens(each)), lead[:3], -len(findings)
 
     return sorted(proved, key=badness)
 
