@@ -55,7 +55,7 @@ class MockAirflow(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url, self.version, self.git_version = f"http://127.0.0.1:{self.server_port}", version, None
         self.dags, self.import_errors, self.requests, self.page = {}, [], [], 100
-        self.complaint = "refused"
+        self.complaint, self.unlisted = "refused", set()
         self.faults = {}  # by a pattern of the path: a status, or a function that changes the reply
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -76,7 +76,7 @@ class MockAirflow(ThreadingHTTPServer):
             case ["importErrors"]:
                 return self.paged("import_errors", self.import_errors, query)
             case ["dags"]:
-                return self.paged("dags", [listed(name) for name in self.dags], query)
+                return self.paged("dags", [listed(name) for name in self.dags if name not in self.unlisted], query)
             case ["dags", name, *rest] if name in self.dags:
                 return self.of_a_dag(self.dags[name], rest, query, date, is_2)
         return None

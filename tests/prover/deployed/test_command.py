@@ -59,6 +59,17 @@ def test_a_dag_whose_tasks_airflow_cannot_list_gets_its_remedy(airflow, prove):
     assert (done.returncode, "Give it a start_date" in done.stdout) == (1, True)
 
 
+@pytest.mark.parametrize("airflow", ["2.11.0"], indirect=True)
+def test_subdags_are_proved_although_airflow_lists_none(airflow, prove):
+    airflow.unlisted = {"etl.part", "etl.part.inner"}
+    airflow.dag("etl", task("part", operator="airflow.operators.subdag.SubDagOperator"))
+    airflow.dag("etl.part", task("inner", operator="airflow.operators.subdag.SubDagOperator"))
+    airflow.dag("etl.part.inner", *LIAR).run(load="failed")
+    done = prove("--json")
+    records = {dag["dag_id"]: dag["record"] for dag in json.loads(done.stdout)["dags"]}
+    assert (done.returncode, len(records), records["etl.part.inner"]) == (2, 3, "has_lied")
+
+
 def test_import_errors_that_are_withheld_are_not_taken_for_none(airflow, prove):
     airflow.dag("sound", task("load"))
     airflow.faults["importErrors"] = 403

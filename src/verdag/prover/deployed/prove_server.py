@@ -54,7 +54,9 @@ def prove_server(request: ServerRequest, server: Server, on_progress: OnProgress
     for done, (dag, reading) in enumerate(prover.readings(dags)):
         on_progress("Proving DAGs", done, len(dags))
         try:
-            proved.append(prover.proved(reading.result()))
+            shown = reading.result()
+            dags += () if wanted else server.subdags(shown)
+            proved.append(prover.proved(shown))
         except VerdagError as error:
             if wanted:
                 raise
@@ -81,12 +83,11 @@ class _Prover:
         )
 
     def readings(self, dags: Sequence[ListedDag]) -> Iterator[tuple[ListedDag, Future[Shown]]]:
-        """The next DAGs are read while one is proved."""
-        pool = ThreadPoolExecutor(_READERS)
+        """The next DAGs are read while one is proved. `dags` may grow meanwhile."""
+        pool, ahead = ThreadPoolExecutor(_READERS), list[Future[Shown]]()
         try:
-            ahead = [pool.submit(self._read, dag) for dag in dags[:_READ_AHEAD]]
-            for number, dag in enumerate(dags, _READ_AHEAD):
-                ahead += [pool.submit(self._read, each) for each in dags[number : number + 1]]
+            for number, dag in enumerate(dags):
+                ahead += [pool.submit(self._read, each) for each in dags[number + len(ahead) : number + _READ_AHEAD]]
                 yield dag, ahead.pop(0)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

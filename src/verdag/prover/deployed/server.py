@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import NotFound
@@ -66,6 +67,11 @@ class Server:
         """The paused ones too, but none whose file is gone."""
         listed = self._all(f"{self.api.dags_query()}&order_by=dag_id", "dags", ListedDag)
         return list({dag.dag_id: dag for dag in listed}.values())
+
+    def subdags(self, parent: Shown) -> list[ListedDag]:
+        """Airflow 2 lists none. The task that runs one is as green as its run, so a lie in it is the parent's too."""
+        tasks = (task for task in parent.tasks if self.api.is_airflow_2 and task.class_name.endswith("SubDagOperator"))
+        return [replace(parent.dag, dag_id=f"{parent.dag.dag_id}.{task.task_id}") for task in tasks]
 
     def dag(self, dag_id: str) -> ListedDag:
         reply = self._ask(self.api.dag_path(dag_id))
