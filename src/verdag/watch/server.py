@@ -16,7 +16,7 @@ from verdag.core.model.states import RUN_ENDED, TERMINAL
 from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Fetch, Replies, Reply, Unreadable, decoded
 from verdag.gate.sources.rest import RestSource
-from verdag.gate.sources.rest_api import RestApi, segment
+from verdag.gate.sources.rest_api import RestApi
 from verdag.gate.sources.rest_client import RestClient
 from verdag.gate.sources.rest_shapes import PAGE, DagVersion, Moment, TaskInstance, body_of, listing
 
@@ -57,11 +57,6 @@ class _Dags(Struct):
 
 def api(client: RestClient) -> RestApi:
     return RestApi(*client.api())
-
-
-def link_to_run(client: RestClient, dag_id: str, run_id: str) -> str:
-    page = f"grid?dag_run_id={segment(run_id)}" if api(client).is_airflow_2 else f"runs/{segment(run_id)}"
-    return f"{client.url}/dags/{segment(dag_id)}/{page}"
 
 
 class Server:

@@ -10,10 +10,11 @@ from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Decision
 from verdag.core.model.states import RunState
 from verdag.gate.sources.replies import Unreadable
+from verdag.gate.ui_links import link_to_run
 from verdag.watch.delivery import Outbox
 from verdag.watch.judging import Judge, Judged, digest, digest_of_states, ending
 from verdag.watch.notices import Event, Notice
-from verdag.watch.server import Listed, RunKey, Server, link_to_run
+from verdag.watch.server import Listed, RunKey, Server, api
 from verdag.watch.state import Place, Run, State
 
 MINUTE, DAY = 60, 86_400
@@ -192,7 +193,7 @@ class Watcher:
             reasons=finding.reasons if finding else [],
             owners=msgspec.to_builtins(contract.owners) if contract and contract.owners else {},
             airflow_url=client.url,
-            run_url=link_to_run(client, run.dag_id, run.run_id),
+            run_url=link_to_run(client.url, run.dag_id, run.run_id, is_airflow_2=api(client).is_airflow_2),
             warnings=list(judged.seen.warnings),
         )
         self._outbox.add(notice)

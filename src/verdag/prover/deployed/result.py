@@ -3,11 +3,10 @@
 import shlex
 from collections.abc import Sequence
 from datetime import datetime
-from urllib.parse import urlencode
 
 from msgspec import Struct
 
-from verdag.gate.sources.rest_shapes import segment
+from verdag.gate.ui_links import link_to_dag, link_to_run
 from verdag.prover.deployed.history import History
 from verdag.prover.located import Proved
 from verdag.prover.simulation.scenario import Scenario
@@ -20,11 +19,10 @@ class Deployment(Struct, frozen=True, kw_only=True):
     history_days: float  # 0 if no runs were asked for
 
     def dag_url(self, dag_id: str) -> str:
-        return f"{self.url}/dags/{segment(dag_id)}{'/grid' * self._is_airflow_2}"
+        return link_to_dag(self.url, dag_id, is_airflow_2=self._is_airflow_2)
 
     def run_url(self, dag_id: str, run_id: str) -> str:
-        run = f"?{urlencode({'dag_run_id': run_id})}" if self._is_airflow_2 else f"/runs/{segment(run_id)}"
-        return self.dag_url(dag_id) + run
+        return link_to_run(self.url, dag_id, run_id, is_airflow_2=self._is_airflow_2)
 
     @property
     def _is_airflow_2(self) -> bool:

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from verdag.core.model.spec import Id, Moment, TriggerRule
 from verdag.core.model.states import RunState
+from verdag.gate.sources.rest_shapes import ClassReference, DagVersion
 
 
 class ListedDag(Struct):
@@ -22,10 +23,6 @@ class ListedDag(Struct):
         return self.relative_fileloc or self.fileloc or self.dag_id
 
 
-class Version(Struct):
-    version_number: int
-
-
 class TimeDelta(Struct):
     """As Airflow 2 writes one."""
 
@@ -37,7 +34,7 @@ class Details(Struct):
     start_date: Moment | None = None
     end_date: Moment | None = None
     dag_run_timeout: timedelta | TimeDelta | None = None
-    latest_dag_version: Version | None = None
+    latest_dag_version: DagVersion | None = None
 
     @property
     def timeout(self) -> timedelta | None:
@@ -45,16 +42,11 @@ class Details(Struct):
         return timedelta(given.days, given.seconds) if isinstance(given, TimeDelta) else given
 
 
-class ClassRef(Struct):
-    module_path: str | None = None
-    class_name: str | None = None
-
-
 class Task(Struct, kw_only=True):
     task_id: Id
     trigger_rule: TriggerRule
     downstream_task_ids: list[Id]
-    class_ref: ClassRef | None = None
+    class_ref: ClassReference | None = None
     operator_name: str | None = None
     is_mapped: bool | None = None
     start_date: Moment | None = None
@@ -112,7 +104,7 @@ class Run(Struct, kw_only=True, dict=True):
     execution_date: Moment | None = None  # Airflow 2 has this in place of the two above
     start_date: Moment | None = None
     end_date: Moment | None = None
-    dag_versions: list[Version] = []
+    dag_versions: list[DagVersion] = []
     # Not from the reply. None for a run of which it is only known that it is red, or that no task failed in it.
     instances: list[Instance] | None = None
 
