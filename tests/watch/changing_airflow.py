@@ -23,7 +23,7 @@ class ChangingAirflow(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.now = datetime(2020, 1, 1, tzinfo=UTC)
-        self.token, self.page = "first-token", 100
+        self.token, self.page, self.sends_date = "first-token", 100, True
         self.dags, self.runs, self.instances, self.events = {"sales"}, {}, {}, []
         self.requests, self.received = [], {"/hook": [], "/slack": []}
         self.faults = {}  # by a pattern of the request: a status, or a function of the body that may give one
@@ -137,6 +137,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def date_time_string(self, timestamp=None):
         return format_datetime(self.server.now, usegmt=True)
+
+    def send_header(self, name, value):
+        if name != "Date" or self.server.sends_date:
+            super().send_header(name, value)
 
     def log_message(self, *_):
         pass

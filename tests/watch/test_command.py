@@ -43,6 +43,28 @@ def test_only_the_chosen_dags_are_watched_and_an_unknown_one_is_named(airflow, o
     assert "no DAG `salse`" in done.stderr
 
 
+def test_a_start_that_watches_more_dags_than_the_last_says_what_it_may_miss(airflow, once):
+    airflow.dags.add("other")
+    choices = [], ["--dag", "sales"], ["--dag", "sales"], ["--dag", "other"], [], []
+    assert ["may go untold" in once(*flags).stderr for flags in choices] == [False, False, False, True, True, False]
+
+
+@pytest.mark.parametrize("broken", ["/r/taskInstances", "~/taskInstances"])
+def test_what_could_not_be_judged_is_no_success(airflow, once, broken):
+    once()
+    airflow.end("r", "success")
+    airflow.faults[broken] = 500
+    assert once().returncode == 1
+    airflow.faults.clear()
+    assert once().returncode == 0
+
+
+def test_a_server_that_gives_no_time_is_an_error(airflow, once):
+    airflow.sends_date = False
+    done = once()
+    assert (done.returncode, "no `Date` header" in done.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("has_state", [False, True])
 def test_a_wrong_password_at_the_start_is_an_error(airflow, once, cli, monkeypatch, has_state):
     if has_state:

@@ -60,7 +60,7 @@ def watch(
 ) -> int:
     """Judge each run of an Airflow as it ends, and tell of each false green once.
 
-    With --once it exits with 2 if it found a new false green, and with 1 if it could not poll or deliver.
+    With --once it exits with 2 if it found a new false green, and with 1 if it could not poll, judge or deliver.
     """
     if not interval:
         raise InvalidInput("--interval cannot be 0.", "Give a number of seconds, such as 30.")
@@ -91,7 +91,7 @@ def watch(
                 )
                 server.check_dag_ids()
             if once:
-                return _once(watcher, outbox)
+                return _once(watcher, outbox, state)
             with outbox.sending():
                 keep_polling(watcher, interval, health, outbox.wait, _warn)
     except KeyboardInterrupt:
@@ -100,7 +100,7 @@ def watch(
     return ACCEPTED
 
 
-def _once(watcher: Watcher, outbox: Outbox) -> int:
+def _once(watcher: Watcher, outbox: Outbox, state: State) -> int:
     try:
         while watcher.poll():
             pass
@@ -110,7 +110,9 @@ def _once(watcher: Watcher, outbox: Outbox) -> int:
     outbox.flush()
     if any(outbox.waiting()[channel.name] for channel in outbox.channels):
         return COULD_NOT
-    return NOT_ACCEPTED if watcher.false_greens else ACCEPTED
+    if watcher.false_greens:
+        return NOT_ACCEPTED
+    return ACCEPTED if watcher.sweeps_work and not state.has_untold_trouble() else COULD_NOT
 
 
 def _webhooks(settings: Settings, repairs: bool) -> list[channels.Channel]:

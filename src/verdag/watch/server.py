@@ -63,7 +63,7 @@ class Server:
     """`dag_ids` are those that are watched. None of them means all. Every method raises `Unreadable`."""
 
     def __init__(self, client: RestClient, dag_ids: Collection[str], warn: Callable[[str], None]) -> None:
-        self.client, self._dag_ids, self._warn = client, dag_ids, warn
+        self.client, self.dag_ids, self._warn = client, dag_ids, warn
         self._get = RestSource(client).fetch
 
     def greet(self) -> float:
@@ -74,7 +74,7 @@ class Server:
 
     def check_dag_ids(self) -> None:
         with suppress(Unreadable):  # the first poll will say why
-            for dag_id in self._dag_ids:
+            for dag_id in self.dag_ids:
                 if self._get(api(self.client).dag_path(dag_id)).status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
                     self._warn(f"The server shows no DAG `{dag_id}` to this user. It is watched in case it comes.")
 
@@ -133,7 +133,7 @@ class Server:
         return [row for dag_id in watched for row in rows_of(dag_id, unless=HTTPStatus.NOT_FOUND) or ()]
 
     def _watches(self, dag_id: str) -> bool:
-        return not self._dag_ids or dag_id in self._dag_ids
+        return not self.dag_ids or dag_id in self.dag_ids
 
     def _time(self) -> float:
         if self.client.server_time is None:

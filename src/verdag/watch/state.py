@@ -20,7 +20,9 @@ FORMAT = 1
 _APPLICATION_ID = 0x56445741  # "VDWA"
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE place (one INTEGER PRIMARY KEY CHECK (one = 1), url TEXT, since REAL, listed_at REAL, swept_at REAL);
+CREATE TABLE place (
+    one INTEGER PRIMARY KEY CHECK (one = 1), url TEXT, since REAL, listed_at REAL, swept_at REAL, dag_ids TEXT
+);
 CREATE TABLE run (
     dag_id TEXT, run_id TEXT, seen_at REAL, ending TEXT, judged TEXT, instances TEXT, told TEXT, told_id TEXT,
     due_at REAL, check_again INTEGER, failures INTEGER, failing_since REAL, PRIMARY KEY (dag_id, run_id)
@@ -43,6 +45,7 @@ class Place(NamedTuple):
     since: float  # nothing older is watched
     listed_at: float  # runs that changed before this are in `run`
     swept_at: float  # and so are the runs of instances that were marked before this
+    dag_ids: str = ""  # those that the last start watched, with spaces between them. None of them means all
 
 
 class Run(Struct):
@@ -120,11 +123,11 @@ class State:
                 self._db.rollback()
 
     def place(self) -> Place | None:
-        rows = self.sql("SELECT url, since, listed_at, swept_at FROM place")
+        rows = self.sql("SELECT url, since, listed_at, swept_at, dag_ids FROM place")
         return Place(*rows[0]) if rows else None
 
     def move(self, place: Place) -> None:
-        self.sql("REPLACE INTO place VALUES (1, ?, ?, ?, ?)", *place)
+        self.sql("REPLACE INTO place VALUES (1, ?, ?, ?, ?, ?)", *place)
 
     def run(self, dag_id: str, run_id: str) -> Run | None:
         rows = self.sql("SELECT * FROM run WHERE dag_id = ? AND run_id = ?", dag_id, run_id)
@@ -152,6 +155,10 @@ class State:
 
     def waiting_runs(self) -> int:
         return int(self.sql("SELECT count(*) FROM run WHERE due_at IS NOT NULL")[0][0])
+
+    def has_untold_trouble(self) -> bool:
+        """Whether a run could not be judged, and nobody was told of it yet."""
+        return bool(self.sql("SELECT 1 FROM run WHERE due_at IS NOT NULL AND failures AND told IS NULL LIMIT 1"))
 
     def false_greens(self) -> dict[str, int]:
         """By DAG, the worst first."""

@@ -8,6 +8,7 @@ import msgspec
 
 from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Decision
+from verdag.core.model.reasons import listing
 from verdag.core.model.states import RunState
 from verdag.gate.sources.replies import Unreadable
 from verdag.gate.ui_links import link_to_run
@@ -58,7 +59,13 @@ class Watcher:
             place = Place(self._server.client.url, since=now, listed_at=now, swept_at=now)
         if since is not None and since < place.since:
             place = place._replace(since=since, listed_at=since)
-        self._state.move(place)
+        before, dag_ids = place.dag_ids.split(), self._server.dag_ids
+        if before and not (dag_ids and set(before).issuperset(dag_ids)):
+            self._warn(
+                f"The last start with this state watched only {listing(before)}, so the runs of other DAGs that ended "
+                "before it stopped may go untold. Give each choice of --dag its own --state."
+            )
+        self._state.move(place := place._replace(dag_ids=" ".join(dag_ids)))
         return place
 
     def poll(self) -> bool:
