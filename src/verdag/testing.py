@@ -127,6 +127,6 @@ def _assert_without(kinds: set[FindingKind], fail_on: Severity, proofs: Proofs) 
     for proved in proofs.proved:
         doubted = {finding.kind for finding in proved.proof.findings if finding.fails(fail_on)}
         doubted.update(kind for kind, _ in proved.proof.undecided)
-        lines += [line.plain for line in proof_lines(proved)] if doubted & kinds else []
+        lines += [line.plain for line in proof_lines(proved)] if doubted & kinds or proved.proof.unmodelled else []
     if lines:
         raise AssertionError("\n".join(lines))

@@ -6,15 +6,17 @@ import pytest
 
 from tests.conformance.versions.cases import CASES, DYNAMIC, DYNAMIC_GROUP, JOIN, LITERAL, LITERAL_GROUP, empty
 from tests.core.planner.play import NOW
-from tests.prover.graphs import AIRFLOWS, on_airflow
+from tests.prover.graphs import AIRFLOWS, contract_for, on_airflow
 from tests.support.specs import dag, task
 from verdag.core.model.about import DagAbout, TaskAbout
 from verdag.core.model.spec import Branch, ShortCircuit, Skipper
 from verdag.core.planner import Graph
 from verdag.core.planner.rulebook import rulebook_of
+from verdag.engine.api.proof_process import ProofJob, _work
 from verdag.prover import prove
 from verdag.prover.contract_draft import draft_contract
 from verdag.prover.simulation.replay import Replay
+from verdag.testing import assert_no_hidden_failure, assert_proved
 
 ONE_SIDE = DagAbout(tasks={"route": TaskAbout(choices=(("left",), ("right",)))})
 JOIN_IN_A_GROUP = dag(
@@ -139,6 +141,46 @@ def test_no_command_succeeds_on_an_undecided_dag(cli, saved):
         assert (done.returncode, "undecided" in said, "`route` is mapped" in said) == (1, True, True), said
 
 
+def test_a_draft_for_an_undecided_dag_has_a_note(cli, saved):
+    done = cli("contract", "init", saved(on_airflow("2.9.3", branch_in_a_group())))
+    assert (done.returncode, "undecided" in done.stderr, "`route` is mapped" in done.stderr) == (0, True, True)
+
+
+@pytest.mark.parametrize("assertion", [assert_proved, assert_no_hidden_failure])
+def test_an_assertion_fails_with_the_reason_why_a_dag_is_undecided(saved, assertion):
+    path = saved(on_airflow("2.11.0", dag(task("new", start_date=NOW), task("end", "new"))))
+    with pytest.raises(AssertionError, match="`new` has no instance outside its own dates"):
+        assertion(path)
+
+
+def test_a_watcher_below_a_branch_is_decided_unless_a_green_run_can_start_it():
+    tasks = task("side"), task("route", branch=Branch()), task("load", "route")
+    watcher = task("watcher", "side", "route", "load", rule="one_failed")
+    spec = on_airflow("2.9.3", dag(*tasks, watcher, empty("verdict", "side", "load", rule="none_failed")))
+    proof = prove(spec)
+    assert (proof.complete, proof.findings) == (True, [])
+
+    spec = on_airflow("2.9.3", dag(*tasks, watcher, empty("verdict", "load", rule="none_failed")))
+    tolerant = contract_for(spec, [], not_failed=("route", "load", "watcher"))
+    assert [each.task_id for each in prove(spec, tolerant).unmodelled] == ["watcher"]
+
+
+@pytest.mark.parametrize(
+    ("hint", "undecided"), [({}, []), ({"can_skip": "it may"}, ["tidy"]), ({"unfollowed": "it is hidden"}, ["tidy"])]
+)
+def test_a_cleanup_below_a_short_circuit_is_decided_unless_a_skip_can_start_it(hint, undecided):
+    spec = dag(
+        task("side"),
+        task("gate", branch=ShortCircuit()),
+        task("load", "side", "gate"),
+        task("tidy", "load", rule="all_done"),
+        empty("verdict", "side", rule="none_failed"),
+        empty("verdict_2", "gate", "load", rule="none_failed"),
+        about=DagAbout(tasks={"side": TaskAbout(**hint)}),
+    )
+    assert [each.task_id for each in prove(on_airflow("2.11.0", spec)).unmodelled] == undecided
+
+
 def test_a_simulation_follows_the_rules_of_its_airflow_and_says_so(cli, saved):
     done = cli("simulate", saved(on_airflow("2.11.0", JOIN_IN_A_GROUP)), "--outcome", "work=fail")
     assert "judges it before it expands" in " ".join(done.stdout.split())
@@ -171,6 +213,11 @@ def test_only_the_release_chooses_the_rules(version, like):
 def test_a_newer_airflow_is_assumed_to_decide_as_the_newest():
     proof = prove(on_airflow("3.5.1", ORDINARY))
     assert (proof.complete, proof.assumptions[0].startswith("Airflow 3.5.1 decides as 3.4 does")) == (True, True)
+
+
+def test_the_engines_server_proves_by_its_own_rules_whatever_a_spec_says():
+    proof = _work(ProofJob(on_airflow("2.11.0", ERASABLE), None, "dag.json")).document
+    assert (proof["status"], proof["airflow_version"]) == ("proved", None)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -23,10 +23,13 @@ from verdag.cli.common import (
 from verdag.compilers import graph_reader
 from verdag.core.model.contract import Contract, load_contract
 from verdag.core.model.errors import Conflict
+from verdag.core.planner import Graph
+from verdag.core.planner.differences import summary_of, unmodelled
 from verdag.gate.bundle import readable_json
 from verdag.gate.diff import compare_contracts
 from verdag.gate.evidence_by_task import named
 from verdag.prover.contract_draft import draft_contract
+from verdag.reports.terminal import one_line
 
 app = typer.Typer(help="Draft and compare contracts.", no_args_is_help=True, add_completion=False)
 
@@ -55,6 +58,9 @@ def init(
     if skippers := [task_id for task_id in contract.required_success if spec.about_task(task_id).can_skip]:
         note = f"The draft requires {named(skippers)}, which can skip. If a skip is fine, use `not_failed`."
         print(f"note: {note}", file=sys.stderr)
+    if unknown := unmodelled(Graph.for_its_airflow(spec)):
+        note = f"The DAG is undecided, so check the draft against a healthy run. {summary_of(unknown)}"
+        print(f"note: {one_line(note)}", file=sys.stderr)
 
 
 @app.command()

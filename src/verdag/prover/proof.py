@@ -9,14 +9,15 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.reasons import listing
 from verdag.core.model.spec import DagSpec
 from verdag.core.planner import Graph
-from verdag.core.planner.differences import erasable_failures, unmodelled
+from verdag.core.planner.differences import Unmodelled, erasable_failures, unmodelled
 from verdag.prover.allowances import Allowance
 from verdag.prover.assumptions import assumptions_of
 from verdag.prover.causes import Blamer
 from verdag.prover.code_hints import with_written_code
 from verdag.prover.findings import Proof, Severity
+from verdag.prover.propagation import Propagation
 from verdag.prover.properties import FindingKind, Properties, Property
-from verdag.prover.questions import ask
+from verdag.prover.questions import Answers, ask
 from verdag.prover.repairs import Repairer
 from verdag.prover.severity import graded
 from verdag.prover.time_limit import TimeLimit
@@ -56,9 +57,17 @@ def prove(
         Repairer(properties, findings, limit).mend(causes)
     unless = [] if undecided else risky_skips(properties, {finding.property for finding in findings}, limit)
     # A DAG with an error is not called proved anyway.
-    erasable = [] if any(finding.fails(Severity.ERROR) for finding in reported) else erasable_failures(graph)
+    erasable = [] if any(finding.fails(Severity.ERROR) for finding in reported) else _erasable(properties, found)
     undecided += [Property(FindingKind.HIDDEN_FAILURE, each.task_id) for each in erasable if each.task_id]
     return Proof(graph.spec, [cause for cause, _ in causes], allowed, list(undecided), assumptions, unless, erasable)
+
+
+def _erasable(properties: Properties, found: Answers) -> list[Unmodelled]:
+    graph, possible = properties.graph, [*(finding.property for finding in found.findings), *found.undecided]
+    may_fail = {task_id for kind, task_id in possible if kind == FindingKind.HIDDEN_FAILURE}
+    may_fail |= {task_id for task_id, task in graph.tasks.items() if task.type != "empty"} - properties.may_not_fail
+    unfollowed = {task_id for task_id in graph.tasks if graph.spec.about_task(task_id).unfollowed}
+    return erasable_failures(graph, may_fail, Propagation(graph, properties.assumed_to_skip | unfollowed).may_skip)
 
 
 def _check_fit(graph: Graph, contract: Contract) -> None:

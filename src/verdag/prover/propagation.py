@@ -21,7 +21,7 @@ _BLOCKED_AT_ONCE = rules.Clause(rules.BLOCK, some=rules.BROKEN)
 class Propagation:
     def __init__(self, graph: Graph, required: Collection[str]) -> None:
         self._graph, self._required, self._skippers = graph, required, _skippers(graph)
-        self._may_skip: set[str] = set()
+        self.may_skip: set[str] = set()
         self._skips_alone: set[str] = set()  # with no task above it skipped or broken
         self._threats: dict[str, set[str]] = {}  # the tasks that can have one skipped before all its parents have ended
         for task in map(graph.tasks.__getitem__, graph.order):
@@ -56,11 +56,11 @@ class Propagation:
         if can_skip_itself(self._graph, task_id, self._required) or self._skippers[task_id]:
             self._skips_alone.add(task_id)
         if task.mapping or task_id in self._skips_alone:  # its list may be empty
-            self._may_skip.add(task_id)
+            self.may_skip.add(task_id)
         for step in self._graph.steps[task_id]:
             for causes, early in self._ways_to_skip(step.check, task) if step.ruling == rules.SKIP else ():
                 if causes:
-                    self._may_skip.add(task_id)
+                    self.may_skip.add(task_id)
                     threats.update(causes if early else ())
 
     def _ways_to_skip(self, check: Check, task: TaskSpec) -> Iterator[tuple[Collection[str], bool]]:
@@ -75,7 +75,7 @@ class Propagation:
             case Check.SETUPS | Check.TRIGGER_RULE | Check.MAP_INPUT | Check.TEARDOWN_SCOPE:
                 above = self._graph.upstream[check][task.task_id]
                 for needs_a_skip, waits in _skipping_clauses(rule_of(check, task)):
-                    causes = self._may_skip.intersection(above) if needs_a_skip else above
+                    causes = self.may_skip.intersection(above) if needs_a_skip else above
                     yield causes, not (waits and check == Check.TRIGGER_RULE)
             case _:
                 assert_never(check)

@@ -106,10 +106,10 @@ class Properties:
         self.required = known & contract.required_success if contract else set()
         self.assumed_to_skip = self.required  # so that a contract's demand is tested, whatever the code shows
         self.propagation = Propagation(graph, self.required)
-        self._may_not_fail = {task_id for task_id, task in graph.tasks.items() if not task.may_fail}
+        self.may_not_fail = {task_id for task_id, task in graph.tasks.items() if not task.may_fail}
         self._groups: dict[str, list[list[str]]] = defaultdict(list)
         if contract:
-            self._may_not_fail = self.required | known & contract.not_failed
+            self.may_not_fail = self.required | known & contract.not_failed
             for group in ([task_id for task_id in group if task_id in known] for group in contract.one_of):
                 for task_id in group:
                     self._groups[task_id].append(group)
@@ -119,7 +119,7 @@ class Properties:
         graph, properties = self.graph, []
         for task_id in graph.order:
             in_group = task_id in self._groups
-            must_not_fail = graph.tasks[task_id].type != "empty" and (in_group or task_id in self._may_not_fail)
+            must_not_fail = graph.tasks[task_id].type != "empty" and (in_group or task_id in self.may_not_fail)
             asked = {
                 FindingKind.HIDDEN_FAILURE: must_not_fail and not self.propagation.fails_the_run(task_id),
                 FindingKind.SILENT_SKIP: in_group or task_id in self.required,
@@ -142,7 +142,7 @@ class Properties:
         if kind == FindingKind.RACE:
             return facts.all([facts.green, (other_order or facts).some(task_id, *BROKEN)])
         state, always = (
-            (_S.FAILED, self._may_not_fail) if kind == FindingKind.HIDDEN_FAILURE else (_S.SKIPPED, self.required)
+            (_S.FAILED, self.may_not_fail) if kind == FindingKind.HIDDEN_FAILURE else (_S.SKIPPED, self.required)
         )
         conditions = [facts.green, facts.some(task_id, state)]
         if task_id not in always:

@@ -1,6 +1,6 @@
 """Finds the tasks that the Airflow in question may decide in a way that the planner does not model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from datetime import UTC, datetime
 from functools import cache
 
@@ -34,24 +34,34 @@ def unmodelled(graph: Graph, *, with_dates: bool = True) -> list[Unmodelled]:
 
 def require_modelled(graph: Graph, *, with_dates: bool = True) -> None:
     if found := unmodelled(graph, with_dates=with_dates):
-        reasons = " ".join(each.reason for each in found[:3])
-        raise Unsupported(f"`{graph.spec.dag_id}` is undecided. {reasons}", "Only a run on that Airflow can tell.")
+        message = f"`{graph.spec.dag_id}` is undecided. {summary_of(found)}"
+        raise Unsupported(message, "Only a run on that Airflow can tell.")
 
 
-def erasable_failures(graph: Graph) -> list[Unmodelled]:
-    """The planner plays these, but a proof sees only final states, so it cannot rule such a failure out."""
+def summary_of(found: list[Unmodelled]) -> str:
+    return " ".join(each.reason for each in found[:3])
+
+
+def erasable_failures(graph: Graph, may_fail: Set[str], may_skip: Set[str]) -> list[Unmodelled]:
+    """The planner plays these, but a proof sees only final states, so it cannot rule such a failure out.
+
+    `may_fail` are the tasks that a green run can leave `failed`. In such a run, the first failure of any other task
+    is an erased one. So a task that can start early only after such a failure, as a watcher does, needs no mention.
+    """
     if not graph.rulebook.has(Quirk.SKIP_OVERWRITES_WORK):
         return []
-    working = ((task_id, by) for task_id, by in started_before_a_skip(graph) if graph.tasks[task_id].type != "empty")
+    tasks = set() if graph.spec.fail_fast else set(graph.tasks)  # it fails and skips tasks anywhere
+    starts = EarlyStarts(graph, tasks - may_fail - graph.descendants(may_fail), tasks - may_skip)
+    working = (pair for pair in started_before_a_skip(graph, starts) if graph.tasks[pair[0]].type != "empty")
     said = "can fail before `{}` has decided, whose skip then erases the failure"
     return _in_words(graph, ((task_id, said.format(by)) for task_id, by in working))
 
 
-def started_before_a_skip(graph: Graph) -> Iterator[tuple[str, str]]:
+def started_before_a_skip(graph: Graph, starts: EarlyStarts | None = None) -> Iterator[tuple[str, str]]:
     """Each task, with one whose skip can be written to it after that."""
     if not graph.rulebook.has(Quirk.SKIP_OVERWRITES):
         return
-    starts = EarlyStarts(graph)
+    starts = starts or EarlyStarts(graph)
     for by, targets in starts.reach.items():
         if is_written(graph, by, expanded=bool(graph.tasks[by].mapping)):
             yield from ((task_id, by) for task_id in starts.during(by, targets))

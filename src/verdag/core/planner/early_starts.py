@@ -15,8 +15,9 @@ _END_BY = {rules.SKIP: int(rules.SKIPPED), rules.BLOCK: int(rules.UPSTREAM_FAILE
 
 
 class EarlyStarts:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, unbroken: Collection[str] = (), unskipped: Collection[str] = ()) -> None:
+        """Only those runs count in which no `unbroken` task has broken so far, and no `unskipped` one was skipped."""
+        self._graph, self._unbroken, self._unskipped = graph, unbroken, unskipped
         self.reach = {name: within_reach(graph, [name]) for name in graph.order if graph.tasks[name].branch}
 
     def during(self, running: str, task_ids: Collection[str]) -> list[str]:
@@ -32,14 +33,18 @@ class EarlyStarts:
             ends[running] = _ACTIVE | (_ANY_END if is_divided else 0)
             own = int(rules.SKIPPED) if task_id in skippable else 0
             for check in (Check.TRIGGER_RULE, Check.SETUPS, Check.MAP_INPUT):
-                if above := [ends.get(each, _ANY_END) for each in graph.upstream[check].get(task_id, ())]:
+                if above := [ends.get(each) or self._any_end(each) for each in graph.upstream[check].get(task_id, ())]:
                     rulings = _rulings(rule_of(check, graph.tasks[task_id]), reduce(or_, above))
                     own = reduce(or_, map(_END_BY.__getitem__, rulings), own)
                     if check == Check.TRIGGER_RULE and rules.RUN in rulings:
                         started.add(task_id)
                         skippable.update(self.reach.get(task_id, ()))
-            ends[task_id] = _ANY_END if task_id in started else own or _ACTIVE
+            ends[task_id] = self._any_end(task_id) if task_id in started else own or _ACTIVE
         return [task_id for task_id in sorted(task_ids) if task_id in started or task_id not in below]
+
+    def _any_end(self, task_id: str) -> int:
+        broken, skipped = task_id not in self._unbroken, task_id not in self._unskipped
+        return int(rules.SUCCESS) | int(rules.BROKEN) * broken | int(rules.SKIPPED) * skipped
 
     def _succeeded_before(self, task_id: str) -> set[str]:
         succeeded, frontier = set[str](), [task_id]

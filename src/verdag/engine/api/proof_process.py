@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
 from verdag.core.model.errors import VerdagError
@@ -33,8 +34,10 @@ def _work(job: ProofJob) -> ProofResult:
     from verdag.reports.html.proof import proof_page
     from verdag.reports.proofs.as_json import as_json
 
+    # A dag.json may name the Airflow that it was read with, but here the engine runs it.
+    spec = replace(job.spec, about=replace(job.spec.about, airflow_version=None))
     try:
-        proved = Proved(prove(job.spec, job.contract), file=job.file)
+        proved = Proved(prove(spec, job.contract), file=job.file)
     except VerdagError as error:
         return ProofResult(refusal=str(error))
     return ProofResult(as_json(proved), proof_page(Proofs([proved])))
