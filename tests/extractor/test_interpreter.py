@@ -75,6 +75,7 @@ with DAG(ID, schedule_interval="@daily", concurrency=3, **START):
         DummyOperator(task_id="busy", trigger_rule="none_failed_or_skipped", on_success_callback=print),
         TimeDeltaSensor(task_id="wait", delta=timedelta(1)),
         BashOperator(task_id="lenient", bash_command="true", skip_exit_code=3),
+        BashOperator.partial(task_id="each", skip_exit_code=3).expand(bash_command=["true"]),
     ]""",
     "old_rule_mapped": """
 from airflow.operators.bash import BashOperator
@@ -203,7 +204,7 @@ def test_what_only_airflow_2_has(found, version):
     assert (tasks["busy"].type, tasks["busy"].trigger_rule) == ("airflow", "none_failed_min_one_success")
     assert [name for name, task in tasks.items() if task.branch] == ["choose"]
     assert spec.about_task("choose").choices == (("idle",),)
-    assert [name for name in tasks if spec.about_task(name).can_skip] == ["lenient"]
+    assert [name for name in tasks if spec.about_task(name).can_skip] == ["lenient", "each"]
     assert problem_of(found, "old_rule_mapped").remedy == "Use `always`."
 
     spec = dag_of(found, "datasets").spec

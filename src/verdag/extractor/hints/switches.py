@@ -15,6 +15,7 @@ from .stand_ins import missing_base, stand_in_name
 from .syntax import dotted
 
 _EXIT_CODES = "skip_on_exit_code"
+_OLD_EXIT_CODE = "skip_exit_code"  # Airflow 2 and its providers still take it
 # Each argument that turns a skip on, with the one value that does so. With None, any value that is not empty does.
 SWITCHES = {
     "soft_fail": None,  # sensors
@@ -23,6 +24,7 @@ SWITCHES = {
     "skip_when_already_exists": None,  # TriggerDagRunOperator
     "skip_on_conflict": None,  # TableauOperator
     _EXIT_CODES: None,  # Bash, virtualenvs, Docker, Kubernetes, ECS and SSH
+    _OLD_EXIT_CODE: None,
     "if_exists": "skip",  # BigQueryCreateTableOperator, BigQueryCreateEmptyDatasetOperator
     "action_on_empty_df": "skip",  # SqlToSlackApiFileOperator
 }
@@ -91,7 +93,7 @@ def _is_on(name: str, value: Any, wanted: str | None) -> bool:
         return issubclass(type(value), (XComArg, Container)) or bool(stand_in_name(value))  # known only in a run
     if wanted:
         return type(value) is str and (value == wanted or "{" in value)
-    return bool(value) or (name == _EXIT_CODES and type(value) is int)
+    return bool(value) or (name in (_EXIT_CODES, _OLD_EXIT_CODE) and type(value) is int)
 
 
 def _given(task: Operator) -> Iterable[str]:
