@@ -131,7 +131,7 @@ def test_a_dag_that_lied_before_a_task_was_added_and_still_can_has_lied(airflow,
     dag.run("old", load="failed", without=["new"], version=1).run(load="failed", without=["new"], version=1)
     result = proved()
     assert (result["record"], result["found"][HIDDEN]["happened"]["older_times"]) == ("has_lied", 2)
-    assert "happened 2 times under an earlier graph, and in none of 1 run" in prove("--html", "report.html").stdout
+    assert "happened 2 times under an earlier graph, and in 0 of 1 run since" in prove("--html", "report.html").stdout
     assert result["history"]["older_false_greens"][0]["url"] in (tmp_path / "report.html").read_text()
 
 
@@ -159,6 +159,17 @@ def test_a_teardown_or_an_allowed_finding_is_no_lie(airflow, proved, tmp_path):
     (tmp_path / "pyproject.toml").write_text(allowance)
     result = proved()
     assert (result["exit"], result["record"], counted(result["allowed"][0])[0]) == (0, "proved_on_assumptions", 1)
+
+
+@pytest.mark.parametrize("airflow", ["2.8.4"], indirect=True)
+def test_an_undecided_dag_has_lied_unless_the_team_allows_that_failure(airflow, proved, tmp_path):
+    airflow.dag("etl", *LIAR).run(load="failed")
+    result = proved()
+    assert (result["exit"], result["record"], result["complete"]) == (2, "has_lied", False)
+    allowance = '[[tool.verdag.allow]]\ndag = "etl"\nkind = "hidden_failure"\ntask = "load"\nreason = "optional"'
+    (tmp_path / "pyproject.toml").write_text(allowance)
+    result = proved()
+    assert (result["exit"], result["record"]) == (1, "undecided")
 
 
 def test_a_contract_names_its_dag_and_makes_a_skip_count(airflow, proved, tmp_path):

@@ -11,6 +11,7 @@ from verdag.core.model.contract import Contract
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner import Graph, rules
 from verdag.gate.sources.rest_shapes import NO_TIME
+from verdag.prover.allowances import Allowance
 from verdag.prover.deployed.lessons import has_these_tasks, is_of_an_older_version, ruling_for
 from verdag.prover.deployed.shapes import Run, Shown
 from verdag.prover.findings import Proof
@@ -67,15 +68,16 @@ class _Happened(Endings):
         return [run for number, run in enumerate(self.runs) if fact >> number & 1]
 
 
-def history_of(shown: Shown, proof: Proof, contract: Contract | None) -> History:
+def history_of(shown: Shown, proof: Proof, contract: Contract | None, allowances: Sequence[Allowance]) -> History:
     graph = Graph(proof.spec)
     current, older = _by_graph(graph, shown)
     properties, facts = Properties(graph, contract), _Happened(graph, current)
-    asked = (Property(kind, task_id) for kind in FALSE_GREENS for task_id in graph.tasks)
+    asked = [Property(kind, task_id) for kind in FALSE_GREENS for task_id in graph.tasks]
     lies = {each: runs for each in asked if (runs := properties.holds(each, facts))}
     strayed = sum(_strays(graph, run) << number for number, run in enumerate(current) if run.is_green)
     found = {finding.property for finding in proof.findings}
-    allowed = {finding.property for finding, _ in proof.allowed}
+    # Not the proof's own list, which is empty where it is undecided.
+    allowed = {each for each in asked if any(one.covers(graph.spec.dag_id, *each) for one in allowances)}
 
     # A task can be `upstream_failed` with no failure left above it, as after a mark or below a list that is missing.
     blocked = facts.green & facts.any(graph.tasks, _S.UPSTREAM_FAILED) & ~facts.any(graph.tasks, _S.FAILED)
@@ -103,7 +105,7 @@ def history_of(shown: Shown, proof: Proof, contract: Contract | None) -> History
         unexplained=list(map(_seen, facts.those(unexplained))),
         older_runs=len(older),
         older_false_greens=[each for each in map(_seen, older_greens) if set(each.failed) - excused],
-        counts={each: count(each) for each in found | allowed},
+        counts={each: count(each) for each in found | {finding.property for finding, _ in proof.allowed}},
     )
 
 

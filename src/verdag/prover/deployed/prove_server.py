@@ -61,8 +61,9 @@ def prove_server(request: ServerRequest, server: Server, on_progress: OnProgress
             if wanted:
                 raise
             remedy = remedy_for(error) if isinstance(error, Unreadable) else error.remedy or "Prove its file instead."
-            fields = {"message": error.message, "remedy": remedy, "dag_id": dag.dag_id}
-            problems.append(Problem(construct="server", file=dag.file, **fields))
+            problems.append(
+                Problem(construct="server", file=dag.file, dag_id=dag.dag_id, message=error.message, remedy=remedy)
+            )
     return Proofs(proved, problems, baseline=prover.baseline, deployment=prover.deployment)
 
 
@@ -97,7 +98,7 @@ class _Prover:
         spec, guesses, seen = translate(shown, self.deployment.airflow_version)
         proof = prove(spec, self.contract, self._allowances, time_limit=seconds)
         has_history = self._request.history_days and not shown.runs_unread
-        history = history_of(shown, proof, self.contract) if has_history else None
+        history = history_of(shown, proof, self.contract, self._allowances) if has_history else None
         known = self.baseline.findings_of(dag_id)
         return Deployed(
             regraded(proof, guesses, history, self.contract, known, TimeLimit(seconds)),

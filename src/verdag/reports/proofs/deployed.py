@@ -66,19 +66,14 @@ def named(run: SeenRun) -> str:
 
 def how_often(finding: Finding, count: Count) -> str:
     """Without a full stop, and without its last run."""
-    earlier = f"{counted(count.earlier, 'time')} under an earlier graph"
-    if count.earlier and not count.times:
-        return f"happened {earlier}" + f", and in none of {counted(count.out_of, 'run')} of this one" * bool(
-            count.out_of
-        )
+    runs, earlier = counted(count.out_of, "run"), f"{counted(count.earlier, 'time')} under an earlier graph"
+    if count.earlier:
+        return f"happened {earlier}" + f", and in {count.times:,} of {runs} since" * bool(count.out_of)
     if not count.out_of:
         return "no recent run to compare it with"
-    runs = counted(count.out_of, "run")
     if finding.kind == FindingKind.NEVER_RUNS:
         return f"it ran in {count.times:,} of {runs}"
-    if not count.times:
-        return f"not seen in {runs}"
-    return f"happened in {count.times:,} of {runs}" + f" (and {earlier})" * bool(count.earlier)
+    return f"happened in {count.times:,} of {runs}" if count.times else f"not seen in {runs}"
 
 
 def occurrences(finding: Finding, count: Count) -> str:
@@ -112,7 +107,7 @@ def about_history(proved: Proved) -> list[str]:
     if history.read_in_full < history.runs:
         sentences.append(f"Skips were looked for in {history.read_in_full:,} of {counted(history.runs, 'run')}.")
     if history.older_runs:
-        sentences.append(f"Not counted, for being of an earlier graph: {counted(history.older_runs, 'run')}.")
+        sentences.append(f"Counted apart, for being of an earlier graph: {counted(history.older_runs, 'run')}.")
     if older := history.older_false_greens:
         sentences.append(f"Of those, {len(older):,} ended green over broken work, last {named(older[0])}.")
     return sentences
