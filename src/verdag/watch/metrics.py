@@ -30,7 +30,7 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         state, health, waiting = self._state, self._health, self._outbox.waiting()
-        verdicts = dict.fromkeys([Decision.ACCEPT, Decision.REPAIR, Decision.HOLD], 0)
+        verdicts: dict[str, int] = dict.fromkeys([Decision.ACCEPT, Decision.REPAIR, Decision.HOLD], 0)
         by_dag = list(state.false_greens().items())
         others = {OTHER_DAGS: sum(count for _, count in by_dag[MOST_DAGS:])} if by_dag[MOST_DAGS:] else {}
         yield GaugeMetricFamily("verdag_watch_up", "Whether the last poll worked.", health.up)

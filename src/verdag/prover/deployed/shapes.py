@@ -60,7 +60,7 @@ class Task(Struct, kw_only=True):
 
     @property
     def classpath(self) -> str:
-        return ".".join(filter(None, [self.class_ref and self.class_ref.module_path, self.class_name]))
+        return ".".join(filter(None, [self.class_ref.module_path if self.class_ref else None, self.class_name]))
 
 
 class Look(Struct):

@@ -84,8 +84,9 @@ def _run_json(proved: Proved, run: SeenRun) -> dict[str, Any]:
 
 
 def _count_json(proved: Proved, finding: Finding) -> dict[str, Any] | None:
-    count = deployed.count_of(proved, finding)
-    return count and {
+    if not (count := deployed.count_of(proved, finding)):
+        return None
+    return {
         "times": count.times,
         "out_of": count.out_of,
         "older_times": count.earlier,
