@@ -102,7 +102,7 @@ with DAG(ID, **START):
 PACKED = f"{HEAD}{BASH}with DAG('packed', **START): BashOperator(task_id='a', bash_command='true')"
 AROUND = {
     "helpers/names.py": "NAME = 'helped'",
-    "../shared/from_pythonpath.py": "",
+    "../company/from_pythonpath.py": "",
     "config/airflow_local_settings.py": "def task_policy(task): task.retries = 7",
     "plugins/team.py": """
         from airflow.exceptions import AirflowSkipException
@@ -132,7 +132,7 @@ def top(tmp_path_factory, version):
 def found(top, version):
     environment = {
         "HOME": str(top.parent),
-        "PYTHONPATH": os.pathsep.join([str(ROOT / "src"), str(top.parent / "shared")]),
+        "PYTHONPATH": os.pathsep.join([str(ROOT / "src"), str(top.parent / "company")]),
         "AIRFLOW_VAR_SET": "given",
         "AIRFLOW_VAR_API_KEY": "k3y-0f-the-t3am",
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{top}/theirs.db",
