@@ -33,7 +33,7 @@ class Airflow2(FaultyAirflow):
         self.runs, self.instances, self.events = (
             [{"dag_id": DAG, **row} for row in recorded[name]] for name in ("runs", "instances", "events")
         )
-        self.shuffles, self.has_start_date = False, True
+        self.shuffles, self.has_start_date, self.shows_log = False, True, lambda query: True
 
     def answer(self, method, target, authorization, sent):
         self.requests.append((method, target))
@@ -49,6 +49,8 @@ class Airflow2(FaultyAirflow):
             return 400, {"detail": "Extra query parameter(s) order_by not in spec"}
         if url.path.endswith("/tasks") and not self.has_start_date:
             return 500, {"detail": "None is not of type 'string'\n\nFailed validating 'type' in schema"}
+        if url.path.endswith("/eventLogs") and not self.shows_log(query):
+            return 403, {"title": "Forbidden"}
         body = self._found([unquote(step) for step in url.path.split("/")[3:]], query)
         return (404, {"detail": "Not found"}) if body is None else (200, body)
 
@@ -86,4 +88,4 @@ def _meets(row, name, value):
         return bool(row.get(field)) and compare(datetime.fromisoformat(row[field]), datetime.fromisoformat(value))
     if name == "included_events":
         return row["event"] in value.split(",")
-    return name not in ("run_id", "task_id", "state") or row.get(name) == value
+    return name not in ("dag_id", "run_id", "task_id", "state") or row.get(name) == value

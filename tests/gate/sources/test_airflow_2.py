@@ -84,6 +84,68 @@ def test_a_skip_that_was_set_in_bulk_holds(gate, airflow, version):
     assert (decision, reasons.partition(",")[0]) == ("HOLD", "`publish` was marked `skipped` by a person")
 
 
+def instance(airflow, task_id, index=-1):
+    key = ("healthy", task_id, index)
+    return next(row for row in airflow.instances if (row["dag_run_id"], row["task_id"], row["map_index"]) == key)
+
+
+def shifted(moment, seconds):
+    return (datetime.fromisoformat(moment) + timedelta(seconds=seconds)).isoformat()
+
+
+def set_without_a_process(airflow, state):
+    """As Browse and a trigger rule both do it to `publish`, while the healthy run goes on. Returns the moment."""
+    row = instance(airflow, "publish")
+    row.update(state=state, try_number=0, start_date=row["end_date"])
+    return row["end_date"]
+
+
+@pytest.mark.parametrize(("version", "state"), [("2.9.3", "skipped"), ("2.9.3", "success"), ("2.11.0", "skipped")])
+def test_a_state_that_was_set_in_browse_while_the_run_went_on_holds(gate, airflow, version, state):
+    airflow.reset(version)
+    moment, terms = set_without_a_process(airflow, state), {"required_success": ["end"], "not_failed": ["publish"]}
+    action = {"event": f"action_set_{state}", "owner": "ana"}
+    airflow.events += [action | {"when": shifted(moment, seconds)} for seconds in (-10, 1)]
+    airflow.events.append({"event": "action_set_failed", "when": shifted(moment, -0.1)})
+    decision, _, warnings = gate("healthy", **terms)
+    assert (decision, len(warnings)) == ("ACCEPT", 1)
+    airflow.events.append(action | {"when": shifted(moment, -0.1)})
+    airflow.events.sort(key=lambda event: event["when"])
+    decision, reasons, _ = gate("healthy", **terms)
+    assert (decision, reasons.partition(" at ")[0]) == ("HOLD", f"`publish` was marked `{state}` by ana")
+    airflow.shows_log = lambda query: "dag_id" in query
+    assert "set in Browse may have gone unseen" in gate("healthy", **terms)[2][1]
+
+
+def test_a_skip_from_failing_the_run_in_browse_holds_once_the_run_is_green(gate, airflow):
+    moment = set_without_a_process(airflow, "skipped")
+    airflow.events.append({"event": "action_set_failed", "owner": "ana", "when": shifted(moment, -0.1)})
+    next(run for run in airflow.runs if run["dag_run_id"] == "healthy")["start_date"] = shifted(moment, 1)
+    assert "`publish` was marked `skipped` by ana" in gate("healthy", required_success=["end"], not_failed=TASKS[:2])[1]
+
+
+def test_an_empty_task_without_a_try_is_a_mark_even_without_the_log(gate, airflow):
+    airflow.shows_log = lambda query: False
+    assert gate("healthy")[0] == "ACCEPT"
+    set_without_a_process(airflow, "success")
+    assert "`publish` was marked `success` by a person" in gate("healthy")[1]
+
+
+@pytest.mark.parametrize("ending", ["failed", "skipped"])
+def test_endings_that_cross_on_airflow_2_9_are_no_marks(gate, airflow, ending):
+    """A success is logged after its callbacks, and another instance may fail a try or skip meanwhile."""
+    airflow.reset("2.9.3")
+    first, second = instance(airflow, "load", 0), instance(airflow, "load", 1)
+    logged = [event for event in airflow.events if (event.get("run_id"), event["event"]) == ("healthy", "success")]
+    if ending == "failed":
+        second["try_number"] = 2
+        airflow.events.append(logged[0] | {"event": "failed", "when": shifted(first["end_date"], 0.01)})
+    else:
+        second.update(state="skipped", end_date=shifted(first["end_date"], 0.01))
+        logged[1]["event"] = "skipped"
+    assert gate("healthy", required_success=["end"], not_failed=["load"])[:2] == ("ACCEPT", "")
+
+
 @pytest.mark.parametrize(("version", "said"), [("2.9.3", "may have been deleted"), ("2.11.0", "has 1 instances")])
 def test_a_deleted_instance_does_not_go_unsaid(gate, airflow, version, said):
     airflow.reset(version)

@@ -5,6 +5,7 @@ The UI, the API and the command line each have their own events, and only some o
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -61,7 +62,8 @@ def read_log_of_airflow_2(replies: Replies, run: DagRun, instances: Sequence[Tas
     events = [*own, *filter(None, (_translated(each, run) for each in requests))]
     events.sort(key=lambda each: each.when)
     # An event without an index says only that its task ran. The latest of each instance is what counts.
-    log = AuditLog([*events, *_last_reports(own, instances)])
+    was_cleared = any(each.event == CLEAR or each.when < (run.start_date or NO_TIME) for each in events)
+    log = AuditLog([*events, *_last_reports(own, instances, set() if was_cleared else _fully_reported(own, instances))])
     log.warnings += _deletions(own, instances)
     return log
 
@@ -106,11 +108,19 @@ def _text(value: object) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _last_reports(own: Sequence[Event], instances: Sequence[TaskInstance]) -> Iterator[Event]:
+def _fully_reported(own: Sequence[Event], instances: Sequence[TaskInstance]) -> set[str | None]:
+    """The tasks that logged as many successes as they have. Without a clear, no instance can have logged two."""
+    logged = Counter(each.task_id for each in own if each.event == TaskState.SUCCESS)
+    shown = Counter(row.task_id for row in instances if row.state == TaskState.SUCCESS)
+    return {task_id for task_id, count in shown.items() if logged[task_id] == count}
+
+
+def _last_reports(own: Sequence[Event], instances: Sequence[TaskInstance], sound: set[str | None]) -> Iterator[Event]:
     """For each instance that ran, the ending of its latest try, or `running` if that try reported none.
 
     Airflow 2.9 shows neither the index nor the try of an event. An ending is logged just after the row's end, so
-    each row takes the first one that follows its end and that no later row has taken.
+    each row takes the first one that follows its end and that no later row has taken. The endings of instances that
+    run side by side cross, so in a `sound` task a row looks only among those that agree with it on success.
     """
     unclaimed: dict[tuple[str | None, int | None], list[Event]] = {}
     for event in sorted(own, key=lambda each: each.when):
@@ -122,7 +132,11 @@ def _last_reports(own: Sequence[Event], instances: Sequence[TaskInstance]) -> It
         place = len(endings)
         while place and endings[place - 1].when >= row.end_date:
             place -= 1
-        found = next((each for each in endings[place:] if each.try_number in (None, row.try_number)), None)
+        fitting = (each for each in endings[place:] if each.try_number in (None, row.try_number))
+        if row.task_id in sound:
+            is_success = row.state == TaskState.SUCCESS
+            fitting = (each for each in fitting if (each.event == TaskState.SUCCESS) == is_success)
+        found = next(fitting, None)
         if found:
             del endings[endings.index(found, place)]
         elif row.state not in (TaskState.SUCCESS, TaskState.SKIPPED):

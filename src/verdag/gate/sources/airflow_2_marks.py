@@ -15,6 +15,7 @@ from verdag.gate.sources import rest_listings
 from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.rest_audit_log import EMPTY, REQUEST_TIME, AuditLog, Mark, extra_of, is_during
 from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_unlogged_marks import request_that_wrote
 from verdag.gate.sources.rest_updates import Updates
 
 _EMPTY_OPERATORS = (EMPTY, "DummyOperator", "ExternalTaskMarker")
@@ -22,6 +23,10 @@ _MARK_SUCCESS = re.compile(r"'(--mark[-a-z]*|-[AfiIlRv]*m[AfiIlRv]*)'")  # among
 _A_DATE = re.compile(r"'\d{4}-?\d\d")
 _WRITING = timedelta(seconds=2)  # from the scheduler's reading of the clock to its write of an empty task's row
 _STARTING = timedelta(minutes=10)  # from the start of `airflow tasks run` to the end of a task that it marks
+_SET_SUCCESS, _SET_SKIPPED, _SET_FAILED = "action_set_success", "action_set_skipped", "action_set_failed"
+_NO_BROWSE_LOG = (
+    "Airflow showed only this DAG's part of its audit log, so a state that was set in Browse may have gone unseen."
+)
 
 
 def with_empty_tasks(instances: Sequence[TaskInstance], version: str | None) -> list[TaskInstance]:
@@ -43,6 +48,7 @@ def marks_of_airflow_2(
     replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog, updates: Updates
 ) -> dict[InstanceKey, Mark]:
     marks = {row.key: Mark() for row in instances if _is_unearned(row, run, log, updates)}
+    marks.update(_in_browse(replies, run, instances, log, updates))
     return marks | dict(_by_command(replies, run, instances, log))
 
 
@@ -51,7 +57,7 @@ def _is_unearned(row: TaskInstance, run: DagRun, log: AuditLog, updates: Updates
         return bool(run.end_date and updates.has(row.key, run.end_date + REQUEST_TIME))
     if row.state != TaskState.SUCCESS or row.hostname or not (ended := row.end_date):
         return False
-    if row.operator != EMPTY:
+    if row.operator != EMPTY or not row.try_number:
         return row.start_date == ended
     # A mark leaves the dates of the state before it, or writes one moment as both.
     was_cleared = any(ended < moment for moment in [*log.clears, run.start_date or ended])
@@ -59,6 +65,39 @@ def _is_unearned(row: TaskInstance, run: DagRun, log: AuditLog, updates: Updates
     if is_in_doubt and any(is_during(ended, each) for each in log.marks):
         return True
     return (is_in_doubt or was_cleared or row.duration != 0) and updates.has(row.key, ended + _WRITING)
+
+
+def _in_browse(
+    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog, updates: Updates
+) -> Iterator[tuple[InstanceKey, Mark]]:
+    """Browse logs its actions without a DAG or a run, so only their times tie them to rows that had no process."""
+    skips = [row for row in instances if row.state == TaskState.SKIPPED and not log.reports_skip(row)]
+    empties = [
+        row
+        for row in instances
+        if row.state == TaskState.SUCCESS and row.operator == EMPTY and row.start_date == row.end_date
+    ]
+    starts = [each for each in (run.start_date, *(row.start_date for row in instances)) if each]
+    if not ((skips or empties) and starts and run.end_date):
+        return
+    window = {"after": (min(starts) - REQUEST_TIME).isoformat(), "before": (run.end_date + REQUEST_TIME).isoformat()}
+    names = [_SET_SUCCESS, _SET_SKIPPED, _SET_FAILED]
+    actions = rest_listings.events(replies, "browse", {"included_events": names, **window})
+    if actions is None:
+        log.warnings.append(_NO_BROWSE_LOG)
+        return
+    # Failing a run skips what was waiting in it. That matters only if the run was started again afterwards.
+    stops = [each for each in actions if each.event == _SET_FAILED and each.when < (run.start_date or NO_TIME)]
+    skipping = [each for each in actions if each.event == _SET_SKIPPED or each in stops]
+    succeeding = [each for each in actions if each.event == _SET_SUCCESS]
+    clears = [*log.clears, run.start_date or NO_TIME]
+    for rows, requests in ((skips, skipping), (empties, succeeding)):
+        for row in rows:
+            # A row keeps its end through a mark and through a clear. Its last update then tells which came last.
+            ending = [each for each in requests if row.end_date and is_during(row.end_date, each)]
+            uncleared = [each for each in ending if each.when > max(clears)]
+            for action in (uncleared or request_that_wrote(row.key, requests, updates))[-1:]:
+                yield row.key, Mark.of(action)
 
 
 def _by_command(

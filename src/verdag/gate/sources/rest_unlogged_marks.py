@@ -62,7 +62,7 @@ def unlogged_marks(
         cut_short = [each.event for each in reaching if each.cut_short(instance, ended)]
         later = [each.event for each in reaching if each.event.when > ended]
         quiet_from = min(each for each in quiet_spells if each >= ended + _SETTLING)
-        if found := cut_short or _writing(instance.key, later, updates):
+        if found := cut_short or request_that_wrote(instance.key, later, updates):
             marks[instance.key] = Mark.of(found[-1])
         elif instance.key not in moved and updates.has(instance.key, quiet_from):
             marks[instance.key] = Mark()
@@ -115,7 +115,7 @@ def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, numb
         return False
 
 
-def _writing(key: InstanceKey, requests: list[Event], updates: Updates) -> list[Event]:
+def request_that_wrote(key: InstanceKey, requests: list[Event], updates: Updates) -> list[Event]:
     """The request during which the row was last written, if there is one."""
     before = requests[: bisect_left(requests, True, key=lambda event: not updates.has(key, event.when))]
     return [event for event in before[-1:] if not updates.has(key, event.when + REQUEST_TIME)]
