@@ -36,7 +36,8 @@ class Dag:
         names = list(dict.fromkeys([*(each["task_id"] for each in self.tasks), *states]))
         run = {"dag_run_id": run_id or f"run_{len(self.runs)}", "date": start}
         times = {"start_date": start, "end_date": start + timedelta(seconds=len(names) + 1)}
-        self.runs.append(run | times | {"state": state, "dag_versions": [{"version_number": version}]})
+        versions = [{"version_number": each} for each in (version if isinstance(version, list) else [version])]
+        self.runs.append(run | times | {"state": state, "dag_versions": versions})
         for number, name in enumerate(name for name in names if name not in without):
             said, began = states.get(name, "success"), start + timedelta(seconds=number)
             is_empty = any(

@@ -51,6 +51,17 @@ def test_what_cannot_be_read_hides_no_other_dag(airflow, prove):
     assert "Proving DAGs" in done.stderr
 
 
+def test_no_dag_slips_between_pages_when_another_is_removed(airflow, prove):
+    airflow.page = 2
+    for name in "abcdefghij":
+        airflow.dag(name, task("load"))
+    airflow.faults["only_active|exclude_stale"] = lambda page: airflow.unlisted.add("a") or page
+    assert "".join(dag["dag_id"] for dag in json.loads(prove("--json").stdout)["dags"]) == "bcdefghij"
+    airflow.faults["only_active|exclude_stale"] = lambda page: airflow.dags.popitem() and page
+    done = prove()
+    assert (done.returncode, "kept losing rows" in done.stderr) == (1, True)
+
+
 @pytest.mark.parametrize("airflow", ["2.9.3"], indirect=True)
 def test_a_dag_whose_tasks_airflow_cannot_list_gets_its_remedy(airflow, prove):
     airflow.dag("undated", task("load"))
@@ -100,6 +111,7 @@ def test_the_page_opens_with_the_worst_and_draws_a_dag_when_it_is_opened(airflow
         expect(page.locator(".dag summary > span:first-child")).to_have_text(
             ["d_twice", "c_once", "b_could", "a_sound"]
         )
+        expect(page.locator("#dag-d_twice .tally")).to_have_text("lied in 2 of 3 runs")
         expect(page.locator(".graph")).to_have_count(0)
         page.locator("#dag-d_twice summary").click()
         expect(page.locator(".happened")).to_contain_text("happened in 2 of 3 runs")

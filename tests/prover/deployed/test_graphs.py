@@ -66,9 +66,8 @@ def test_setups_and_mapped_groups_come_from_the_ui_or_are_guessed(airflow, prove
     up, first, second, down = load_spec(tmp_path / "etl.json").tasks
     assert (up.role, down.role) == ("setup", "teardown")
     assert first.mapping == second.mapping == Mapping(Output("up"), "g")
-    assert {"`g` is mapped over the result of `up`.", "The teardown `down` has on_failure_fail_dagrun=False."} <= {
-        *guesses
-    }
+    assert "`g` is mapped over the result of `up`." in guesses
+    assert "`down` is a teardown with on_failure_fail_dagrun=False." in guesses
     assert ("`up` is a setup task." in guesses) != is_shown
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.prover.deployed.mock_airflow import EMPTY, SKIPS_ITSELF, task
+from tests.prover.deployed.mock_airflow import EMPTY, PYTHON, SKIPS_ITSELF, task
 
 on_both = pytest.mark.parametrize("airflow", ["2.11.0", "3.1.3"], indirect=True)
 HIDDEN = "hidden_failure", "load"
@@ -81,6 +81,35 @@ def test_a_task_that_was_seen_to_skip_others_is_a_branch(airflow, proved):
     assert not result["history"]["unexplained"]
 
 
+@pytest.mark.parametrize("older", [{}, {"without": ["new"]}])
+def test_a_custom_branch_is_known_from_the_runs_before_an_edit_too(airflow, proved, older):
+    sides = task("load", "route"), task("other", "route")
+    dag = airflow.dag("etl", task("route", operator="acme.Router"), *sides, task("end", "load", "other"), task("new"))
+    dag.run("routed", other="skipped", end="skipped", version=1, **older)
+    result = proved()
+    assert result["history"]["learned"] == ["`route` skipped other tasks in the run `routed`."]
+    assert result["record"] == "can_lie"
+
+
+@pytest.mark.parametrize(("airflow", "side"), [("2.11.0", PYTHON), ("3.1.3", "acme.Load")], indirect=["airflow"])
+def test_a_join_that_was_skipped_before_its_repair_teaches_nothing(airflow, proved, side):
+    pick = task("pick", operator="airflow.operators.python.BranchPythonOperator")
+    sides = task("load", "pick", operator=side), task("other", "pick")
+    end = task("end", "load", "other", rule="none_failed_min_one_success")
+    airflow.dag("etl", pick, *sides, end).run(other="skipped", end="skipped", version=1)
+    result = proved()
+    assert (result["record"], result["history"]["learned"]) == ("proved_on_assumptions", [])
+
+
+@on_both
+@pytest.mark.parametrize("operator", [PYTHON, "acme.Guard"])
+def test_a_task_that_was_seen_to_skip_past_its_children_can(airflow, proved, operator):
+    guarded = task("guard", operator=operator), task("other", "guard")
+    end = task("end", "load", "other", rule="none_failed", operator=EMPTY)
+    airflow.dag("etl", *guarded, task("load"), end).run(other="skipped", end="skipped")
+    assert HIDDEN in proved()["found"]
+
+
 def test_a_leaf_that_has_always_failed_is_taken_for_a_watcher(airflow, proved):
     dag = airflow.dag("etl", task("load"), task("watch", "load", rule="one_failed"))
     dag.run(state="failed", load="failed", watch="failed")
@@ -131,8 +160,43 @@ def test_a_dag_that_lied_before_a_task_was_added_and_still_can_has_lied(airflow,
     dag.run("old", load="failed", without=["new"], version=1).run(load="failed", without=["new"], version=1)
     result = proved()
     assert (result["record"], result["found"][HIDDEN]["happened"]["older_times"]) == ("has_lied", 2)
-    assert "happened 2 times under an earlier graph, and in 0 of 1 run since" in prove("--html", "report.html").stdout
+    assert "2 times under an earlier graph, and in 0 of 1 run of this one" in prove("--html", "report.html").stdout
     assert result["history"]["older_false_greens"][0]["url"] in (tmp_path / "report.html").read_text()
+
+
+def test_what_happened_before_an_edit_is_shown_first(airflow, proved):
+    airflow.dag("etl", task("fetch"), task("load", "fetch"), LIAR[1]).run(load="failed", gone="success", version=1)
+    assert [each["task_id"] for each in proved()["findings"]] == ["load", "fetch"]
+
+
+@pytest.mark.parametrize(
+    ("airflow", "tasks", "record"),
+    [("2.11.0", LIAR, "has_lied"), ("2.8.4", CHAIN, "has_lied"), ("2.11.0", CHAIN, "proved_on_assumptions")],
+    ids=["can lie", "undecided", "mended"],
+    indirect=["airflow"],
+)
+def test_a_dag_that_lied_before_a_task_was_renamed_has_lied_unless_it_is_proved(airflow, proved, tasks, record):
+    airflow.dag("etl", *tasks).run().run(old_load="failed", without=["load"])
+    assert proved()["record"] == record
+
+
+def test_an_earlier_graph_is_judged_by_the_same_contract_and_allowances(airflow, proved, tmp_path):
+    dag = airflow.dag("etl", task("load"), task("extra"), task("tidy", "load", "extra", rule="all_done")).run()
+    for name in ("load", "extra", "gone", "notify"):
+        dag.run(name, version=1, **{"gone": "success", name: "failed"})
+    assert ids(proved()["history"]["older_false_greens"]) == ["load", "extra", "gone", "notify"]
+    allow = '[[tool.verdag.allow]]\ndag = "etl"\nkind = "{}"\ntask = "{}"\nreason = "optional"\n'.format
+    (tmp_path / "pyproject.toml").write_text(allow("hidden_failure", "notify") + allow("silent_skip", "load"))
+    tasks = ["load", "extra", "tidy"]
+    contract = {"dag_id": "etl", "graph_revision": "v1", "task_inventory": tasks, "required_success": ["load"]}
+    (file := tmp_path / "contract.json").write_text(json.dumps(contract))
+    assert ids(proved("--contract", file)["history"]["older_false_greens"]) == ["load", "gone"]
+
+
+def test_a_task_that_ran_against_its_rule_is_not_said_never_to_have_run(airflow, proved):
+    airflow.dag("etl", task("start", operator=EMPTY), task("alert", "start", rule="one_failed")).run()
+    finding = proved()["found"]["never_runs", "alert"]
+    assert (finding["severity"], counted(finding)) == ("warning", (1, 1, "run_0"))
 
 
 def test_it_is_said_when_skips_were_looked_for_in_only_some_runs(airflow, prove):
@@ -149,6 +213,12 @@ def test_an_older_version_counts_only_if_this_graph_could_have_given_its_run(air
     result = proved()
     assert (result["exit"], result["record"]) == (0, "proved_on_assumptions")
     assert ids(result["history"]["older_false_greens"]) == ["before_the_repair"]
+
+
+def test_a_run_that_was_cleared_onto_the_latest_version_is_of_this_graph(airflow, proved):
+    airflow.dag("etl", *CHAIN).run("cleared", load="failed", version=[1, 2])
+    result = proved()
+    assert (result["exit"], result["record"], ids(result["history"]["unexplained"])) == (2, "has_lied", ["cleared"])
 
 
 def test_a_teardown_or_an_allowed_finding_is_no_lie(airflow, proved, tmp_path):
@@ -207,6 +277,13 @@ def test_runs_that_are_wider_than_a_page_are_read_whole(airflow, proved):
     dag = airflow.dag("etl", task("load", is_mapped=True), LIAR[1])
     dag.run(load=["success"] * 120).run(load=[*["success"] * 119, "failed"]).run(load=["success"])
     assert counted(proved()["found"][HIDDEN]) == (1, 3, "run_1")
+
+
+def test_no_run_slips_between_pages_when_another_is_cleared(airflow, proved):
+    airflow.page = 2
+    dag = airflow.dag("etl", *LIAR).run().run().run("lying", load="failed").run()
+    airflow.faults[r"dagRuns\?"] = lambda page: dag.runs[0].update(state="queued") or page
+    assert counted(proved()["found"][HIDDEN]) == (1, 3, "lying")
 
 
 @pytest.mark.parametrize(

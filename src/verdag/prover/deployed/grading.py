@@ -48,7 +48,7 @@ def regraded(
         return replace(finding, in_baseline=bool(known and known.rank <= finding.severity.rank))
 
     def order(finding: Finding) -> tuple[object, ...]:
-        return finding.in_baseline, -happened(finding), urgency(finding)
+        return finding.in_baseline, -happened(finding), -counts.get(finding.property, _NEVER).earlier, urgency(finding)
 
     causes = [replace(cause, findings=sorted(map(graded, cause.findings), key=order)) for cause in proof.causes]
     return replace(proof, causes=sorted(causes, key=lambda cause: order(cause.findings[0])))

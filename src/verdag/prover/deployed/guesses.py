@@ -64,12 +64,12 @@ def about_operators(spec: DagSpec, listed: Sequence[Task]) -> Iterator[Guess]:
     parents = {parent for task in spec.tasks for parent in task.depends_on}
     own = (task.task_id for task in listed if not operators.is_airflows(task))
     if plain := [name for name in own if name in parents and not tasks[name].branch]:
-        yield Guess(f"the custom operator of {named(plain)} is no branch or short circuit")
+        yield Guess(f"the custom operator of {each_of(plain)} is no branch or short circuit")
     if teardowns := [task.task_id for task in spec.tasks if task.role == "teardown"]:
         counting: Changes = {name: {"on_failure_fail_dagrun": True} for name in teardowns}
-        yield Guess(f"the teardown {named(teardowns)} has on_failure_fail_dagrun=False", counting)
+        yield Guess(f"{each_of(teardowns)} is a teardown with on_failure_fail_dagrun=False", counting)
     if joins := [task for task in spec.tasks if task.type != "empty" and task.trigger_rule == TriggerRule.ONE_SUCCESS]:
-        claim = f"{named([task.task_id for task in joins])} can succeed without the result of a parent that failed"
+        claim = f"{each_of([task.task_id for task in joins])} can succeed without the result of a parent that failed"
         taking: Changes = {task.task_id: {"takes_results_of": task.depends_on} for task in joins}
         yield Guess(claim, hints=taking, is_stated=False)
 
@@ -87,5 +87,6 @@ def _by_group(spec: DagSpec, branch: Task) -> list[tuple[str, ...]]:
     return list(map(tuple, groups.values()))
 
 
-def named(task_ids: Sequence[str]) -> str:
-    return listing(task_ids, most=_MOST_NAMED)
+def each_of(task_ids: Sequence[str]) -> str:
+    """A subject that takes a singular verb, however many they are."""
+    return "each of " * (len(task_ids) > 1) + listing(task_ids, most=_MOST_NAMED)

@@ -1,6 +1,6 @@
 """How often each finding has really happened, and the false greens that no finding accounts for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import reduce
 from operator import or_
@@ -31,7 +31,7 @@ class Count(Struct, frozen=True):
     times: int
     out_of: int
     last: SeenRun | None = None
-    earlier: int = 0  # the false greens of an earlier graph that hid a failure of the same task
+    earlier: int = 0  # the false greens of an earlier graph that show it too
 
 
 class History(Struct, frozen=True, kw_only=True):
@@ -62,7 +62,14 @@ class _Happened(Endings):
         self.started = {task_id: self.some(task_id, _S.SUCCESS, _S.FAILED) for task_id in graph.tasks}
 
     def any(self, task_ids: Collection[str], *states: TaskState) -> int:
-        return reduce(or_, (self.some(task_id, *states) for task_id in task_ids), 0)
+        return _union(self.some(task_id, *states) for task_id in task_ids)
+
+    def where(self, holds: Callable[[Run], bool]) -> int:
+        return sum(holds(run) << number for number, run in enumerate(self.runs))
+
+    def lies(self, properties: Properties) -> dict[Property, int]:
+        asked = (Property(kind, task_id) for kind in FALSE_GREENS for task_id in self.graph.tasks)
+        return {each: runs for each in asked if (runs := properties.holds(each, self))}
 
     def those(self, fact: int) -> list[Run]:
         return [run for number, run in enumerate(self.runs) if fact >> number & 1]
@@ -71,32 +78,34 @@ class _Happened(Endings):
 def history_of(shown: Shown, proof: Proof, contract: Contract | None, allowances: Sequence[Allowance]) -> History:
     graph = Graph(proof.spec)
     current, older = _by_graph(graph, shown)
-    properties, facts = Properties(graph, contract), _Happened(graph, current)
-    asked = [Property(kind, task_id) for kind in FALSE_GREENS for task_id in graph.tasks]
-    lies = {each: runs for each in asked if (runs := properties.holds(each, facts))}
-    strayed = sum(_strays(graph, run) << number for number, run in enumerate(current) if run.is_green)
+    properties, facts, before = Properties(graph, contract), _Happened(graph, current), _Happened(graph, older)
+    lies, older_lies = facts.lies(properties), before.lies(properties)
+    strayed = facts.where(lambda run: run.is_green and _strays(graph, run))
     found = {finding.property for finding in proof.findings}
-    # Not the proof's own list, which is empty where it is undecided.
-    allowed = {each for each in asked if any(one.covers(graph.spec.dag_id, *each) for one in allowances)}
+    in_full = sum(run.instances is not None for run in current)
 
-    # A task can be `upstream_failed` with no failure left above it, as after a mark or below a list that is missing.
-    blocked = facts.green & facts.any(graph.tasks, _S.UPSTREAM_FAILED) & ~facts.any(graph.tasks, _S.FAILED)
-    unexplained = 0 if contract else blocked
-    for each, runs in lies.items():
-        unexplained |= runs & strayed if each in found or each in allowed else runs
-    false_greens = reduce(or_, (runs for each, runs in lies.items() if each in found), unexplained)
-    in_full, older_greens = sum(run.instances is not None for run in current), [run for run in older if run.is_green]
+    def is_allowed(kind: FindingKind, task_id: str) -> bool:
+        """Not by the proof's own list, which is empty where it is undecided, and lacks the tasks that are gone."""
+        return any(each.covers(graph.spec.dag_id, kind, task_id) for each in allowances)
+
+    def hid_more(run: Run) -> bool:
+        """Whether it is a false green that no property of this graph describes."""
+        gone = (name for name in run.by_task.keys() - graph.tasks.keys() if run.has(name, _S.FAILED))
+        hid_a_failure = not all(is_allowed(FindingKind.HIDDEN_FAILURE, name) for name in gone)
+        return run.is_green and (hid_a_failure or (not contract and _is_only_blocked(run)))
 
     def count(prop: Property) -> Count:
         runs = _raced(facts, prop.task_id) if prop.kind == FindingKind.RACE else properties.holds(prop, facts)
-        happened = facts.those(runs & ~strayed)
+        happened = facts.those(runs if prop.kind == FindingKind.NEVER_RUNS else runs & ~strayed)
         out_of = len(current) if prop.kind in (FindingKind.HIDDEN_FAILURE, FindingKind.RACE) else in_full
-        earlier = sum(
-            run.has(prop.task_id, _S.FAILED) for run in older_greens if prop.kind == FindingKind.HIDDEN_FAILURE
-        )
-        return Count(len(happened), out_of, _seen(happened[0]) if happened else None, earlier)
+        last = _seen(happened[0]) if happened else None
+        return Count(len(happened), out_of, last, older_lies.get(prop, 0).bit_count())
 
-    excused = {task.task_id for task in graph.spec.tasks if task.may_fail} | {each.task_id for each in allowed}
+    unexplained = facts.where(hid_more)
+    for each, runs in lies.items():
+        unexplained |= runs & strayed if each in found or is_allowed(*each) else runs
+    false_greens = unexplained | _union(runs for each, runs in lies.items() if each in found)
+    older_ones = before.where(hid_more) | _union(runs for each, runs in older_lies.items() if not is_allowed(*each))
     return History(
         runs=len(current),
         read_in_full=in_full,
@@ -104,7 +113,7 @@ def history_of(shown: Shown, proof: Proof, contract: Contract | None, allowances
         false_greens=list(map(_seen, facts.those(false_greens))),
         unexplained=list(map(_seen, facts.those(unexplained))),
         older_runs=len(older),
-        older_false_greens=[each for each in map(_seen, older_greens) if set(each.failed) - excused],
+        older_false_greens=list(map(_seen, before.those(older_ones))),
         counts={each: count(each) for each in found | {finding.property for finding, _ in proof.allowed}},
     )
 
@@ -118,7 +127,8 @@ def _by_graph(graph: Graph, shown: Shown) -> tuple[list[Run], list[Run]]:
     current, older, is_older = list[Run](), list[Run](), False
     for run in shown.runs:
         if run.instances is not None:
-            is_older = not has_these_tasks(graph, run) or (is_of_an_older_version(shown, run) and _strays(graph, run))
+            may_differ = is_of_an_older_version(shown, run, wholly=True)
+            is_older = not has_these_tasks(graph, run) or (may_differ and _strays(graph, run))
         (older if is_older else current).append(run)
     for runs in (current, older):
         runs.sort(key=lambda run: run.end_date or NO_TIME, reverse=True)
@@ -131,6 +141,16 @@ def _strays(graph: Graph, run: Run) -> bool:
         return True
     ran = (each for each in run.instances or () if each.state == _S.SUCCESS and each.task_id in graph.tasks)
     return any(ruling_for(graph, run, each) in (rules.BLOCK, rules.SKIP) for each in ran)
+
+
+def _is_only_blocked(run: Run) -> bool:
+    """A task can be `upstream_failed` with no failure above it, as after a mark or below a list that is missing."""
+    states = {each.state for each in run.instances or ()}
+    return _S.UPSTREAM_FAILED in states and _S.FAILED not in states
+
+
+def _union(facts: Iterable[int]) -> int:
+    return reduce(or_, facts, 0)
 
 
 def _raced(facts: _Happened, leaf: str) -> int:

@@ -1,6 +1,6 @@
 """What recent runs show of a DAG's tasks that the list of tasks does not: who skips itself, and who skips others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
@@ -10,6 +10,7 @@ from verdag.core.model.states import TERMINAL, TaskState
 from verdag.core.planner import Graph, rules
 from verdag.core.planner.skips import reaches_past_children
 from verdag.prover.code_hints import with_hints
+from verdag.prover.deployed import operators
 from verdag.prover.deployed.guesses import Changes, with_tasks
 from verdag.prover.deployed.shapes import Instance, Run, Shown
 
@@ -28,9 +29,10 @@ def _is_outside(task: TaskSpec, run: Run) -> bool:
     return bool(date and not (task.start_date or date) <= date <= (task.end_date or date))
 
 
-def is_of_an_older_version(shown: Shown, run: Run) -> bool:
-    latest = shown.details.latest_dag_version
-    return bool(latest and any(each.version_number < latest.version_number for each in run.dag_versions))
+def is_of_an_older_version(shown: Shown, run: Run, *, wholly: bool) -> bool:
+    """A run has several versions if it was cleared, or was going on while its DAG changed."""
+    latest, own = shown.details.latest_dag_version, [each.version_number for each in run.dag_versions]
+    return bool(latest and own and (max(own) if wholly else min(own)) < latest.version_number)
 
 
 def ruling_for(graph: Graph, run: Run, instance: Instance) -> rules.Ruling | None:
@@ -59,21 +61,24 @@ def applied(spec: DagSpec, shown: Shown) -> tuple[DagSpec, list[str]]:
     graph, said = Graph(spec), dict[str, str]()
     tasks: Changes = {}
     hints: Changes = {}
+    custom = {task.task_id for task in shown.tasks if not operators.is_airflows(task)}
     for run in shown.runs:
         where = f"in the run `{run.dag_run_id}`"
         for name in _skipped_themselves(graph, run, shown.details.timeout):
             hints.setdefault(name, {"can_skip": f"it skipped itself {where}"})
             said.setdefault(f"`{name}` skipped itself", where)
-        if not has_these_tasks(graph, run) or is_of_an_older_version(shown, run):
+        is_current = has_these_tasks(graph, run) and not is_of_an_older_version(shown, run, wholly=False)
+        suspects = graph.tasks.keys() if is_current else custom & _only_parents_of_skipped(graph, run)
+        for name, kind in (each for each in _skipped_others(graph, run, custom) if each[0] in suspects):
+            if not isinstance(tasks.setdefault(name, {}).get("branch"), Skipper):
+                tasks[name]["branch"] = kind
+            said.setdefault(f"`{name}` skipped other tasks", where)
+        if not is_current:
             continue
         for name in run.by_task:
             if graph.tasks[name].type == "empty" and _did_work(run, name):
                 tasks.setdefault(name, {})["type"] = "airflow"
                 said.setdefault(f"`{name}` ran code, although it is an EmptyOperator,", where)
-        for name, kind in _skipped_others(graph, run):
-            if not isinstance(tasks.setdefault(name, {}).get("branch"), Skipper):
-                tasks[name]["branch"] = kind
-            said.setdefault(f"`{name}` skipped other tasks", where)
         for name in _skipped_only_children(graph, run):
             tasks.setdefault(name, {})["branch"] = ShortCircuit(ignore_downstream_trigger_rules=False)
             said.setdefault(f"`{name}` skipped only its children", where)
@@ -129,7 +134,13 @@ def _skipped_by_another(graph: Graph, run: Run) -> Iterator[Instance]:
             yield from [each] * _ended_before(each, until)
 
 
-def _skipped_others(graph: Graph, run: Run) -> Iterator[tuple[str, BranchKind]]:
+def _only_parents_of_skipped(graph: Graph, run: Run) -> set[str]:
+    """The skip of a task with one parent says the most of an earlier graph, since no repair of a join explains it."""
+    parents = (graph.parents[each.task_id] for each in _skipped_by_another(graph, run))
+    return {own[0] for own in parents if len(own) == 1}
+
+
+def _skipped_others(graph: Graph, run: Run, custom: Set[str]) -> Iterator[tuple[str, BranchKind]]:
     """Of the tasks above that could have done it, the one that was running at that moment did."""
     for each in {instance.task_id: instance for instance in _skipped_by_another(graph, run)}.values():
         parents = graph.parents[each.task_id]
@@ -137,7 +148,13 @@ def _skipped_others(graph: Graph, run: Run) -> Iterator[tuple[str, BranchKind]]:
             continue
         above = [graph.tasks[name] for name in graph.ancestors([each.task_id]) if run.has(name, _S.SUCCESS)]
         able = [task for task in above if task.type != "empty" and _has_a_skipped_child(graph, run, task.task_id)]
-        if able and not any(map(reaches_past_children, able)):
+        if any(map(reaches_past_children, able)):
+            continue
+        # Its rule may have passed that skip on before a repair, and Airflow 2 has no versions that would show it.
+        if skipped := [name for name in parents if run.has(name, _S.SKIPPED)]:
+            over_both = {name for name in graph.ancestors(skipped) if not graph.tasks[name].branch}
+            able = [task for task in able if task.task_id in custom or task.task_id in over_both]
+        if able:
             _, is_far, name = min((_apart(run, t.task_id, each), t.task_id not in parents, t.task_id) for t in able)
             yield name, Skipper() if is_far else Branch()
 

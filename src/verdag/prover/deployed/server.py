@@ -26,6 +26,7 @@ _MOST_LISTED = 100_000
 _TRY_AGAIN = (HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600))
 _PAUSE = 0.5
 _GIVE_UP_AFTER = 8  # requests in a row that got no answer, or tries at a UI that has never shown a graph
+_MOST_RESTARTS = 3
 _SHOWN_OF_AN_ERROR = 300
 _FAILS_ITS_SCHEMA = b"Failed validating"  # Airflow 2 checks its own replies
 
@@ -104,16 +105,24 @@ class Server:
     def rows(
         self, query: str, key: str, into: type[T], most: int, *, or_none: bool = False, page: int = PAGE
     ) -> Rows[T]:
-        """The first `most` rows or so. With `or_none`, no further page is asked for if there are more than that."""
-        rows, total = list[T](), 1
+        """The first `most` rows or so. With `or_none`, no further page is asked for if there are more than that.
+
+        When a row leaves the list, a later one slips onto a page that has been read. The reading then starts again.
+        """
+        rows, total, restarts = list[T](), 1, 0
         while len(rows) < min(total, most):
-            request = f"{query}&limit={page}&offset={len(rows)}"
+            request, before = f"{query}&limit={page}&offset={len(rows)}", total
             found, total = rows_and_total(self._ask(request), key, into)
             if or_none and total > most:
                 return Rows([], total)
-            if not found and len(rows) < total:
+            if rows and total < before:
+                rows, restarts = [], restarts + 1
+                if restarts > _MOST_RESTARTS:
+                    raise Unreadable(f"`{query}` kept losing rows while it was read.", "Try again.")
+            elif not found and len(rows) < total:
                 raise Unreadable(f"The page `{request}` is empty, although there are {total:,} rows.")
-            rows += found
+            else:
+                rows += found
         return Rows(rows, total)
 
     def _all(self, query: str, key: str, into: type[T]) -> list[T]:

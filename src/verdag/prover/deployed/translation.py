@@ -25,7 +25,7 @@ from verdag.core.model.spec import (
 from verdag.core.model.spec_format import checked
 from verdag.core.planner import Graph
 from verdag.prover.deployed import lessons, operators
-from verdag.prover.deployed.guesses import Changes, Guess, about_operators, named, with_tasks
+from verdag.prover.deployed.guesses import Changes, Guess, about_operators, each_of, with_tasks
 from verdag.prover.deployed.shapes import Node, Shown, Task
 
 _UNFOLLOWED = "the server does not show it"
@@ -128,7 +128,7 @@ def _with_likely_roles(spec: DagSpec, guesses: list[Guess]) -> DagSpec:
         and all(graph.tasks[each].trigger_rule in below_a_setup for each in graph.children[parent])
     )
     if setups:
-        guesses.append(Guess(f"{named(setups)} is a setup task", {name: {"role": None} for name in setups}))
+        guesses.append(Guess(f"{each_of(setups)} is a setup task", {name: {"role": None} for name in setups}))
     return with_tasks(spec, roles | {name: {"role": "setup"} for name in setups})
 
 

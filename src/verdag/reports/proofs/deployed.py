@@ -30,9 +30,9 @@ class Record(StrEnum):
 
 
 def record_of(proved: Proved) -> Record:
-    """One new task makes a new graph. A DAG that lied before that, and can still hide the same failure, has lied."""
-    counts = (count_of(proved, finding) for finding in proved.proof.findings)
-    if false_greens(proved) or any(count and count.earlier for count in counts):
+    """One new name makes a new graph. A DAG that lied before that has lied, unless it is proved to lie no more."""
+    may_lie = not proved.proof.complete or any(each.kind != FindingKind.NEVER_RUNS for each in proved.proof.findings)
+    if false_greens(proved) or (older_false_greens(proved) and may_lie):
         return Record.HAS_LIED
     if proved.proof.findings:
         return Record.CAN_LIE
@@ -68,7 +68,7 @@ def how_often(finding: Finding, count: Count) -> str:
     """Without a full stop, and without its last run."""
     runs, earlier = counted(count.out_of, "run"), f"{counted(count.earlier, 'time')} under an earlier graph"
     if count.earlier:
-        return f"happened {earlier}" + f", and in {count.times:,} of {runs} since" * bool(count.out_of)
+        return f"happened {earlier}" + f", and in {count.times:,} of {runs} of this one" * bool(count.out_of)
     if not count.out_of:
         return "no recent run to compare it with"
     if finding.kind == FindingKind.NEVER_RUNS:
