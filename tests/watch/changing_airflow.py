@@ -25,6 +25,7 @@ class ChangingAirflow(ThreadingHTTPServer):
         self.now = datetime(2020, 1, 1, tzinfo=UTC)
         self.token, self.page, self.sends_date = "first-token", 100, True
         self.dags, self.runs, self.instances, self.events = {"sales"}, {}, {}, []
+        self.stale = set()  # the DAGs whose file is gone or broken
         self.requests, self.received = [], {"/hook": [], "/slack": []}
         self.faults = {}  # by a pattern of the request: a status, or a function of the body that may give one
 
@@ -98,7 +99,8 @@ class ChangingAirflow(ThreadingHTTPServer):
                 own = [each for each in own if each["run_id"] in query.get("run_id", [each["run_id"]])]
                 return page("event_logs", [each for each in own if each["event"] in query["included_events"]])
             case ["dags"]:
-                return page("dags", [{"dag_id": dag} for dag in sorted(self.dags)])
+                hidden = set() if query.get("exclude_stale") == ["false"] else self.stale
+                return page("dags", [{"dag_id": dag} for dag in sorted(self.dags - hidden)])
             case ["dags", dag] | ["dags", dag, "details"] if dag in self.dags:
                 return {"dag_id": dag, "latest_dag_version": VERSION}
             case ["dags", _, "tasks"]:

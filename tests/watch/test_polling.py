@@ -1,5 +1,7 @@
 """Which runs are judged, when, and in how many requests."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from verdag.gate.sources.replies import Unreadable
@@ -74,6 +76,22 @@ def test_a_row_that_is_committed_late_is_not_missed(airflow, watching):
     assert watching.poll() == [("r", "REPAIR")]
 
 
+@pytest.mark.parametrize(("minutes", "warnings"), [(3, 0), (6, 1)])
+def test_a_clock_that_is_too_far_ahead_is_warned_of_once(airflow, watching, minutes, warnings):
+    airflow.now = datetime.now(UTC) + timedelta(minutes=minutes)
+    watching.poll(2)
+    assert ["ahead of this machine" in each for each in watching.warnings] == [True] * warnings
+
+
+def test_a_run_without_a_state_does_not_end_the_watcher(airflow, watching):
+    airflow.end("r", "success", state=None)
+    airflow.tick(1)
+    watching.poll(10)
+    airflow.mark_load("r", "failed")
+    assert watching.poll(10) == []
+    assert watching.state.waiting_runs() == 0
+
+
 @pytest.mark.parametrize("cleared", [1, 9])
 def test_no_run_slips_between_pages_when_others_are_cleared(airflow, watching, cleared):
     airflow.page = 10
@@ -95,6 +113,7 @@ def test_a_user_who_is_refused_the_list_of_all_runs_is_served_dag_by_dag(airflow
     airflow.faults["/dags/~/"] = 403
     airflow.end("a")
     airflow.end("b", "success", dag="other")
+    airflow.stale.add("sales")
     assert watching.poll() == [("a", "REPAIR")]
     assert watching.state.totals("verdicts") == {"ACCEPT": 1, "REPAIR": 1}
     assert watching.warnings == []
@@ -171,13 +190,16 @@ def test_an_outage_is_ridden_out_with_backoff_and_a_new_token(airflow, watching)
     assert sorted(watching.poll()) == [(f"r{number}", "REPAIR") for number in range(1, 9)]
 
 
-def test_a_sweep_that_fails_stops_nothing_else_and_is_made_up_for(airflow, watching):
+@pytest.mark.parametrize("every", [30, DAY])
+def test_a_sweep_that_fails_stops_nothing_else_and_is_made_up_for(airflow, watching, every):
+    watching.poll()
+    airflow.tick(5)
     airflow.end("good", "success")
     watching.poll()
     airflow.faults["~/taskInstances"] = 500
     airflow.mark_load("good", "failed")
     airflow.end("lies")
-    assert watching.poll(30) == [("lies", "REPAIR")]
+    assert watching.poll(30, every) == [("lies", "REPAIR")]
     assert not watching.watcher.sweeps_work
     airflow.faults.clear()
     assert watching.poll(10) == [("good", "REPAIR")]

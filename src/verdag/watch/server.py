@@ -128,7 +128,8 @@ class Server:
 
         if (rows := rows_of(_ALL, unless=HTTPStatus.FORBIDDEN)) is not None:
             return rows
-        shown = [dag.dag_id for dag in listing(Replies(get), "dags", api(self.client).dags_query(), "dags", _Dag)]
+        query = api(self.client).dags_query(with_stale=True)  # a run can end just before its DAG's file breaks
+        shown = [dag.dag_id for dag in listing(Replies(get), "dags", query, "dags", _Dag)]
         watched = filter(self._watches, shown)
         return [row for dag_id in watched for row in rows_of(dag_id, unless=HTTPStatus.NOT_FOUND) or ()]
 

@@ -149,8 +149,9 @@ class State:
         self.sql("UPDATE run SET check_again = 0, due_at = coalesce(due_at, ?) WHERE check_again", now)
 
     def prune(self, before: float, told_before: float) -> None:
-        """A run that is due stays until it has been judged or told of."""
-        self.sql("DELETE FROM run WHERE told IS NULL AND due_at IS NULL AND seen_at < ?", before)
+        """A run that is due stays until it has been judged or told of. One that waits for a sweep stays long too."""
+        is_old = "seen_at < CASE WHEN check_again THEN ? ELSE ? END"
+        self.sql(f"DELETE FROM run WHERE told IS NULL AND due_at IS NULL AND {is_old}", told_before, before)
         self.sql("DELETE FROM run WHERE told IS NOT NULL AND seen_at < ? AND (due_at IS NULL OR failures)", told_before)
 
     def waiting_runs(self) -> int:

@@ -1,5 +1,6 @@
 """One poll: find the runs that have changed, judge them, and store what is to be told."""
 
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -28,6 +29,10 @@ REMEMBER, REMEMBER_TOLD = DAY, 90 * DAY
 BATCH = 200  # runs that are judged between two listings
 VERDICTS = "verdicts"  # among the state's totals
 _UNANSWERED_IN_A_ROW = 3
+_CLOCK_AHEAD = (
+    f"The `Date` of the server's replies is over {OVERLAP // MINUTE} minutes ahead of this machine's clock. If it is "
+    "ahead of Airflow's schedulers too, as a proxy's may be, no run will be seen. Set the clock that is wrong."
+)
 _TEXTS = {
     Event.NOT_ACCEPTED: "ended success and was not accepted: {}.",
     Event.ACCEPTED: "was not accepted before, and is accepted now.",
@@ -73,6 +78,8 @@ class Watcher:
         place = self._state.place()
         assert place
         now, listed = self._server.ended_runs(max(place.since, place.listed_at - OVERLAP))
+        if now > time.time() + OVERLAP:
+            self._warn_once(_CLOCK_AHEAD)
         with self._state.transaction():
             for key, each in listed.items():
                 self._note_ending(key, each, now)
@@ -125,8 +132,8 @@ class Watcher:
         for warning in judged.seen.warnings:
             self._warn_once(warning)
         with self._state.transaction():
-            if judged.seen.evidence.run_state in (None, RunState.SUCCESS) and not judged.is_whole:
-                self._put_off(run, judged, place.listed_at)
+            if judged.finding and judged.seen.evidence.run_state in (None, RunState.SUCCESS) and not judged.is_whole:
+                self._put_off(run, judged, judged.finding.first_cause, place.listed_at)
             else:
                 self._settle(run, judged, place)
         return judged.was_answered
@@ -137,15 +144,14 @@ class Watcher:
                 return digest_of_states(self._server.instances(run.dag_id, run.run_id)) == run.instances
         return False
 
-    def _put_off(self, run: Run, judged: Judged, now: float) -> None:
+    def _put_off(self, run: Run, judged: Judged, cause: str, now: float) -> None:
         """Each pause is as long as the trouble has lasted."""
         run.failures, run.failing_since = run.failures + 1, run.failing_since or now
         lasted = now - run.failing_since
         run.due_at = now + min(max(lasted, 1), LONGEST_PAUSE)
-        name, finding = f"{run.dag_id} {run.run_id}", judged.finding
-        assert finding
+        name = f"{run.dag_id} {run.run_id}"
         if lasted < PATIENCE or run.failures < FEWEST_TRIES:
-            self._warn(f"{name} cannot be judged yet, and will be tried again: {finding.first_cause}")
+            self._warn(f"{name} cannot be judged yet, and will be tried again: {cause}")
         elif judged.is_gone:
             self._warn(f"{name} is no longer on the server, and is given up.")
             self._state.forget(run)
