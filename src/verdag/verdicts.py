@@ -78,6 +78,8 @@ def judge_run(
     dag_id, wanted = _dag_id(dag_id, terms), _wanted(run_id, logical_date)
     if not (0 <= wait <= 1e9 and 0 < timeout <= 1e9):
         raise InvalidInput("`wait` or `timeout` is out of range.", "Give seconds: 0 or more, and above 0.")
+    if not isinstance(airflow_url, str):
+        raise InvalidInput("`airflow_url` is not text.", "Write it like https://airflow.example.com.")
     settings = settings_with(
         username=username,
         password=password,

@@ -21,7 +21,7 @@ case "$1 $2" in
   "tasks states-for-dag-run") cat tasks ;;
   "dags details") [ ! -e details ] || cat details ;;
   "dags list") echo '[{"dag_id": "lab_flawed"}]' ;;
-  "version ") cat version 2>/dev/null || echo 3.3.2 ;;
+  "version ") [ ! -e refuses-version ] || exit 1; cat version 2>/dev/null || echo 3.3.2 ;;
   "tasks list") cat task-list ;;
   "dags list-runs") cat runs 2>/dev/null || echo '[{"run_id": "r", "end_date": "2026-12-25T17:29:46+00:00"}]' ;;
   "info -o") echo '[{"apache_airflow": {"version": "3.3.2", "sql_alchemy_conn": "postgresql://af:in-info@db/af"}}]' ;;
@@ -62,6 +62,11 @@ def test_two_revision_tags_hold_whatever_the_conf_claims(gate, airflow, form):
         "HOLD",
         "The DAG has several `graph_revision` tags: `v1` and `v2`. Keep one.",
     )
+
+
+def test_a_wrapper_may_refuse_to_tell_the_version(gate, airflow, tmp_path):
+    (tmp_path / "refuses-version").touch()
+    assert gate(airflow())[0] == "REPAIR"
 
 
 def test_output_from_a_terminal(gate, airflow):

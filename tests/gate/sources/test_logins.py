@@ -18,9 +18,10 @@ from tests.gate.faulty_airflow import TOKEN
 from tests.gate.lab import REPAIRED, decided
 from tests.support.services import wait_for
 from verdag.core.model.errors import InvalidInput
-from verdag.gate.sources.replies import Refused, Unreadable
+from verdag.gate.sources.replies import Lasting, Refused, Unreadable
 from verdag.gate.sources.rest_client import RestClient
 from verdag.settings import load_settings
+from verdag.verdicts import judge_run
 
 ROOTS = {"2.11.0": "/api/v1", "3.1.3": "/api/v2"}
 ACCOUNT = {"username": "zoë", "password": "a:pass word"}
@@ -203,7 +204,7 @@ def test_a_server_may_hide_its_version(serve, connect, version, status):
     [
         ({"prefix": "/airflow"}, Unreadable, "There is no Airflow at .* HTTP 404.* path prefix"),
         ({"refusal": (200, "<html>")}, Unreadable, "a page that is not Airflow's API"),
-        ({"refusal": SIGN_IN}, Unreadable, r"a redirect to https://sso.example.com/login\. If that is a login page"),
+        ({"refusal": SIGN_IN}, Lasting, r"a redirect to https://sso.example.com/login\. If that is a login page"),
         ({"refusal": (401, {})}, Refused, "refused the login with HTTP 401"),
         ({"refusal": (503, {})}, Unreadable, "HTTP 503"),
     ],
@@ -216,6 +217,37 @@ def test_a_server_that_is_not_airflow_is_named_and_asked_again(serve, connect, t
     assert raised.type is kind
     service.prefix, service.behind_a_proxy = "", False
     assert client.api() == ("/api/v2", "3.1.3")
+
+
+@pytest.mark.parametrize("wanted", [{"run_id": "nightly"}, {"run_id": "latest"}, {"logical_date": "2026-01-01"}])
+@pytest.mark.parametrize(
+    ("refusal", "given", "pending"),
+    [
+        ((302, "", {"Location": "/maintenance"}), {}, True),
+        ((401, {}), {"token_command": "false"}, True),
+        ((401, {}), {"token_command": "echo two words"}, False),
+        ((308, "", {"Location": "https://airflow.example.com/"}), {}, False),
+        (SIGN_IN, {}, False),
+        (SIGN_IN, {"token_command": "echo a-token-of-another-server"}, False),
+        (SIGN_IN, ACCOUNT, False),
+    ],
+)
+def test_what_cannot_heal_is_not_waited_for(serve, wanted, refusal, given, pending):
+    url = serve(behind_a_proxy=True, refusal=refusal).url
+    verdict = judge_run(airflow_url=url, dag_id="orders", wait=0 if pending else 600, **wanted, **given)
+    assert (verdict.decision, verdict.pending) == ("HOLD", pending)
+
+
+@pytest.mark.parametrize(("status", "pending", "said"), [(503, True, "HTTP 503"), (403, False, "did not take")])
+def test_the_login_of_the_other_api_does_not_hide_what_is_wrong(serve, command, status, pending, said):
+    logins = {"/pluginsv2/aws_mwaa/login": lambda _: (404, {}), "/aws_mwaa/login": lambda _: (status, {})}
+    url = serve("2.11.0", behind_a_proxy=True, routes=logins).url
+    verdict = judge_run(airflow_url=url, dag_id="orders", run_id="r", token_command=command.text, token_type="mwaa")
+    assert (verdict.pending, said in verdict.reasons[0]) == (pending, True)
+
+
+def test_https_to_a_plain_port_is_not_waited_for(serve):
+    assert not judge_run(airflow_url=serve().url.replace("http", "https"), dag_id="orders", run_id="latest").pending
 
 
 @pytest.mark.parametrize("at_first", ["a maintenance page", "Airflow 2"])
@@ -239,7 +271,7 @@ def test_a_private_ca(serve, connect, tmp_path):
     tls.load_cert_chain(certificate, key)
     service = serve(tls=tls)
     assert dags(connect(service.url, ca_file=certificate, token="token-number-1")).status == 200
-    with pytest.raises(Unreadable, match="For a private CA, set VERDAG_AIRFLOW_CA_FILE"):
+    with pytest.raises(Lasting, match="For a private CA, set VERDAG_AIRFLOW_CA_FILE"):
         connect(service.url).api()
     for wrong, cause in ((key, "holds no certificate"), (tmp_path / "missing.pem", "No such file")):
         with pytest.raises(InvalidInput, match=cause):
@@ -282,6 +314,15 @@ def test_a_login_that_cannot_work_is_an_error(connect, settings, cause):
     with pytest.raises(InvalidInput, match=cause) as raised:
         connect("http://127.0.0.1:1", **settings)
     assert "a-secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("instead", [401, 403, 404, 503])
+def test_a_proxy_may_let_through_only_the_requests_for_a_run(cli, server, instead):
+    server.fault(r"/version$|/dags\?|/api/v1/", lambda _: instead)
+    gate = ["gate", "--manifest", REPAIRED, "--airflow-url", server.url]
+    assert decided(cli(*gate, "--run-id", "healthy")) == ("ACCEPT", "")
+    if instead in (401, 403):
+        assert "has no run `nightly`" in decided(cli(*gate, "--run-id", "nightly"))[1]
 
 
 def test_the_commands_take_a_token_command_and_no_bundle_holds_its_token(cli, server, monkeypatch, tmp_path):

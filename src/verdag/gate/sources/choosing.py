@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verdag.core.model.dates import utc_text
 from verdag.core.model.runs import LATEST
 from verdag.core.model.states import RunState
-from verdag.gate.sources.replies import Refused, Unreadable
+from verdag.gate.sources.replies import Lasting, Unreadable
 from verdag.gate.sources.source import FIRST_PAUSE, LONGEST_PAUSE, Airflow, Source
 
 
@@ -42,7 +42,7 @@ def chosen_run(source: Source, dag_id: str, wanted: str | datetime, wait: float 
         try:
             return _run_id(source, dag_id, wanted), max(0.0, deadline - time.monotonic())
         except Unreadable as error:
-            if isinstance(error, Refused) or time.monotonic() >= deadline:
+            if isinstance(error, Lasting) or time.monotonic() >= deadline:
                 raise
         time.sleep(max(0.0, min(pause, deadline - time.monotonic())))
         pause = min(pause * 1.5, LONGEST_PAUSE)

@@ -38,9 +38,9 @@ class Details(Struct):
 
 
 def is_airflow_2(replies: Replies) -> bool:
-    """The releases that did not record it read only Airflow 3."""
-    lines = lines_of(replies.get("version.txt", VERSION)) if replies.offers("version.txt") else []
-    return any(map(_AIRFLOW_2.fullmatch, lines))
+    """The releases that did not record it read only Airflow 3, also through a wrapper that refuses `version`."""
+    reply = replies.get("version.txt", VERSION) if replies.offers("version.txt") else None
+    return bool(reply and reply.status == 0 and any(map(_AIRFLOW_2.fullmatch, lines_of(reply))))
 
 
 def listed(replies: Replies, dag_id: str, *options: str) -> list[ListedRun]:

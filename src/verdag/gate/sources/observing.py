@@ -6,11 +6,11 @@ from typing import NamedTuple
 from verdag.core.model.observation import Observation
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.gate.sources.choosing import chosen_run
-from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable
+from verdag.gate.sources.replies import Lasting, Replies, Unreadable
+from verdag.gate.sources.rest_shapes import is_outage
 from verdag.gate.sources.source import Reading, Source, read
 
 _UNENDED = frozenset(RunState) - RUN_ENDED
-_PASSING = {408, 429, *range(500, 600)} - {501}  # HTTP's statuses that may be gone at the next try
 
 
 class Observed(NamedTuple):
@@ -23,7 +23,7 @@ def observed_run(source: Source, dag_id: str, wanted: str | datetime, wait: floa
     try:
         run_id, wait = chosen_run(source, dag_id, wanted, wait)
     except Unreadable as error:
-        return Observed(None, Observation.failed(str(error), dag_id), not isinstance(error, Refused))
+        return Observed(None, Observation.failed(str(error), dag_id), not isinstance(error, Lasting))
     reading = read(source, dag_id, run_id, wait)
     return Observed(run_id, reading.seen, _is_pending(source, reading))
 
@@ -33,11 +33,7 @@ def must_wait(source: Source, dag_id: str, wanted: str | datetime) -> bool:
     try:
         return source.run_state(Replies(source.fetch), dag_id, chosen_run(source, dag_id, wanted)[0]) in _UNENDED
     except Unreadable as error:
-        return not isinstance(error, Refused)
-
-
-def _is_outage(reply: Reply) -> bool:
-    return reply.status is None or reply.status in _PASSING
+        return not isinstance(error, Lasting)
 
 
 def _is_pending(source: Source, reading: Reading) -> bool:
@@ -46,10 +42,10 @@ def _is_pending(source: Source, reading: Reading) -> bool:
         return evidence.run_state in _UNENDED or (evidence.run_state in RUN_ENDED and not evidence.complete)
     try:  # once more from the same replies, for the kind of the failure
         source.derive(Replies(kept=reading.replies.kept.items()), reading.dag_id, reading.run_id)
-    except Refused:
+    except Lasting:
         return False
     except Unreadable:
-        if reading.polls[-1].run_state not in RUN_ENDED or any(map(_is_outage, reading.replies.kept.values())):
+        if reading.polls[-1].run_state not in RUN_ENDED or any(map(is_outage, reading.replies.kept.values())):
             return True
     # The run had ended and the source answered. Only a clear that came meanwhile would explain the failure.
     return must_wait(source, reading.dag_id, reading.run_id)

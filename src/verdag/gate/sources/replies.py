@@ -20,18 +20,27 @@ class Unreadable(VerdagError):
     """The source gave no usable answer. For a gate that is a HOLD, not an error."""
 
 
-class Refused(Unreadable):
-    """The source will not let us in, so asking again is of no use."""
+class Lasting(Unreadable):
+    """Only another address, login or setting mends it, so asking again is of no use."""
+
+
+class Refused(Lasting):
+    """The source will not let us in."""
 
 
 class Reply(Struct, frozen=True):
     request: str
     status: int | None  # HTTP's, or a command's. None when nothing came back, and the body then says why
     body: bytes = b""
+    is_lasting: bool = False  # of a failure: asking again would give the same
 
     @classmethod
-    def none(cls, request: str, why: str) -> "Reply":
-        return cls(request, None, why.encode(errors="replace"))
+    def none(cls, request: str, why: str | Unreadable) -> "Reply":
+        return cls(request, None, str(why).encode(errors="replace"), isinstance(why, Lasting))
+
+    def failure(self, message: str | None = None, *remedy: str) -> Unreadable:
+        """Without a message, why nothing came back."""
+        return (Lasting if self.is_lasting else Unreadable)(message or self.text, *remedy)
 
     @property
     def text(self) -> str:
@@ -58,12 +67,12 @@ class Replies:
             self.kept[name] = self._fetch(request)
             self._bytes += len(self.kept[name].body)
         if self._bytes > limits.EVIDENCE_BYTES:
-            raise Unreadable(f"The source's replies are over the limit of {limits.EVIDENCE_BYTES:,} bytes.")
+            raise Lasting(f"The source's replies are over the limit of {limits.EVIDENCE_BYTES:,} bytes.")
         reply = self.kept.get(name)
         if reply is None or reply.request != request:
             raise Unreadable(f"The bundle has no reply to `{request}`.")
         if reply.status is None:
-            raise Unreadable(reply.text)
+            raise reply.failure()
         return reply
 
 

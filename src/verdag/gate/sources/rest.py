@@ -9,11 +9,12 @@ from urllib.parse import unquote
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from verdag.core.model.contract import source_hash
 from verdag.core.model.states import RunState
 from verdag.gate.sources import rest_choosing, rest_evidence
-from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable, decoded
+from verdag.gate.sources.replies import Replies, Reply, Unreadable, decoded
 from verdag.gate.sources.rest_api import WHICH_API, RestApi, api_of
 from verdag.gate.sources.rest_shapes import (
     FOR_ITS_ENDING,
@@ -37,6 +38,8 @@ T = TypeVar("T")
 
 # The Task SDK's own record, or Airflow 2's. Inside the text of a line that a task printed, the quotes would be escaped.
 _FAILURE = re.compile(rb'("event": ?"|\{taskinstance\.py:\d+\} ERROR - )Task failed with exception')
+# Airflow 2's triggerer, of a `TaskSuccessEvent`.
+_TRIGGERS_SUCCESS = re.compile(rb"INFO - Trigger \S+ \(ID \d+\) fired: TriggerEvent<<TaskInstanceState\.SUCCESS: ")
 _WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not read every DAG in the file
 
 
@@ -92,7 +95,7 @@ class RestSource(Airflow):
 
     def api(self) -> RestApi:
         """Raises `Unreadable`."""
-        return RestApi(*self._client.api())
+        return RestApi(*self._client.likely_api())
 
     def fetch(self, request: str) -> Reply:
         if request == WHICH_API:
@@ -101,24 +104,23 @@ class RestSource(Airflow):
             return self._current_source(request)
         reply = self._client.call("GET", request.removesuffix(FOR_ITS_ENDING))
         if request.endswith(FOR_ITS_ENDING):
-            digest = LogDigest(reply.status == HTTPStatus.OK and bool(_FAILURE.search(reply.body)))
+            log = reply.body if reply.status == HTTPStatus.OK else b""
+            digest = LogDigest(bool(_FAILURE.search(log)), bool(_TRIGGERS_SUCCESS.search(log)))
             return Reply(request, HTTPStatus.OK, msgspec.json.encode(digest))
         return _digest_of(reply) if request.startswith(SOURCES) and reply.status == HTTPStatus.OK else reply
 
     def _which_api(self) -> Reply:
         try:
             return Reply(WHICH_API, HTTPStatus.OK, msgspec.json.encode(self.api()))
-        except Refused as error:
-            return Reply(WHICH_API, HTTPStatus.UNAUTHORIZED, str(error).encode())
         except Unreadable as error:
-            return Reply.none(WHICH_API, str(error))
+            return Reply.none(WHICH_API, error)
 
     def _current_source(self, request: str) -> Reply:
         api = self.api()
         reply = self.fetch(api.dag_path(unquote(request.removeprefix(CURRENT_SOURCE))))
         if file := _if_shown(reply, _File):
             reply = self.fetch(f"{api.root}/dagSources/{segment(file.file_token)}")
-        reply = Reply(request, reply.status, reply.body)
+        reply = replace(reply, request=request)
         if reply.status != HTTPStatus.OK:
             return reply
         return _digest_of(reply) if file else Reply(request, HTTPStatus.NOT_FOUND)

@@ -1,13 +1,12 @@
 """The paths and queries of Airflow's REST API, with every way in which those of Airflow 2 differ."""
 
 from collections.abc import Mapping, Sequence
-from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
 from msgspec import Struct
 
-from verdag.gate.sources.replies import Refused, Replies
+from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, segment
 
 WHICH_API = "/api"  # never sent: the client has asked already
@@ -62,7 +61,4 @@ def api_of(replies: Replies) -> RestApi:
     """The releases that did not record it read only Airflow 3."""
     if not replies.offers("api.json"):
         return RestApi()
-    reply = replies.get("api.json", WHICH_API)
-    if reply.status == HTTPStatus.UNAUTHORIZED:
-        raise Refused(reply.text)
-    return body_of(reply, RestApi)
+    return body_of(replies.get("api.json", WHICH_API), RestApi)

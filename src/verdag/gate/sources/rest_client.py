@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from copy import copy
 from datetime import datetime
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -11,21 +12,25 @@ from msgspec import Struct
 
 from verdag.gate.sources.replies import Refused, Reply, Unreadable, decoded
 from verdag.gate.sources.rest_http import Http
-from verdag.gate.sources.rest_login import REFUSALS, V1, V2, Credentials, Login
+from verdag.gate.sources.rest_login import V1, V2, Credentials, Login
+from verdag.gate.sources.rest_shapes import CHECK_THE_LOGIN, REFUSALS, is_outage, summary_of
 from verdag.settings import Settings
 
 # After a fresh login was forbidden something too, HTTP 403 means "not for this user" for so many seconds.
 _FORBIDDEN_FOR = 60.0
-_BUSY = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _BASIC_REFUSED = (
     b"the username or password is wrong, or Airflow's `[api] auth_backends` lacks `airflow.api.auth.backend.basic_auth`"
 )
-_CHECK_THE_LOGIN = "Check VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, or VERDAG_AIRFLOW_TOKEN."
 
 
 class Api(NamedTuple):
     root: str  # "/api/v2", or "/api/v1" on Airflow 2
     version: str | None  # Airflow's, such as "2.11.0+astro.1", if the server shows it
+
+
+class _NoApi(NamedTuple):
+    error: Unreadable
+    cause: Reply | None  # the server's answer. None if it gave none, or if logging in to Airflow 3 failed
 
 
 class _Version(Struct):
@@ -43,7 +48,7 @@ class RestClient:
         self._http = Http(url, settings.airflow_ca_file, timeout)
         self._login = Login(self._http, settings, timeout)
         self.url, self.secrets = self._http.url, self._http.secrets
-        self._found: Api | Unreadable | None = None
+        self._found: Api | _NoApi | None = None
         self._finding = threading.Lock()
         self._forbidden_until = 0.0
 
@@ -57,24 +62,41 @@ class RestClient:
 
     def api(self) -> Api:
         """Asks the server until it has told once. Raises `Unreadable`."""
+        found = self._find_once()
+        if isinstance(found, _NoApi):
+            raise copy(found.error)
+        return found
+
+    def likely_api(self) -> Api:
+        """Airflow 3's, if the server answers and does not tell. A call that finds it absent says what `api` would."""
+        found = self._find_once()
+        if isinstance(found, _NoApi) and found.cause is None:
+            raise copy(found.error)
+        return found if isinstance(found, Api) else Api(V2, None)
+
+    def call(self, method: str, path: str, body: Any = None) -> Reply:
+        """`path` begins with the API's root. A failure is a reply, and is not raised."""
+        found = self._find_once()
+        if isinstance(found, Api):
+            return self._call(found.root, method, path, body)
+        if found.cause:  # a proxy may let through only the requests for a run
+            reply = self._call(V2, method, path, body)
+            if reply.status == HTTPStatus.OK and reply.body.lstrip().startswith(b"{"):
+                self._found = Api(V2, None)
+                return reply
+            if found.cause.request.startswith(V2) and _turned_away(found.cause) and not _turned_away(reply):
+                return reply
+        return _as_reply(path, found.error)
+
+    def _find_once(self) -> Api | _NoApi:
         before = self._found
         with self._finding:
             found = self._found
             if found is None or (found is before and not isinstance(found, Api)):  # threads that waited share a failure
-                try:
-                    self._found = found = self._find_api()
-                except Unreadable as error:
-                    self._found = found = error
-        if isinstance(found, Unreadable):
-            raise type(found)(found.message, found.remedy)
-        return found
+                self._found = found = self._find_api()
+            return found
 
-    def call(self, method: str, path: str, body: Any = None) -> Reply:
-        """`path` begins with the API's root. A failure is a reply, and is not raised."""
-        try:
-            root = self.api().root
-        except Unreadable as error:
-            return _as_reply(path, error)
+    def _call(self, root: str, method: str, path: str, body: Any) -> Reply:
         held = self._login.current
         if self._login.is_possible and not held.headers:
             return self._send(method, path, body, self._login.renewed(root, held))
@@ -99,29 +121,26 @@ class RestClient:
             return Reply(path, reply.status, _BASIC_REFUSED)
         return reply
 
-    def _find_api(self) -> Api:
+    def _find_api(self) -> Api | _NoApi:
         replies: list[Reply] = []
+        has_failed_login = False  # which is not tried again, since that may lock the account
         for path, shape in (("/version", _Version), ("/dags?limit=1", _Dags)):  # a proxy may hide the version
             for root in (V2, V1):
-                replies.append(reply := self._probe(root, root + path))
+                held = self._login.current
+                reply = self._send("GET", root + path, None, held if held.headers else Credentials())
+                if reply.status is None or is_outage(reply):
+                    return _no_api(self.url, [reply])
+                if self._login.is_possible and _turned_away(reply):  # only now, since the way depends on the API
+                    reply = self._send("GET", root + path, None, renewed := self._login.renewed(root, held))
+                    has_failed_login |= bool(renewed.failure)
                 if reply.status == HTTPStatus.OK:
                     with suppress(Unreadable):
                         return Api(root, getattr(decoded(reply.body, shape, reply.request), "version", None))
+                replies.append(reply)
             if any(each.status in (None, HTTPStatus.UNAUTHORIZED) for each in replies):
                 break
-        raise _no_api(self.url, replies)
-
-    def _probe(self, root: str, path: str) -> Reply:
-        """Logs in only if it must, since the way to do so depends on the answer."""
-        held = self._login.current
-        reply = self._send("GET", path, None, held if held.headers else Credentials())
-        if reply.status is None or reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR or reply.status in _BUSY:
-            raise Unreadable(
-                reply.text if reply.status is None else f"{self.url} answered `{path}` with HTTP {reply.status}."
-            )
-        if self._login.is_possible and _turned_away(reply):
-            return self._send("GET", path, None, self._login.renewed(root, held))
-        return reply
+        found = _no_api(self.url, replies)
+        return found._replace(cause=None) if has_failed_login else found
 
 
 def _is_basic(credentials: Credentials) -> bool:
@@ -139,23 +158,26 @@ def _turned_away(reply: Reply) -> bool:
 def _as_reply(path: str, error: Unreadable) -> Reply:
     if isinstance(error, Refused):
         return Reply(path, HTTPStatus.UNAUTHORIZED.value, error.message.rstrip(".").encode())
-    return Reply.none(path, str(error))
+    return Reply.none(path, error)
 
 
-def _no_api(url: str, replies: list[Reply]) -> Unreadable:
-    for reply in replies:
-        said = " ".join(reply.text[:300].split())
+def _no_api(url: str, replies: list[Reply]) -> _NoApi:
+    """The login of the API that a server lacks fails for good, so an outage or a refusal of the other tells more."""
+    for reply in sorted(replies, key=lambda each: (not is_outage(each), each.status not in REFUSALS)):
+        answered = f"{url} answered `{reply.request}` with"
         if reply.status is None:
-            return Unreadable(reply.text)
+            return _NoApi(reply.failure(), None)
         if reply.status in REFUSALS:
-            return Refused(f"{url} refused the login with HTTP {reply.status}: {said}.", _CHECK_THE_LOGIN)
+            return _NoApi(Refused(f"{url} refused the login with {summary_of(reply)}.", CHECK_THE_LOGIN), reply)
         if _is_redirect(reply):
-            return Unreadable(
-                f"{url} answered `{reply.request}` with HTTP {reply.status}: {said}.",
-                "If that is a login page, give a token that it accepts. If it is Airflow, give that address.",
-            )
-    what = "a page that is not Airflow's API" if replies[0].status == HTTPStatus.OK else f"HTTP {replies[0].status}"
-    return Unreadable(
+            remedy = "If that is a login page, give a token that it accepts. If it is Airflow, give that address."
+            return _NoApi(reply.failure(f"{answered} {summary_of(reply)}.", remedy), reply)
+        if is_outage(reply):
+            return _NoApi(Unreadable(f"{answered} HTTP {reply.status}."), reply)
+    first = replies[0]
+    what = "a page that is not Airflow's API" if first.status == HTTPStatus.OK else f"HTTP {first.status}"
+    error = first.failure(
         f"There is no Airflow at {url}: it has neither {V2} nor {V1}, and answered `{V2}/version` with {what}.",
         "Give the address of Airflow's home page, with its path prefix if it has one.",
     )
+    return _NoApi(error, first)

@@ -7,18 +7,30 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import httpx
+from msgspec.structs import replace
 
 from verdag import __version__
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput
 from verdag.gate.redaction import without_secrets
-from verdag.gate.sources.replies import Reply
+from verdag.gate.sources.replies import Lasting, Reply, Unreadable
+from verdag.gate.sources.rest_shapes import fails_its_schema
 
 _PASTED_WITH = re.compile(r"/(api/v[12]|home)$")
+_TLS_MISMATCH = re.compile(r"CERTIFICATE_VERIFY_FAILED(?!.*has expired)|WRONG_VERSION_NUMBER")
+_A_LOGIN_PAGE = re.compile(rb"a redirect to .*(log-?in|sign-?in|auth|sso)", re.IGNORECASE)
+_OUR_FAULT = (
+    HTTPStatus.MOVED_PERMANENTLY,
+    HTTPStatus.PERMANENT_REDIRECT,
+    HTTPStatus.BAD_REQUEST,
+    HTTPStatus.METHOD_NOT_ALLOWED,
+    HTTPStatus.UNPROCESSABLE_ENTITY,
+)
 
 
 class Http:
@@ -49,13 +61,15 @@ class Http:
                     if time.monotonic() > deadline:  # httpx's own limit starts again with every byte
                         raise httpx.ReadTimeout("")
                     if len(body) > limits.LOG_BYTES:
-                        return Reply.none(path, f"The reply to `{path}` is over {limits.LOG_BYTES:,} bytes."), {}
+                        too_long = Lasting(f"The reply to `{path}` is over {limits.LOG_BYTES:,} bytes.")
+                        return Reply.none(path, too_long), {}
         except httpx.TimeoutException:
             return Reply.none(path, f"`{path}` timed out: Airflow did not answer in {self._timeout:g} s."), {}
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             cause = without_secrets(str(error).encode(), self.secrets).decode().rstrip(".")
             remedy = " For a private CA, set VERDAG_AIRFLOW_CA_FILE." if "CERTIFICATE_VERIFY_FAILED" in cause else ""
-            return Reply.none(path, f"Cannot read `{path}` from {self.url}: {cause}.{remedy}"), {}
+            kind = Lasting if _TLS_MISMATCH.search(cause) else Unreadable
+            return Reply.none(path, kind(f"Cannot read `{path}` from {self.url}: {cause}.{remedy}")), {}
         with suppress(ValueError, OverflowError):
             self.server_time = parsedate_to_datetime(response.headers.get("Date", "")).replace(tzinfo=UTC)
         said = bytes(body)
@@ -64,7 +78,9 @@ class Http:
         # An error may quote the request, and its text goes on into reasons.
         said = said if response.is_success else without_secrets(said, self.secrets)
         cookies = {cookie.name: cookie.value for cookie in response.cookies.jar if cookie.value}
-        return Reply(path, response.status_code, said), cookies
+        reply = Reply(path, response.status_code, said)
+        is_lasting = reply.status in _OUR_FAULT or fails_its_schema(reply) or bool(_A_LOGIN_PAGE.match(said))
+        return replace(reply, is_lasting=is_lasting), cookies
 
 
 def _trusting(ca_file: Path | None) -> ssl.SSLContext | bool:

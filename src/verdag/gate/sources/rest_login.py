@@ -9,13 +9,13 @@ from typing import Any
 from msgspec import Struct
 
 from verdag.core.model.errors import InvalidInput
-from verdag.gate.sources.replies import Refused, Reply, Unreadable, decoded
+from verdag.gate.sources.replies import Lasting, Refused, Reply, Unreadable, decoded
 from verdag.gate.sources.rest_http import Http
+from verdag.gate.sources.rest_shapes import REFUSALS
 from verdag.gate.sources.token_command import TokenCommand, is_token
 from verdag.settings import Settings, load_settings, variable_for
 
 V1, V2 = "/api/v1", "/api/v2"
-REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 _CREDENTIALS = ("username", "password", "token", "token_command")
 _KEPT_TOKENS = 100  # for masking; `verdag watch` logs in for months
 _JWT_LOGIN = "/auth/token"
@@ -95,10 +95,13 @@ class Login:
     def _failure(self, reply: Reply, refusal: str) -> Unreadable:
         """What the server says of a login is never passed on, since it may quote the password."""
         if reply.status is None:
-            return Unreadable(reply.text)
+            return reply.failure()
         if reply.status in REFUSALS:
             return Refused(refusal)
-        return Unreadable(f"The login at {self._http.url}{reply.request} failed with HTTP {reply.status}.")
+        failed = f"The login at {self._http.url}{reply.request} failed with HTTP {reply.status}."
+        if reply.status == HTTPStatus.NOT_FOUND:
+            return Lasting(failed, "This server has no such login. Check which kind it takes.")
+        return reply.failure(failed)
 
     def _bearer(self, token: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._secret(token)}"}

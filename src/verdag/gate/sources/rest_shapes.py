@@ -19,7 +19,10 @@ Moment = Annotated[datetime, Meta(tz=True)]
 PAGE = 100  # Airflow cuts a higher `limit` to this without a word
 NO_TIME = datetime.min.replace(tzinfo=UTC)
 FOR_ITS_ENDING = "#ending"  # never sent
+REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+CHECK_THE_LOGIN = "Check VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, or VERDAG_AIRFLOW_TOKEN."
 _SHOWN_OF_AN_ERROR = 300
+_PASSING = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS, *range(500, 600)} - {HTTPStatus.NOT_IMPLEMENTED}
 _NO_ROUTE = re.compile(r"requested URL was not found|route not found")
 _WITHHELD = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 
@@ -123,6 +126,7 @@ class LogDigest(Struct):
     """Kept in place of a log that was asked for with `FOR_ITS_ENDING`."""
 
     has_failure: bool
+    has_triggers_success: bool = False
 
 
 class Event(Struct, kw_only=True, gc=False):
@@ -146,16 +150,26 @@ def segment(name: str) -> str:
 
 def body_of(reply: Reply, into: type[T]) -> T:
     if reply.status is None:
-        raise Unreadable(reply.text)
+        raise reply.failure()
     if reply.status in (HTTPStatus.OK, HTTPStatus.CREATED):
         return decoded(reply.body, into, reply.request)
-    said = " ".join(reply.text[:_SHOWN_OF_AN_ERROR].split())
-    if reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        raise Refused(
-            f"Airflow refused the login for `{reply.request}` with HTTP {reply.status}: {said}.",
-            "Check VERDAG_AIRFLOW_USERNAME and VERDAG_AIRFLOW_PASSWORD, or VERDAG_AIRFLOW_TOKEN.",
-        )
-    raise Unreadable(f"Airflow answered `{reply.request}` with HTTP {reply.status}: {said}.")
+    if reply.status in REFUSALS:
+        raise Refused(f"Airflow refused the login for `{reply.request}` with {summary_of(reply)}.", CHECK_THE_LOGIN)
+    raise reply.failure(f"Airflow answered `{reply.request}` with {summary_of(reply)}.")
+
+
+def summary_of(error: Reply) -> str:
+    return f"HTTP {error.status}: {' '.join(error.text[:_SHOWN_OF_AN_ERROR].split())}"
+
+
+def is_outage(reply: Reply) -> bool:
+    """Whether this is a failure that may be gone at the next try."""
+    return (reply.status is None or reply.status in _PASSING) and not reply.is_lasting
+
+
+def fails_its_schema(reply: Reply) -> bool:
+    """Airflow 2 checks its own replies, and 2.9 refuses its list of the tasks of a DAG without a `start_date`."""
+    return reply.status == HTTPStatus.INTERNAL_SERVER_ERROR and b"Failed validating" in reply.body
 
 
 def withheld(reply: Reply) -> bool:

@@ -14,7 +14,7 @@ from verdag.core.model.evidence import Evidence
 from verdag.core.model.observation import Observation
 from verdag.core.model.runs import LATEST
 from verdag.core.model.states import RUN_ENDED, TERMINAL
-from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable
+from verdag.gate.sources.replies import Lasting, Replies, Reply, Unreadable
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 5.0
 
@@ -136,7 +136,7 @@ def read(source: Source, dag_id: str, run_id: str, wait: float = 0) -> Reading:
             polls.append(Poll(datetime.now(UTC), source.run_state(replies, dag_id, run_id)))
         except Unreadable as error:
             polls.append(Poll(datetime.now(UTC), problem=str(error)))
-            last = last or isinstance(error, Refused) or time.monotonic() >= deadline
+            last = last or isinstance(error, Lasting) or time.monotonic() >= deadline
         if last or polls[-1].run_state in RUN_ENDED:
             seen = observe(type(source), replies, dag_id, run_id)
             if seen.problems and not polls[-1].problem:

@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 
 from verdag.core.model.errors import InvalidInput
-from verdag.gate.sources.replies import Unreadable
+from verdag.gate.sources.replies import Lasting, Unreadable
 
 _SETTING = "VERDAG_AIRFLOW_TOKEN_COMMAND"
 _LONGEST_OUTPUT = 65_536
@@ -44,7 +44,7 @@ class TokenCommand:
             raise _failure(f"ended with status {status}")
         token = output.decode(errors="replace").strip().removeprefix("Bearer ")
         if not is_token(token):
-            raise _failure("printed something other than one token" if token else "printed nothing")
+            raise _failure("printed something other than one token", Lasting) if token else _failure("printed nothing")
         return token
 
     def _run(self) -> tuple[int, bytes]:
@@ -64,7 +64,7 @@ class TokenCommand:
                         if not (chunk := os.read(pipe, _LONGEST_OUTPUT)):
                             break
                         if len(output := output + chunk) > _LONGEST_OUTPUT:
-                            raise _failure(f"printed more than {_LONGEST_OUTPUT:,} bytes")
+                            raise _failure(f"printed more than {_LONGEST_OUTPUT:,} bytes", Lasting)
                     elif ended:
                         break
                 return process.wait(max(0.0, deadline - time.monotonic())), output
@@ -74,5 +74,5 @@ class TokenCommand:
                 raise
 
 
-def _failure(what: str) -> Unreadable:
-    return Unreadable(f"{_SETTING} {what}.", "Its output is never shown, so run it yourself to see why.")
+def _failure(what: str, kind: type[Unreadable] = Unreadable) -> Unreadable:
+    return kind(f"{_SETTING} {what}.", "Its output is never shown, so run it yourself to see why.")
