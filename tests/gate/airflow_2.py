@@ -34,6 +34,7 @@ class Airflow2(FaultyAirflow):
             [{"dag_id": DAG, **row} for row in recorded[name]] for name in ("runs", "instances", "events")
         )
         self.shuffles, self.has_start_date, self.shows_log = False, True, lambda query: True
+        self.logs = {}  # by task id, map index and try
 
     def answer(self, method, target, authorization, sent):
         self.requests.append((method, target))
@@ -79,6 +80,9 @@ class Airflow2(FaultyAirflow):
             case ["dags", _, "dagRuns", run_id, "taskInstances"]:
                 rows = [row for row in self.instances if row["dag_run_id"] == run_id]
                 return page("task_instances", rows[::-1] if self.shuffles and offset else rows, most=limit)
+            case ["dags", _, "dagRuns", _, "taskInstances", task_id, "logs", number]:
+                text = self.logs.get((task_id, int(query["map_index"]), int(number)))
+                return text and {"content": str([("worker", text)])}
         return None
 
 

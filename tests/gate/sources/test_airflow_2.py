@@ -11,6 +11,7 @@ from tests.gate.airflow_2 import DAG, FILE_TOKEN, SOURCE, Airflow2
 from tests.gate.faulty_airflow import PASSWORD, USERNAME
 from tests.gate.lab import contract_document, decided, saved
 from verdag.core.model.contract import source_hash
+from verdag.verdicts import judge_run
 
 TASKS = ["load", "publish", "end"]
 BACKFILL = "backfill__2026-02-01T00:00:00+00:00"
@@ -84,8 +85,8 @@ def test_a_skip_that_was_set_in_bulk_holds(gate, airflow, version):
     assert (decision, reasons.partition(",")[0]) == ("HOLD", "`publish` was marked `skipped` by a person")
 
 
-def instance(airflow, task_id, index=-1):
-    key = ("healthy", task_id, index)
+def instance(airflow, task_id, index=-1, run_id="healthy"):
+    key = (run_id, task_id, index)
     return next(row for row in airflow.instances if (row["dag_run_id"], row["task_id"], row["map_index"]) == key)
 
 
@@ -146,6 +147,40 @@ def test_endings_that_cross_on_airflow_2_9_are_no_marks(gate, airflow, ending):
     assert gate("healthy", required_success=["end"], not_failed=["load"])[:2] == ("ACCEPT", "")
 
 
+@on_each_version
+def test_a_success_that_was_cleared_and_then_marked_in_bulk_holds(gate, airflow, version):
+    airflow.reset(version)
+    assert gate("ui_clear_alone", required_success=["load"])[:2] == ("ACCEPT", "")
+    rows = [instance(airflow, "load", index, "ui_clear_alone") for index in (0, 1)]
+    kept, again = sorted(rows, key=lambda row: row["try_number"])
+    kept["updated"] = again["end_date"]
+    assert "was marked `success` by a person" in gate("ui_clear_alone", required_success=["load"])[1]
+
+
+def test_a_task_that_failed_in_the_queue_and_was_marked_in_bulk_holds(gate, airflow):
+    airflow.reset("2.9.3")
+    row = instance(airflow, "load", 1)
+    row.update(hostname="", start_date=shifted(row["end_date"], 1), duration=-1.0)
+    assert "`load[1]` was marked `success` by a person" in gate("healthy")[1]
+
+
+@pytest.mark.parametrize(
+    ("fired", "decision"),
+    [
+        ("<TaskInstanceState.SUCCESS: 'success'>", "ACCEPT"),
+        ("<TaskInstanceState.FAILED: 'failed'>", "HOLD"),
+        ("1", "HOLD"),
+    ],
+)
+def test_only_its_log_tells_a_task_that_its_trigger_ended_from_a_mark(gate, airflow, fired, decision):
+    ending = {"event": "success", "run_id": "healthy", "map_index": 1}
+    airflow.events = [event for event in airflow.events if not ending.items() <= event.items()]
+    assert "`load[1]` was marked `success` by a person" in gate("healthy")[1]
+    line = f"{{triggerer_job_runner.py:631}} INFO - Trigger {DAG}/healthy/load/1/1 (ID 7) fired: TriggerEvent<{fired}>"
+    airflow.logs["load", 1, 1] = line
+    assert gate("healthy")[0] == decision
+
+
 @pytest.mark.parametrize(("version", "said"), [("2.9.3", "may have been deleted"), ("2.11.0", "has 1 instances")])
 def test_a_deleted_instance_does_not_go_unsaid(gate, airflow, version, said):
     airflow.reset(version)
@@ -181,13 +216,29 @@ def test_a_run_that_does_not_fit_has_only_its_conf(gate, airflow, edit, said):
     assert gate("healthy")[0] == "ACCEPT"
 
 
-def test_a_dag_whose_tasks_airflow_2_9_fails_to_show_is_judged_by_its_conf(gate, airflow):
+def test_a_dag_whose_tasks_airflow_2_9_fails_to_show_is_judged_by_its_conf_or_else_by_the_inventory(gate, airflow):
     airflow.reset("2.9.3")
     airflow.has_start_date = False
+    decision, _, [warning] = gate("healthy")
+    assert (decision, "only a contract's inventory" in warning, "`start_date`" in warning) == ("ACCEPT", True, True)
+    assert "inventory differs" in gate("healthy", tasks=[*TASKS, "new"])[1]
+    airflow.tags = ["graph_revision:v2"]
+    assert gate("healthy")[0] == "HOLD"
     for run in airflow.runs:
         run["conf"] = {"graph_revision": "v1"}
     decision, _, [warning] = gate("healthy")
-    assert (decision, "`start_date`" in warning) == ("ACCEPT", True)
+    assert (decision, "not credited" in warning) == ("ACCEPT", True)
+
+
+def test_what_airflow_2_will_never_show_is_not_waited_for(airflow):
+    def verdict():
+        return judge_run(airflow_url=airflow.url, dag_id=DAG, run_id="healthy")
+
+    airflow.reset("2.9.3")
+    airflow.has_start_date = False
+    assert verdict().accepted
+    airflow.events.append({"dag_id": DAG, "run_id": "healthy", "event": "success", "when": "soon"})
+    assert (verdict().decision, verdict().pending) == ("HOLD", False)
 
 
 def test_a_bundle_keeps_what_was_current_and_no_token(cli, gate, airflow, tmp_path):

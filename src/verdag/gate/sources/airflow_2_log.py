@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from verdag.core.model.states import TaskState
 from verdag.gate.sources import rest_listings
-from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.replies import Lasting, Replies
 from verdag.gate.sources.rest_api import api_of
 from verdag.gate.sources.rest_audit_log import (
     CLEAR,
@@ -26,6 +26,7 @@ from verdag.gate.sources.rest_audit_log import (
     extra_of,
 )
 from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
+from verdag.gate.sources.rest_unlogged_marks import ending_in_log
 
 _TOO_OLD = re.compile(r"2\.[0-8]\.")
 _RUNNING = "running"
@@ -44,12 +45,13 @@ _REQUESTS = {f"{caller}.{name}": means for caller in ("api", "ui") for name, mea
     **_OF_THE_UI,
     "cli_task_clear": CLEAR,
 }
+_MOST_MISSES = 5  # of logs without a trigger's success. One mark can reach a thousand running instances
 _UNINDEXED = "Airflow 2.9 logged more endings of `{}` than its instances have tries, so one may have been deleted."
 
 
 def read_log_of_airflow_2(replies: Replies, run: DagRun, instances: Sequence[TaskInstance]) -> AuditLog | None:
     if _TOO_OLD.match(version := api_of(replies).version or ""):
-        raise Unreadable(f"The audit log of Airflow {version} does not name runs.", "The gate needs 2.9 or later.")
+        raise Lasting(f"The audit log of Airflow {version} does not name runs.", "The gate needs 2.9 or later.")
     of_run = events_of_run(replies, run, [_RUNNING, *_ENDINGS])
     if of_run is None:
         return None
@@ -63,7 +65,8 @@ def read_log_of_airflow_2(replies: Replies, run: DagRun, instances: Sequence[Tas
     events.sort(key=lambda each: each.when)
     # An event without an index says only that its task ran. The latest of each instance is what counts.
     was_cleared = any(each.event == CLEAR or each.when < (run.start_date or NO_TIME) for each in events)
-    log = AuditLog([*events, *_last_reports(own, instances, set() if was_cleared else _fully_reported(own, instances))])
+    last = [*_last_reports(own, instances, set() if was_cleared else _fully_reported(own, instances))]
+    log = AuditLog([*events, *last, *_reports_of_triggers(replies, run, instances, last)])
     log.warnings += _deletions(own, instances)
     return log
 
@@ -143,6 +146,20 @@ def _last_reports(own: Sequence[Event], instances: Sequence[TaskInstance], sound
             continue
         event = found or Event(event=_RUNNING, when=row.end_date, task_id=row.task_id)
         yield replace(event, map_index=row.map_index, try_number=row.try_number)
+
+
+def _reports_of_triggers(
+    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], last: Sequence[Event]
+) -> Iterator[Event]:
+    """From Airflow 2.10 on a trigger can end its task. Only the try's own log tells that from a mark."""
+    silent = {(each.task_id, each.map_index): each for each in last if each.event == _RUNNING}
+    rows = [row for row in instances if row.state == TaskState.SUCCESS and row.key in silent]
+    misses = 0
+    for number, row in enumerate(() if (api_of(replies).version or "").startswith("2.9.") else rows):
+        if ending_in_log(replies, run, row, f"trigger-{number}").has_triggers_success:
+            yield replace(silent[row.key], event=TaskState.SUCCESS)
+        elif (misses := misses + 1) == _MOST_MISSES:
+            return
 
 
 def _deletions(own: Sequence[Event], instances: Sequence[TaskInstance]) -> Iterator[str]:

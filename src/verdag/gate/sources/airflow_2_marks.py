@@ -1,6 +1,7 @@
 """Marks on Airflow 2 that no ending in the audit log gives away.
 
-They are on rows that never had a process, or were made by a process under `--mark-success`, which logs a plain success.
+They are on rows that never had a process or were cleared after a success, or were made by a process under
+`--mark-success`, which logs a plain success.
 """
 
 import re
@@ -55,10 +56,14 @@ def marks_of_airflow_2(
 def _is_unearned(row: TaskInstance, run: DagRun, log: AuditLog, updates: Updates) -> bool:
     if row.state == TaskState.SKIPPED and not log.reports_skip(row):  # the scheduler is done with a run that has ended
         return bool(run.end_date and updates.has(row.key, run.end_date + REQUEST_TIME))
-    if row.state != TaskState.SUCCESS or row.hostname or not (ended := row.end_date):
+    if row.state != TaskState.SUCCESS or not (ended := row.end_date):
         return False
-    if row.operator != EMPTY or not row.try_number:
-        return row.start_date == ended
+    if row.hostname:  # a row that is cleared and then marked looks as it did before
+        settled = (log.reported_at(row) or ended) + REQUEST_TIME
+        clears = [moment for moment in [*log.clears, run.start_date or ended] if moment > settled]
+        return bool(clears) and updates.has(row.key, min(clears))
+    if row.operator != EMPTY or not row.try_number:  # a task that failed in the queue has an end, and no start yet
+        return (row.start_date or ended) >= ended
     # A mark leaves the dates of the state before it, or writes one moment as both.
     was_cleared = any(ended < moment for moment in [*log.clears, run.start_date or ended])
     is_in_doubt = row.start_date == ended

@@ -79,6 +79,10 @@ class AuditLog:
         own = self._of_latest_try(row)
         return bool(own and own.event == TaskState.SKIPPED)
 
+    def reported_at(self, row: TaskInstance) -> datetime | None:
+        own = self._of_latest_try(row)
+        return own.when if own else None
+
     def ended_since(self, row: TaskInstance, moment: datetime) -> bool:
         """Whether an earlier process of the instance ended between this moment and the row's own end."""
         # Airflow 2.9 logs no index, but unlike later ones it counts a try that was started by hand.

@@ -69,7 +69,7 @@ def unlogged_marks(
         elif run.end_date and updates.has(instance.key, _next_turn(run, ended)):
             in_doubt.append((ended, instance.key, instance))
     for number, (_, key, instance) in enumerate(sorted(in_doubt, key=lambda each: each[:2])[:_MOST_LOGS]):
-        if _log_has_failure(replies, run, instance, number):
+        if ending_in_log(replies, run, instance, f"ending-{number}").has_failure:
             marks[key] = Mark()
     return marks
 
@@ -106,13 +106,13 @@ def _next_turn(run: DagRun, ended: datetime) -> datetime:
     return run.queued_at - REQUEST_TIME if run.queued_at and run.queued_at > ended else run.end_date or ended
 
 
-def _log_has_failure(replies: Replies, run: DagRun, instance: TaskInstance, number: int) -> bool:
-    """A log that cannot be read is no sign, and the warning stands."""
+def ending_in_log(replies: Replies, run: DagRun, instance: TaskInstance, name: str) -> LogDigest:
+    """What the latest try's own log shows. One that cannot be read shows nothing."""
     request = f"{api_of(replies).log_path(run, instance, instance.try_number or 1)}{FOR_ITS_ENDING}"
     try:
-        return shapes.body_of(replies.get(f"ending-{number}.json", request), LogDigest).has_failure
+        return shapes.body_of(replies.get(f"{name}.json", request), LogDigest)
     except Unreadable:
-        return False
+        return LogDigest(has_failure=False)
 
 
 def request_that_wrote(key: InstanceKey, requests: list[Event], updates: Updates) -> list[Event]:

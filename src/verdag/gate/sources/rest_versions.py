@@ -8,21 +8,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
-from http import HTTPStatus
 from operator import or_
 from typing import NamedTuple
 
 from msgspec import UNSET
 
+from verdag.core.model.evidence import claimed_revision
 from verdag.core.model.revisions import Revision, tagged_revision
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.states import TaskState
 from verdag.core.model.topology import TaskShape, Topology
 from verdag.gate.sources import rest_shapes as shapes
-from verdag.gate.sources.replies import Replies, Unreadable
+from verdag.gate.sources.replies import Replies, Reply, Unreadable
 from verdag.gate.sources.rest_api import api_of
-from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, segment, withheld
-from verdag.gate.sources.unversioned import credit_warning, misfit
+from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_if_shown, fails_its_schema, segment, withheld
+from verdag.gate.sources.unversioned import credit_warning, misfit, unchecked_warning
 
 SOURCES = "/api/v2/dagSources/"
 CURRENT_SOURCE = "/api/v1/dagSources/#"  # with a DAG's id. Airflow 2 wants a token instead, which no bundle may keep
@@ -81,12 +81,15 @@ def _by_fit(
 ) -> RunVersions:
     had = {each.task_id: each.operator for each in instances if each.state != TaskState.REMOVED}
     has = {each.task_id: each.class_ref.class_name if each.class_ref else None for each in tasks or ()}
-    if why_not := misfit(had, None if tasks is None else has):
+    # The contract that names today's tag lists today's tasks too, and the gate compares the run's with those.
+    is_by_contract = fails_its_schema(_tasks_reply(replies, run.dag_id)) and claimed_revision(run.conf) is None
+    if not is_by_contract and (why_not := misfit(had, None if tasks is None else has)):
         return RunVersions([], False, [], None, {}, (why_not,))
     tags = [tag.name for tag in dag.tags] if dag else []
     digest = body_if_shown(replies.get("source.json", CURRENT_SOURCE + segment(run.dag_id)), shapes.SourceDigest)
     source = digest.content_sha256 if digest else None
-    return RunVersions([1], True, tags, None, {1: source}, (credit_warning(tagged_revision(tags), source),))
+    warning = (unchecked_warning if is_by_contract else credit_warning)(tagged_revision(tags), source)
+    return RunVersions([1], True, tags, None, {1: source}, (warning,))
 
 
 def _began_before(instance: TaskInstance, version: shapes.DagVersion) -> bool:
@@ -116,12 +119,14 @@ def _latest_number(replies: Replies, dag_id: str, dag: shapes.Dag) -> int | None
     return max((each.version_number for each in versions), default=None)
 
 
+def _tasks_reply(replies: Replies, dag_id: str) -> Reply:
+    return replies.get("tasks.json", f"{api_of(replies).dag_path(dag_id)}/tasks")
+
+
 def read_tasks(replies: Replies, dag_id: str) -> list[shapes.Task] | None:
     """Of the DAG's latest version. None if they are not shown."""
-    reply = replies.get("tasks.json", f"{api_of(replies).dag_path(dag_id)}/tasks")
-    # Airflow 2.9 refuses its own reply for a DAG without a `start_date`.
-    is_refused = reply.status == HTTPStatus.INTERNAL_SERVER_ERROR and b"Failed validating" in reply.body
-    listed = None if is_refused else body_if_shown(reply, shapes.TaskList)
+    reply = _tasks_reply(replies, dag_id)
+    listed = None if fails_its_schema(reply) else body_if_shown(reply, shapes.TaskList)
     if listed is None:
         return None
     tasks = listed.tasks

@@ -7,6 +7,7 @@ from verdag.core.model.reasons import listing
 Operators = Mapping[str, str | None]  # by task id. None where the source does not tell
 
 _NO_VERSIONS = "Airflow 2 keeps no versions"
+_NEEDS_A_START = "The API of Airflow 2.9 shows a DAG's tasks only if it has a `start_date`."
 
 
 def misfit(of_run: Operators, of_graph: Operators | None) -> str | None:
@@ -14,7 +15,7 @@ def misfit(of_run: Operators, of_graph: Operators | None) -> str | None:
     if of_graph is None:
         return (
             f"{_NO_VERSIONS} and did not show the DAG's current tasks, so the run is not credited with its tag. "
-            "The API of Airflow 2.9 shows them only for a DAG with a `start_date`."
+            f"{_NEEDS_A_START}"
         )
     shared = of_run.keys() & of_graph.keys()
     kinds = {
@@ -31,9 +32,19 @@ def misfit(of_run: Operators, of_graph: Operators | None) -> str | None:
 
 
 def credit_warning(revision: str | None, source_sha256: str | None) -> str:
-    pins = {f"the current tag `graph_revision:{revision}`": revision, "the hash of the current file": source_sha256}
-    what = " and ".join(words for words, shown in pins.items() if shown) or "the current edges"
     return (
-        f"{_NO_VERSIONS}. The run is credited with {what} because its tasks fit the current graph. "
-        "It may have run earlier code with the same tasks."
+        f"{_NO_VERSIONS}. The run is credited with {_pins(revision, source_sha256) or 'the current edges'} "
+        "because its tasks fit the current graph. It may have run earlier code with the same tasks."
     )
+
+
+def unchecked_warning(revision: str | None, source_sha256: str | None) -> str:
+    return (
+        f"{_NO_VERSIONS}. The run is credited with {_pins(revision, source_sha256) or 'the current code'}, and only a "
+        f"contract's inventory can show that its tasks fit. It may have run earlier code. {_NEEDS_A_START}"
+    )
+
+
+def _pins(revision: str | None, source_sha256: str | None) -> str:
+    pins = {f"the current tag `graph_revision:{revision}`": revision, "the hash of the current file": source_sha256}
+    return " and ".join(words for words, shown in pins.items() if shown)
