@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
 from contextlib import suppress
@@ -26,7 +25,6 @@ class Installed(NamedTuple):
         return name in self.folders and not self.has(name)
 
 
-@functools.cache
 def installed_here() -> Installed:
     regular, folders, suffixes = set(), set(), all_suffixes()
     for entry in (each for each in sys.path if each and holds_packages(each)):
