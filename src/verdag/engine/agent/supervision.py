@@ -17,7 +17,8 @@ CALLBACK_SECONDS = 600.0
 HOSTNAME = socket.gethostname()
 # In what `faulthandler` prints at a crash: the frames that lead to the task, and the list of loaded modules.
 _NOT_THE_USERS = re.compile(
-    r'^(  File "(.*/(verdag/runtime|airflow/sdk|airflow/providers/standard)/|<frozen runpy).*", line \d+ in .*'
+    r'^(  File "(.*/(verdag/(runtime|extractor)|airflow/sdk|airflow/providers/standard)/|<frozen runpy)'
+    r'.*", line \d+ in .*'
     r"|Extension modules: .*)$\n?",
     re.MULTILINE,
 )
