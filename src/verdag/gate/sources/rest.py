@@ -39,7 +39,7 @@ T = TypeVar("T")
 # The Task SDK's own record, or Airflow 2's. Inside the text of a line that a task printed, the quotes would be escaped.
 _FAILURE = re.compile(rb'("event": ?"|\{taskinstance\.py:\d+\} ERROR - )Task failed with exception')
 # Airflow 2's triggerer, of a `TaskSuccessEvent`.
-_TRIGGERS_SUCCESS = re.compile(rb"INFO - Trigger \S+ \(ID \d+\) fired: TriggerEvent<<TaskInstanceState\.SUCCESS: ")
+_TRIGGERS_SUCCESS = re.compile(rb"Trigger \S+ \(ID \d+\) fired: TriggerEvent<<TaskInstanceState\.SUCCESS: ")
 _WITHHELD_SOURCE = "REDACTED - "  # how the text starts for a user who may not read every DAG in the file
 
 
