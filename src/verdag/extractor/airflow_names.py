@@ -21,14 +21,16 @@ VERSION = tuple(map(int, re.findall(r"\d+", VERSION_TEXT)[:2]))
 if TYPE_CHECKING or VERSION >= (3, 0):
     from airflow.providers.standard.operators import bash, latest_only, python
     from airflow.sdk import DAG, BaseOperator, BaseSensorOperator, TaskGroup, XComArg, task
-    from airflow.sdk.bases.decorator import DecoratedOperator, get_unique_task_id, task_decorator_factory
+    from airflow.sdk.bases import decorator
+    from airflow.sdk.bases.decorator import DecoratedOperator, task_decorator_factory
     from airflow.sdk.bases.operator import BaseOperatorMeta
     from airflow.sdk.definitions.mappedoperator import MappedOperator
     from airflow.sdk.definitions.param import ParamsDict
     from airflow.sdk.definitions.xcom_arg import PlainXComArg
 else:
+    from airflow.decorators import base as decorator
     from airflow.decorators import task
-    from airflow.decorators.base import DecoratedOperator, get_unique_task_id, task_decorator_factory
+    from airflow.decorators.base import DecoratedOperator, task_decorator_factory
     from airflow.models.baseoperator import BaseOperator, BaseOperatorMeta
     from airflow.models.dag import DAG
     from airflow.models.mappedoperator import MappedOperator

@@ -21,7 +21,7 @@ from ..airflow_names import (
     SkipMixin,
     TaskGroup,
     XComArg,
-    get_unique_task_id,
+    decorator,
     task_decorator_factory,
 )
 from ..branching import ShortCircuits
@@ -149,7 +149,7 @@ def later_task(name: str, call: tuple[Any, ...], kwargs: dict[str, Any]) -> Call
 
     @functools.cache
     def task() -> Any:
-        task_id = get_unique_task_id(_task_id(name, kwargs), dag, group)
+        task_id = decorator.get_unique_task_id(_task_id(name, kwargs), dag, group)
         if not dag and (earlier := next(_without_a_dag[task_id])):  # an edge will bring it into one
             task_id = f"{task_id}__{earlier}"
         rule = {key: kwargs[key] for key in ("trigger_rule", "retries") if key in kwargs}
@@ -165,7 +165,7 @@ def _task_id(name: str, kwargs: dict[str, Any]) -> str:
 
 def mapped_task(name: str, options: dict[str, Any], method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """For `expand` or `expand_kwargs` on a missing `@task` function."""
-    options = options | {"task_id": get_unique_task_id(_task_id(name, options))}
+    options = options | {"task_id": decorator.get_unique_task_id(_task_id(name, options))}
     return getattr(operator_class(name, Origin("operator", name)).partial(**options), method)(*args, **kwargs).output
 
 
@@ -182,7 +182,7 @@ class StandInGroup(TaskGroup):
         name = getattr(self, MARK)
         known = {key: kwargs.pop(key) for key in _OF_GROUP if key in kwargs and not is_stand_in(kwargs[key])}
         super().__init__(group_id=group_id or "_".join(words_of(name.rpartition(".")[2])), **known)
-        task_id = get_unique_task_id("stand_in", self.dag, self)
+        task_id = decorator.get_unique_task_id("stand_in", self.dag, self)
         operator_class(name, Origin("operator", name))(task_id=task_id, dag=self.dag, task_group=self, inputs=kwargs)
 
 
