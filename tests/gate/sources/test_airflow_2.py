@@ -147,6 +147,18 @@ def test_endings_that_cross_on_airflow_2_9_are_no_marks(gate, airflow, ending):
     assert gate("healthy", required_success=["end"], not_failed=["load"])[:2] == ("ACCEPT", "")
 
 
+def test_a_success_that_was_cleared_in_browse_on_airflow_2_9_does_not_cover_a_mark(gate, airflow):
+    """`load[0]` fails and is marked. `load[1]` then succeeds, is cleared while the run goes on, and succeeds again."""
+    airflow.reset("2.9.3")
+    ended = instance(airflow, "load", 0)["end_date"]
+    instance(airflow, "load", 1)["try_number"] = 2
+    logged = next(event for event in airflow.events if (event.get("run_id"), event["event"]) == ("healthy", "success"))
+    airflow.events.append(logged | {"event": "failed", "when": shifted(ended, 0.01)})
+    airflow.events.append({"event": "action_clear", "owner": "ana", "when": shifted(ended, 0.2)})
+    decision, reasons, _ = gate("healthy")
+    assert (decision, "`load[0]` was marked `success`" in reasons) == ("HOLD", True)
+
+
 @on_each_version
 def test_a_success_that_was_cleared_and_then_marked_in_bulk_holds(gate, airflow, version):
     airflow.reset(version)

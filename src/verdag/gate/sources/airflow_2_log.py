@@ -45,6 +45,7 @@ _REQUESTS = {f"{caller}.{name}": means for caller in ("api", "ui") for name, mea
     **_OF_THE_UI,
     "cli_task_clear": CLEAR,
 }
+_BROWSE_CLEARS = ("action_clear", "action_clear_downstream")
 _MOST_MISSES = 5  # of logs without a trigger's success. One mark can reach a thousand running instances
 _UNINDEXED = "Airflow 2.9 logged more endings of `{}` than its instances have tries, so one may have been deleted."
 
@@ -65,6 +66,7 @@ def read_log_of_airflow_2(replies: Replies, run: DagRun, instances: Sequence[Tas
     events.sort(key=lambda each: each.when)
     # An event without an index says only that its task ran. The latest of each instance is what counts.
     was_cleared = any(each.event == CLEAR or each.when < (run.start_date or NO_TIME) for each in events)
+    was_cleared = was_cleared or _may_be_cleared_in_browse(replies, own, instances)
     last = [*_last_reports(own, instances, set() if was_cleared else _fully_reported(own, instances))]
     log = AuditLog([*events, *last, *_reports_of_triggers(replies, run, instances, last)])
     log.warnings += _deletions(own, instances)
@@ -109,6 +111,16 @@ def _is_wide(extra: dict[str, Any]) -> bool:
 
 def _text(value: object) -> str | None:
     return value if isinstance(value, str) else None
+
+
+def _may_be_cleared_in_browse(replies: Replies, own: Sequence[Event], instances: Sequence[TaskInstance]) -> bool:
+    """Browse logs no DAG. It is asked about only where an instance tried again and its events have no index."""
+    tried_again = {row.task_id for row in instances if row.map_index >= 0 and (row.try_number or 0) > 1}
+    moments = [each.when for each in own if each.task_id in tried_again and each.map_index is None]
+    if not moments:
+        return False
+    window = {"after": min(moments).isoformat(), "before": max(moments).isoformat()}
+    return rest_listings.events(replies, "browse-clears", {"included_events": _BROWSE_CLEARS, **window}) != []
 
 
 def _fully_reported(own: Sequence[Event], instances: Sequence[TaskInstance]) -> set[str | None]:
