@@ -95,6 +95,14 @@ def test_a_mark_does_not_repair_a_false_green_and_a_clear_is_no_mark(gate, api, 
     assert (decision, "marked" in reasons) == ("REPAIR", False)
 
 
+def test_a_run_is_accepted_after_a_clear_of_what_failed_and_all_below_it(gate, api):
+    tasks, run_id = ["extract", "load", "end"], started(api, "gate_repair", {"fail": 1, "once": True})
+    assert decided(gate("gate_repair", tasks, "--run-id", run_id))[0] == "REPAIR"
+    cleared = {"dag_run_id": run_id, "task_ids": tasks[1:], "only_failed": False, "reset_dag_runs": True}
+    api.post("/dags/gate_repair/clearTaskInstances", json=cleared | {"dry_run": False}).raise_for_status()
+    assert decided(gate("gate_repair", tasks, "--run-id", run_id)) == ("ACCEPT", "")
+
+
 def test_a_scheduled_run_of_more_than_100_instances_before_and_after_an_edit(gate, api, real, by_command):
     started(api, "gate_wide", {}, "2025-01-01T00:00:00+00:00")  # a rerun of the past, which is not the latest
     run_id = "scheduled__2026-01-01T00:00:00+00:00"

@@ -1,4 +1,4 @@
-"""For the gate: a scheduled run of over 100 instances, and a DAG on which to try marks."""
+"""For the gate: a scheduled run of over 100 instances, and DAGs on which to try marks and a repair."""
 
 try:
     from airflow.providers.standard.operators.empty import EmptyOperator
@@ -11,8 +11,8 @@ from pendulum import datetime
 
 
 @task
-def load(part, dag_run=None):
-    if dag_run.conf.get("fail") == part:
+def load(part, dag_run=None, ti=None):
+    if dag_run.conf.get("fail") == part and not (dag_run.conf.get("once") and ti.try_number > 1):
         raise RuntimeError("fails on purpose")
 
 
@@ -27,3 +27,6 @@ with DAG("gate_marks", schedule=None, start_date=datetime(2026, 1, 1), tags=["gr
         >> EmptyOperator(task_id="publish")
         >> EmptyOperator(task_id="end", trigger_rule="all_done")
     )
+
+with DAG("gate_repair", schedule=None, start_date=datetime(2026, 1, 1), tags=["graph_revision:v1"]):
+    load.override(task_id="extract")(part=0) >> load(part=1) >> EmptyOperator(task_id="end", trigger_rule="all_done")

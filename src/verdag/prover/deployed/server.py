@@ -13,7 +13,7 @@ from verdag.core.model.compiled import Problem
 from verdag.core.model.errors import NotFound
 from verdag.gate.sources.replies import Refused, Reply, Unreadable
 from verdag.gate.sources.rest_api import RestApi
-from verdag.gate.sources.rest_shapes import PAGE, body_if_shown, body_of, rows_and_total
+from verdag.gate.sources.rest_shapes import PAGE, body_if_shown, body_of, fails_its_schema, rows_and_total
 from verdag.masking.secrets import Secrets
 from verdag.prover.deployed.shapes import Details, ListedDag, Node, Shown, Task
 
@@ -28,7 +28,6 @@ _PAUSE = 0.5
 _GIVE_UP_AFTER = 8  # requests in a row that got no answer, or tries at a UI that has never shown a graph
 _MOST_RESTARTS = 3
 _SHOWN_OF_AN_ERROR = 300
-_FAILS_ITS_SCHEMA = b"Failed validating"  # Airflow 2 checks its own replies
 
 
 class Rows(NamedTuple, Generic[T]):
@@ -92,7 +91,7 @@ class Server:
         """Without its runs."""
         path = self.api.dag_path(dag.dag_id)
         reply = self._ask(f"{path}/tasks")
-        if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR and _FAILS_ITS_SCHEMA in reply.body:
+        if fails_its_schema(reply):
             message = "Airflow cannot list its tasks, as on 2.9 for any DAG that has no start_date."
             raise Unreadable(message, "Give it a start_date, or prove its file with --python.")
         listed, details = body_of(reply, _Tasks), body_if_shown(self._ask(f"{path}/details"), Details) or Details()
