@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -33,12 +34,13 @@ def make_runs(real):
                 time.sleep(1)
 
 
-def test_one_command_finds_which_dags_can_lie_and_which_have(real, logged_in, cli, tmp_path):
+def test_one_command_finds_which_dags_can_lie_and_which_have(real, version, logged_in, cli, tmp_path):
     make_runs(real)
     done = cli("prove", *logged_in, "--json", "--html", tmp_path / "report.html", "--specs", tmp_path)
     assert done.returncode == 2, done.stderr
     output = json.loads(done.stdout)
-    assert not output["problems"]
+    # Airflow 2.9 cannot list the tasks of the lab's DAGs, which have no `start_date`.
+    assert {Path(each["file"]).name for each in output["problems"]} == ({"lab.py"} if version == "2.9" else set())
     assert output["server"]["airflow_version"] == real.client().get("/version").json()["version"]
     dags = {dag["dag_id"]: dag for dag in output["dags"]}
     assert not [dag for dag in dags.values() if dag["history_unread"] or dag["status"] == "proved"]
