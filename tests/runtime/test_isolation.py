@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import time
 
 import pytest
 
@@ -159,6 +160,20 @@ def test_warm_parents_are_bounded(world, bound):
         world.run(PARENT)
         world.wait(until(lambda: is_gone(first)))
         assert world.run_loaded(dag)["a"].state == "success"
+
+
+def test_more_files_than_warm_parents_can_start_at_the_same_moment(world):
+    async def all_at_once():
+        runs = asyncio.gather(*(world.runtime.run(assignment_for(dag, "a"), Forgetful(), len, id) for dag in dags))
+        async with asyncio.timeout(60):
+            while not runs.done():
+                time.sleep(0.1)  # a busy agent hears of several imports in one turn of its loop
+                await asyncio.sleep(0)
+        return [report.outcome for report in runs.result()]
+
+    with world.isolation("fork", warm_parents=1):
+        dags = [world.load("task(task_id='a', do_xcom_push=False)(lambda: None)()") for _ in range(5)]
+        assert world.wait(all_at_once()) == ["success"] * 5
 
 
 def test_cancelling_calls_on_kill_and_no_callback(world):

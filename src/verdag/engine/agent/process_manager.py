@@ -54,6 +54,7 @@ class ProcessManager:
         self._triggers: dict[Key, TriggerProcess] = {}
         self._unrepeatable: dict[Key, None] = {}
         self._starting: dict[Hashable, asyncio.Task[Any]] = {}
+        self._awaited: list[Key] = []  # once for each attempt that waits for that file's parent to start
         self._sweeper: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
@@ -124,7 +125,11 @@ class ProcessManager:
             return parent
         if self._is_fresh(code):
             return None
-        return await self._once(key_of(code), lambda: self._start_parent(code, plane))
+        self._awaited.append(key_of(code))
+        try:
+            return await self._once(key_of(code), lambda: self._start_parent(code, plane))
+        finally:
+            self._awaited.remove(key_of(code))
 
     @property
     def chooses_isolation(self) -> bool:
@@ -225,7 +230,7 @@ class ProcessManager:
         return time.monotonic() - last_used >= self.settings.warm_idle
 
     def _retire_parents(self, room_for: int = 0) -> None:
-        """The least recently used go first. One with attempts in progress stays, even past the bounds."""
+        """The least recently used go first. One that an attempt uses or waits for stays, even past the bounds."""
         for parent in [parent for parent in self._superseded if not parent.busy]:
             self._superseded.remove(parent)
             parent.close()
@@ -233,7 +238,8 @@ class ProcessManager:
         for key, parent in sorted(self._parents.items(), key=lambda item: item[1].last_used):
             too_many = len(sizes) + room_for > self.settings.warm_parents
             too_large = sum(sizes.values()) > self.settings.warm_memory_mb * limits.MIB
-            if not parent.busy and (too_many or too_large or not parent.usable or self._is_idle(parent.last_used)):
+            is_needed = parent.busy or key in self._awaited
+            if not is_needed and (too_many or too_large or not parent.usable or self._is_idle(parent.last_used)):
                 del self._parents[key], sizes[key]
                 parent.close()
 

@@ -50,6 +50,8 @@ class WarmParent:
                 self._loop.call_soon(self.replenish)  # after the order has gone out
                 return process
             process.close()
+        if self.forkserver.process.closed:  # nothing would ever wake a waiter
+            raise CannotStart("No process could be forked: its parent was retired.")
         waiter: asyncio.Future[RuntimeProcess] = self._loop.create_future()
         self._waiting.append(waiter)
         self.replenish()
