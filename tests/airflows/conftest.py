@@ -10,7 +10,12 @@ from tests.support.airflow import Airflow
 from tests.support.services import require
 
 # On a busy machine Airflow's own limits would fail healthy tasks.
-PATIENCE = {"AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300", "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.2"}
+PATIENCE = {
+    "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
+    "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "0.2",
+    # Airflow 3 may notice a process's exit this late, and then fails a sensor that has been resumed meanwhile.
+    "AIRFLOW__WORKERS__MIN_HEARTBEAT_INTERVAL": "1",
+}
 
 
 @pytest.fixture(scope="session")

@@ -36,12 +36,14 @@ def check_every_mode(api, url, username, password):
     rows = once(lambda states: set(states.values()) <= {"success", "failed", "up_for_retry"}, "the sensors to end")
 
     ends = {f"accept_{mode}": "success" for mode in MODES} | {f"refuse_{mode}": "failed" for mode in MODES}
-    assert {task_id: row["state"] for task_id, row in rows.items()} == ends | {"time_out": "failed"}
-    assert {row["try_number"] for row in rows.values()} == {1}
+    ends["time_out"] = "failed"
+    states = {task_id: row["state"] for task_id, row in rows.items()}
+    assert states == ends, (states, [log_of(task_id) for task_id, state in states.items() if state != ends[task_id]])
+    assert {row["try_number"] for row in rows.values()} == {1}, rows
     for mode in MODES:
         result = str(api.get(f"{RUN}/taskInstances/accept_{mode}/xcomEntries/return_value").json()["value"])
         assert "'decision': 'ACCEPT'" in result
         assert "'run_id': 'sound'" in result
         assert "REPAIR for `lied` of `sensed_false_green`. `load` failed." in log_of(f"refuse_{mode}")
-    assert "No run was accepted in 5 s. HOLD for `no_2025-01-02`" in log_of("time_out")
+    assert "No run was accepted in 12 s. HOLD for `no_2025-01-02`" in log_of("time_out")
     assert "cannot watch" not in log_of("accept_deferrable")

@@ -34,5 +34,5 @@ with DAG("sensing", default_args={"conn_id": "sensed", "retries": 1, "poke_inter
             task_id=f"refuse_{name}", external_dag_id="sensed_false_green", execution_delta=timedelta(days=1), **mode
         )
     AcceptedRunSensor(
-        task_id="time_out", external_dag_id="sensed_sound", external_run_id="no_{{ ds }}", timeout=5, deferrable=True
+        task_id="time_out", external_dag_id="sensed_sound", external_run_id="no_{{ ds }}", timeout=12, deferrable=True
     )
