@@ -53,8 +53,8 @@ $(NEXT)/.installed: $(INSTALLED) constraints-3.4.txt
 	touch $@
 
 test-airflow-3.4: $(NEXT)/.installed
-	$(NEXT)/bin/pytest $(PARALLEL) -rs -k 'not postgresql' tests/conformance tests/runtime tests/engine/api \
-		tests/core/timetables tests/core/planner/test_rules.py tests/masking/test_everywhere.py
+	$(NEXT)/bin/pytest $(PARALLEL) --no-loadscope-reorder -rs -k 'not postgresql' tests/engine/api tests/conformance \
+		tests/runtime tests/core/timetables tests/core/planner/test_rules.py tests/masking/test_everywhere.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from tests.support import postgres as postgres_support
+from tests.support.repeats import is_repeat
 from tests.support.services import require
 from verdag.settings import load_settings
 
@@ -18,6 +19,12 @@ for name in [name for name in os.environ if name.startswith(("VERDAG_", "AIRFLOW
 
 def pytest_addoption(parser):
     parser.addoption("--airflow", metavar="VERSION", help="for tests/airflows: the Airflow to install, such as 2.11")
+
+
+def pytest_collection_modifyitems(config, items):
+    if os.environ.get("SKIP_REPEATS") == "1":
+        config.hook.pytest_deselected(items=[*filter(is_repeat, items)])
+        items[:] = [item for item in items if not is_repeat(item)]
 
 
 @pytest.fixture(autouse=True)

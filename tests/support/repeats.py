@@ -1,0 +1,22 @@
+"""The tests that SKIP_REPEATS=1 leaves out. Each repeats, in one more configuration, a check that still runs."""
+
+import re
+from importlib.metadata import version
+
+_IS_3_4 = version("apache-airflow").startswith("3.4")
+_ANYWHERE = re.compile(
+    r"test_recorded\.py::.*\[(fresh|reuse)-without-speedups"
+    # The warm pools run every one of these DAGs.
+    r"|TestAPodForEachAttempt::test_it_ends_as_on_airflow\[(?!branch_to_task_group|mapped_group_branch)"
+)
+_BETWEEN_2_11_AND_3_3 = re.compile(r"airflows/test_(sensor|watch)\.py|airflows/.*by_the_command_line")
+_KEPT_ON_3_4 = re.compile(r"api/test_browser\.py|test_airflow_examples\.py")
+
+
+def is_repeat(test):
+    if _IS_3_4:
+        takes_long = test.get_closest_marker("slow") or test.get_closest_marker("service")
+        return bool(takes_long and not _KEPT_ON_3_4.search(test.nodeid))
+    if test.config.getoption("--airflow") == "3.1":
+        return bool(_BETWEEN_2_11_AND_3_3.search(test.nodeid))
+    return bool(_ANYWHERE.search(test.nodeid))
