@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -10,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from tests.support.services import free_port, wait_for
 
 
 def binaries():
@@ -24,9 +25,7 @@ class Postgres:
 
     def __init__(self, *, durable=True):
         self.options = "" if durable else "-c fsync=off"
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="verdag-postgres-"))
@@ -72,6 +71,42 @@ class Postgres:
         finally:
             self.crash()
 
+    def set_read_only(self, on):
+        """Every session's next transaction follows it, as when a managed database fails over or runs out of disk."""
+        value = "on" if on else "off"
+        self.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+        self.execute("SELECT pg_reload_conf()")
+        wait_for(lambda: self.execute("SHOW default_transaction_read_only") == [(value,)], "the setting to be read")
+
+    def cut_connections(self):
+        """Ends every client's session, and gives their number."""
+        others = "backend_type = 'client backend' AND pid != pg_backend_pid()"
+        return len(self.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}"))
+
+    @contextmanager
+    def frozen(self):
+        """SIGSTOP of all its processes. The kernel still accepts connections, and acknowledges what is sent."""
+        postmaster = psutil.Process(self.pid)
+        postmaster.suspend()
+        members = [postmaster, *postmaster.children()]
+        try:
+            for member in members:
+                with suppress(psutil.NoSuchProcess):
+                    member.suspend()
+            yield
+        finally:
+            for member in members:
+                with suppress(psutil.NoSuchProcess):
+                    member.resume()
+
+    def execute(self, statement):
+        """Its rows, if it gives any."""
+        import psycopg
+
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
     @property
     def pid(self):
         return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
@@ -81,11 +116,8 @@ class Postgres:
 
     def new_database(self, driver="postgresql"):
         """The URL of an empty database."""
-        import psycopg
-
         name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name}")
         return self.url(name, driver)
 
     def _call(self, program, *arguments, check=True):
