@@ -55,6 +55,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     webhook_url: str | None = None
     slack_webhook_url: str | None = None
     drain_timeout: Seconds = 60.0
+    orphan_timeout: Annotated[float, Meta(ge=0, le=1e9)] = 600.0
+    rerun_lost_attempts: bool = False
     lease: Seconds = 10.0
     heartbeat_timeout: Seconds = 60.0
     queued_timeout: Seconds = 600.0

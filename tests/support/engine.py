@@ -27,11 +27,13 @@ class Clock:
 class HandExecutor:
     """Runs nothing: it keeps what it is given, and the test says what comes of it."""
 
+    claimant = None
+
     def __init__(self, parallelism=32, remote=False):
         self.parallelism, self.remote = parallelism, remote
         self.emit = None
         self.attempts = {}  # the live assignments, by token
-        self.launched, self.watched, self.cancelled, self.callbacks = [], [], [], []
+        self.launched, self.watched, self.cancelled, self.released, self.callbacks = [], [], [], [], []
 
     def launch(self, assignment):
         self.attempts[assignment.token] = assignment
@@ -45,6 +47,10 @@ class HandExecutor:
         self.attempts.pop(token, None)
         self.cancelled.append(token)
 
+    def release(self, token):
+        self.attempts.pop(token, None)
+        self.released.append(token)
+
     def call_back(self, callback):
         self.callbacks.append(callback)
 
@@ -53,7 +59,7 @@ class HandExecutor:
             if self.remote:
                 self.attempts[assignment.token] = assignment
             else:
-                self.emit(Lost(assignment.token, Why.INTERRUPTED))
+                self.emit(Lost(assignment.token, Why.INTERRUPTED if assignment.start_date else Why.NEVER_STARTED))
 
 
 class Engine:

@@ -1,14 +1,17 @@
 """Deaths, takeovers, silence and a database that goes away."""
 
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 from sqlalchemy import func, update
 
 from tests.support.engine import Engine
 from tests.support.specs import dag, task
-from verdag.core.model.attempts import Outcome, Report
+from verdag.core.model.attempts import Fired, Lost, Outcome, Report, Started
 from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Why
 from verdag.core.model.spec import Branch
 from verdag.engine.store import attempts
@@ -23,7 +26,63 @@ def write(engine, operation, *arguments):
         return operation(tx, *arguments)
 
 
-def test_a_restart_repeats_only_what_was_cut_off_and_uses_no_retry(engine):
+@pytest.mark.parametrize(
+    ("begins", "why", "uses_a_retry"),
+    [
+        (True, Why.INTERRUPTED, True),
+        (False, Why.INTERRUPTED, True),  # its start had not been stored yet
+        (True, Why.EVICTED, True),
+        (False, Why.EVICTED, False),
+        (True, Why.NEVER_STARTED, False),  # a worker had claimed it, and was still importing its file
+        (False, Why.NEVER_STARTED, False),
+    ],
+)
+def test_a_lost_attempt_uses_a_retry_if_its_task_may_have_begun(engine, begins, why, uses_a_retry):
+    run = engine.trigger(dag(task("once"), task("twice", retries=1, retry_delay=0)))
+    for name, assignment in engine.live().items():
+        if begins:
+            engine.begin(name)
+        engine.send(Lost(assignment.token, why, "the lights went out"))
+    tries = {name: each.try_number for name, each in engine.live().items()}
+    assert tries == ({"twice": 2} if uses_a_retry else {"once": 1, "twice": 1})
+    once = engine.instances(run)["once"]
+    assert once.state == ("failed" if uses_a_retry else "queued")
+    assert (once.reason.why, once.reason.detail) == (why, "the lights went out")
+
+
+def test_a_resumption_that_never_began_is_not_run_from_the_top(engine):
+    engine.trigger(dag(task("a")))
+    engine.end("a", "deferred", deferral=Deferral("x.Wait", "resume"))
+    engine.send(Fired(engine.live()["a"].token, Resumption("resume")))
+    engine.begin("a")
+    engine.send(Lost(engine.live()["a"].token))
+    assert engine.live()["a"].resumption == Resumption("resume")
+
+
+def test_an_event_that_waited_for_a_server_keeps_its_own_time(engine):
+    run, queued = engine.trigger(dag(task("a"), task("fast_clock"))), engine.clock()
+    engine.advance(600)
+    engine.send(Started(engine.live()["a"].token, at=queued + timedelta(seconds=1)))
+    engine.end("a", at=queued + timedelta(seconds=5))
+    engine.end("fast_clock", at=queued + timedelta(days=1))
+    a, fast_clock = engine.instances(run).values()
+    assert [(moment - queued).seconds for moment in (a.start_date, a.end_date, fast_clock.end_date)] == [1, 5, 600]
+
+
+def test_attempts_of_a_run_that_another_server_took_are_not_killed(any_store):
+    engine = Engine(any_store, remote=True)
+    run = engine.trigger(CHAIN)
+    token = engine.live()["a"].token
+    other = Engine(any_store, clock=engine.clock, remote=True)
+    other.advance(11)
+    engine.settle()
+    assert (engine.executor.released, engine.executor.cancelled) == ([token], [])
+    other.end("a")
+    assert other.states(run)["a"] == "success"
+
+
+def test_a_setting_repeats_what_was_cut_off_without_a_retry(engine):
+    engine.store.settings = replace(engine.store.settings, rerun_lost_attempts=True)
     run = engine.trigger(CHAIN)
     engine.end("a")
     engine.begin("b")

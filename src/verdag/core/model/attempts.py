@@ -56,7 +56,7 @@ class Outcome(StrEnum):
 
 
 class Report(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="report"):
-    """How an attempt or a deferral ended: all that the planner needs. Times are the scheduler's to keep."""
+    """How an attempt or a deferral ended: all that the planner needs."""
 
     token: str
     outcome: Outcome
@@ -77,12 +77,14 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="report"
     reschedule_at: datetime | None = None
     deferral: Deferral | None = None
     rendered_map_index: str | None = None
+    at: datetime | None = None  # given only if it had to wait for a server; otherwise the scheduler keeps the time
 
 
 class Started(Struct, frozen=True, omit_defaults=True, tag="started"):
     token: str
     hostname: str | None = None
     pid: int | None = None
+    at: datetime | None = None  # as in a `Report`
 
 
 class Fired(Struct, frozen=True, omit_defaults=True, tag="fired"):
@@ -94,7 +96,11 @@ class Fired(Struct, frozen=True, omit_defaults=True, tag="fired"):
 
 
 class Lost(Struct, frozen=True, omit_defaults=True, tag="lost"):
-    """The attempt is certainly not running and the task is not to blame: place it again without using a retry."""
+    """The attempt is not running, and will give no report.
+
+    `interrupted` says that its task may have begun, and `never_started` that it has not. Under any other reason, the
+    instance's state tells.
+    """
 
     token: str
     why: Why = Why.NEVER_STARTED

@@ -31,7 +31,10 @@ class Executor(Protocol):
     """How many attempts the scheduler may have queued or running here."""
 
     remote: bool
-    """Whether attempts outlive this process. They must then send heartbeats, or be reaped."""
+    """Whether agents claim its attempts. They must then send heartbeats, or be reaped."""
+
+    claimant: str | None
+    """Stored with each attempt as it is queued, so that a later owner knows where to look for it."""
 
     def launch(self, assignment: Assignment) -> None:
         """Start an attempt. It ends with a `Report` or `Lost`."""
@@ -40,16 +43,19 @@ class Executor(Protocol):
         """Run a trigger, without a slot. It ends with `Fired` or a `Report`."""
 
     def cancel(self, token: str) -> None:
-        """Stop an attempt or trigger, letting `on_kill` run, and report no failure for it.
+        """Stop an attempt or trigger, letting `on_kill` run. Its token is no longer live.
 
         A later attempt of the same instance waits until it has stopped.
         """
+
+    def release(self, token: str) -> None:
+        """The token is live, but its run has left this scheduler. An attempt goes on, and a trigger stops quietly."""
 
     def call_back(self, callback: Callback) -> None:
         """Have user callbacks called, at most once."""
 
     def adopt(self, assignments: Sequence[Assignment]) -> None:
-        """Take over attempts that were queued or running under an owner that is now dead.
+        """Take over attempts that were queued or running under another owner.
 
-        Carry on with each, or make sure that nothing of it runs and emit `Lost` with `interrupted`.
+        Carry on with each, or make sure that nothing of it runs and tell that it is `Lost`.
         """

@@ -124,7 +124,7 @@ _SENTENCES = {
     Why.COULD_NOT_START: "it could not be started",
     Why.NEVER_STARTED: "it was queued and never started",
     Why.NO_HEARTBEAT: "its worker stopped sending heartbeats",
-    Why.INTERRUPTED: "it was cut off when its scheduler stopped",
+    Why.INTERRUPTED: "it was cut off before it ended",
     Why.UNSCHEDULABLE: "no node could take its pod",
     Why.IMAGE_PULL_FAILED: "its image could not be pulled",
     Why.EVICTED: "its pod was evicted",

@@ -47,8 +47,8 @@ class Supervision:
     async def attempt(self, emit: Emit, *, reuse: bool) -> Report:
         """The report is emitted at once. This returns when the task's callbacks have ended too."""
         token = self._assignment.token
+        emit(Started(token, HOSTNAME, self.process.pid))  # first, so that no task begins without a trace
         self.process.send(wire.RunAttempt(self._assignment, reuse))
-        emit(Started(token, HOSTNAME, self.process.pid))
         await self._follow(emit)
         if self.report is None:
             if self.process.deaf and not self._heard and not self._overdue:

@@ -27,6 +27,7 @@ class LocalExecutor:
     """An `Executor` over a `Runtime`. Close it before the runtime."""
 
     remote = False
+    claimant: str | None = None
 
     def __init__(
         self, runtime: Runtime, plane: ControlPlane, emit: Emit, log_of: Callable[[Assignment], LogSink] | None = None
@@ -53,6 +54,9 @@ class LocalExecutor:
     def cancel(self, token: str) -> None:
         """An attempt that has reported is left to finish its callbacks."""
         self._stop(token, None)
+
+    def release(self, token: str) -> None:
+        self._stop(token, SHUTTING_DOWN)
 
     def _stop(self, token: str, message: str | None) -> None:
         if job := self._unreported.pop(token, None):

@@ -33,6 +33,7 @@ class RemoteExecutor(ABC):
     """
 
     remote = True
+    claimant: str | None = None
 
     def __init__(self, store: Store, on_server: LocalExecutor) -> None:
         self.store, self.settings = store, store.settings
@@ -68,6 +69,10 @@ class RemoteExecutor(ABC):
 
     def cancel(self, token: str) -> None:
         self._on_server.cancel(token)
+        self.soon(partial(self.withdraw, token))
+
+    def release(self, token: str) -> None:
+        self._on_server.release(token)
         self.soon(partial(self.withdraw, token))
 
     def watch(self, assignment: Assignment, deferral: Deferral) -> None:

@@ -125,14 +125,14 @@ class ActiveRun:
             if (instance := self.planner.instance(*key)).due_at == due_at:
                 yield instance
 
-    def save(self, tx: Connection, now: datetime) -> Changes:
+    def save(self, tx: Connection, now: datetime, claimant: str | None) -> Changes:
         key, changes = self.run.key, self.planner.take_changes()
         instance_rows.archive_tries(tx, key, self.version.key, self._tries_to_archive, now)
         instance_rows.delete_xcoms(tx, key, self._xcoms_to_delete)
         self._tries_to_archive, self._xcoms_to_delete = [], []
         instance_rows.delete_instances(tx, key, changes.dropped)
-        instance_rows.add_instances(tx, key, self.version.spec, list(changes.added.values()), now)
-        if not instance_rows.save_changes(tx, key, changes.changed.values(), now):
+        instance_rows.add_instances(tx, key, self.version.spec, list(changes.added.values()), now, claimant)
+        if not instance_rows.save_changes(tx, key, changes.changed.values(), now, claimant):
             raise RowChanged(f"{self.run.dag_id} {self.run.run_id}")
         return changes
 

@@ -1,6 +1,6 @@
 """Keeps the executor in step with the committed rows: each live token is there once, and no other is."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.changes import Changes
@@ -28,9 +28,17 @@ class Handover:
                 self.ended(token)
                 self.executor.cancel(token)
 
-    def cancel_runs_besides(self, keys: Iterable[int]) -> None:
-        for key in sorted(self._by_run.keys() - keys):
-            self.cancel(self._by_run[key])
+    def tokens_besides(self, run_keys: Iterable[int]) -> list[str]:
+        return [token for key in sorted(self._by_run.keys() - run_keys) for token in self._by_run[key]]
+
+    def let_go(self, tokens: Iterable[str], live: Container[str]) -> None:
+        """Their runs have left this scheduler. What is still live belongs to the next owner, and must not be killed."""
+        for token in tokens:
+            self.ended(token)
+            if token in live:
+                self.executor.release(token)
+            else:
+                self.executor.cancel(token)
 
     def follow(self, active: ActiveRun, changes: Changes) -> None:
         changed = changes.changed.values()

@@ -32,8 +32,10 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def apply(active: ActiveRun, instance: Instance, event: Event, at: datetime) -> None:
+def apply(active: ActiveRun, instance: Instance, event: Event, at: datetime, *, rerun_lost: bool = False) -> None:
     """The event's token is the instance's. One that does not fit the state is a repeat, and changes nothing."""
+    if isinstance(event, Report | Started) and event.at:  # another machine's clock may be off either way
+        at = min(at, max(filter(None, [event.at, instance.queued_at, instance.start_date])))
     match event:
         case Report():
             _reported(active, instance, event, at)
@@ -44,7 +46,7 @@ def apply(active: ActiveRun, instance: Instance, event: Event, at: datetime) -> 
             reason = Reason(Why.TRIGGER_FAILED, detail=event.failure) if event.failure else Reason(Why.TRIGGER_FIRED)
             _resume(active, instance, event.resumption, reason, at)
         case Lost() if instance.state in HOLDS_SLOT:
-            _place_again(active, instance, event, at)
+            _lost(active, instance, event, at, rerun=rerun_lost)
 
 
 def time_is_up(active: ActiveRun, instance: Instance, now: datetime) -> None:
@@ -143,14 +145,17 @@ def _resume(active: ActiveRun, instance: Instance, resumption: Resumption, reaso
     active.move(instance, TaskState.SCHEDULED, reason=reason, **fields)
 
 
-def _place_again(active: ActiveRun, instance: Instance, lost: Lost, now: datetime) -> None:
-    """It uses no retry. There is a bound, since the task itself may be what kills its worker."""
+def _lost(active: ActiveRun, instance: Instance, lost: Lost, now: datetime, *, rerun: bool) -> None:
+    """An attempt that may have done work fails its try. Any other is placed again, a bounded number of times."""
+    may_have_begun = lost.why == Why.INTERRUPTED or (
+        instance.state == TaskState.RUNNING and lost.why != Why.NEVER_STARTED
+    )
     reason, placements = Reason(lost.why, detail=lost.detail), instance.placements + 1
     resumed_by_a_person = active.run.standalone and lost.why == Why.INTERRUPTED
-    if placements > MOST_PLACEMENTS and not resumed_by_a_person:
+    if not resumed_by_a_person and (placements > MOST_PLACEMENTS or (may_have_begun and not rerun)):
         failure = Report(token=lost.token, outcome=Outcome.FAILED, why=lost.why, detail=lost.detail)
         _reported(active, instance, replace(failure, callbacks_pending=True), now)
-    elif instance.state == TaskState.QUEUED:
+    elif instance.state == TaskState.QUEUED or not may_have_begun:
         active.move(instance, TaskState.SCHEDULED, reason=reason, placements=placements)
     else:
         cut_off = replace(instance, state=TaskState.FAILED, reason=reason, end_date=now)

@@ -86,11 +86,12 @@ class Scheduler:
                 if looks:
                     self._look_at = (lease_until or now) - self.lease.term * 2 / 3
                 saved = self._work(tx, now, looks=looks)
+                still_live = attempts.live(tx, self._handover.tokens_besides(self.owned.active))
         except BaseException:
             self._recover(now)
             raise
         self.lease.until = lease_until
-        self._hand_over(saved)
+        self._hand_over(saved, still_live)
 
     def _work(self, tx: Connection, now: datetime, *, looks: bool) -> list[tuple[ActiveRun, Changes]]:
         events = list(self._events)
@@ -133,7 +134,7 @@ class Scheduler:
         active = None if key is None else self.owned.open(tx, key)
         if active is None or (instance := active.live.get(event.token)) is None:
             return
-        outcomes.apply(active, instance, event, at)
+        outcomes.apply(active, instance, event, at, rerun_lost=self.store.settings.rerun_lost_attempts)
         # After a restart, another copy of a fired trigger may still run, so it is left to be cancelled.
         if from_executor and instance.token != event.token and not isinstance(event, Fired):
             active.reported.append(event.token)
@@ -208,7 +209,7 @@ class Scheduler:
 
     def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
         self.owned.current = active.run.key
-        changes = active.save(tx, now)
+        changes = active.save(tx, now, self.executor.claimant)
         if (state := active.planner.run_state(active.run.state_policy)) != RunState.RUNNING:
             # A run that a person marked failed has gone on only for its teardowns.
             self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
@@ -231,7 +232,7 @@ class Scheduler:
         self.owned.forget(run.key)
         self._look_by(now)
 
-    def _hand_over(self, saved: list[tuple[ActiveRun, Changes]]) -> None:
+    def _hand_over(self, saved: list[tuple[ActiveRun, Changes]], still_live: set[str]) -> None:
         # The executor may emit from inside these calls.
         self._events, self._urgent = [], False
         unhanded, self._unhanded = self._unhanded, set()
@@ -246,7 +247,7 @@ class Scheduler:
                 self.executor.call_back(active.callbacks.pop(0))
             if active.run.state == RunState.RUNNING:
                 self.owned.set_alarm(active)
-        self._handover.cancel_runs_besides(self.owned.active)
+        self._handover.let_go(self._handover.tokens_besides(self.owned.active), still_live)
         for active, changes in saved:
             changed = [*(change.instance for change in changes.changed.values()), *changes.added.values()]
             self.extension.stored(active.run, changed)
@@ -257,7 +258,3 @@ class Scheduler:
         """The commit may have landed or not. The events are kept, and applying one twice changes nothing."""
         self.owned.forget_all()
         self._look_at = self._failed_at = now
-        lease_lost = self.lease.until is not None and self.lease.until < now
-        if lease_lost and self.lease.has_peers and not self.executor.remote:
-            # Another server may take our runs now, and cannot reach these processes to stop them.
-            self._handover.cancel(self._handover.run_of)

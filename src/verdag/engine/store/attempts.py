@@ -1,5 +1,6 @@
 """Live attempts, as processes other than the run's owner see them: claims, heartbeats and the inbox."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from verdag.engine.store.instances import INSTANCE_COLUMNS, as_instance
 from verdag.engine.store.tables.remote import busy_agent
 from verdag.engine.store.tables.runs import dag_run, inbox, task_instance
 
+_TOKENS_IN_A_QUERY = 1_000  # both databases limit the number of parameters
 _WITH_TOKEN = task_instance.c.token == bindparam("of_token")
 _INBOX = (
     select(inbox.c.key, inbox.c.event)
@@ -41,6 +43,14 @@ def placed(tx: Connection) -> dict[str, Placed]:
         .order_by(task_instance.c.queued_at)
     )
     return {row.token: Placed(*row) for row in tx.execute(query)}
+
+
+def live(tx: Connection, tokens: Sequence[str]) -> set[str]:
+    """Those of them that still name an attempt or a deferral."""
+    every = select(task_instance.c.token).where(task_instance.c.token.is_not(None))
+    if len(tokens) > _TOKENS_IN_A_QUERY:
+        return set(tx.scalars(every)).intersection(tokens)
+    return set(tx.scalars(every.where(task_instance.c.token.in_(tokens)))) if tokens else set()
 
 
 def find_attempt(tx: Connection, token: str) -> tuple[int, Instance] | None:
@@ -107,7 +117,7 @@ def silent(tx: Connection, by: str, heard_before: datetime, queued_before: datet
     """Each of an owner's attempts that is overdue, and whether it ever started."""
     heartbeat_at = task_instance.c.heartbeat_at
     query = (
-        select(task_instance.c.token, heartbeat_at.is_not(None))
+        select(task_instance.c.token, task_instance.c.claimed_by.is_not(None))
         .where(
             task_instance.c.token.is_not(None),
             task_instance.c.state.in_(HOLDS_SLOT),

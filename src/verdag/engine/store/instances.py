@@ -53,7 +53,14 @@ def columns_from_spec(spec: DagSpec, task: TaskSpec) -> dict[str, Any]:
     }
 
 
-def add_instances(tx: Connection, run_key: int, spec: DagSpec, instances: Sequence[Instance], now: datetime) -> None:
+def add_instances(
+    tx: Connection,
+    run_key: int,
+    spec: DagSpec,
+    instances: Sequence[Instance],
+    now: datetime,
+    claimant: str | None = None,
+) -> None:
     if not instances:
         return
     wanted = {instance.task_id for instance in instances}
@@ -62,17 +69,22 @@ def add_instances(tx: Connection, run_key: int, spec: DagSpec, instances: Sequen
     always = {"task_id", "map_index", "state", "try_number", "max_tries"}
     names = [name for name in _FIELDS if name in always or _differs(instances, name)]
     rows = [{"run_key": run_key, **shared[each.task_id], **_values(each, names, now)} for each in instances]
+    if claimant and "token" in names:
+        for row, instance in zip(rows, instances, strict=True):
+            row["claimed_by"] = _claim_on(instance, claimant)
     tx.execute(insert(task_instance), rows)
 
 
-def save_changes(tx: Connection, run_key: int, changes: Iterable[Change], now: datetime) -> bool:
+def save_changes(
+    tx: Connection, run_key: int, changes: Iterable[Change], now: datetime, claimant: str | None = None
+) -> bool:
     """Whether every row still had the state and token that its change began from. If not, roll back."""
     batches: defaultdict[frozenset[str], list[dict[str, Any]]] = defaultdict(list)
     for change in changes:
         instance = change.instance
         row = _values(instance, change.fields, now)
         if instance.token != change.was_token:
-            row.update(claimed_by=None, heartbeat_at=None)
+            row.update(claimed_by=_claim_on(instance, claimant), heartbeat_at=None)
         row.update(
             of_run=run_key,
             of_task=instance.task_id,
@@ -121,6 +133,10 @@ def _values(instance: Instance, names: Collection[str], now: datetime) -> dict[s
         start, end = instance.start_date, instance.end_date
         values["duration"] = (end - start).total_seconds() if start and end else None
     return values
+
+
+def _claim_on(instance: Instance, claimant: str | None) -> str | None:
+    return claimant if instance.state == TaskState.QUEUED else None
 
 
 def _differs(instances: Sequence[Instance], name: str) -> bool:

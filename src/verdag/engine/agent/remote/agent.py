@@ -9,7 +9,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from verdag.airflow_config import airflow_setting
-from verdag.core.model.attempts import Assignment, Event, Lost, Outcome, Report
+from verdag.core.model.attempts import Assignment, Event, Lost, Outcome, Report, Started
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.features import KNOWN_FEATURES
 from verdag.core.model.reasons import Why, label
@@ -51,14 +51,18 @@ class RemoteAgent:
     ) -> None:
         """Returns when the server has the attempt's end. `record` is given the report before the server is.
 
-        Cancelling stops the task. With `hand_back`, it is then placed again without using a retry.
+        Cancelling stops the task. With `hand_back`, the server is then told that the attempt is lost.
         """
         assignment, line = grant.assignment, AttemptSession(self.client, grant)
         name = f"{assignment.run.dag_id} {assignment.run.run_id} {label(assignment.task_id, assignment.map_index)}"
         log.info("Took %s, try %d.", name, assignment.try_number)
 
+        begun = asyncio.Event()
+
         def emit(event: Event) -> None:
-            if isinstance(event, Report):  # the claim has told of the start
+            if isinstance(event, Started):  # the claim has told the server
+                begun.set()
+            elif isinstance(event, Report):
                 if record:
                     record(event)
                 line.end(event)
@@ -76,7 +80,8 @@ class RemoteAgent:
         except asyncio.CancelledError:
             await _stop(work)
             if hand_back:
-                line.end(Lost(assignment.token, Why.INTERRUPTED, "its worker was shut down"))
+                why = Why.INTERRUPTED if begun.is_set() else Why.NEVER_STARTED
+                line.end(Lost(assignment.token, why, "its worker was shut down"))
             line.close()
             await asyncio.wait([keeping], timeout=FAREWELL_SECONDS)
             raise
