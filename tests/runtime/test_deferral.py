@@ -2,11 +2,14 @@
 
 import asyncio
 import os
+import shutil
+from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
-from tests.runtime.world import Forgetful, assignment_for, until
-from verdag.core.model.instances import Deferral
+from tests.runtime.world import Forgetful, assignment_for, is_gone, until
+from verdag.core.model.instances import Deferral, Resumption
 from verdag.engine.agent import SHUTTING_DOWN
 
 TRIGGERS = """
@@ -50,6 +53,11 @@ class Does(BaseTrigger):
             case "never":
                 (HERE / "waiting").touch()
                 await asyncio.Event().wait()
+            case "slow":
+                await asyncio.sleep(0.8)
+                yield TriggerEvent("slow")
+            case "where":
+                yield TriggerEvent(os.getpid())
             case "gathers":
                 WAITING.append(asyncio.Event())
                 if len(WAITING) == 1000:
@@ -155,6 +163,58 @@ def test_a_trigger_can_end_its_task(ended):
     assert (ended.folder / "succeeds.called").exists()
 
 
+LIMITED = """
+SHORT, LONG = timedelta(seconds=0.4), timedelta(hours=1)
+
+class Waits(BaseOperator):
+    start_from_trigger = True
+
+    def __init__(self, what="never", timeout=None, then=None, **options):
+        super().__init__(**options)
+        self.start_trigger_args = StartTriggerArgs("triggers.Does", "resume", {"what": what}, timeout=timeout)
+        self.then = then
+
+    def resume(self, context, event):
+        if self.then and event != self.then:
+            self.defer(trigger=Does(self.then), method_name="resume")
+
+def note(context):
+    with (HERE / "hooks").open("a") as file:
+        file.write("called ")
+
+Waits(task_id="alone", execution_timeout=SHORT, retries=1, retry_delay=0)
+Waits(task_id="shorter", execution_timeout=SHORT, timeout=LONG)
+Waits(task_id="longer", execution_timeout=LONG, timeout=SHORT)
+Waits.partial(task_id="mapped", execution_timeout=SHORT).expand(timeout=[None, LONG])
+Waits(task_id="in_time", what="fires", execution_timeout=LONG, pre_execute=note, on_execute_callback=note)
+Defers(task_id="slow", execution_timeout=SHORT)
+"""
+
+
+@pytest.fixture(scope="module")
+def limited(world):
+    return world.run(LIMITED, ABOVE, triggers=TRIGGERS)
+
+
+@pytest.mark.parametrize("label", ["alone", "shorter", "longer", "mapped[0]", "mapped[1]"])
+def test_start_from_trigger_waits_no_longer_than_execution_timeout_or_its_own(limited, label):
+    assert (limited[label].state, limited[label].reason.why) == ("failed", "trigger_timeout")
+    assert limited[label].try_number == (2 if label == "alone" else 1)
+
+
+def test_execution_timeout_does_not_bound_a_deferral_that_the_task_makes_itself(world, limited):
+    assert limited.result("slow").startswith("['slow'")
+    dag = world.load(LIMITED + "Waits(task_id='again', then='slow', execution_timeout=LONG)", ABOVE, triggers=TRIGGERS)
+    first = world.wait(world.runtime.run(assignment_for(dag, "again"), Forgetful(), len, id))
+    resumed = assignment_for(dag, "again", resumption=Resumption("resume", {"event": "first"}))
+    second = world.wait(world.runtime.run(resumed, Forgetful(), len, id))
+    assert (first.deferral.timeout, second.deferral.timeout) == (3600, None)
+
+
+def test_the_hooks_before_execute_wait_until_the_trigger_has_fired(limited):
+    assert (limited["in_time"].state, limited.wrote("hooks")) == ("success", "called called ")
+
+
 def watch(world, dag, what, token="token"):
     deferral = Deferral("triggers.Does", "resume", {"what": what})
     return world.runtime.watch(assignment_for(dag, "a", token), deferral, Forgetful(), len)
@@ -171,6 +231,30 @@ def test_a_thousand_triggers_wait_together_in_one_process(world, dag):
 
     [pid] = {fired.resumption.next_kwargs["event"] for fired in world.wait(all_fired())}
     assert pid != os.getpid()
+
+
+@pytest.mark.parametrize("bound", [{"warm_parents": 2}, {"warm_memory_mb": 1}])
+def test_the_trigger_processes_of_old_versions_are_within_the_bounds_on_warm_parents(world, dag, bound):
+    folder = world.folder / dag.spec.dag_id
+
+    def version(number):
+        copy = shutil.copytree(folder, folder.with_name(f"{folder.name}_{number}"))
+        return SimpleNamespace(spec=dag.spec, code=replace(dag.code, copy=str(copy)))
+
+    async def deploy_while_one_waits():
+        waiting = asyncio.create_task(watch(world, first, "never"))
+        await until((folder / "waiting").exists)
+        (folder / "waiting").unlink()
+        pids = [(await watch(world, each, "where")).resumption.next_kwargs["event"] for each in later]
+        await until(lambda: is_gone(pids[0]) and is_gone(pids[1]), seconds=20)
+        undisturbed = not waiting.done() and not (folder / "waiting").exists()
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        return undisturbed
+
+    first, *later = map(version, range(5))
+    with world.isolation(None, **bound):
+        assert world.wait(deploy_while_one_waits())
 
 
 def test_a_trigger_is_run_again_when_its_process_dies(world, dag):

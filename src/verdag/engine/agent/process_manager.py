@@ -38,6 +38,10 @@ def key_of(code: Code) -> Key:
     return code.root, code.file, code.digest
 
 
+def _is_of_a_version(key: Key) -> bool:
+    return key[2] is not None
+
+
 class ProcessManager:
     def __init__(self, settings: Settings, role: wire.RuntimeRole) -> None:
         self.settings = settings
@@ -54,7 +58,7 @@ class ProcessManager:
         self._triggers: dict[Key, TriggerProcess] = {}
         self._unrepeatable: dict[Key, None] = {}
         self._starting: dict[Hashable, asyncio.Task[Any]] = {}
-        self._awaited: list[Key] = []  # once for each attempt that waits for that file's parent to start
+        self._awaited: list[Key] = []  # once for each attempt that waits for that process to start
         self._sweeper: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
@@ -119,17 +123,21 @@ class ProcessManager:
         started: T = await asyncio.shield(self._starting[key])
         return started
 
+    async def _once_and_kept(self, key: Key, start: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """The process is not retired before the caller has it."""
+        self._awaited.append(key)
+        try:
+            return await self._once(key, start)
+        finally:
+            self._awaited.remove(key)
+
     async def parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
         """None if each attempt of this file imports it again."""
         if (parent := self._parents.get(key_of(code))) and parent.usable:
             return parent
         if self._is_fresh(code):
             return None
-        self._awaited.append(key_of(code))
-        try:
-            return await self._once(key_of(code), lambda: self._start_parent(code, plane))
-        finally:
-            self._awaited.remove(key_of(code))
+        return await self._once_and_kept(key_of(code), lambda: self._start_parent(code, plane))
 
     @property
     def chooses_isolation(self) -> bool:
@@ -183,7 +191,7 @@ class ProcessManager:
             if process:
                 process.close()
             return None
-        self._retire_parents(room_for=1)
+        self._keep_within_bounds(room_for=1)
         parent = self._parents[key] = WarmParent(
             self.fork_server(process),
             reuse=self.settings.isolation is Isolation.REUSE,
@@ -194,14 +202,15 @@ class ProcessManager:
 
     async def triggers(self, code: Code, deferral: Deferral) -> TriggerProcess:
         key = code.root, None, None if deferral.is_airflows else code.copy
-        if (running := self._triggers.get(key)) and running.alive:
+        if (running := self._triggers.get(key)) and running.usable:
             return running
-        return await self._once(key, lambda: self._start_triggers(key))
+        return await self._once_and_kept(key, lambda: self._start_triggers(key))
 
     async def _start_triggers(self, key: Key) -> TriggerProcess:
         if dead := self._triggers.pop(key, None):
             dead.close()
         process = await self.for_user_code()
+        self._keep_within_bounds(room_for=int(_is_of_a_version(key)))
         started = self._triggers[key] = TriggerProcess(process, self.settings.kill_grace)
         return started
 
@@ -215,33 +224,38 @@ class ProcessManager:
         if not self.users and not self._starting and self._is_idle(self.last_used):
             self._retire_all()
             return
-        self._retire_parents()
+        self._keep_within_bounds()
         for parent in self._parents.values():
             if not parent.busy and time.monotonic() - parent.last_used > SWEEP_SECONDS:
                 parent.drop_spares()
         for pid in [pid for pid, process in self._family.items() if process.closed]:
             del self._family[pid]  # a parent that is retired tells of no more deaths
-        for key, triggers in list(self._triggers.items()):
-            if not triggers.busy and self._is_idle(triggers.last_used):
-                self._triggers.pop(key).close()
         self._sweep_later()
 
     def _is_idle(self, last_used: float) -> bool:
         return time.monotonic() - last_used >= self.settings.warm_idle
 
-    def _retire_parents(self, room_for: int = 0) -> None:
-        """The least recently used go first. One that an attempt uses or waits for stays, even past the bounds."""
+    def _keep_within_bounds(self, room_for: int = 0) -> None:
+        """Retires warm parents and trigger processes, the least recently used first.
+
+        One that is used or waited for stays, even past the bounds.
+        """
         for parent in [parent for parent in self._superseded if not parent.busy]:
             self._superseded.remove(parent)
             parent.close()
-        sizes = {key: descendants.memory_of(parent.forkserver.process.pid) for key, parent in self._parents.items()}
-        for key, parent in sorted(self._parents.items(), key=lambda item: item[1].last_used):
-            too_many = len(sizes) + room_for > self.settings.warm_parents
+        warm: dict[Key, WarmParent | TriggerProcess] = {**self._parents, **self._triggers}
+        sizes = {key: descendants.memory_of(each.pid) for key, each in warm.items()}
+        # Triggers wait for days, and must not take every place from the files whose tasks run meanwhile.
+        counted = {key for key, each in self._triggers.items() if _is_of_a_version(key) and not each.busy}
+        counted |= self._parents.keys()
+        for key, each in sorted(warm.items(), key=lambda item: item[1].last_used):
+            too_many = key in counted and len(counted) + room_for > self.settings.warm_parents
             too_large = sum(sizes.values()) > self.settings.warm_memory_mb * limits.MIB
-            is_needed = parent.busy or key in self._awaited
-            if not is_needed and (too_many or too_large or not parent.usable or self._is_idle(parent.last_used)):
-                del self._parents[key], sizes[key]
-                parent.close()
+            is_needed = each.busy or key in self._awaited
+            if not is_needed and (too_many or too_large or not each.usable or self._is_idle(each.last_used)):
+                del (self._parents if isinstance(each, WarmParent) else self._triggers)[key], sizes[key]
+                counted.discard(key)
+                each.close()
 
     def _retire_root(self) -> None:
         if self._interpreter:

@@ -27,6 +27,7 @@ class _Watched(NamedTuple):
 class TriggerProcess:
     def __init__(self, process: RuntimeProcess, grace: float) -> None:
         self.process = process
+        self.pid = process.pid
         self.last_used = time.monotonic()
         self._grace = grace
         self._watched: dict[str, _Watched] = {}
@@ -37,6 +38,11 @@ class TriggerProcess:
     @property
     def alive(self) -> bool:
         return self.process.open
+
+    @property
+    def usable(self) -> bool:
+        """Unlike a warm parent, at any age."""
+        return self.alive
 
     @property
     def busy(self) -> bool:

@@ -30,6 +30,10 @@ class WarmParent:
         self._later: asyncio.TimerHandle | None = None
 
     @property
+    def pid(self) -> int:
+        return self.forkserver.process.pid
+
+    @property
     def alive(self) -> bool:
         return self.forkserver.process.open
 

@@ -18,8 +18,8 @@ from verdag.runtime.task.attempt import Attempt
 _RUNNER = "airflow.sdk.execution_time.task_runner"
 _STANDARD = "airflow.providers.standard"
 
-_PREPARE = Target(f"{_RUNNER}:_prepare", "Puts our handler of SIGTERM in place of the one that the SDK has just set.")
-_EXECUTE = Target(f"{_RUNNER}:_run_execute_callable", "Time limits, `start_from_trigger` and virtualenv scripts.")
+_PREPARE = Target(f"{_RUNNER}:_prepare", "Replaces the SDK's handler of SIGTERM, and serves `start_from_trigger`.")
+_EXECUTE = Target(f"{_RUNNER}:_run_execute_callable", "Time limits and virtualenv scripts.")
 _EXPORT = Target(f"{_RUNNER}:context_to_airflow_vars", "The AIRFLOW_CTX_* variables must not reach the next attempt.")
 _MAP_INDEX = Target(f"{_RUNNER}:_render_map_index", "A name that is not text would crash the SDK's last message.")
 _PUSH = Target(f"{_RUNNER}:_xcom_push_to_db", "An extra link is stored as an XCom, but is for people and so is masked.")
@@ -69,9 +69,13 @@ def _nothing(*_args: object, **_kwargs: object) -> None:
     pass
 
 
-def _prepare(original: Callable[..., Any], *args: Any) -> Any:
-    termination.handle_with(Attempt.current.on_terminate)
-    return original(*args)
+def _prepare(original: Callable[..., Any], ti: Any, log: Any, context: Any) -> Any:
+    attempt = Attempt.current
+    termination.handle_with(attempt.on_terminate)
+    early_exit = original(ti, log, context)
+    if not (early_exit or attempt.assignment.resumption):
+        triggers.defer_if_it_starts_from_trigger(ti.task, context)
+    return early_exit
 
 
 def _execute(original: Callable[..., Any], context: Any, execute: Any, operator: Any) -> Any:
@@ -80,8 +84,6 @@ def _execute(original: Callable[..., Any], context: Any, execute: Any, operator:
     if limit:
         attempt.comms.channel.send(wire.Deadline(limit.total_seconds()))
     try:
-        if not attempt.assignment.resumption:
-            triggers.defer_if_it_starts_from_trigger(operator, context)
         with attempt.surroundings(operator):
             return original(context, execute, operator)
     except raised.TaskAwaitingInput:

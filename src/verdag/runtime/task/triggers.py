@@ -49,7 +49,10 @@ def defer_if_it_starts_from_trigger(operator: Any, context: Any) -> None:
     for name in arguments.keys() & set(operator.template_fields):
         arguments[name] = operator.render_template(arguments[name], context)
     trigger: Any = _Named(start.trigger_cls, arguments)
-    raise TaskDeferred(trigger=trigger, method_name=start.next_method, kwargs=start.next_kwargs, timeout=start.timeout)
+    # As in Airflow, this is the only deferral that `execution_timeout` bounds.
+    timeouts = [each for each in (start.timeout, operator.execution_timeout or None) if each is not None]
+    timeout = min(timeouts, default=None)
+    raise TaskDeferred(trigger=trigger, method_name=start.next_method, kwargs=start.next_kwargs, timeout=timeout)
 
 
 class _Named:
