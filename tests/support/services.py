@@ -4,6 +4,7 @@ import os
 import socket
 import time
 
+import psutil
 import pytest
 
 DEADLINE = 180
@@ -22,6 +23,13 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def wait_for(condition, what="the condition", deadline=DEADLINE):

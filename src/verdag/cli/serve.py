@@ -25,7 +25,8 @@ def serve(
 ) -> None:
     """Watch a folder of DAGs, schedule and run them, and serve Airflow's API and UI.
 
-    It creates or migrates its database. SIGTERM or Ctrl-C lets running tasks end, and a second one stops at once.
+    It creates or migrates its database. Local tasks outlive a SIGTERM, and the next server adopts them.
+    Ctrl-C gives them time to end and then stops them, and a second signal stops them at once.
     """
     settings = load_settings(
         dags=dags and str(dags), host=host, port=port, executor=executor, parallelism=parallelism, isolation=isolation

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.served import runs_of
 from tests.support.server import Server
-from tests.support.services import wait_for
+from tests.support.services import is_alive, wait_for
 from verdag.engine.store import instances
 
 pytestmark = pytest.mark.slow
@@ -41,13 +41,6 @@ class Journal:
 @pytest.fixture
 def journal(tmp_path):
     return Journal(tmp_path)
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def succeeded(store, dag_id):
@@ -85,10 +78,9 @@ def test_one_server_through_kill_9_a_full_disk_and_sigterm(journal, cli, store):
         orphans = server.kill()
         finished = succeeded(store, "month")
         server.start()
-        server.wait_for(lambda: journal.tasks("killed").count("held") == 2, "the task to run again")
         journal.release("killed")
         assert server.wait_for_runs("chain")[0].decision == "ACCEPT"
-        assert journal.tasks("killed") == ["first", "held", "held", "last"]
+        assert journal.tasks("killed") == ["first", "held", "last"]
         check_month(server, journal, finished)
         server.wait_for(lambda: not any(map(is_alive, orphans)), "the orphans to end")
 
@@ -131,8 +123,8 @@ def test_of_two_servers_one_carries_on_when_the_other_is_killed(own_postgres, jo
             second.wait_for(lambda: len(runs_of(store, "month")) > 9)
             first.kill()
             finished = succeeded(store, "month")
-            second.wait_for(lambda: journal.tasks("moved").count("held") == 2, "the other server to take over")
             journal.release("moved")
             assert second.wait_for_runs("chain")[0].decision == "ACCEPT"
+            assert journal.tasks("moved") == ["first", "held", "last"]
             check_month(second, journal, finished)
             assert "new version" not in second.log

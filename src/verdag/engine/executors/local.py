@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass
 
 from verdag.core.model.attempts import Assignment, Callback, Event, Lost, Outcome, Report, Started
@@ -13,18 +13,26 @@ from verdag.core.model.reasons import Why
 from verdag.engine.agent import SHUTTING_DOWN, LogSink, Runtime, file_sink
 
 CALLBACKS_AT_ONCE = 8
+CALLBACK_SECONDS = 10.0  # at a shutdown
 
+InstanceId = tuple[str, str, int]
 logger = logging.getLogger(__name__)
+
+
+class Withdrawn(Exception):
+    """An `Emit` raises it for `Started`, to keep that attempt from beginning."""
 
 
 @dataclass
 class _Job:
-    instance: tuple[str, str, int]
+    instance: InstanceId
     task: asyncio.Task[None]
+    is_trigger: bool
+    has_begun: bool = False
 
 
 class LocalExecutor:
-    """An `Executor` over a `Runtime`. Close it before the runtime."""
+    """An `Executor` over a `Runtime`. Close it before the runtime. An attempt that it stops is then `Lost`."""
 
     remote = False
     claimant: str | None = None
@@ -38,9 +46,13 @@ class LocalExecutor:
         self._emit = emit
         self._log = log_of or functools.partial(file_sink, runtime.settings.logs)
         self._unreported: dict[str, _Job] = {}
-        self._stopping: dict[tuple[str, str, int], asyncio.Task[None]] = {}
+        self._stopping: dict[InstanceId, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._calling = asyncio.Semaphore(CALLBACKS_AT_ONCE)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._tasks
 
     def launch(self, assignment: Assignment) -> None:
         self._begin(assignment, lambda: self._runtime.run(assignment, self._plane, self._log(assignment), self._tell))
@@ -49,19 +61,28 @@ class LocalExecutor:
         async def watch() -> None:
             self._tell(await self._runtime.watch(assignment, deferral, self._plane, self._log(assignment)))
 
-        self._begin(assignment, watch)
+        self._begin(assignment, watch, is_trigger=True)
 
-    def cancel(self, token: str) -> None:
+    def cancel(self, token: str, cause: str | None = None) -> None:
         """An attempt that has reported is left to finish its callbacks."""
-        self._stop(token, None)
+        self._stop(token, None, cause)
 
     def release(self, token: str) -> None:
         self._stop(token, SHUTTING_DOWN)
 
-    def _stop(self, token: str, message: str | None) -> None:
+    def release_all_but(self, tokens: Container[str]) -> None:
+        for token in [token for token in self._unreported if token not in tokens]:
+            self.release(token)
+
+    def _stop(self, token: str, message: str | None, cause: str | None = None) -> None:
+        async def until_stopped(job: _Job, earlier: asyncio.Task[None] | None) -> None:
+            await _all_ended(job.task, earlier)
+            if not job.is_trigger:
+                self._emit(Lost(token, Why.INTERRUPTED, cause) if job.has_begun else Lost(token))
+
         if job := self._unreported.pop(token, None):
             job.task.cancel(message)
-            stopping = self._spawn(_all_ended(job.task, self._stopping.get(job.instance)))
+            stopping = self._spawn(until_stopped(job, self._stopping.get(job.instance)))
             self._stopping[job.instance] = stopping
             stopping.add_done_callback(lambda _: self._stopped(job, stopping))
 
@@ -71,7 +92,7 @@ class LocalExecutor:
 
     def call_back(self, callback: Callback) -> None:
         async def call() -> None:
-            await _all_ended(self._stopping.get(_instance_of(callback.assignment)))
+            await _all_ended(self._stopping.get(instance_of(callback.assignment)))
             async with self._calling:
                 await self._runtime.call_back(callback, self._plane, self._log(callback.assignment))
 
@@ -85,29 +106,38 @@ class LocalExecutor:
 
         self._spawn(give_up())
 
-    async def close(self, *, wait_for_callbacks: bool = True) -> None:
+    async def shut_down(self, cause: str | None = None) -> None:
+        """What still runs is stopped at once. Callbacks get a little longer, but may not keep a server up."""
+        closing = asyncio.create_task(self.close(cause))
+        await asyncio.wait([closing], timeout=CALLBACK_SECONDS)
+        await self.close(wait_for_callbacks=False)
+        await closing
+
+    async def close(self, cause: str | None = None, *, wait_for_callbacks: bool = True) -> None:
         """Stop what has not reported, and wait for it. After Ctrl-C, callbacks are stopped too."""
         for token in list(self._unreported):
-            self._stop(token, SHUTTING_DOWN)
+            self._stop(token, SHUTTING_DOWN, cause)
         if not wait_for_callbacks:
             for task in self._tasks - set(self._stopping.values()):
                 if not task.cancelling():
                     task.cancel()
         await _all_ended(*self._tasks)
 
-    def _begin(self, assignment: Assignment, work: Callable[[], Awaitable[object]]) -> None:
-        instance, token = _instance_of(assignment), assignment.token
+    def _begin(
+        self, assignment: Assignment, work: Callable[[], Awaitable[object]], *, is_trigger: bool = False
+    ) -> None:
+        instance, token = instance_of(assignment), assignment.token
 
         async def job() -> None:
             await _all_ended(self._stopping.get(instance))
             try:
                 await work()
+            except Withdrawn:
+                self._tell(Lost(token))
             except Exception as error:  # the scheduler must hear of every attempt that it handed out
-                logger.exception("Could not supervise `%s`", assignment.task_id)
-                detail = f"{type(error).__name__}: {error}"
-                self._tell(Report(token=token, outcome=Outcome.FAILED, why=Why.COULD_NOT_START, detail=detail))
+                self._tell(could_not_start(assignment, error))
 
-        self._unreported[token] = _Job(instance, self._spawn(job()))
+        self._unreported[token] = _Job(instance, self._spawn(job()), is_trigger)
 
     def _spawn(self, work: Awaitable[None]) -> asyncio.Task[None]:
         task = asyncio.ensure_future(work)
@@ -119,9 +149,17 @@ class LocalExecutor:
         if not isinstance(event, Started):
             self._unreported.pop(event.token, None)
         self._emit(event)
+        if job := self._unreported.get(event.token):
+            job.has_begun = True
 
 
-def _instance_of(assignment: Assignment) -> tuple[str, str, int]:
+def could_not_start(assignment: Assignment, error: Exception) -> Report:
+    logger.error("Could not supervise `%s`", assignment.task_id, exc_info=error)
+    detail = f"{type(error).__name__}: {error}"
+    return Report(token=assignment.token, outcome=Outcome.FAILED, why=Why.COULD_NOT_START, detail=detail)
+
+
+def instance_of(assignment: Assignment) -> InstanceId:
     return assignment.run.uid, assignment.task_id, assignment.map_index
 
 

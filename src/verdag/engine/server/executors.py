@@ -1,35 +1,45 @@
 """Chooses where a server's attempts run."""
 
-import asyncio
-from collections.abc import AsyncIterator
+import functools
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from verdag.core.model.ports import Emit, Executor
 from verdag.engine.agent import Runtime
+from verdag.engine.code.dag_sync import Compile
 from verdag.engine.executors.local import LocalExecutor
+from verdag.engine.executors.local_agent.adoption import Adoption
+from verdag.engine.executors.local_agent.executor import LocalAgentExecutor
 from verdag.engine.executors.remote import RemoteExecutor, StoredLogs
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import TaskApi
 
-CALLBACK_SECONDS = 10.0
-
 
 @asynccontextmanager
-async def open_executor(store: Store, runtime: Runtime, emit: Emit) -> AsyncIterator[Executor]:
+async def open_executor(
+    store: Store, emit: Emit, stops_tasks: Callable[[], bool]
+) -> AsyncIterator[tuple[Executor, Compile]]:
+    """With what imports DAG files, since both use the same processes. `stops_tasks` is asked at the end."""
+    plane = TaskApi(store)
     async with AsyncExitStack() as parts:
         if store.settings.executor == "local":
-            local = LocalExecutor(runtime, TaskApi(store), emit)
-            parts.push_async_callback(_close, local)
-            yield local
+            local = LocalAgentExecutor(store, plane, emit)
+            await local.start()
+            parts.push_async_callback(lambda: local.close(stop_tasks=stops_tasks()))
+            yield local, local.compile
             return
+        runtime = await parts.enter_async_context(Runtime(store.settings, plane))
+        adoption = Adoption(store, plane)  # of local tasks from before a change of executor
+        await adoption.start()
+        parts.push_async_callback(adoption.close)
         logs = StoredLogs(store)
         parts.callback(logs.flush)
-        on_server = LocalExecutor(runtime, TaskApi(store), emit, logs.sink)
-        parts.push_async_callback(_close, on_server)
+        on_server = LocalExecutor(runtime, plane, emit, logs.sink)
+        parts.push_async_callback(on_server.shut_down)
         remote = _remote(store, on_server)
         remote.start()
         parts.push_async_callback(remote.close)
-        yield remote
+        yield remote, functools.partial(runtime.compile, check=True)
 
 
 def _remote(store: Store, on_server: LocalExecutor) -> RemoteExecutor:
@@ -40,11 +50,3 @@ def _remote(store: Store, on_server: LocalExecutor) -> RemoteExecutor:
     from verdag.engine.executors.kubernetes import KubernetesExecutor
 
     return KubernetesExecutor(store, on_server)
-
-
-async def _close(executor: LocalExecutor) -> None:
-    """What still runs is stopped at once. Callbacks get a little longer, but may not keep the server up."""
-    closing = asyncio.create_task(executor.close())
-    await asyncio.wait([closing], timeout=CALLBACK_SECONDS)
-    await executor.close(wait_for_callbacks=False)
-    await closing

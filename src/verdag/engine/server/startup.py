@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import gc
 import logging
 import os
@@ -13,7 +12,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verdag import __version__
-from verdag.engine.agent import Runtime
 from verdag.engine.code.dag_sync import DagSync
 from verdag.engine.code.file_watcher import watch
 from verdag.engine.scheduler.service import Service, utc_now
@@ -22,7 +20,6 @@ from verdag.engine.server.executors import open_executor
 from verdag.engine.server.scheduler_extension import ServerExtension
 from verdag.engine.server.webhook import Webhook
 from verdag.engine.store.database import Store
-from verdag.engine.taskapi import TaskApi
 from verdag.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -48,15 +45,13 @@ async def serve(settings: Settings) -> None:
             jobs.append(webhook.run)
 
         service = Service(store, extension, serves=True)
-        parts.callback(service.close)  # last of all: others take our runs once nothing of them runs here
-        _drain_on_signal(service, settings)
+        parts.callback(service.close)  # last of all: others take our runs once our tasks are stopped or left
+        stops_tasks = _drain_on_signal(service, settings)
         os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
         os.environ["AIRFLOW_HOME"] = str(settings.airflow_home)  # so that every process reads the same airflow.cfg
-        runtime = await parts.enter_async_context(Runtime(settings))
-        runtime.plane = TaskApi(store)
-        executor = await parts.enter_async_context(open_executor(store, runtime, service.emit))
+        executor, compile_file = await parts.enter_async_context(open_executor(store, service.emit, stops_tasks.is_set))
 
-        dag_sync = DagSync(store, functools.partial(runtime.compile, check=True), utc_now)
+        dag_sync = DagSync(store, compile_file, utc_now)
         extension.on_compile_request = dag_sync.wake
         jobs += [dag_sync.run, lambda: watch(dag_sync.watched, dag_sync.cares_for, dag_sync.wake, but=settings.home)]
         await parts.enter_async_context(_in_background(jobs))
@@ -68,17 +63,32 @@ async def serve(settings: Settings) -> None:
     log.info("Stopped.")
 
 
-def _drain_on_signal(service: Service, settings: Settings) -> None:
-    def on_signal(op: Callable[[], None]) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, op)
+def _drain_on_signal(service: Service, settings: Settings) -> asyncio.Event:
+    """Gives whether local tasks are to stop. SIGTERM is how a deploy asks, and Ctrl-C is how a person does."""
+    stops_tasks = asyncio.Event()
 
-    def drain() -> None:
-        log.info("Draining: running tasks get %g s to end. A second signal stops them now.", settings.drain_timeout)
-        on_signal(service.stop)
+    def on_signal(op: Callable[[int], None]) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, op, number)
+
+    def drain(number: int) -> None:
+        if number == signal.SIGINT or not settings.orphan_timeout:
+            stops_tasks.set()
+        fate = "are then stopped" if stops_tasks.is_set() else "then go on without this server"
+        log.info(
+            "Draining: local tasks get %g s to end, and %s. A second signal stops them now.",
+            settings.drain_timeout,
+            fate,
+        )
+        on_signal(stop)
         service.drain()
 
+    def stop(_: int) -> None:
+        stops_tasks.set()
+        service.stop()
+
     on_signal(drain)
+    return stops_tasks
 
 
 @contextlib.asynccontextmanager

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, or_, selec
 
 from verdag.core.model.attempts import Event
 from verdag.core.model.instances import Instance
-from verdag.core.model.states import HOLDS_SLOT
+from verdag.core.model.states import HOLDS_SLOT, TaskState
 from verdag.engine.store import dialects
 from verdag.engine.store.instances import INSTANCE_COLUMNS, as_instance
 from verdag.engine.store.tables.remote import busy_agent
@@ -32,12 +32,19 @@ class Placed(NamedTuple):
     claimed_by: str | None
     version_key: int
     task_id: str
+    state: TaskState
 
 
 def placed(tx: Connection) -> dict[str, Placed]:
     """All of them, by token, the longest queued first."""
     query = (
-        select(task_instance.c.token, task_instance.c.claimed_by, dag_run.c.version_key, task_instance.c.task_id)
+        select(
+            task_instance.c.token,
+            task_instance.c.claimed_by,
+            dag_run.c.version_key,
+            task_instance.c.task_id,
+            task_instance.c.state,
+        )
         .join_from(task_instance, dag_run)
         .where(task_instance.c.token.is_not(None), task_instance.c.state.in_(HOLDS_SLOT), ~dag_run.c.standalone)
         .order_by(task_instance.c.queued_at)
@@ -91,6 +98,11 @@ def add_busy_agent(tx: Connection, run_key: int, instance: Instance, now: dateti
 
 def renew_busy_agent(tx: Connection, token: str, now: datetime) -> None:
     tx.execute(update(busy_agent).where(busy_agent.c.token == token).values(heard_at=now))
+
+
+def busy_agent_heard_at(tx: Connection, token: str) -> datetime | None:
+    heard_at: datetime | None = tx.scalar(select(busy_agent.c.heard_at).where(busy_agent.c.token == token))
+    return heard_at
 
 
 def remove_busy_agent(tx: Connection, token: str) -> None:
