@@ -54,7 +54,8 @@ def test_in_a_group_one_failed_sees_only_its_own_index():
 
 
 @pytest.mark.parametrize(
-    ("length", "expected"), [(1, ["scheduled", "removed", "removed"]), (4, ["scheduled"] * 4), (0, ["removed"] * 3)]
+    ("length", "expected"),
+    [(1, ["scheduled", "removed", "removed"]), (4, ["scheduled"] * 4), (0, ["skipped"] + ["removed"] * 3)],
 )
 def test_cleared_instances_follow_the_new_length_of_their_list(length, expected):
     rows = [Instance(task_id="keys"), *(Instance(task_id="each", map_index=index) for index in range(3))]

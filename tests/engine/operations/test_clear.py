@@ -10,7 +10,7 @@ from verdag.core.model.configuration import Pool
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Follow, Stop
-from verdag.core.model.spec import Branch, Fixed, Mapping, Output, ShortCircuit
+from verdag.core.model.spec import Branch, Fixed, Mapping, Output, ShortCircuit, TriggerRule
 from verdag.engine import operations
 from verdag.engine.store import pools
 
@@ -240,6 +240,32 @@ def test_a_cleared_producer_may_give_a_shorter_list_and_then_a_longer_one(ops):
         ops.clear(run)
         ops.finish(list={"map_length": length})
         assert [ops.states(run)[f"each[{index}]"] for index in range(len(states))] == states
+
+
+@pytest.mark.parametrize("group", [None, "g"])
+@pytest.mark.parametrize("lengths", [(2, 0, 1), (3, 1, 0, 0, 3)], ids=str)
+def test_a_clear_to_an_empty_list_ends_as_a_first_run_with_one_does(ops, group, lengths):
+    over = Mapping(Output("list"), group)
+    spec = dag(
+        task("list"),
+        task("each", "list", mapping=over),
+        task("next", "each", mapping=over if group else Mapping(Output("each"))),
+        *(task(f"{parent}.{rule}", parent, rule=rule) for rule in TriggerRule for parent in ("each", "next")),
+    )
+
+    def outcome(run, length):
+        ops.finish(run, list={"map_length": length}, **{f"each[{n}]": {"has_result": True} for n in range(length)})
+        states = {(each.task_id, each.state) for each in ops.instances(run).values() if each.state != "removed"}
+        return states, ops.read(run).state, ops.read(run).decision
+
+    run = ops.trigger(spec)
+    outcome(run, lengths[0])
+    for step, length in enumerate(lengths[1:]):
+        ops.clear(run)
+        assert outcome(run, length) == outcome(ops.trigger(spec, f"fresh_{step}"), length)
+        if not length:
+            assert (ops.states(run)["each"], ops.states(run)["each.all_success"]) == ("skipped", "skipped")
+    assert ops.instances(run)["each[0]"].try_number == len(list(filter(None, lengths)))
 
 
 def test_in_a_mapped_group_an_index_takes_only_its_own_relatives(ops):

@@ -203,11 +203,21 @@ class Planner:
             return
         if any(each.state == TaskState.NONE for each in self.upstream.instances[task.task_id].values()):
             length = self._readiness.length(task)
-            least = 0 if self.upstream.is_expanded(task.task_id) else 1  # an empty list skips an unexpanded task
             if task.mapping is None:  # it was mapped in an earlier version
                 self._resize(task, range(-1, 0), now)
-            elif length is not None and least <= length <= self.max_map_length:
+            elif length == 0 and self.upstream.is_expanded(task.task_id):
+                self._collapse(task, now)
+            elif length and length <= self.max_map_length:
                 self._resize(task, range(length), now)
+
+    def _collapse(self, task: TaskSpec, now: datetime) -> None:
+        """A list that a clear has emptied leaves its task unexpanded, as on a first run."""
+        indexes = list(self.upstream.instances[task.task_id].values())
+        self._resize(task, range(-1, 0), now)
+        for instance in indexes:
+            before = self.upstream.kinds(instance)
+            self.changes.set(instance, reason=Reason(Why.EMPTY_MAP))
+            self.upstream.recount(instance, before, self.upstream.kinds(instance))
 
     def _resize(self, task: TaskSpec, indexes: range, now: datetime) -> None:
         instances = self.upstream.instances[task.task_id]

@@ -10,7 +10,7 @@ from functools import reduce
 from operator import or_
 
 from verdag.core.model.instances import Instance
-from verdag.core.model.reasons import NAMED_PARENTS
+from verdag.core.model.reasons import NAMED_PARENTS, Why
 from verdag.core.model.states import BROKEN, TaskState
 from verdag.core.planner.checks import Check
 from verdag.core.planner.graph import Edges, Graph
@@ -55,6 +55,8 @@ class UpstreamCounts:
         return (instance for of_task in self.instances.values() for instance in of_task.values())
 
     def kinds(self, instance: Instance) -> int:
+        if instance.state == TaskState.REMOVED and _is_of_emptied_list(instance):
+            return 0
         return kinds_of(instance.state, self.graph.tasks[instance.task_id].role == "setup")
 
     def add(self, instance: Instance) -> None:
@@ -105,7 +107,10 @@ class UpstreamCounts:
     def at_index(self, task_ids: Iterable[str], map_index: int) -> Iterator[Instance]:
         """A task that has not expanded stands for all its indexes."""
         for task_id in task_ids:
-            if instance := self.instances[task_id].get(map_index) or self.instances[task_id].get(-1):
+            instance = self.instances[task_id].get(map_index)
+            if instance is None or (instance.state == TaskState.REMOVED and _is_of_emptied_list(instance)):
+                instance = self.instances[task_id].get(-1)
+            if instance:
                 yield instance
 
     def is_expanded(self, task_id: str) -> bool:
@@ -131,6 +136,11 @@ class UpstreamCounts:
             for other in aligned:
                 self._aligned_with[other].append(task_id)
         return views
+
+
+def _is_of_emptied_list(removed: Instance) -> bool:
+    """Such an index is kept only for its tries. No rule sees it, since a first run would not have had it."""
+    return removed.reason is not None and removed.reason.why == Why.EMPTY_MAP
 
 
 def _worst_first(instances: list[Instance]) -> list[Instance]:
