@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
 from verdag.cli.common import current_user, opened_store
 from verdag.cli.listing import OutputFormat, print_rows, say
-from verdag.core.model.dates import parse_moment
+from verdag.core.model.dates import parse_moment, utc_text
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import LATEST, Run
 from verdag.core.model.states import RUN_ENDED, TaskState
@@ -63,3 +64,5 @@ def say_what_it_waits_for(tx: Connection, run: Run) -> None:
         say(f"No server takes `{run.run_id}`. Go on with: verdag run PATH --resume {run.run_id}")
     elif (dag := dags.find_dag(tx, run.dag_id)) and dag.is_paused:
         say(f"`{run.run_id}` waits while its DAG is paused. Start it with: verdag dags unpause {run.dag_id}")
+    elif run.logical_date and run.logical_date > datetime.now(UTC):
+        say(f"`{run.run_id}` waits for its logical date, {utc_text(run.logical_date)}.")

@@ -154,6 +154,8 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, o
     except Conflict as error:
         raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {wanted.run_id}.") from None
     runs.start(tx, run, owner, now)
+    if wanted.logical_date and wanted.logical_date > now:
+        log.warning("The logical date lies in the future. The run starts at once, but a server would wait for it.")
     return run
 
 

@@ -1,6 +1,7 @@
 """A stored run with all that is needed to show it."""
 
 import hashlib
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -83,6 +84,10 @@ def _served_run_waits_for(store: Store, tx: Connection, run: Run) -> str | None:
             continue
         if line.paused:
             return f"the backfill {run.backfill_id} to be unpaused"
+        if line.is_stale and admission.waits_for_file(tx, line, run.key):
+            return "the file of its DAG, which is gone or broken: see `verdag dags list-import-errors`"
+        if run.logical_date and run.logical_date > max(run.run_after, datetime.now(UTC)):
+            return f"its logical date, {clock_time(run.logical_date)}"
         if line.running >= line.limit:
             return f"room under max_active_runs={line.limit}"
     return f"its run to start, at {clock_time(run.run_after)}"

@@ -5,12 +5,12 @@ from datetime import timedelta
 from sqlalchemy import insert, update
 
 from tests.support.engine import EPOCH, Engine
+from tests.support.explaining import why
 from tests.support.specs import dag, task
 from verdag.core.model.instances import Deferral
 from verdag.core.model.spec import Fixed, Mapping
 from verdag.engine.store.tables.configuration import pool
 from verdag.engine.store.tables.dags import dag as dag_table
-from verdag.engine.stored_run import read_stored_run
 
 
 def many(count, **fields):
@@ -23,14 +23,8 @@ def execute(engine, statement):
     engine.settle()
 
 
-def why(engine, run, name):
-    with engine.store.read() as tx:
-        explained = read_stored_run(engine.store, tx, engine.read(run)).explanation()
-    return explained.sentence(engine.instances(run)[name])
-
-
 def on_day(engine, spec, day, **fields):
-    return engine.trigger(spec, f"day_{day}", logical_date=EPOCH + timedelta(days=day), **fields)
+    return engine.trigger(spec, f"day_{day}", logical_date=EPOCH + timedelta(days=day - 10), **fields)
 
 
 def test_higher_priority_goes_first(any_store):
@@ -108,6 +102,18 @@ def test_a_run_queued_for_later_starts_then(engine):
     assert engine.read(run).state == "queued"
     engine.advance(2)
     assert engine.read(run).state == "running"
+
+
+def test_a_run_waits_for_its_logical_date_and_holds_up_no_other(engine):
+    spec, date = dag(task("a"), max_active_runs=1, dagrun_timeout=60), EPOCH.replace(year=2999, month=6, day=15)
+    early, other = engine.trigger(spec, "early", logical_date=date), engine.trigger(spec, "other")
+    assert (engine.read(early).state, engine.states(other)) == ("queued", {"a": "queued"})
+    assert why(engine, early, "a").startswith("waits for its logical date, 2999-06-1")
+    engine.finish()
+    engine.advance((date - EPOCH).total_seconds() - 1)
+    assert (engine.live(), engine.scheduler.due_at) == ({}, date)
+    engine.advance(1)
+    assert engine.states(early) == {"a": "queued"}
 
 
 def test_pausing_holds_a_running_run(engine):

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.support.engine import EPOCH
+from tests.support.explaining import why
 from tests.support.served import Served
 from tests.support.specs import dag, task
 from verdag.core.model import limits
@@ -12,6 +13,7 @@ from verdag.core.model.errors import Conflict, VerdagError
 from verdag.core.model.schedule import CronInterval, Once
 from verdag.engine import operations
 from verdag.engine.operations import backfills
+from verdag.engine.store import dags
 from verdag.engine.store.backfills import get_backfill
 from verdag.engine.store.tables.schedules import notice
 
@@ -170,3 +172,47 @@ def test_cancelling_skips_every_task_and_tells_the_webhook_nothing(monkeypatch, 
     served.finish(started, a="failed")
     with served.store.read() as tx:
         assert [body["run_id"] for body in tx.scalars(select(notice.c.body))] == [started.run_id]
+
+
+def lose_file(served):
+    served.settle()  # so that the next runs are queued
+    with served.store.write() as tx:
+        dags.mark_stale(tx, "dag.py")
+    served.settle()
+
+
+def test_a_backfill_rests_while_the_file_of_its_dag_is_gone(served, monkeypatch):
+    monkeypatch.setattr(backfills, "BATCH_RUNS", 1)
+    served.register(daily())
+    backfill = create(served, 1, 4, max_active_runs=1)
+    lose_file(served)
+    served.finish_runs()
+    first, second = served.runs()
+    assert (first.state, second.state, is_complete(served, backfill)) == ("success", "queued", False)
+    assert why(served, second, "a").startswith("waits for the file of its DAG")
+    served.register(daily())
+    served.finish_runs()
+    assert ([run.state for run in served.runs()], is_complete(served, backfill)) == (["success"] * 4, True)
+
+
+def test_a_backfill_clears_no_run_while_the_file_is_gone(served, monkeypatch):
+    monkeypatch.setattr(backfills, "BATCH_RUNS", 1)
+    served.register(daily())
+    create(served, 1, 4)
+    served.finish_runs()
+    create(served, 1, 4, max_active_runs=2, reprocess_behavior=Reprocess.COMPLETED)
+    lose_file(served)
+    served.finish_runs()
+    assert [run.state for run in served.runs()] == ["success", "success", "queued", "queued"]
+
+
+def test_while_the_file_is_gone_a_queued_run_waits_and_one_that_a_person_clears_runs(served):
+    served.register(daily(max_active_runs=1))
+    first, second = served.trigger("dag", "first"), served.trigger("dag", "second")
+    lose_file(served)
+    served.finish(first)
+    assert not served.live()
+    with served.operation() as op:
+        operations.clear(op, [first], operations.Clear())
+    served.settle()
+    assert (list(served.live(first)), served.read(second).state) == (["a"], "queued")

@@ -12,6 +12,7 @@ from verdag.core.model.about import DagAbout
 from verdag.core.model.runs import RunType
 from verdag.engine import operations
 from verdag.engine.server.scheduler_extension import ServerExtension
+from verdag.engine.store import dags
 from verdag.engine.store.tables.dags import dag_version
 
 HOUR, DAY = 3600, 86_400
@@ -45,6 +46,9 @@ def test_a_schedule_whose_interval_looks_ahead_is_run(served):
     served.register(scheduled(schedule.CronTrigger(("@daily",), interval=schedule.Delta(-DAY))))
     served.settle()
     assert [(run.data_interval_start, run.data_interval_end) for run in served.runs()] == [(days(1), days(0))]
+    assert not served.live()  # its logical date is the start of its interval
+    served.advance(DAY)
+    assert [each.run.logical_date for each in served.live().values()] == [days(1)]
 
 
 def test_the_dag_or_airflows_setting_can_say_otherwise(served, monkeypatch):
@@ -204,3 +208,68 @@ def test_a_run_that_has_taken_the_id_does_not_take_the_date(served, namesake):
     served.pause("dag", False)
     [run] = [run for run in served.runs() if run.run_type == "scheduled"]
     assert (run.logical_date, run.run_id.startswith(f"{taken}_")) == (EPOCH, True)
+
+
+@pytest.mark.parametrize("catchup", [True, False])
+@pytest.mark.parametrize("on_task", [True, False])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        DAILY,
+        schedule.CronTrigger(("@daily", "0 0 * * MON")),
+        schedule.CronInterval("@daily"),
+        schedule.DeltaTrigger(schedule.Delta(DAY)),
+        schedule.DeltaInterval(schedule.Delta(DAY)),
+        schedule.Events(tuple(map(days, range(20)))),
+        schedule.Continuous(),
+    ],
+    ids=lambda kind: type(kind).__name__,
+)
+def test_no_earlier_date_runs_once_the_start_date_has_moved_later(store, kind, on_task, catchup):
+    def starting(date):
+        own, of_dag = ({"start_date": date}, {}) if on_task else ({}, {"start_date": date})
+        return dag(task("a", **own), schedule=kind, catchup=catchup, max_active_runs=1, **of_dag)
+
+    served = Served(store)
+    served.register(starting(days(0)))
+    served.advance(DAY)
+    served.register(starting(days(9)))
+    before = len(served.runs())
+    for _ in range(10):
+        for name in served.live():
+            served.end(name)
+        served.advance(DAY)
+    assert before and dates(served)[before] == days(9)
+
+
+def test_a_date_that_an_earlier_release_planned_before_the_start_date_does_not_run(served):
+    served.register(scheduled(start_date=days(2), catchup=True))
+    with served.store.write() as tx:
+        dags.move_schedule(tx, "dag", schedule.Slot(days(-9), days(-9)), schedule.Slot(days(-8), days(-8)))
+    served.advance(2 * DAY)
+    assert dates(served) == [days(2)]
+
+
+@pytest.mark.parametrize(
+    "outcomes",
+    [["timeout", "timeout", "timeout", "failed", "failed"], ["failed", "timeout", "failed"]],
+    ids=" ".join,
+)
+def test_a_run_that_timed_out_neither_counts_towards_a_pause_nor_ends_a_series(served, outcomes):
+    served.register(scheduled(max_consecutive_failed_dag_runs=2, dagrun_timeout=HOUR))
+    for outcome in outcomes:
+        assert not served.dag().is_paused
+        if outcome == "failed":
+            served.end("a", outcome)
+        served.advance(2 * HOUR)
+        served.advance(DAY - 2 * HOUR)
+    assert served.dag().is_paused
+    assert [run.state for run in served.runs()] == ["failed"] * len(outcomes)
+
+
+def test_a_run_for_a_future_date_does_not_hold_up_the_schedule(served):
+    served.register(scheduled(start_date=days(1), max_active_runs=1))
+    early = served.trigger("dag", logical_date=days(900))
+    served.advance(DAY)
+    assert [(run.logical_date, run.state) for run in served.runs()] == [(days(900), "queued"), (days(1), "running")]
+    assert served.states(early) == {"a": "none"}

@@ -80,7 +80,8 @@ TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
 _R = RunState
 RUN_TRANSITIONS: dict[Actor, dict[RunState, set[RunState]]] = {
     # A running run starts again when another scheduler takes it over.
-    Actor.SCHEDULER: {_R.QUEUED: {_R.RUNNING}, _R.RUNNING: {_R.RUNNING, *RUN_ENDED}},
+    # It is queued again when it gives its place under `max_active_runs` to an earlier run.
+    Actor.SCHEDULER: {_R.QUEUED: {_R.RUNNING}, _R.RUNNING: {_R.QUEUED, _R.RUNNING, *RUN_ENDED}},
     Actor.PERSON: {
         _R.QUEUED: {*RUN_ENDED},
         _R.RUNNING: {*RUN_ENDED},

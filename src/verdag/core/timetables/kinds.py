@@ -38,9 +38,9 @@ class OnceTimetable(Timetable):
 
 class ContinuousTimetable(Timetable):
     def next(self, last: Slot | None, window: Window, now: datetime) -> Slot | None:
-        start = last.end if last else window.earliest or now
+        start = max(filter(None, [last and last.end, window.earliest]), default=now)
         # A run is named by the end of its interval, so no two may share one.
-        end = max(start + timedelta.resolution if last else start, now)
+        end = max(start, now, last.end + timedelta.resolution if last else start)
         return Slot(start, end) if window.reaches(end) else None
 
 
@@ -114,13 +114,9 @@ class Triggers(Timetable):
         return when - self._span, when
 
     def _strike(self, ticks: Cron | Pace, last: Slot | None, window: Window, now: datetime) -> datetime:
-        if last:
-            strike = ticks.after(last.end)
-        else:
-            strike = ticks.ceiling(window.earliest) if window.earliest else self._very_first(ticks, now)
-        if window.catchup:
-            return strike
-        return max(strike, ticks.floor(now), ticks.ceiling(window.earliest) if window.earliest else strike)
+        bounds = [last and ticks.after(last.end), window.earliest and ticks.ceiling(window.earliest)]
+        strike = max(filter(None, bounds), default=None) or self._very_first(ticks, now)
+        return strike if window.catchup else max(strike, ticks.floor(now))
 
     def _very_first(self, ticks: Cron | Pace, now: datetime) -> datetime:
         """With no start date, the last strike counts only if it was a moment ago."""

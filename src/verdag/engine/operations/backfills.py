@@ -83,7 +83,7 @@ def cancel_backfill(store: Store, tx: Connection, key: int, now: datetime, user:
     backfills.drop_slots(tx, key)
     op = Operation(store, tx, user, now, False, [])
     for run_key in sorted(backfills.runs_in_state(tx, backfill, RunState.QUEUED)):
-        if (run := runs.read_run(tx, run_key, lock=True)) and run.state == RunState.QUEUED:
+        if (run := runs.read_run(tx, run_key, lock=True)) and run.state == RunState.QUEUED and not run.start_date:
             call_off(op, run)
     _record(tx, "cancel_backfill", backfill, now, user)
     return backfill
@@ -97,7 +97,9 @@ def advance(store: Store, tx: Connection, backfill: Backfill, now: datetime) -> 
         return False
     if backfill.is_paused or len(backfills.runs_in_state(tx, backfill, RunState.QUEUED)) >= backfill.max_active_runs:
         return False
-    version = store.version(tx, dags.get_dag(tx, backfill.dag_id).version_key)
+    if (dag := dags.get_dag(tx, backfill.dag_id)).is_stale:
+        return False
+    version = store.version(tx, dag.version_key)
     batch = min(BATCH_RUNS, BATCH_INSTANCES // (len(version.spec.tasks) + 1) + 1)
     slots = backfills.take_slots(tx, backfill.key, batch)
     existing = backfills.runs_for(tx, backfill.dag_id, slots)

@@ -47,8 +47,9 @@ def set_paused(store: Store, tx: Connection, dag_id: str, paused: bool, now: dat
 def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, now: datetime) -> Run | None:
     """Makes the run that is due and moves the schedule on, in one transaction. The DAG must be locked."""
     spec = store.version(tx, dag.version_key).spec
-    slot = dag.next_slot
-    if isinstance(spec.schedule, Continuous):  # its interval reaches up to this moment
+    slot, earliest = dag.next_slot, timetables.window_of(spec).earliest
+    is_too_early = slot and earliest and slot.run_after < earliest  # an earlier release may have planned it
+    if is_too_early or isinstance(spec.schedule, Continuous):  # whose interval reaches up to this moment
         slot = timetables.next_run(spec, dag.last_slot, now)
     elif slot and not spec.catchup:
         slot = _latest_due(spec, slot, dag.last_slot, now)
@@ -65,7 +66,7 @@ def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, now: date
 
 
 def pause_if_failing(tx: Connection, spec: DagSpec, now: datetime) -> bool:
-    """Applies `max_consecutive_failed_dag_runs`, and says whether it paused the DAG."""
+    """Applies `max_consecutive_failed_dag_runs`, and says whether it paused the DAG. Timeouts are passed over."""
     limit = spec.max_consecutive_failed_dag_runs
     if not limit or dags.latest_run_states(tx, spec.dag_id, limit).count(RunState.FAILED) < limit:
         return False

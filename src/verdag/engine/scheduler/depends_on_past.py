@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from verdag.core.model.runs import Run
+from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import TaskState
 from verdag.core.planner import Graph
 from verdag.engine.store import admission
@@ -12,6 +13,14 @@ _GOOD = {TaskState.SUCCESS, TaskState.SKIPPED, TaskState.REMOVED}
 
 def looks_back(run: Run, graph: Graph) -> bool:
     return "depends_on_past" in graph.spec.requires and not run.standalone and run.logical_date is not None
+
+
+def only_waits_for_past(tx: Connection, run: Run, spec: DagSpec) -> bool:
+    """Whether the run has nothing under way, and a task that an earlier run holds back."""
+    if admission.has_work_under_way(tx, run.key) or not (held := held_by_past(tx, run, Graph(spec))):
+        return False
+    states = admission.task_states(tx, run.key)
+    return any(TaskState.NONE in states.get(task_id, ()) for task_id in held)
 
 
 def held_by_past(tx: Connection, run: Run, graph: Graph) -> dict[str, str]:

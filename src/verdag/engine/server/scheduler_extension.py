@@ -50,7 +50,7 @@ class ServerExtension(SchedulerExtension):
             due = dags.due_by_schedule(tx, now, RUNS_AT_ONCE, self._refused)
             again += [self._create(tx, dag_id, schedules.create_scheduled_run, now) for dag_id in due]
         if outlook.new_events:
-            waiting = dags.with_new_events(tx, RUNS_AT_ONCE, self._refused)
+            waiting = dags.with_new_events(tx, now, RUNS_AT_ONCE, self._refused)
             again += [self._create(tx, dag_id, assets.create_asset_run, now) for dag_id in waiting]
         if outlook.open_backfills:
             again += [self._advance(tx, each.key, now) for each in stored_backfills.list_backfills(tx, only_open=True)]
@@ -73,7 +73,7 @@ class ServerExtension(SchedulerExtension):
             asset_events.emit(tx, EventSource(run.dag_id, run.run_id, *instance.key), updates, now)
 
     def run_ended(self, tx: Connection, run: Run, version: Version, now: datetime) -> None:
-        if run.state == RunState.FAILED and schedules.pause_if_failing(tx, version.spec, now):
+        if run.state == RunState.FAILED and not run.timed_out and schedules.pause_if_failing(tx, version.spec, now):
             log.warning("Paused %s: its last %d runs failed.", run.dag_id, version.spec.max_consecutive_failed_dag_runs)
 
     def consumed_events(self, tx: Connection, run: Run) -> tuple[dict[str, Any], ...]:
@@ -100,7 +100,7 @@ class ServerExtension(SchedulerExtension):
 
     def _create(self, tx: Connection, dag_id: str, create: Create, now: datetime) -> datetime:
         """Gives the time of the next look: at once, since this DAG or others may have more due."""
-        if not (dag := dags.try_to_lock(tx, dag_id)) or self._waits_for_edit(tx, dag, now):
+        if not (dag := dags.try_to_lock(tx, dag_id, now)) or self._waits_for_edit(tx, dag, now):
             return now + AFTER_OTHERS
         try:
             if run := create(self._store, tx, dag, now):

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import Connection, bindparam, case, exists, false, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, exists, false, func, select, true
 
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Run, RunType
-from verdag.core.model.states import RunState, TaskState
+from verdag.core.model.states import UNFINISHED, RunState, TaskState
 from verdag.core.planner.concurrency import Holding, PoolSize
 from verdag.engine.store.tables.configuration import pool
 from verdag.engine.store.tables.dags import dag
@@ -17,6 +18,7 @@ from verdag.engine.store.tables.runs import dag_run, task_instance
 from verdag.engine.store.tables.schedules import backfill
 
 _SERVED = dag_run.c.standalone == false()
+_DUE_AT = case((dag_run.c.logical_date > dag_run.c.run_after, dag_run.c.logical_date), else_=dag_run.c.run_after)
 
 
 class RunQueue(Struct, frozen=True):
@@ -28,10 +30,25 @@ class RunQueue(Struct, frozen=True):
     running: int
     paused: bool
     backwards: bool
+    is_stale: bool  # its DAG's file is gone or broken
+    is_open_backfill: bool
+    first_date: datetime | None  # the earliest logical date among its runs
+
+
+class Queued(NamedTuple):
+    key: int
+    version_key: int
+    due_at: datetime  # its `run_after` or its logical date, whichever is later
+    logical_date: datetime | None
 
 
 _QUEUED = (
-    select(dag_run.c.dag_id, dag_run.c.backfill_id, func.min(dag_run.c.run_after).label("first_due"))
+    select(
+        dag_run.c.dag_id,
+        dag_run.c.backfill_id,
+        func.min(dag_run.c.run_after).label("first_due"),
+        func.min(dag_run.c.logical_date).label("first_date"),
+    )
     .where(dag_run.c.state == RunState.QUEUED, _SERVED)
     .group_by(dag_run.c.dag_id, dag_run.c.backfill_id)
     .subquery()
@@ -43,6 +60,9 @@ _LINES = (
         func.coalesce(backfill.c.max_active_runs, dag.c.max_active_runs),
         dag.c.is_paused | func.coalesce(backfill.c.is_paused & backfill.c.completed_at.is_(None), false()),
         backfill.c.run_backwards,
+        dag.c.is_stale,
+        backfill.c.key.is_not(None) & backfill.c.completed_at.is_(None),
+        _QUEUED.c.first_date,
     )
     .join_from(_QUEUED, dag, dag.c.dag_id == _QUEUED.c.dag_id)
     .outerjoin(backfill, backfill.c.key == _QUEUED.c.backfill_id)
@@ -69,22 +89,65 @@ def run_queues(tx: Connection) -> list[RunQueue]:
         return []
     running = Counter({(dag_id, backfill_id): count for dag_id, backfill_id, count in tx.execute(_RUNNING)})
     return [
-        RunQueue(dag_id, backfill_id, limit, running[dag_id, backfill_id], bool(paused), bool(backwards))
-        for dag_id, backfill_id, limit, paused, backwards in waiting
+        RunQueue(
+            dag_id, of, limit, running[dag_id, of], bool(paused), bool(backwards), stale, bool(is_open), first_date
+        )
+        for dag_id, of, limit, paused, backwards, stale, is_open, first_date in waiting
     ]
 
 
-def front_of(tx: Connection, line: RunQueue, refused_versions: Collection[int]) -> list[tuple[int, int, datetime]]:
-    """The key, version and due time of as many runs as the line has room for."""
-    query = select(dag_run.c.key, dag_run.c.version_key, dag_run.c.run_after).where(
-        dag_run.c.state == RunState.QUEUED,
+def front_of(tx: Connection, line: RunQueue, refused_versions: Collection[int]) -> list[Queued]:
+    """As many runs as the line has room for."""
+    order = dag_run.c.run_after.desc() if line.backwards else _DUE_AT, dag_run.c.key
+    query = _startable(line, refused_versions).order_by(*order).limit(line.limit - line.running)
+    return [Queued(*row) for row in tx.execute(query)]
+
+
+def earliest_of(tx: Connection, line: RunQueue, refused_versions: Collection[int], now: datetime) -> Queued | None:
+    """The run with the earliest logical date that lacks nothing but room."""
+    query = _startable(line, refused_versions).where(dag_run.c.logical_date <= now, dag_run.c.run_after <= now)
+    row = tx.execute(query.order_by(dag_run.c.logical_date).limit(1)).first()
+    return Queued(*row) if row else None
+
+
+def waits_for_file(tx: Connection, line: RunQueue, run_key: int) -> bool:
+    return bool(tx.scalar(select(exists().where(dag_run.c.key == run_key, ~_has_code(line)))))
+
+
+def running_after(tx: Connection, line: RunQueue, date: datetime, owner: str) -> list[tuple[int, int]]:
+    """The key and version of the owner's runs that take up the line's room and have a later date, the last first."""
+    query = select(dag_run.c.key, dag_run.c.version_key).where(
+        *_in_line(line, RunState.RUNNING), dag_run.c.owner == owner, dag_run.c.logical_date > date
+    )
+    return [(key, version_key) for key, version_key in tx.execute(query.order_by(dag_run.c.logical_date.desc()))]
+
+
+def has_work_under_way(tx: Connection, run_key: int) -> bool:
+    under_way = task_instance.c.state.in_(sorted(UNFINISHED - {TaskState.NONE}))
+    return bool(tx.scalar(select(exists().where(task_instance.c.run_key == run_key, under_way))))
+
+
+def _in_line(line: RunQueue, state: RunState) -> list[ColumnElement[bool]]:
+    return [
+        dag_run.c.state == state,
         dag_run.c.dag_id == line.dag_id,
         dag_run.c.backfill_id == line.backfill_id,
-        dag_run.c.version_key.not_in(refused_versions),
         _SERVED,
+    ]
+
+
+def _startable(line: RunQueue, refused_versions: Collection[int]) -> Select[*tuple[Any, ...]]:
+    return select(dag_run.c.key, dag_run.c.version_key, _DUE_AT, dag_run.c.logical_date).where(
+        *_in_line(line, RunState.QUEUED), dag_run.c.version_key.not_in(refused_versions), _has_code(line)
     )
-    order = dag_run.c.run_after.desc() if line.backwards else dag_run.c.run_after, dag_run.c.key
-    return [tuple(row) for row in tx.execute(query.order_by(*order).limit(line.limit - line.running))]
+
+
+def _has_code(line: RunQueue) -> ColumnElement[bool]:
+    """Without its DAG's file, a run starts from the stored code only if it had begun, or somebody has cleared it."""
+    if not line.is_stale:
+        return true()
+    has_begun = dag_run.c.start_date.is_not(None)
+    return has_begun if line.is_open_backfill else has_begun | (dag_run.c.clear_number > 0)
 
 
 def pool_sizes(tx: Connection) -> dict[str, PoolSize]:

@@ -61,6 +61,7 @@ _ACTIVE_RUNS = (
         dag_run.c.dag_id == dag.c.dag_id,
         dag_run.c.standalone == false(),
         func.coalesce(dag_run.c.backfill_id, 0) == 0,  # so written that no planner takes that column's index
+        dag_run.c.logical_date.is_(None) | (dag_run.c.logical_date <= bindparam("now")),  # or it may wait for years
     )
     .scalar_subquery()
 )
@@ -150,12 +151,13 @@ def outlook(tx: Connection, now: datetime) -> Outlook:
 
 def due_by_schedule(tx: Connection, now: datetime, limit: int, but_versions: Collection[int]) -> list[str]:
     """The DAGs that have a run due and room for it, the longest overdue first."""
-    return _startable(tx, dag.c.next_run_after <= now, limit, but_versions)
+    return _startable(tx, _DUE, now, limit, but_versions)
 
 
-def with_new_events(tx: Connection, limit: int, but_versions: Collection[int]) -> list[str]:
+def with_new_events(tx: Connection, now: datetime, limit: int, but_versions: Collection[int]) -> list[str]:
     """The DAGs that have room for a run, and whose asset condition may have been met."""
-    return _startable(tx, dag.c.dag_id.in_(select(queued_event.c.dag_id).where(_NOT_WEIGHED)), limit, but_versions)
+    has_events = dag.c.dag_id.in_(select(queued_event.c.dag_id).where(_NOT_WEIGHED))
+    return _startable(tx, has_events, now, limit, but_versions)
 
 
 def get_runnable_dag(tx: Connection, dag_id: str, *, lock: bool = False) -> StoredDag:
@@ -165,23 +167,29 @@ def get_runnable_dag(tx: Connection, dag_id: str, *, lock: bool = False) -> Stor
     return found
 
 
-def try_to_lock(tx: Connection, dag_id: str) -> StoredDag | None:
+def try_to_lock(tx: Connection, dag_id: str, now: datetime) -> StoredDag | None:
     """The right to create this DAG's next run. None if another server has it, or has just used it up."""
     query = select(*_COLUMNS).where(dag.c.dag_id == dag_id).with_for_update(key_share=True, skip_locked=True)
     if (row := tx.execute(query).first()) is None:
         return None
     # A statement of its own, so that it counts what the last holder of the lock committed.
-    return StoredDag(*row) if tx.scalar(select(dag.c.dag_id).where(dag.c.dag_id == dag_id, _MAY_START)) else None
+    may_start = tx.scalar(select(dag.c.dag_id).where(dag.c.dag_id == dag_id, _MAY_START), {"now": now})
+    return StoredDag(*row) if may_start else None
 
 
 def latest_run_states(tx: Connection, dag_id: str, count: int) -> list[RunState]:
-    query = select(dag_run.c.state).where(dag_run.c.dag_id == dag_id, dag_run.c.standalone == false())
+    """Of the served runs that did not time out."""
+    query = select(dag_run.c.state).where(
+        dag_run.c.dag_id == dag_id, dag_run.c.standalone == false(), dag_run.c.timed_out == false()
+    )
     return list(tx.scalars(query.order_by(dag_run.c.run_after.desc(), dag_run.c.key.desc()).limit(count)))
 
 
-def _startable(tx: Connection, wanted: ColumnElement[bool], limit: int, but_versions: Collection[int]) -> list[str]:
+def _startable(
+    tx: Connection, wanted: ColumnElement[bool], now: datetime, limit: int, but_versions: Collection[int]
+) -> list[str]:
     query = select(dag.c.dag_id).where(wanted, _MAY_START, dag.c.version_key.not_in(but_versions))
-    return list(tx.scalars(query.order_by(dag.c.next_run_after).limit(limit)))
+    return list(tx.scalars(query.order_by(dag.c.next_run_after).limit(limit), {"now": now}))
 
 
 def _slot(start: datetime | None, end: datetime | None) -> Slot | None:

@@ -101,8 +101,12 @@ def advance(tx: Connection, run: Run) -> bool:
 
 def start(tx: Connection, run: Run, owner: str, now: datetime) -> None:
     """Starts a queued run, or takes over a running one."""
-    start_date = now if run.state == RunState.QUEUED else run.start_date
-    _move(tx, run, Actor.SCHEDULER, RunState.RUNNING, now, owner=owner, start_date=start_date)
+    _move(tx, run, Actor.SCHEDULER, RunState.RUNNING, now, owner=owner, start_date=run.start_date or now)
+
+
+def give_way(tx: Connection, run: Run, now: datetime) -> None:
+    """Queues a running run that has nothing under way. It keeps its `start_date`, which no other queued run has."""
+    _move(tx, run, Actor.SCHEDULER, RunState.QUEUED, now, owner=None)
 
 
 def time_out(tx: Connection, run: Run, now: datetime) -> None:
