@@ -8,7 +8,7 @@ from typing import NoReturn
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
-from verdag.runtime import exit_handlers, forkserver, importing, logs, server_secrets, speedups
+from verdag.runtime import children, exit_handlers, forkserver, importing, logs, server_secrets, speedups
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import masking
@@ -23,6 +23,8 @@ class MainLoop:
         self._comms = Comms(channel)
         self._loaded: LoadedFile | None = None
         self._has_worked = False  # a fork that never got a task has nothing to tidy up
+        self._forks_for_agent = False
+        children.serve(lambda: None if self._forks_for_agent else self._channel)
         supervisor.block_orm_access()  # type: ignore[no-untyped-call]
         masking.install()
         logs.configure(readable=foreground)
@@ -72,10 +74,12 @@ class MainLoop:
 
     def _serve_forks(self) -> None:
         """Returns in each child."""
+        self._forks_for_agent = True
+        self._channel.close_for_children()
         if self._loaded:
             speedups.before_forks(self._loaded)
         exit_handlers.keep_shared_objects()
         self._channel = forkserver.serve_forks(self._channel)
-        self._has_worked = False
+        self._has_worked = self._forks_for_agent = False
         speedups.after_fork()
         self._greet()

@@ -19,6 +19,7 @@ from verdag.extractor.records import ForGraphs
 RUNTIME_MODULE = "verdag.runtime"
 HEADER_BYTES = 4
 FORK = b"f"  # what a process that was told to `ServeForks` gets from then on, with the new child's descriptors
+CONNECTION = b"c"  # what a child sends over the socket of `ForChildren`, with a connection for one request
 ATTEMPT_VARIABLE = "VERDAG_ATTEMPT_ID"  # marks the programs that a task starts
 ROLE_VARIABLE = "VERDAG_RUNTIME_ROLE"
 SPEEDUPS_OFF_VARIABLE = "VERDAG_RUNTIME_SPEEDUPS_OFF"  # their names, with spaces between
@@ -168,6 +169,16 @@ class Mask(_Message, frozen=True):
     number: int | None = None
 
 
+class ForChildren(_Message, frozen=True):
+    """Comes with a socket for the requests of this process's children. It serves until the order is `Done`."""
+
+
+class AskOfChildren(_Message, frozen=True):
+    """The answer holds the `secrets` that the children have told of, and is empty if none has asked anything."""
+
+    number: int
+
+
 class Deadline(_Message, frozen=True):
     """The task's own time limit starts or, with None, ends."""
 
@@ -198,6 +209,8 @@ Notice = (
     | Found
     | Ask
     | Mask
+    | ForChildren
+    | AskOfChildren
     | Deadline
     | Logged
     | Done

@@ -11,6 +11,7 @@ import msgspec
 
 from verdag.core.model import limits, wire
 from verdag.engine.agent import descendants
+from verdag.engine.agent.child_requests import ChildRequests
 from verdag.engine.agent.output import AttemptLog, Tail
 from verdag.masking import Secrets
 
@@ -51,6 +52,8 @@ class RuntimeProcess:
         self._inbox: asyncio.Queue[wire.Notice | None] = asyncio.Queue()
         self.on_notice: Callable[[wire.Notice | None], None] = self._inbox.put_nowait
         self._received = bytearray()
+        self._descriptors: list[int] = []  # that came with it
+        self._children: ChildRequests | None = None
         self._unsent = bytearray()
         self._listening: set[int] = set()
         self._quiet: asyncio.TimerHandle | None = None
@@ -60,7 +63,10 @@ class RuntimeProcess:
             os.close(self.theirs.pop())
 
     def send(self, order: wire.Order) -> None:
-        if self.open:
+        if isinstance(order, wire.Answer) and order.number < 0:
+            if self._children:
+                self._children.answer(order)
+        elif self.open:
             waiting = bool(self._unsent)
             self._unsent += wire.framed(order)
             if not waiting and not self._write():
@@ -86,7 +92,8 @@ class RuntimeProcess:
 
     def _read(self) -> bool:
         try:
-            data = self.socket.recv(READ_BYTES)
+            data, descriptors, _, _ = socket.recv_fds(self.socket, READ_BYTES, 1)
+            self._descriptors += descriptors
         except BlockingIOError:
             return False
         except OSError:
@@ -106,12 +113,29 @@ class RuntimeProcess:
         while len(received) >= (end := wire.HEADER_BYTES + int.from_bytes(received[: wire.HEADER_BYTES], "big")):
             notice = wire.decode_notice(received[wire.HEADER_BYTES : end])
             del received[:end]
-            if isinstance(notice, wire.Mask):
-                self.secrets.add(notice.secrets)
-                if notice.number is not None:
-                    self.send(wire.Answer(notice.number))
-            else:
-                self.on_notice(notice)
+            self._noticed(notice)
+
+    def _noticed(self, notice: wire.Notice) -> None:
+        if isinstance(notice, wire.Mask):
+            self.secrets.add(notice.secrets)
+            if notice.number is not None:
+                self.send(wire.Answer(notice.number))
+        elif isinstance(notice, wire.ForChildren):
+            self._dismiss_children()
+            if self._descriptors:  # it is dropped if we can open no more files
+                self._children = ChildRequests(self._descriptors.pop(0), self._noticed)
+        elif isinstance(notice, wire.AskOfChildren):
+            told = {"secrets": [*self._children.secrets]} if self._children and self._children.any_came else None
+            self.send(wire.Answer(notice.number, told))
+        else:
+            if isinstance(notice, wire.Done) and not notice.token:  # or they would speak for the next attempt
+                self._dismiss_children()
+            self.on_notice(notice)
+
+    def _dismiss_children(self) -> None:
+        if self._children:
+            self._children.close()
+            self._children = None
 
     def _hang_up(self) -> None:
         if self.open:
@@ -120,6 +144,9 @@ class RuntimeProcess:
             if self._unsent:
                 self._loop.remove_writer(self.socket.fileno())
             self.socket.close()
+            self._dismiss_children()
+            while self._descriptors:
+                os.close(self._descriptors.pop())
             self.on_notice(None)
 
     def exited(self, status: int) -> None:

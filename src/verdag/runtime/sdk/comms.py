@@ -1,6 +1,7 @@
 """Stands in for the SDK's connection to its supervisor."""
 
 import asyncio
+import copyreg
 import itertools
 import threading
 from collections.abc import Callable
@@ -13,24 +14,29 @@ from pydantic import TypeAdapter
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
 from verdag.runtime import failures
-from verdag.runtime.channel import Channel
+from verdag.runtime.channel import Channel, NotServed
 from verdag.runtime.sdk import import_patches, masking, messages
 
 REPLIES: TypeAdapter[Any] = TypeAdapter(sdk.ToTask)
 _RAISED = (ErrorType.API_SERVER_ERROR, ErrorType.GENERIC_ERROR, ErrorType.PERMISSION_DENIED)
 
+Question = wire.Ask | wire.Mask | wire.AskOfChildren
 Listener = Callable[[Any], bool]
 """Sees each of the SDK's messages first, and says whether it has dealt with it."""
 
+# The SDK's own pickle of this cannot be loaded, so a pool would wait for ever on a worker that raises it.
+copyreg.pickle(AirflowRuntimeError, lambda raised: (AirflowRuntimeError, (raised.error,)))
+
 
 class Comms:
-    """For a process that does one thing at a time. Its threads take turns."""
+    """For a process that does one thing at a time. Only its main thread reads the channel."""
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.listener: Listener | None = None
         self._numbers = itertools.count()
-        self._turn = threading.RLock()  # `on_kill` may ask from a signal handler, in the middle of a request
+        self._thread = threading.get_ident()
+        self._is_waiting = False
         self._shared: set[str] = set()
 
     def install(self) -> None:
@@ -45,7 +51,7 @@ class Comms:
             self.share_secrets(wait=True)
         if kind in messages.ASKED:
             ask = self._asking(msg, next(self._numbers))
-            return reply_to(kind, self._exchange(ask))
+            return reply_to(kind, self._ask(ask))
         if kind in messages.TOLD:
             self.channel.send(self._asking(msg, None))
         elif kind == "MaskSecret":
@@ -62,21 +68,43 @@ class Comms:
         if new := masking.known - self._shared:
             secrets = tuple(map(failures.storable, new))
             if wait:
-                self._exchange(wire.Mask(secrets, next(self._numbers)))
+                self._ask(wire.Mask(secrets, next(self._numbers)))
             else:
                 self.channel.send(wire.Mask(secrets))
             self._shared |= new
 
+    def hear_of_children(self) -> bool:
+        """Whether any has made a request. Their secrets are known here from now on, as they may have passed them on."""
+        told = self.channel.for_children and self._exchange(wire.AskOfChildren(next(self._numbers)))
+        if told:
+            masking.learn(told["secrets"])
+        return bool(told)
+
+    def _ask(self, question: wire.Ask | wire.Mask) -> Message | None:
+        if not self.channel.is_inherited and self._can_exchange():
+            return self._exchange(question)
+        try:
+            return self.channel.ask_as_child(question).body
+        except NotServed as refusal:
+            return sdk.ErrorResponse(detail={"message": str(refusal)}).model_dump(mode="json")
+
+    def _can_exchange(self) -> bool:
+        """If not, it asks as a child does. A signal handler, such as `on_kill`, may ask in the middle of a request."""
+        return threading.get_ident() == self._thread and not self._is_waiting
+
     def _asking(self, msg: Any, number: int | None) -> wire.Ask:
         return wire.Ask(as_request(msg), number)
 
-    def _exchange(self, question: wire.Ask | wire.Mask) -> Message | None:
-        with self._turn:
+    def _exchange(self, question: Question) -> Message | None:
+        self._is_waiting = True
+        try:
             self.channel.send(question)
             # A timeout can break off the wait for an answer, which then comes before this one's.
             while not (isinstance(answer := self.channel.receive(), wire.Answer) and answer.number == question.number):
                 pass
             return answer.body
+        finally:
+            self._is_waiting = False
 
 
 def as_request(msg: Any) -> Message:

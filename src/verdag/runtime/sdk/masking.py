@@ -35,7 +35,7 @@ def install() -> None:
     for secret in _configured():
         _masker().add_mask(secret)
     # A task or its subprocess can print these without ever asking the SDK for them.
-    _learn([each for each in _inherited() if len(each) >= SHORTEST_UNMISTAKABLE and not each.isalpha()])
+    learn([each for each in _inherited() if len(each) >= SHORTEST_UNMISTAKABLE and not each.isalpha()])
 
 
 def note_variable(key: str, value: str | None) -> None:
@@ -43,7 +43,7 @@ def note_variable(key: str, value: str | None) -> None:
         _masker().add_mask(value, key)
 
 
-def _learn(found: list[str]) -> None:
+def learn(found: list[str]) -> None:
     secrets.add(found)
     known.update(found)
 
@@ -52,7 +52,7 @@ def _add(original: Callable[..., None], masker: Any, secret: Any, name: str | No
     original(masker, secret, name)
     if masker is _masker() and isinstance(secret, str):
         if new := masker.patterns - _patterns_seen:
-            _learn([_ESCAPE.sub(r"\1", pattern) for pattern in new])
+            learn([_ESCAPE.sub(r"\1", pattern) for pattern in new])
             _patterns_seen.update(new)
         for key, value in _members(secret):
             masker.add_mask(value, key)

@@ -12,7 +12,7 @@ from verdag.core.model import wire
 from verdag.extractor.targets import Target
 from verdag.runtime import failures
 from verdag.runtime.sdk import masking, messages
-from verdag.runtime.task import skipping, termination, triggers
+from verdag.runtime.task import skipping, termination, triggers, virtualenv_relay
 from verdag.runtime.task.attempt import Attempt
 
 _RUNNER = "airflow.sdk.execution_time.task_runner"
@@ -45,6 +45,9 @@ _SKIPPING: list[tuple[Target, Callable[..., Any]]] = [
 _CONDITION = Target(
     f"{_STANDARD}.operators.python:ShortCircuitOperator.execute_callable", "Keeps a short circuit's return value."
 )
+_SCRIPT = Target(
+    f"{_STANDARD}.operators.python:write_python_script", "The forks of a virtualenv script would share its socket."
+)
 
 
 def install() -> None:
@@ -55,6 +58,7 @@ def install() -> None:
     _PUSH.wrap(_push)
     _NESTED.wrap(_render_nested)
     _STATS.set(SimpleNamespace(incr=_nothing, timing=_nothing))
+    _SCRIPT.wrap(virtualenv_relay.write_script)
     _CONDITION.wrap(skipping.condition)
     for target, wrapper in _SKIPPING:
         target.wrap(wrapper)
@@ -85,11 +89,14 @@ def _execute(original: Callable[..., Any], context: Any, execute: Any, operator:
         attempt.comms.channel.send(wire.Deadline(limit.total_seconds()))
     try:
         with attempt.surroundings(operator):
-            return original(context, execute, operator)
+            result = original(context, execute, operator)
+        attempt.leave_if_copy()
+        return result
     except raised.TaskAwaitingInput:
         raise raised.AirflowFailException(messages.refusal("AwaitInputTask")) from None
     except BaseException:
         attempt.error = sys.exception()
+        attempt.leave_if_copy(attempt.error)
         raise
     finally:
         if limit:

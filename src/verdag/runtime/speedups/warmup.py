@@ -53,6 +53,8 @@ _NO_LISTENERS = SimpleNamespace(hook=_NoHooks())
 class _StandIn:
     """Stands in for the loaded file and for the agent."""
 
+    is_inherited, for_children = False, None
+
     def __init__(self) -> None:
         with DAG("warmup", schedule=None, auto_register=False) as dag:
 

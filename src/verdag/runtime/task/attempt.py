@@ -67,14 +67,17 @@ class Attempt:
             log.exception("A listener failed")
 
         state, _, error = task_runner.run(ti, context, log)
-        if os.getpid() == self._pid:
-            stored_code.end_attempt()
+        self.leave_if_copy()
+        stored_code.end_attempt()
         self._leave_if_stopped()
+        if self.comms.hear_of_children() and not self._result:
+            self._result = self._result_of_child()
         scratch.warn_of_writes(self.assignment.code, began)
         report = self._outcome(error)
         self._report(report)
         context["exception"] = error
         task_runner.finalize(ti, state, context, log, error)
+        self.leave_if_copy()
         self._leave_if_stopped()
         return report.outcome is not Outcome.FAILED and error is None and not self.spent
 
@@ -101,6 +104,12 @@ class Attempt:
         ):  # `task_patches` has told the agent, since 3.3 sends no such message
             return True
         return False
+
+    def _result_of_child(self) -> sdk.SetXCom | None:
+        ti = self._ti
+        place = {"dag_id": ti.dag_id, "run_id": ti.run_id, "task_id": ti.task_id, "map_index": ti.map_index}
+        stored = getattr(self.comms.send(sdk.GetXCom(key="return_value", **place)), "value", None)
+        return None if stored is None else sdk.SetXCom.model_construct(key="return_value", value=stored, **place)
 
     def _report(self, report: Report) -> None:
         self.comms.share_secrets(wait=False)
@@ -184,10 +193,18 @@ class Attempt:
                 log.exception("on_kill failed")
             raise raised.AirflowTaskTerminated("The task's process was told to stop.")
 
+    def leave_if_copy(self, error: BaseException | None = None) -> None:
+        """A fork that comes back out of the task's code must not push a result in the task's name."""
+        if os.getpid() == self._pid:
+            return
+        status = error.code or 0 if isinstance(error, SystemExit) else int(error is not None)
+        if error and not isinstance(error, SystemExit):
+            log.error("A process that the task forked failed", exc_info=error)
+        forkserver.flush_output()
+        os._exit(status if isinstance(status, int) else 1)
+
     def _leave_if_stopped(self) -> None:
         """Without a report: whoever stopped the task decides its state, and has its callbacks called."""
-        if os.getpid() != self._pid:  # the task forked, and this is the copy
-            os._exit(0)
         if self._terminated:
             forkserver.flush_output()
             termination.die()

@@ -46,4 +46,5 @@ class TaskLoop(MainLoop):
             exit_handlers.run()
         forkserver.flush_output()
         self._channel.send(wire.Done(reusable))
+        self._channel.close_for_children()
         return reusable

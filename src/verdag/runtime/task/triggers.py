@@ -28,10 +28,11 @@ from verdag.extractor.load import module_name
 from verdag.extractor.project import enter
 from verdag.runtime import failures, forkserver, logs, stored_code
 from verdag.runtime.channel import AgentGone, Channel
+from verdag.runtime.children import DAG_MODULE_PREFIX
 from verdag.runtime.compiler.load import load_file
 from verdag.runtime.compiler.project import names_of, project_of
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
-from verdag.runtime.sdk.comms import Comms, as_request
+from verdag.runtime.sdk.comms import Comms, Question, as_request
 from verdag.runtime.task import instances
 
 CLEANUP_SECONDS = 30.0
@@ -70,10 +71,13 @@ class _SharedComms(Comms):
         super().__init__(channel)
         self.open: dict[int | None, Future[Message | None]] = {}
 
+    def _can_exchange(self) -> bool:
+        return True
+
     def _asking(self, msg: Any, number: int | None) -> wire.Ask:
         return wire.Ask(as_request(msg), number, _token.get())
 
-    def _exchange(self, question: wire.Ask | wire.Mask) -> Message | None:
+    def _exchange(self, question: Question) -> Message | None:
         answer = self.open[question.number] = Future()
         self.channel.send(question)
         return answer.result()
@@ -173,7 +177,7 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
         xcom_backend.install()
         _entered.add(code.file)
     module, _, name = deferral.classpath.rpartition(".")
-    if module.startswith("unusual_prefix_"):  # the class is in the DAG file
+    if module.startswith(DAG_MODULE_PREFIX):  # the class is in the DAG file
         module = module_name(project.root / code.file)  # the name follows the path, which a worker has elsewhere
         if module not in sys.modules:
             load_file(project, code.file)
