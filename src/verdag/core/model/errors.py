@@ -35,3 +35,7 @@ class LimitExceeded(InvalidInput):
 
 class StoreUnavailable(VerdagError):
     """The database cannot be reached or written now. Nothing was changed, and trying again is safe."""
+
+
+class StoreLocked(StoreUnavailable):
+    """Another process has held a lock in the database for longer than this one waits."""

@@ -13,7 +13,6 @@ from verdag.engine.scheduler.active_run import RowChanged
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import Lease
 from verdag.engine.scheduler.scheduler import Scheduler
-from verdag.engine.store import wakeup
 from verdag.engine.store.database import Store
 
 log = logging.getLogger(__name__)
@@ -66,15 +65,16 @@ class Service:
 
     async def run(self, executor: Executor) -> None:
         """Close the executor afterwards, and then call `close`."""
+        self.store.spare_this_thread()
         self._scheduler = Scheduler(self.store, executor, self.lease, self.extension, utc_now)
         for event in self._early:
             self._scheduler.notice(event)
         self._step()
         if self.lease.serves:
             self._tell_others(lambda _: None)  # that they now share their pools
-        listener = asyncio.create_task(
-            wakeup.listen(self.store.engine, self.store.settings.home, self.lease.id, self.wake)
-        )
+        jobs = [asyncio.create_task(self.store.listen(self.lease.id, self.wake))]
+        if self.lease.serves and not self.store.is_sqlite:
+            jobs.append(asyncio.create_task(self._free_locks()))
         try:
             await self._ended
             self._scheduler.draining = True
@@ -84,14 +84,22 @@ class Service:
             self.stop()
             if self._timer:
                 self._timer.cancel()
-            listener.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await listener
+            for job in jobs:
+                job.cancel()
+                with contextlib.suppress(asyncio.CancelledError):
+                    await job
 
     def close(self) -> None:
         """Lets another scheduler take this one's runs at once."""
         self._tell_others(self.lease.give_up)
         self.lease.close()
+
+    async def _free_locks(self) -> None:
+        """Not only after a wait has failed: a schedule whose DAG is locked is passed over without one."""
+        while True:
+            await asyncio.sleep(self.store.settings.lease / 3)
+            with contextlib.suppress(StoreUnavailable):  # the next step tells of it
+                await asyncio.to_thread(self.store.end_stalled_transactions)
 
     def _tell_others(self, write: Callable[..., None]) -> None:
         with contextlib.suppress(StoreUnavailable), self.store.write(durable=False, wake=self.lease.serves) as tx:

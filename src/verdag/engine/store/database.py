@@ -1,21 +1,25 @@
 """Opens the database and hands out transactions."""
 
-import sqlite3
+import logging
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Self
+from typing import Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, exc, make_url
 
-from verdag.core.model.errors import InvalidInput, StoreUnavailable
+from verdag.core.model.errors import InvalidInput, StoreLocked
 from verdag.core.model.versions import Version
 from verdag.engine.store import schema, versions, wakeup
+from verdag.engine.store.backends import failures, sqlite
+from verdag.engine.store.backends.backend import Backend, Mode
+from verdag.engine.store.backends.timeouts import MIGRATION_SECONDS, Timeouts
 from verdag.settings import Settings
 
-BUSY_SECONDS = 30
+log = logging.getLogger(__name__)
+
 CACHED_VERSIONS = 512
-_UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, sqlite3.OperationalError)
 
 
 class Store:
@@ -25,6 +29,8 @@ class Store:
         self.settings = settings
         self.engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
+        self._timeouts = Timeouts(settings.lease)
+        self._backend = _backend(engine, self._timeouts, settings)
         self._versions: dict[int, Version] = {}
 
     @classmethod
@@ -37,20 +43,42 @@ class Store:
             raise InvalidInput(f"Cannot use {settings.home} as the home: {error.strerror}.", remedy) from None
         store = cls(settings, _engine(_url(settings)))
         try:
-            with store.read() as tx:
-                current = schema.is_current(tx)
-            if not current:
-                with store.write() as tx:
-                    schema.bring_up_to_date(tx)
-        except exc.DatabaseError as error:
-            raise InvalidInput(f"Cannot use {store.name}: {error.orig}.", "Restore it from a backup.") from None
+            store._migrate()
+        except BaseException as error:
+            store.close()
+            if isinstance(error, exc.DatabaseError):
+                raise failures.as_error(failures.Failure.DAMAGED, store.name, failures.first_line(error)) from None
+            raise
         return store
+
+    def _migrate(self) -> None:
+        """Each wait for a lock is short, since all who want that table queue behind a migration that waits."""
+        deadline = time.monotonic() + MIGRATION_SECONDS
+        while True:
+            try:
+                with self.read() as tx:
+                    if schema.is_current(tx):
+                        return
+                with self.write() as tx:
+                    if not self.is_sqlite:
+                        tx.exec_driver_sql(f"SET LOCAL lock_timeout = {self._timeouts.short * 1000:.0f}")
+                    schema.bring_up_to_date(tx)
+                return
+            except StoreLocked as error:
+                if time.monotonic() > deadline:
+                    raise
+                log.warning("The migration waits for its turn. %s", error)
+                self.end_stalled_transactions(readers_too=True)
+
+    def close(self) -> None:
+        self._timeouts.closing = True
+        self.engine.dispose()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.engine.dispose()
+        self.close()
 
     @property
     def name(self) -> str:
@@ -59,9 +87,7 @@ class Store:
 
     def read(self) -> AbstractContextManager[Connection]:
         """One consistent view. It never holds up a writer."""
-        if self.is_sqlite:
-            return self._transaction("BEGIN")
-        return self._transaction("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        return self._transaction(Mode.READ)
 
     @contextmanager
     def write(self, *, durable: bool = True, wake: bool = False) -> Iterator[Connection]:
@@ -70,12 +96,8 @@ class Store:
         A commit that is not `durable` skips the wait for the disk. It survives the death of any process of ours.
         Until a later durable commit, a power cut or a crash of PostgreSQL can drop it, and the writer is not told.
         """
-        if self.is_sqlite:
-            opening = [f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}", "BEGIN IMMEDIATE"]
-        else:
-            opening = [] if durable else ["SET LOCAL synchronous_commit = off"]
         try:
-            with self._transaction(*opening) as tx:
+            with self._transaction(Mode.WRITE if durable else Mode.WRITE_NOT_DURABLY) as tx:
                 yield tx
                 if wake and not self.is_sqlite:
                     wakeup.notify(tx)
@@ -93,20 +115,38 @@ class Store:
             version = self._versions[key] = versions.read_version(tx, key)
         return version
 
-    @contextmanager
-    def _transaction(self, *opening: str) -> Iterator[Connection]:
+    async def listen(self, name: str, woken: Callable[[], None]) -> None:
+        """Until cancelled, call `woken` after each write with `wake`, and whenever one may have been missed."""
+        await self._backend.listen(name, woken)
+
+    def spare_this_thread(self) -> None:
+        """It runs a scheduler's event loop, so its waits are short, and it tries again what fails."""
+        self._timeouts.loop_thread = threading.get_ident()
+
+    def end_stalled_transactions(self, *, readers_too: bool = False) -> None:
+        """Frees the locks of Verdag's frozen processes, on PostgreSQL. Only a migration is held up by a reader."""
         try:
-            with self.engine.begin() as tx:
-                for statement in opening:
-                    if self.is_sqlite:  # the driver directly, which saves a tenth of a millisecond a task
-                        tx.connection.driver_connection.execute(statement)  # type: ignore[union-attr]
-                    else:
-                        tx.exec_driver_sql(statement)
+            self._backend.end_stalled_transactions(readers_too=readers_too)
+        except failures.FROM_DRIVERS as error:
+            self._raise_ours(error)
+            raise
+
+    @contextmanager
+    def _transaction(self, mode: Mode) -> Iterator[Connection]:
+        try:
+            with self._backend.begin(mode) as tx, tx.get_transaction() or tx.begin():
                 yield tx
-        except _UNAVAILABLE as error:
-            cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-            remedy = "Check that it is running and has disk space, and that VERDAG_DATABASE_URL is right."
-            raise StoreUnavailable(f"Cannot use {self.name}: {cause}.", remedy) from error
+        except failures.FROM_DRIVERS as error:
+            self._raise_ours(error)
+            raise
+
+    def _raise_ours(self, error: Exception) -> None:
+        """Returns if it is a bug."""
+        if failure := failures.classify(error):
+            if failure is failures.Failure.LOCKED:
+                self._timeouts.lock_was_refused()
+            cause = self._backend.cause_of(failure) or failures.first_line(error)
+            raise failures.as_error(failure, self.name, cause) from error
 
 
 def _url(settings: Settings) -> URL:
@@ -126,31 +166,19 @@ def _url(settings: Settings) -> URL:
 
 def _engine(url: URL) -> Engine:
     if url.get_backend_name() == "sqlite":
-        # The driver is left in autocommit, so that `Store` can choose how each transaction begins.
-        arguments = {"timeout": BUSY_SECONDS, "isolation_level": None}
-        engine = create_engine(url, connect_args=arguments, pool_use_lifo=True, max_overflow=-1, hide_parameters=True)
-        event.listen(engine, "connect", _prepare_sqlite)
-        return engine
-    # Without these, a server that has vanished would be waited for without end.
-    patience = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
-    arguments = {name: value for name, value in patience.items() if name not in url.query}
+        return sqlite.open_engine(url)
     try:
-        return create_engine(url, connect_args=arguments, pool_use_lifo=True, hide_parameters=True)
+        from verdag.engine.store.backends import postgres
     except ImportError:
         raise InvalidInput(
             "PostgreSQL's driver is not installed.", "Install Verdag with its `postgres` extra."
         ) from None
+    return postgres.open_engine(url)
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    # SQLite does not wait for a lock when two processes switch a new file at the same moment.
-    deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
+def _backend(engine: Engine, timeouts: Timeouts, settings: Settings) -> Backend:
+    if engine.dialect.name == "sqlite":
+        return sqlite.Sqlite(engine, timeouts, settings.home)
+    from verdag.engine.store.backends import postgres
+
+    return postgres.Postgres(engine, timeouts)

@@ -35,4 +35,8 @@ def upsert(table: Table) -> TextClause:
 def advisory_lock(tx: Connection, name: str) -> None:
     """Until this transaction ends, others that name the same thing wait. SQLite's writers always take turns."""
     if tx.dialect.name != "sqlite":
-        tx.execute(select(func.pg_advisory_xact_lock(zlib.crc32(f"verdag {name}".encode()))))
+        tx.execute(select(func.pg_advisory_xact_lock(advisory_key(name))))
+
+
+def advisory_key(name: str) -> int:
+    return zlib.crc32(f"verdag {name}".encode())

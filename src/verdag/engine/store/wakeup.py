@@ -6,10 +6,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 CHANNEL = "verdag"
-RECONNECT_SECONDS = 1.0
 
 
 def pipe_path(home: Path, name: str) -> Path:
@@ -32,15 +31,7 @@ def ring(home: Path) -> None:
                 os.close(pipe)
 
 
-async def listen(engine: Engine, home: Path, name: str, woken: Callable[[], None]) -> None:
-    """Until cancelled, call `woken` after each wake-up, and whenever one may have been missed."""
-    if engine.dialect.name == "sqlite":
-        await _read_pipe(pipe_path(home, name), woken)
-    else:
-        await _read_notifications(engine, woken)
-
-
-async def _read_pipe(path: Path, woken: Callable[[], None]) -> None:
+async def read_pipe(path: Path, woken: Callable[[], None]) -> None:
     def drain() -> None:
         os.read(pipe, 65536)
         woken()
@@ -57,17 +48,3 @@ async def _read_pipe(path: Path, woken: Callable[[], None]) -> None:
         loop.remove_reader(pipe)
         os.close(pipe)
         path.unlink(missing_ok=True)
-
-
-async def _read_notifications(engine: Engine, woken: Callable[[], None]) -> None:
-    import psycopg
-
-    address = engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
-    while True:
-        with contextlib.suppress(psycopg.OperationalError):
-            async with await psycopg.AsyncConnection.connect(address, autocommit=True) as connection:
-                await connection.execute(f"LISTEN {CHANNEL}")
-                woken()
-                async for _ in connection.notifies():
-                    woken()
-        await asyncio.sleep(RECONNECT_SECONDS)

@@ -23,7 +23,6 @@ from verdag.engine.api.agents.service import AgentService
 from verdag.engine.api.auth.guard import bearer_token
 from verdag.engine.api.errors import handle_errors
 from verdag.engine.executors.signed_tokens import ForAttempt, ForPod, ForWarmPod, Ticket
-from verdag.engine.store import wakeup
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import TaskApi
 
@@ -132,8 +131,7 @@ class _Routes:
             self._written = asyncio.Event()
 
         if not self._listener or self._listener.done():
-            listening = wakeup.listen(self._store.engine, self._store.settings.home, uuid.uuid4().hex, woken)
-            self._listener = asyncio.create_task(listening)
+            self._listener = asyncio.create_task(self._store.listen(uuid.uuid4().hex, woken))
         return self._written
 
 
