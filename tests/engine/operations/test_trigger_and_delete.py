@@ -21,6 +21,7 @@ def test_a_triggered_run_has_its_timetables_interval_and_starts(ops):
     run = ops.do(operations.trigger, "dag", RunRequest(conf=GOOD, logical_date=EPOCH + timedelta(hours=5)))
     assert (run.run_id, run.triggering_user) == ("manual__2026-01-01T00:00:00+00:00", "ada")
     assert (run.data_interval_start, run.data_interval_end) == (EPOCH - timedelta(1), EPOCH)
+    ops.advance(5 * 3600)
     assert ops.live()["a"].run.conf == GOOD
     with pytest.raises(Conflict, match="already has a run for"):
         ops.do(operations.trigger, "dag", RunRequest(conf=GOOD, run_id="other", logical_date=run.logical_date))

@@ -89,6 +89,18 @@ def test_a_task_triggers_a_dag_and_waits_for_it(server):
     assert sorted(results(server, "child", 2)) == ["blocking", "deferred"]
 
 
+@pytest.mark.parametrize("name", ["blocking", "deferred"])
+def test_a_task_resets_a_scheduled_run_and_waits_for_it(server, command, name):
+    assert results(server, f"daily_{name}") == [1]
+    command("dags", "trigger", f"resets_{name}")
+    [run] = server.wait_for_runs(f"resets_{name}", 1)
+    assert (run.decision, results(server, f"daily_{name}")) == ("ACCEPT", [2])
+    with server.store() as store, store.read() as tx:
+        left = dict(tx.execute(select(xcom.c.key, xcom.c.value).where(xcom.c.run_key == run.key)).all())
+    assert json.loads(left["trigger_run_id"]) == "scheduled__2024-01-01T00:00:00+00:00"
+    assert "/runs/scheduled__2024" in left["_link_TriggerDagRunLink"]
+
+
 def test_assets_and_aliases_through_the_real_sdk(server, command):
     command("dags", "unpause", "producer")
     command("dags", "trigger", "producer")

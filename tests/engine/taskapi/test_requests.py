@@ -1,6 +1,7 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
 from msgspec.structs import replace
 
 from tests.runtime.versions import IS_3_3
@@ -26,7 +27,7 @@ OTHER = dag(
     dag_id="other",
     about=DagAbout(groups={"g": GroupAbout()}, tasks={"g.each": TaskAbout(group_id="g")}),
 )
-DAYS = [EPOCH + timedelta(day) for day in range(3)]
+DAYS = [EPOCH + timedelta(day - 3) for day in range(3)]
 
 
 def asker(ops, **fields):
@@ -112,10 +113,31 @@ def test_a_task_triggers_a_run_once_and_may_reset_it(ops):
     assert (child.run_type, child.conf, child.triggering_user) == ("operator_triggered", {"n": 1}, "ada")
     ops.finish(child)
     assert ops.ask(parent, "GetDagRunState", dag_id="other", run_id="child")["state"] == "success"
+    ops.end("a", "failed")
+    parent = ops.live()["a"]  # its next try
     assert ops.ask(parent, "TriggerDagRun", **request)["error"] == "DAGRUN_ALREADY_EXISTS"
     assert ops.ask(parent, "TriggerDagRun", **request, reset_dag_run=True)["ok"]
     assert ops.ask(parent, "GetDagRunState", dag_id="other", run_id="child")["state"] == "queued"
     assert ops.ask(parent, "TriggerDagRun", dag_id="ghost", run_id="x")["detail"]["status_code"] == 404
+
+
+@pytest.mark.parametrize("named", ["manual__2026-01-01T00:00:00+00:00", "chosen"])
+def test_a_reset_finds_the_run_by_its_logical_date_and_the_task_follows_that_run(ops, named):
+    child = ops.trigger(OTHER, "scheduled__2026-01-01T00:00:00+00:00", logical_date=EPOCH)
+    ops.finish()
+    parent, bystander = asker(ops), asker(ops, run_id="another")
+    about = {"dag_id": "other", "run_id": named}
+    request = about | {"logical_date": EPOCH.isoformat()}
+    assert ops.ask(parent, "TriggerDagRun", **request)["error"] == "DAGRUN_ALREADY_EXISTS"
+    assert ops.ask(parent, "TriggerDagRun", **request, reset_dag_run=True)["ok"]
+    assert ops.ask(parent, "GetDagRunState", **about)["state"] == "queued"
+    ops.settle()
+    ops.finish(child)
+    assert ops.instances(child)["first"].try_number == 2
+    assert ops.ask(parent, "GetDRCount", dag_id="other", run_ids=[named], states=["success"])["count"] == 1
+    assert ops.ask(bystander, "GetDRCount", dag_id="other", run_ids=[named])["count"] == 0
+    ops.push(parent, named, key="trigger_run_id")
+    assert ops.ask(parent, "GetXCom", key="trigger_run_id")["value"] == child.run_id
 
 
 def test_under_verdag_run_other_dags_need_a_server(ops):
@@ -197,7 +219,7 @@ def test_the_real_sdk_reads_each_request_and_its_reply(store, tmp_path):
         ("GetTaskBreadcrumbs", run | {"run_id": "before"}, "TaskBreadcrumbsResult"),
         ("GetDag", {"dag_id": "dag"}, "DagResult"),
         ("TriggerDagRun", run | {"run_id": "child"}, "OKResponse"),
-        ("TriggerDagRun", run | {"run_id": "child"}, "ErrorResponse"),
+        ("TriggerDagRun", run | {"run_id": "child", "conf": {"is": "another request"}}, "ErrorResponse"),
         ("UpdateDagRunNote", own | {"note": "n"}, "OKResponse"),
     ]
     assert {kind for kind, _, _ in cases} == ANSWERED - assets.HANDLERS.keys()

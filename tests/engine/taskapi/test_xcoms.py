@@ -121,11 +121,11 @@ def test_a_long_sequence_is_scanned_once_however_it_is_read_and_again_after_a_ch
 
 @pytest.mark.parametrize("kind", ["GetXCom", "GetXComSequenceSlice"])
 def test_prior_dates_reach_back_to_served_runs_only(ops, kind):
-    runs = [ops.trigger(PAIR, f"day{day}", logical_date=EPOCH + timedelta(day)) for day in range(4)]
+    runs = [ops.trigger(PAIR, f"day{day}", logical_date=EPOCH + timedelta(day - 4)) for day in range(4)]
     attempts = [ops.live(run)["a"] for run in runs]
     for day in (0, 1, 3):
         ops.push(attempts[day], day)
-    alone = ops.trigger(PAIR, "alone", logical_date=EPOCH + timedelta(1.5), standalone=True)
+    alone = ops.trigger(PAIR, "alone", logical_date=EPOCH + timedelta(-2.5), standalone=True)
     with ops.store.write() as tx:
         xcoms.set_xcom(tx, xcoms.Series(alone.key, "a", "return_value"), -1, "alone", EPOCH)
     reply = ops.ask(attempts[2], kind, include_prior_dates=True)

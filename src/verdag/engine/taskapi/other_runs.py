@@ -4,13 +4,14 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from verdag.core.model.errors import Conflict, NotFound
+from verdag.core.model.errors import NotFound
 from verdag.core.model.ports import Message
-from verdag.core.model.runs import Run, RunType
+from verdag.core.model.runs import Run
 from verdag.core.model.states import TERMINAL, RunState, TaskState
 from verdag.engine import operations
 from verdag.engine.store import dags, other_runs
-from verdag.engine.taskapi.calls import OK, Call, Handler, error, moment, needs_server, no_such_run, written
+from verdag.engine.taskapi import triggering
+from verdag.engine.taskapi.calls import OK, Call, Handler, moment, needs_server, no_such_run, written
 
 _DATES = ("data_interval_start", "data_interval_end", "start_date", "end_date")
 
@@ -25,7 +26,9 @@ def get_run_state(call: Call, request: Message) -> Message:
 
 def count_runs(call: Call, request: Message) -> Message:
     with call.store.read() as tx:
-        return {"type": "DRCount", "count": other_runs.count_runs(tx, _seen(call, tx, request), request.get("states"))}
+        run_ids = triggering.real_run_ids(call, tx, request["dag_id"], request.get("run_ids") or [])
+        seen = _seen(call, tx, {**request, "run_ids": run_ids})
+        return {"type": "DRCount", "count": other_runs.count_runs(tx, seen, request.get("states"))}
 
 
 def previous_run(call: Call, request: Message) -> Message:
@@ -116,32 +119,6 @@ def get_dag(call: Call, request: Message) -> Message:
     }
 
 
-def trigger(call: Call, request: Message) -> Message:
-    own = call.attempt.run
-    if own.standalone:
-        raise needs_server(f"Triggering `{request['dag_id']}`")
-    wanted = operations.RunRequest(
-        run_id=request["run_id"],
-        conf=request.get("conf") or {},
-        logical_date=moment(request.get("logical_date")),
-        run_after=moment(request.get("run_after")),
-        note=request.get("note"),
-        run_type=RunType.OPERATOR_TRIGGERED,
-        triggered_by="operator",
-    )
-    with operations.begin(call.store, own.triggering_user, call.now) as op:
-        call.guard(op.tx)
-        try:
-            operations.trigger(op, request["dag_id"], wanted)
-        except Conflict as conflict:
-            if not request.get("reset_dag_run"):
-                return error("DAGRUN_ALREADY_EXISTS", message=conflict.message)
-            if (existing := call.find_run(op.tx, request["dag_id"], request["run_id"])) is None:
-                raise
-            operations.clear(op._replace(user=f"{own.dag_id}.{call.attempt.task_id}"), [existing], operations.Clear())
-    return OK
-
-
 def set_note(call: Call, request: Message) -> Message:
     """An empty note removes the run's note, and None leaves it."""
     if request.get("note") is not None:
@@ -168,7 +145,8 @@ def _check_known(call: Call, tx: Connection, dag_id: str) -> None:
 def _named_run(call: Call, request: Message) -> Run:
     with call.store.read() as tx:
         _check_known(call, tx, request["dag_id"])
-        run = other_runs.first_run(tx, other_runs.seen_from(call.run, request["dag_id"], [request["run_id"]]))
+        run_ids = triggering.real_run_ids(call, tx, request["dag_id"], [request["run_id"]])
+        run = other_runs.first_run(tx, other_runs.seen_from(call.run, request["dag_id"], run_ids))
     if run is None:
         raise no_such_run(request)
     return run
@@ -220,6 +198,6 @@ HANDLERS: dict[str, Handler] = {
     "GetTaskStates": instance_states,
     "GetTaskBreadcrumbs": breadcrumbs,
     "GetDag": get_dag,
-    "TriggerDagRun": trigger,
+    "TriggerDagRun": triggering.trigger,
     "UpdateDagRunNote": set_note,
 }

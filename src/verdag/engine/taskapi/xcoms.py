@@ -11,6 +11,7 @@ from verdag.core.model.reasons import label
 from verdag.engine.store import other_runs, task_data, xcoms
 from verdag.engine.store.task_data import Place
 from verdag.engine.store.xcoms import Series
+from verdag.engine.taskapi import triggering
 from verdag.engine.taskapi.calls import Call, Handler, error, no_such_run
 
 _ABSENT = object()
@@ -60,8 +61,10 @@ def set_xcom(call: Call, request: Message) -> None:
         place = Place(series.run_key, series.task_id, map_index)
         if place != call.place and task_data.standing(tx, place) is None:
             raise NotFound(f"The run `{request['run_id']}` has no task `{label(series.task_id, map_index)}`.")
-        is_result = bool(request.get("dag_result"))
-        xcoms.set_xcom(tx, series, map_index, request.get("value"), call.now, is_dag_result=is_result)
+        value, is_result = request.get("value"), bool(request.get("dag_result"))
+        if series.key == triggering.RUN_ID_XCOM and isinstance(value, str):
+            [value] = triggering.real_run_ids(call, tx, None, [value])
+        xcoms.set_xcom(tx, series, map_index, value, call.now, is_dag_result=is_result)
     call.sequences.forget(series)
 
 

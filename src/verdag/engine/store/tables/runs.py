@@ -166,6 +166,7 @@ task_instance = Table(
     ),
     CheckConstraint("state = 'none' OR reason IS NOT NULL", name="state_has_reason"),
     Index("uq_task_instance_token", "token", unique=True, **_only("token IS NOT NULL")),
+    Index("ix_task_instance_resuming", "state", **_only("resumption IS NOT NULL")),
 )
 
 # Tries that a retry or a clear has replaced. The latest try is the task instance itself.

@@ -31,3 +31,14 @@ task_state = Table(
     Column("expires_at", Moment),
     Column("value", Text, nullable=False),  # JSON
 )
+
+# The runs that a task has triggered or reset, so that a request which is sent again changes nothing.
+triggered_run = Table(
+    "triggered_run",
+    metadata,
+    *instance_key(),
+    Column("dag_id", Text, primary_key=True),
+    Column("asked_run_id", Text, primary_key=True),
+    Column("run_id", Text, nullable=False),  # another, if the run was found by its logical date
+    Column("request_sha256", Text, nullable=False),  # of the latest request, with its attempt's token
+)

@@ -44,6 +44,21 @@ with DAG("child", **AWAKE):
 
     echo()
 
+for name, deferrable in (("blocking", False), ("deferred", True)):
+    with DAG(f"daily_{name}", schedule="@daily", start_date=FIRST, end_date=FIRST, catchup=True, **AWAKE):
+        task(task_id="work")(lambda ti=None: ti.try_number)()
+
+    with DAG(f"resets_{name}", **AWAKE):
+        TriggerDagRunOperator(
+            task_id="again",
+            trigger_dag_id=f"daily_{name}",
+            logical_date=FIRST,
+            reset_dag_run=True,
+            wait_for_completion=True,
+            poke_interval=1,
+            deferrable=deferrable,
+        )
+
 with DAG("producer"):
 
     @task(outlets=[orders, whatever])
