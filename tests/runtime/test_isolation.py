@@ -132,6 +132,17 @@ def test_a_file_that_no_longer_imports_fails_its_attempt(world):
     assert "gone" in report.detail
 
 
+def test_an_attempt_whose_import_is_killed_gets_another_process(world):
+    with world.isolation("fresh"):
+        dag = world.load(
+            "if (HERE / 'kill').exists(): (HERE / 'kill').unlink(); os.kill(os.getpid(), 9)\n"
+            "task(task_id='a')(lambda: 1)()"
+        )
+        (world.folder / dag.spec.dag_id / "kill").touch()
+        assert attempt(world, dag, "a").outcome == "success"
+        assert not (world.folder / dag.spec.dag_id / "kill").exists()
+
+
 PARENT = "task(task_id='a')(lambda: (HERE / 'parent').write_text(str(os.getppid())))()"
 
 

@@ -139,14 +139,14 @@ class TestFaults:
         assert driver.instances(run)["held"].max_tries == 1
         worker.start()
 
-    def test_a_worker_that_is_stopped_hands_its_attempt_back(self, driver, tmp_path):
+    def test_a_task_that_a_stopped_worker_cuts_off_uses_a_retry(self, driver, tmp_path):
         run = begin(driver, tmp_path)
         worker = worker_of(driver, run)
         worker.process.terminate()
         driver.server.wait_for(lambda: "Draining" in worker.log, "the worker to drain")
         assert worker.stop() == 0
         assert finish(driver, run, tmp_path) == ["began 1", "stopped 1", "began 2", "ended 2", "after 2"]
-        assert driver.instances(run)["held"].max_tries == 2  # no retry was used
+        assert driver.instances(run)["held"].max_tries == 1  # it was given no try for free
         worker.start()
 
     def test_work_goes_on_after_the_broker_is_lost(self, driver, tmp_path):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -129,19 +130,23 @@ class Runtime:
     async def _attempt(
         self, assignment: Assignment, plane: ControlPlane, log: LogSink, emit: Emit
     ) -> tuple[Report, bool]:
-        for _ in range(STARTS):
-            async with self._supervised(assignment, plane, log) as supervision:
-                supervision.process.attempts += 1
-                reuse = (
-                    self.settings.isolation is Isolation.REUSE
-                    and supervision.process.attempts < self.settings.reuse_attempts
-                )
-                try:
+        for starts_left in reversed(range(STARTS)):
+            try:
+                async with self._supervised(assignment, plane, log) as supervision:
+                    supervision.process.attempts += 1
+                    reuse = (
+                        self.settings.isolation is Isolation.REUSE
+                        and supervision.process.attempts < self.settings.reuse_attempts
+                    )
                     report = await supervision.attempt(emit, reuse=reuse)
-                except NeverBegan:
+            except NeverBegan:
+                continue
+            except (CannotStart, ImportFailed) as error:
+                if starts_left and wire.ending(-signal.SIGKILL) in error.message:  # from outside, before the task began
                     continue
-                # A death is told only after this block has ended what the process left running.
-                return report, not report.callbacks_pending
+                raise
+            # A death is told only now, when what the process left running has been ended.
+            return report, not report.callbacks_pending
         raise CannotStart(f"{STARTS} processes in a row ended before they began the task.")
 
     async def call_back(self, callback: Callback, plane: ControlPlane, log: LogSink) -> None:

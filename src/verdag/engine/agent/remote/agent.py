@@ -51,7 +51,7 @@ class RemoteAgent:
     ) -> None:
         """Returns when the server has the attempt's end. `record` is given the report before the server is.
 
-        Cancelling stops the task. With `hand_back`, the server is then told that the attempt is lost.
+        Cancelling stops the task. The server is told if it had not begun, and with `hand_back` in any case.
         """
         assignment, line = grant.assignment, AttemptSession(self.client, grant)
         name = f"{assignment.run.dag_id} {assignment.run.run_id} {label(assignment.task_id, assignment.map_index)}"
@@ -79,7 +79,7 @@ class RemoteAgent:
             await asyncio.shield(keeping)
         except asyncio.CancelledError:
             await _stop(work)
-            if hand_back:
+            if hand_back or not begun.is_set():
                 why = Why.INTERRUPTED if begun.is_set() else Why.NEVER_STARTED
                 line.end(Lost(assignment.token, why, "its worker was shut down"))
             line.close()
