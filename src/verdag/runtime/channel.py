@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 
 from verdag.core.model import wire
 from verdag.core.model.errors import VerdagError
+from verdag.runtime import unstorable
 
 _ONE_PIECE_BYTES = 4096
 
@@ -46,7 +47,7 @@ class Channel:
             with suppress(NotServed):
                 self.ask_as_child(notice)
             return
-        frame = wire.framed(notice)
+        frame = _framed(notice)
         try:
             with self._sending, _whole(len(frame)):
                 self.socket.sendall(frame)
@@ -74,7 +75,7 @@ class Channel:
 
     def ask_as_child(self, notice: wire.Notice) -> wire.Answer:
         """It shares nothing, not even a lock, with any other process or thread."""
-        frame = wire.framed(notice)
+        frame = _framed(notice)
         if not (for_children := self.open_for_children()):
             raise NotServed("it was not forked by Python, or the task could open no more files")
         try:
@@ -89,6 +90,18 @@ class Channel:
             raise NotServed(str(error.strerror)) from None
         assert isinstance(answer, wire.Answer)
         return answer
+
+
+def _framed(notice: wire.Notice) -> bytes:
+    try:
+        return wire.framed(notice)
+    except unstorable.ERRORS:
+        if isinstance(notice, wire.Ask):
+            request = dict(notice.request)
+            name = f"{request['type']} {request['key']!r}" if "key" in request else request["type"]
+            unstorable.check(f"The value for {name}", request.pop("value", None))
+            unstorable.check(f"The request {name}", request)
+        raise
 
 
 def _connect_over(existing: socket.socket, message: bytes) -> socket.socket:

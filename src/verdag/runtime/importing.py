@@ -17,7 +17,7 @@ from verdag.core.model.runs import Layout
 from verdag.dagfiles.project import Names
 from verdag.extractor import preloading, sources
 from verdag.extractor.project import Project
-from verdag.runtime import failures, forkserver, stored_code
+from verdag.runtime import failures, forkserver, stored_code, unstorable
 from verdag.runtime.channel import Channel
 from verdag.runtime.compiler import LoadedFile, import_file, load_file, reads, with_specs
 from verdag.runtime.compiler.load import LoadFailed
@@ -54,7 +54,12 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         )
     forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
-    channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
+    try:
+        channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
+    except unstorable.ERRORS as error:
+        fault = unstorable.fault_in(msgspec.to_builtins(compiled), error)
+        message = f"What the file defines cannot be stored: {fault.cause}."
+        channel.send(wire.Loaded(Problem(construct="import", message=message, remedy=fault.remedy, file=code.file)))
     return loaded
 
 

@@ -3,6 +3,7 @@ import pytest
 from tests.support.engine import EPOCH
 from tests.support.specs import dag, task
 from verdag.core.model.contract import Contract
+from verdag.core.model.errors import InvalidInput
 from verdag.core.model.schedule import AllAssets, AnyAsset, Asset, AssetAlias, CronTrigger
 from verdag.core.model.spec_format import graph_revision
 from verdag.core.model.states import TaskState
@@ -131,6 +132,20 @@ def test_asset_or_time(served):
     served.settle()
     served.advance(86_400)
     assert [run.run_type for run in served.runs("consumer")] == ["scheduled", "asset_triggered", "scheduled"]
+
+
+def test_an_event_that_could_not_be_sent_to_a_task_is_refused(served):
+    served.register(consumer(A))
+    with served.store.write() as tx, pytest.raises(InvalidInput, match="extra holds a whole number of more than 64"):
+        post_event(tx, find_asset(tx, A).key, {"rows": 2**70}, served.clock())
+
+
+def test_a_nul_in_an_event_reaches_the_consumer(served):
+    served.register(consumer(AssetAlias("any")))
+    odd = {"dest_asset_key": {"name": "a\0b", "uri": "s3://a\0b"}, "source_alias_name": "any", "extra": {"\0": "\0"}}
+    produce(served, AssetAlias("any"), outlet_events=(odd,))
+    [run] = served.runs("consumer")
+    assert served.live(run)["use"].consumed_asset_events[0]["extra"] == {"\0": "\0"}
 
 
 def test_a_garbled_report_does_not_stop_the_scheduler(served):

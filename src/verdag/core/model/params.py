@@ -12,14 +12,19 @@ from verdag.core.model.spec import DagSpec
 _SHOWN_CHARS = 300
 
 
+def check_for_tasks(what: str, value: dict[str, Any]) -> None:
+    """For JSON that will travel to each task of a run."""
+    limits.check_size(what, len(msgspec.json.encode(value)), limits.CONF_BYTES, "Pass a path to the data instead.")
+    try:
+        msgspec.msgpack.encode(value)
+    except OverflowError:
+        raise InvalidInput(f"{what} holds a whole number of more than 64 bits.", "Give it as a string.") from None
+
+
 def check_conf(spec: DagSpec, conf: dict[str, Any]) -> None:
     if nests_too_deep(conf):
         raise LimitExceeded(f"The conf nests deeper than {limits.NESTING_DEPTH} levels.", "Flatten it.")
-    limits.check_size("The conf", len(msgspec.json.encode(conf)), limits.CONF_BYTES, "Pass a path to the data instead.")
-    try:
-        msgspec.msgpack.encode(conf)  # as it will travel to each task
-    except OverflowError:
-        raise InvalidInput("The conf holds a whole number of more than 64 bits.", "Give it as a string.") from None
+    check_for_tasks("The conf", conf)
     for name, param in spec.about.params.items():
         what = f"The param `{name}` of `{spec.dag_id}`"
         if name not in conf and "value" not in param:

@@ -10,10 +10,10 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from verdag.core.model import limits
 from verdag.core.model.assets import AssetUpdate, is_met, names
 from verdag.core.model.attempts import Report
 from verdag.core.model.errors import NotFound
+from verdag.core.model.params import check_for_tasks
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.schedule import Asset, AssetAlias
 from verdag.core.model.spec import TaskSpec
@@ -68,7 +68,7 @@ def updates_of(task: TaskSpec, report: Report) -> list[AssetUpdate]:
 
 def post_event(tx: Connection, asset_key: int, extra: dict[str, Any], now: datetime) -> int:
     """An event that no task made. Gives its key. The caller wakes the scheduler."""
-    limits.check_size("The event's extra", len(msgspec.json.encode(extra)), limits.CONF_BYTES, "Make it smaller.")
+    check_for_tasks("The event's extra", extra)
     if not (stored := assets.read_asset(tx, asset_key) if 0 < asset_key < 2**63 else None):
         raise NotFound(f"There is no asset with the id {asset_key}.")
     return asset_events.add_event(tx, stored, extra, now)

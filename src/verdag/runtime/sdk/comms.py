@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from verdag.core.model import wire
 from verdag.core.model.ports import Message
-from verdag.runtime import failures
+from verdag.runtime import failures, unstorable
 from verdag.runtime.channel import Channel, NotServed
 from verdag.runtime.sdk import import_patches, masking, messages
 
@@ -110,7 +110,10 @@ class Comms:
 def as_request(msg: Any) -> Message:
     if msg.type == "SetXCom":  # it holds only JSON's own types, and may be large
         return dict(vars(msg))
-    request: Message = msg.model_dump(mode="json")
+    if msg.type == "SetRenderedFields":  # they are only shown, and must not fail the task
+        return {"type": msg.type, "rendered_fields": unstorable.for_display(msg.rendered_fields)}
+    with unstorable.explained(f"The request {msg.type}", vars(msg)):
+        request: Message = msg.model_dump(mode="json")
     if field := messages.FOR_PEOPLE.get(msg.type):
         request[field] = masking.secrets.hide(request[field])
     return request

@@ -10,6 +10,7 @@ TIRunContext = value_of(f"{_MODELS}:TIRunContext", "What Airflow's server tells 
 DagRun = value_of(f"{_MODELS}:DagRun", "The `dag_run` of a task's context.")
 TaskInstanceState = value_of(f"{_MODELS}:TaskInstanceState", "The states that the task runner takes.")
 RUN_CONTEXT = name_of(f"{_RUNNER}:RuntimeTaskInstance._ti_context_from_server", "Where a task keeps its TIRunContext.")
+fail_task = value_of(f"{_RUNNER}:_handle_current_task_failed", "Fails a try whose report cannot be stored.")
 ensure_tasks = value_of(f"{_STANDARD}.utils.skipmixin:_ensure_tasks", "Drops what `skip` is given and is no task.")
 VirtualenvOperator = value_of(
     f"{_STANDARD}.operators.python:_BasePythonVirtualenvOperator", "Its script needs a supervisor to ask."

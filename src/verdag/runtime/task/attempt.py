@@ -16,11 +16,12 @@ from verdag.core.model.attempts import Assignment, Outcome, Report
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.instances import Deferral
 from verdag.core.model.reasons import Why
-from verdag.runtime import failures, forkserver, stored_code
+from verdag.runtime import failures, forkserver, stored_code, unstorable
 from verdag.runtime.compiler import LoadedFile
+from verdag.runtime.sdk import private_for_tasks
 from verdag.runtime.sdk.comms import Comms
 from verdag.runtime.sdk.masking import secrets
-from verdag.runtime.task import instances, scratch, skipping, termination, virtualenv_relay
+from verdag.runtime.task import instances, outlets, scratch, skipping, termination, virtualenv_relay
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
@@ -70,11 +71,17 @@ class Attempt:
         self.leave_if_copy()
         stored_code.end_attempt()
         self._leave_if_stopped()
-        if self.comms.hear_of_children() and not self._result:
-            self._result = self._result_of_child()
         scratch.warn_of_writes(self.assignment.code, began)
-        report = self._outcome(error)
-        self._report(report)
+        try:
+            if self.comms.hear_of_children() and not self._result:
+                self._result = self._result_of_child()
+            self._report(report := self._outcome(error))
+        except Exception as obstacle:  # as if the task had raised it, so its retries and callbacks hold
+            error = obstacle
+            log.exception("The task's outcome could not be reported")
+            self._ending, state = private_for_tasks.fail_task(ti, error, log, context)
+            ti.state = state
+            self._report(report := self._outcome(error))
         context["exception"] = error
         task_runner.finalize(ti, state, context, log, error)
         self.leave_if_copy()
@@ -134,6 +141,8 @@ class Attempt:
         elif isinstance(ending, sdk.RescheduleTask):
             fields = {"outcome": Outcome.RESCHEDULED, "reschedule_at": _plain(ending.reschedule_date)}
         elif isinstance(ending, sdk.DeferTask):
+            unstorable.check("The trigger's arguments", ending.trigger_kwargs)
+            unstorable.check("The deferral's `kwargs`", ending.next_kwargs)
             timeout = ending.trigger_timeout.total_seconds() if ending.trigger_timeout is not None else None
             deferral = Deferral(
                 ending.classpath, ending.next_method, ending.trigger_kwargs, ending.next_kwargs, timeout
@@ -151,8 +160,8 @@ class Attempt:
         decision = self._choice.decision(self._ti.task, can_skip_others=self.assignment.can_skip_others)
         fields: dict[str, Any] = {"outcome": Outcome.SUCCESS, "skip_decision": decision}
         if ending.task_outlets or ending.outlet_events:
-            assets = ending.model_dump(mode="json", include={"task_outlets", "outlet_events"})
-            fields |= {name: tuple(values or ()) for name, values in assets.items()}
+            fields["task_outlets"] = tuple(each.model_dump(mode="json") for each in ending.task_outlets or ())
+            fields["outlet_events"] = tuple(map(outlets.event_of, ending.outlet_events or ()))
         if self._result:
             length = self._result.mapped_length
             if length is None and self._choice.skipped and isinstance(self._result.value, list):

@@ -26,7 +26,7 @@ from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Proceed
 from verdag.extractor.load import module_name
 from verdag.extractor.project import enter
-from verdag.runtime import failures, forkserver, logs, stored_code
+from verdag.runtime import failures, forkserver, logs, stored_code, unstorable
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.children import DAG_MODULE_PREFIX
 from verdag.runtime.compiler.load import load_file
@@ -221,8 +221,9 @@ async def _quietly(tidying: Any) -> None:
 def _outcome(assignment: Assignment, deferral: Deferral, trigger: Any, event: Any) -> Fired | Report:
     if not (state := getattr(event, "task_instance_state", None)):
         arguments: Any = serde.deserialize(deferral.next_kwargs or {})
-        resumption = Resumption(deferral.next_method, serde.serialize({**arguments, "event": event.payload}))
-        return Fired(assignment.token, resumption)
+        next_kwargs = serde.serialize({**arguments, "event": event.payload})
+        unstorable.check("The trigger's event", next_kwargs)
+        return Fired(assignment.token, Resumption(deferral.next_method, next_kwargs))
     outcome, ti = Outcome(state.value), trigger.task_instance
     retried = outcome is Outcome.FAILED and assignment.try_number <= assignment.max_tries
     xcoms = {} if retried else event.xcoms or {}
