@@ -1,0 +1,1 @@
+"""Faults under load. Only processes that this program started are touched."""
