@@ -8,7 +8,7 @@ Every step may be repeated, also by several servers at once.
 import asyncio
 import logging
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -196,7 +196,7 @@ class Adoption:
         return self._links.get(folder)
 
     async def _look_into(
-        self, folder: AgentFolder, tokens: set[str], live: Container[str], *, abandoned: bool
+        self, folder: AgentFolder, tokens: set[str], live: Mapping[str, attempts.Placed], *, abandoned: bool
     ) -> _Running:
         """Gives the attempts that still run."""
         is_dead = folder != self._own and not folder.has("agent")  # its own server tells of that one's death
@@ -216,6 +216,9 @@ class Adoption:
             if not record.end:
                 running[token] = folder, record.instance
             if token in live:
+                if record.end == Lost(token) and live[token].state == TaskState.RUNNING:
+                    # Its record went when its end was stored, and a failover or a restore has undone that.
+                    record = Record(end=Lost(token, Why.INTERRUPTED, "the database has lost its report"))
                 self._tell(token, record)
             elif record.end:
                 self._forget(folder, token)
