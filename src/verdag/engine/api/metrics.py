@@ -1,5 +1,6 @@
 """Prometheus metrics. They are read from the database at each scrape, so every server gives the same."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +14,7 @@ from verdag.core.model.evidence import Decision
 from verdag.core.model.states import RUN_ENDED, UNFINISHED, RunState, TaskState
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.views import Views, reading
+from verdag.engine.store import set_aside
 from verdag.engine.store.queries import false_greens, overview
 from verdag.engine.store.queries.health import scheduler_lease
 
@@ -41,6 +43,10 @@ class _Scrape(Collector):
         depth = unfinished[TaskState.SCHEDULED] + unfinished[TaskState.QUEUED]
         by_dag = false_greens.count_for_every_dag(tx)
         yield _gauge("scheduler_up", "Whether a scheduler holds a lease.", {(): alive})
+        troubled = Counter((each.kind, each.dag_id) for each in set_aside.shown(tx, datetime.now(UTC)))
+        yield _gauge(
+            "set_aside", "Runs, schedules and backfills that wait after a failure.", troubled, "kind", "dag_id"
+        )
         yield _gauge("runs", "Stored runs.", self._runs(), "state", "decision")
         yield _gauge("false_greens", "Stored runs that are green and not accepted.", by_dag, "dag_id")
         yield _gauge("queue_depth", "Task instances that are ready and have not started.", {(): depth})

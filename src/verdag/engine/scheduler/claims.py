@@ -6,8 +6,10 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from verdag.core.model.errors import InvalidInput, Unsupported
+from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState
 from verdag.engine.scheduler.depends_on_past import only_waits_for_past
+from verdag.engine.scheduler.set_aside import SetAside
 from verdag.engine.store import admission, dialects, owners, runs
 from verdag.engine.store.admission import RunQueue
 from verdag.engine.store.database import Store
@@ -16,8 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class Claims:
-    def __init__(self, store: Store, owner: str) -> None:
-        self.store, self.owner = store, owner
+    def __init__(self, store: Store, owner: str, set_aside: SetAside) -> None:
+        self.store, self.owner, self.set_aside = store, owner, set_aside
         self._refused: set[int] = set()  # versions; their runs are left for a release that knows them
 
     def take(self, tx: Connection, now: datetime) -> datetime | None:
@@ -25,6 +27,7 @@ class Claims:
         dialects.advisory_lock(tx, "claims")
         for key, version_key in owners.orphans(tx):
             self._claim(tx, key, version_key, RunState.RUNNING, now)
+        self.set_aside.current = None
         later: list[datetime] = []
         for line in admission.run_queues(tx):
             if line.paused:
@@ -33,6 +36,7 @@ class Claims:
                 later += self._fill(tx, line, now)
             elif self._give_way(tx, line, now):
                 later.append(now)
+            self.set_aside.current = None
         return min(later, default=None)
 
     def _fill(self, tx: Connection, line: RunQueue, now: datetime) -> list[datetime]:
@@ -51,7 +55,7 @@ class Claims:
         """
         running = admission.running_after(tx, line, line.first_date, self.owner) if line.first_date else []
         for key, version_key in running:
-            if not self._understands(tx, version_key):
+            if not self._may_work_on(tx, key, version_key):
                 continue
             spec = self.store.version(tx, version_key).spec
             if "depends_on_past" not in spec.requires or not (run := runs.read_run(tx, key, lock=True)):
@@ -68,11 +72,17 @@ class Claims:
         return False
 
     def _claim(self, tx: Connection, key: int, version_key: int, state: RunState, now: datetime) -> bool:
-        run = runs.read_run(tx, key, lock=True) if self._understands(tx, version_key) else None
+        run = runs.read_run(tx, key, lock=True) if self._may_work_on(tx, key, version_key) else None
         if run is None or run.state != state:
             return False
         runs.start(tx, run, self.owner, now)
         return True
+
+    def _may_work_on(self, tx: Connection, key: int, version_key: int) -> bool:
+        if (Kind.RUN, key) in self.set_aside:
+            return False
+        self.set_aside.current = Kind.RUN, key
+        return self._understands(tx, version_key)
 
     def _understands(self, tx: Connection, version_key: int) -> bool:
         if version_key not in self._refused:

@@ -10,15 +10,17 @@ from verdag.core.model.attempts import Report
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.versions import Version
+from verdag.engine.scheduler.set_aside import SetAside
 
 
 class SchedulerExtension:
     """Each method that takes `tx` runs inside the scheduler's transaction, which may be rolled back and repeated."""
 
-    def look(self, tx: Connection, now: datetime) -> datetime | None:
+    def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
         """Create the runs that are due, and say when to be called again at the latest.
 
         Also called at the start, after each wake-up, after a run ends, and after a task with outlets succeeds.
+        Pass over what is in `set_aside`, and keep its `current` up to date.
         """
         return None
 

@@ -57,18 +57,19 @@ class Handover:
             if token in ours or instance.deferral:
                 self._hand(active, instance)
             else:
-                self._note(token, active.run.key)
                 inherited.append(active.assignment(instance))
         if inherited:
             self.executor.adopt(inherited)
+        for assignment in inherited:
+            self._note(assignment.token, active.run.key)
 
     def _hand(self, active: ActiveRun, instance: Instance) -> None:
         assignment = active.assignment(instance)
-        self._note(assignment.token, active.run.key)
         if instance.deferral:
             self.executor.watch(assignment, instance.deferral)
         else:
             self.executor.launch(assignment)
+        self._note(assignment.token, active.run.key)  # last, so that after a failure it is handed over again
 
     def _note(self, token: str, key: int) -> None:
         self.run_of[token] = key

@@ -10,12 +10,14 @@ from sqlalchemy import Connection
 
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code
+from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.depends_on_past import held_by_past, looks_back
 from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.set_aside import SetAside
 from verdag.engine.store import instances, owners, runs
 from verdag.engine.store.database import Store
 
@@ -23,20 +25,18 @@ log = logging.getLogger(__name__)
 
 
 class OwnedRuns:
-    def __init__(self, store: Store, extension: SchedulerExtension, owner: str) -> None:
-        self.store, self.extension, self.owner = store, extension, owner
+    def __init__(self, store: Store, extension: SchedulerExtension, owner: str, set_aside: SetAside) -> None:
+        self.store, self.extension, self.owner, self.set_aside = store, extension, owner, set_aside
         self.active: dict[int, ActiveRun] = {}
         self.opened: dict[int, ActiveRun] = {}  # locked in this transaction, so they may be changed
         self.loaded: set[int] = set()  # read afresh in this transaction
-        self.set_aside: set[int] = set()
-        self.current: int | None = None  # the run being worked on, should something go wrong
         self._graphs: weakref.WeakValueDictionary[int, Graph] = weakref.WeakValueDictionary()
         self._forgotten: set[int] = set()
         self._alarms: list[tuple[datetime, int]] = []
         self._alarm_of: dict[int, datetime] = {}
 
     def begin(self) -> None:
-        self.opened, self.loaded, self.current = {}, set(), None
+        self.opened, self.loaded = {}, set()
 
     def forget_all(self) -> None:
         self._forgotten.update(self.active)
@@ -54,7 +54,9 @@ class OwnedRuns:
 
     def open(self, tx: Connection, key: int) -> ActiveRun | None:
         """The run as it truly is, or None if it is no longer this scheduler's."""
-        self.current = key
+        if (Kind.RUN, key) in self.set_aside:
+            return None
+        self.set_aside.current = Kind.RUN, key
         if key in self.opened:
             return self.opened[key]
         active = self.active.get(key)
@@ -66,7 +68,7 @@ class OwnedRuns:
 
     def refresh(self, tx: Connection) -> None:
         """Notices what others did: runs that were gained or lost, cleared, marked, paused or unblocked."""
-        owned = {each.key: each for each in owners.owned_runs(tx, self.owner) if each.key not in self.set_aside}
+        owned = {each.key: each for each in owners.owned_runs(tx, self.owner)}
         for key in self.active.keys() - owned.keys():
             self.forget(key)
         for key, row in owned.items():
@@ -74,10 +76,11 @@ class OwnedRuns:
             if active is None or active.run.revision != row.revision:
                 active = self.open(tx, key)
             elif looks_back(active.run, active.graph):
+                self.set_aside.current = Kind.RUN, key
                 self.consult_past(tx, active)
             if active:
                 active.paused = row.paused and not active.run.standalone
-        self.current = None
+        self.set_aside.current = None
 
     def consult_past(self, tx: Connection, active: ActiveRun) -> None:
         held = frozenset(held_by_past(tx, active.run, active.graph))
@@ -114,7 +117,7 @@ class OwnedRuns:
     def _load(self, tx: Connection, key: int, *, paused: bool) -> ActiveRun | None:
         self.forget(key)
         run = runs.read_run(tx, key, lock=True)
-        if run is None or run.owner != self.owner or run.state != RunState.RUNNING or key in self.set_aside:
+        if run is None or run.owner != self.owner or run.state != RunState.RUNNING:
             return None
         runs.advance(tx, run)
         version = self.store.version(tx, run.version_key)

@@ -6,16 +6,18 @@ If a step fails, the memory of all runs is dropped and the next step reads them 
 
 import heapq
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
 from verdag.core.model.attempts import Event, Fired, Lost, Outcome, Report, Started
 from verdag.core.model.changes import Changes
+from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.instances import Instance
 from verdag.core.model.ports import Executor
 from verdag.core.model.reasons import Why
+from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
 from verdag.engine.dagruns import end_run
@@ -26,7 +28,8 @@ from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.handover import Handover
 from verdag.engine.scheduler.lease import Lease
 from verdag.engine.scheduler.owned_runs import OwnedRuns
-from verdag.engine.store import admission, attempts, dialects, runs
+from verdag.engine.scheduler.set_aside import SetAside
+from verdag.engine.store import admission, attempts, dialects, owners, runs
 from verdag.engine.store.database import Store
 
 log = logging.getLogger(__name__)
@@ -44,10 +47,12 @@ class Scheduler:
     ) -> None:
         self.store, self.executor, self.lease, self.extension, self.clock = store, executor, lease, extension, clock
         self.draining = False
-        self.owned = OwnedRuns(store, extension, lease.id)
-        self._claims = Claims(store, lease.id)
+        self.set_aside = SetAside(store, lease.id)
+        self.owned = OwnedRuns(store, extension, lease.id, self.set_aside)
+        self._claims = Claims(store, lease.id, self.set_aside)
         self._handover = Handover(executor)
         self._events: list[tuple[Event, datetime]] = []
+        self._held_events: list[tuple[Event, datetime]] = []  # of runs that are set aside
         self._urgent = False  # whether an event is more than a start
         self._look_at = clock()
         self._pools: dict[str, PoolSize] = {}
@@ -64,6 +69,10 @@ class Scheduler:
         """Another process has written something."""
         self._look_at = min(self._look_at, self.clock())
 
+    def note_absence(self) -> None:
+        """It was frozen or kept waiting, perhaps with the other servers and the API. Their silence proves nothing."""
+        self._failed_at = self.clock()
+
     @property
     def due_at(self) -> datetime:
         """When the next step is needed at the latest."""
@@ -74,11 +83,17 @@ class Scheduler:
     def attempts_in_flight(self) -> int:
         return sum(active.in_flight.total() for active in self.owned.active.values() if active.live)
 
+    @property
+    def has_attempts(self) -> bool:
+        """Or triggers. Unlike their count, this is known after a step has failed."""
+        return bool(self._handover.run_of)
+
     def step(self) -> None:
         now = self.clock()
         looks, alarm = self._look_at <= now, self.owned.next_alarm
         lease_until = self.lease.until
         self.owned.begin()
+        self.set_aside.current = None
         try:
             with self.store.write(durable=self._urgent or looks or bool(alarm and alarm <= now)) as tx:
                 if self.lease.renewal_due(now) <= now:
@@ -87,37 +102,66 @@ class Scheduler:
                     self._look_at = (lease_until or now) - self.lease.term * 2 / 3
                 saved = self._work(tx, now, looks=looks)
                 still_live = attempts.live(tx, self._handover.tokens_besides(self.owned.active))
-        except BaseException:
-            self._recover(now)
+            self.lease.until = lease_until
+            if self.lease.serves and lease_until and lease_until < self.clock():
+                still_live = self._fence()
+            self._hand_over(saved, still_live)
+        except BaseException as error:
+            self._recover(now, error)
             raise
-        self.lease.until = lease_until
-        self._hand_over(saved, still_live)
+        if looks:
+            self.set_aside.end_trials(now)
+
+    def _fence(self) -> set[str]:
+        """The lease ran out around the commit, so another server may have taken runs, with what was just queued."""
+        self.note_absence()
+        with self.store.write(durable=False) as tx:
+            until = self.lease.renew(tx, self.clock())
+            for key in self.owned.active.keys() - {each.key for each in owners.owned_runs(tx, self.lease.id)}:
+                self.owned.forget(key)
+            still_live = attempts.live(tx, self._handover.tokens_besides(self.owned.active))
+        self.lease.until = until
+        return still_live
 
     def _work(self, tx: Connection, now: datetime, *, looks: bool) -> list[tuple[ActiveRun, Changes]]:
         events = list(self._events)
         if looks:
             self._look(tx, now)
-            events += [(event, now) for event in attempts.take_posted(tx, self.lease.id)]
+            events = [*self._held_events, *events, *((event, now) for event in self._posted(tx))]
         for event, at in events:
             self._apply(tx, event, at)
+        self.set_aside.current = None
         if looks and self.executor.remote:
             self._reap(tx, now)
         for key in self.owned.ringing(now):
             self.owned.open(tx, key)
         for key, active in list(self.owned.opened.items()):
-            self.owned.current = key
+            self.set_aside.current = Kind.RUN, key
             self._advance(tx, active, now)
+        self.set_aside.current = None
         if not self.draining:
             self._dispatch(tx, now)
-        return [(active, self._save(tx, active, now)) for active in list(self.owned.opened.values())]
+        saved = [(active, self._save(tx, active, now)) for active in list(self.owned.opened.values())]
+        self.set_aside.current = None
+        if looks:
+            self.set_aside.show(tx)
+        return saved
+
+    def _posted(self, tx: Connection) -> Iterator[Event]:
+        for key, text in attempts.take_posted(tx, self.lease.id, self.set_aside.runs):
+            if key in self.owned.active:
+                self.set_aside.current = Kind.RUN, key
+                yield attempts.read_event(text)
 
     def _look(self, tx: Connection, now: datetime) -> None:
         """Reads what other processes may have written."""
+        self.set_aside.begin_trials(now)
+        self._look_by(self.set_aside.next_retry)
         if self.lease.serves and not self.draining:
             # After an outage every lease has run out, so the others get a term in which to renew theirs.
             settled = self._failed_at is None or now > self._failed_at + self.lease.term
             self.lease.look_at_owners(tx, now, trust_expiry=settled)
-            self._look_by(self.extension.look(tx, now))
+            self._look_by(self.extension.look(tx, now, self.set_aside))
             self._look_by(self._claims.take(tx, now))
             self._pools = admission.pool_sizes(tx)
         self.owned.refresh(tx)
@@ -172,6 +216,7 @@ class Scheduler:
         while turns and free:
             expected, key = heapq.heappop(turns)
             active = self.owned.active[key]
+            self.set_aside.current = Kind.RUN, key
             if (instance := dispatch.next_in_run(active, usage)) is None:
                 if active.lanes and self.lease.has_peers:
                     self._look_by(now + PEER_POLL)
@@ -196,6 +241,8 @@ class Scheduler:
         if self.lease.has_peers:
             dialects.advisory_lock(tx, "claims")
             holdings += admission.holdings(tx, besides_owner=self.lease.id)
+        if set_aside := self.set_aside.runs:  # their tasks go on
+            holdings += admission.holdings_of_runs(tx, self.lease.id, set_aside)
         return Usage(self._pools, holdings)
 
     def _queue(self, active: ActiveRun, instance: Instance, usage: Usage | None, now: datetime) -> None:
@@ -208,14 +255,13 @@ class Scheduler:
             usage.add(dispatch.holding_of(active, instance.task_id))
 
     def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
-        self.owned.current = active.run.key
+        self.set_aside.current = Kind.RUN, active.run.key
         changes = active.save(tx, now, self.executor.claimant)
         if (state := active.planner.run_state(active.run.state_policy)) != RunState.RUNNING:
             # A run that a person marked failed has gone on only for its teardowns.
             self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
         elif changes and "depends_on_past" in active.graph.spec.requires:
             self._look_by(now)  # a later run may be waiting for this change
-        self.owned.current = None
         return changes
 
     def _finish(self, tx: Connection, active: ActiveRun, state: RunState, now: datetime) -> None:
@@ -233,28 +279,47 @@ class Scheduler:
         self._look_by(now)
 
     def _hand_over(self, saved: list[tuple[ActiveRun, Changes]], still_live: set[str]) -> None:
+        set_aside, run_of = self.set_aside.runs, self._handover.run_of
+        if set_aside or self._held_events:
+            events = [*self._held_events, *self._events]
+            self._held_events = [each for each in events if run_of.get(each[0].token) in set_aside]
         # The executor may emit from inside these calls.
         self._events, self._urgent = [], False
-        unhanded, self._unhanded = self._unhanded, set()
-        for active, changes in saved:
+        for active, _ in saved:  # first, since nothing could make up for them after a failure
             while active.reported:
                 self._handover.ended(active.reported.pop())
-            if active.run.key in self.owned.loaded:
-                self._handover.catch_up(active, unhanded)
-            else:
-                self._handover.follow(active, changes)
-            while active.callbacks:
-                self.executor.call_back(active.callbacks.pop(0))
-            if active.run.state == RunState.RUNNING:
-                self.owned.set_alarm(active)
-        self._handover.let_go(self._handover.tokens_besides(self.owned.active), still_live)
+        try:
+            for active, changes in saved:
+                if active.run.state != RunState.RUNNING or active.run.key in self.owned.active:  # else it was fenced
+                    self._follow(active, changes)
+        finally:
+            for active, _ in saved:
+                while active.callbacks:
+                    self.executor.call_back(active.callbacks.pop(0))
+        self.set_aside.current, self._unhanded = None, set()
+        left = self._handover.tokens_besides(self.owned.active)
+        # The attempts of a run that is set aside stay with the executor, unless a person has cleared or marked them.
+        self._handover.let_go(
+            [each for each in left if not (run_of[each] in set_aside and each in still_live)], still_live
+        )
         for active, changes in saved:
             changed = [*(change.instance for change in changes.changed.values()), *changes.added.values()]
             self.extension.stored(active.run, changed)
         for key in self.owned.take_released():
             self.extension.released(key)
 
-    def _recover(self, now: datetime) -> None:
+    def _follow(self, active: ActiveRun, changes: Changes) -> None:
+        self.set_aside.current = Kind.RUN, active.run.key
+        if active.run.key in self.owned.loaded:
+            self._handover.catch_up(active, self._unhanded)
+        else:
+            self._handover.follow(active, changes)
+        if active.run.state == RunState.RUNNING:
+            self.owned.set_alarm(active)
+
+    def _recover(self, now: datetime, error: BaseException) -> None:
         """The commit may have landed or not. The events are kept, and applying one twice changes nothing."""
         self.owned.forget_all()
-        self._look_at = self._failed_at = now
+        self._look_at = now
+        if isinstance(error, StoreUnavailable) or self.set_aside.current is None:
+            self.note_absence()

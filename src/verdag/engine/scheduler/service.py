@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -38,6 +39,7 @@ class Service:
         self._ended: asyncio.Future[None] = self._loop.create_future()
         self._draining = False
         self._paused = False
+        self._causes: deque[str] = deque(maxlen=10)  # of this pause, each told once
 
     def emit(self, event: Event) -> None:
         """Call it on the loop."""
@@ -123,6 +125,8 @@ class Service:
             return
         self._timer = self._timer_due = None
         scheduler.draining = self._draining
+        if self.lease.until and self.lease.until < utc_now():
+            scheduler.note_absence()
         try:
             scheduler.step()
         except Exception as error:
@@ -131,25 +135,30 @@ class Service:
         if self._paused:
             log.info("Work goes on.")
             self._paused = False
+            self._causes.clear()
         if self._draining and (scheduler.executor.remote or not scheduler.attempts_in_flight):
             self.stop()
         self._arm()
 
     def _survive(self, scheduler: Scheduler, error: Exception) -> None:
+        if self.lease.serves and scheduler.set_aside.add_culprit(error, utc_now()):
+            self._step_in(0)
+            return
         if isinstance(error, StoreUnavailable | OSError | RowChanged):
-            if not self._paused:
+            if str(error) not in self._causes:
                 log.error("Work is paused, and nothing is lost. %s", error)
+                self._causes.append(str(error))
         elif not self.lease.serves:
             self._ended.set_exception(error)
             return
-        elif (key := scheduler.owned.current) is not None:
-            log.error(
-                "A bug in Verdag. Run %d is set aside until a restart, so that others go on.", key, exc_info=error
-            )
-            scheduler.owned.set_aside.add(key)
         else:
             log.error("A bug in Verdag stopped a step, which will be tried again.", exc_info=error)
+        if self._draining and (scheduler.executor.remote or not scheduler.has_attempts):
+            self.stop()
         self._paused = True
+        self._step_in(RETRY_SECONDS)
+
+    def _step_in(self, seconds: float) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = self._loop.call_later(RETRY_SECONDS, self._step)
+        self._timer = self._loop.call_later(seconds, self._step)

@@ -14,12 +14,14 @@ from verdag.core.model.attempts import Report
 from verdag.core.model.errors import InvalidInput, Unsupported, VerdagError
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
+from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.core.model.versions import Version
 from verdag.dagfiles.snapshots import with_scratch_folder
 from verdag.engine.code import recent_edits, stored_snapshots
 from verdag.engine.operations import assets, backfills, schedules
 from verdag.engine.scheduler.extension import SchedulerExtension
+from verdag.engine.scheduler.set_aside import SetAside
 from verdag.engine.store import asset_events, dag_files, dags
 from verdag.engine.store import backfills as stored_backfills
 from verdag.engine.store.dag_files import WHOLE_FOLDER
@@ -43,17 +45,20 @@ class ServerExtension(SchedulerExtension):
         self.on_notice: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
 
-    def look(self, tx: Connection, now: datetime) -> datetime | None:
+    def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
+        set_aside = SetAside(self._store, owner="") if set_aside is None else set_aside
         outlook = dags.outlook(tx, now)
         again = [outlook.next_due]
+        at_once = RUNS_AT_ONCE + len(set_aside)
         if outlook.schedules_due:
-            due = dags.due_by_schedule(tx, now, RUNS_AT_ONCE, self._refused)
+            due = set_aside.each(Kind.SCHEDULE, dags.due_by_schedule(tx, now, at_once, self._refused))
             again += [self._create(tx, dag_id, schedules.create_scheduled_run, now) for dag_id in due]
         if outlook.new_events:
-            waiting = dags.with_new_events(tx, now, RUNS_AT_ONCE, self._refused)
+            waiting = set_aside.each(Kind.SCHEDULE, dags.with_new_events(tx, now, at_once, self._refused))
             again += [self._create(tx, dag_id, assets.create_asset_run, now) for dag_id in waiting]
         if outlook.open_backfills:
-            again += [self._advance(tx, each.key, now) for each in stored_backfills.list_backfills(tx, only_open=True)]
+            keys = [each.key for each in stored_backfills.list_backfills(tx, only_open=True)]
+            again += [self._advance(tx, key, now) for key in set_aside.each(Kind.BACKFILL, keys)]
         if outlook.files_to_compile:
             self.on_compile_request()
         if outlook.next_notice and outlook.next_notice <= now:

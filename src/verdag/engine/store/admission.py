@@ -1,7 +1,7 @@
 """What the limits across runs need to know: which queued runs may start, what holds slots, how earlier runs ended."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -155,7 +155,15 @@ def pool_sizes(tx: Connection) -> dict[str, PoolSize]:
 
 
 def holdings(tx: Connection, besides_owner: str = "") -> list[Holding]:
-    rows = tx.execute(_HOLDINGS, {"besides": besides_owner})
+    return _as_holdings(tx.execute(_HOLDINGS, {"besides": besides_owner}))
+
+
+def holdings_of_runs(tx: Connection, owner: str, keys: Collection[int]) -> list[Holding]:
+    query = _HOLDINGS.where(dag_run.c.owner == owner, dag_run.c.key.in_(keys))
+    return _as_holdings(tx.execute(query, {"besides": ""}))
+
+
+def _as_holdings(rows: Iterable[Any]) -> list[Holding]:
     return [
         Holding(dag_id, task_id, name, state == TaskState.DEFERRED, count, slots)
         for dag_id, task_id, name, state, count, slots in rows

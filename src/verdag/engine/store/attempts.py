@@ -1,10 +1,11 @@
 """Live attempts, as processes other than the run's owner see them: claims, heartbeats and the inbox."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, or_, select, update
+import msgspec
+from sqlalchemy import Connection, Text, bindparam, delete, exists, insert, or_, select, type_coerce, update
 
 from verdag.core.model.attempts import Event
 from verdag.core.model.instances import Instance
@@ -16,8 +17,9 @@ from verdag.engine.store.tables.runs import dag_run, inbox, task_instance
 
 _TOKENS_IN_A_QUERY = 1_000  # both databases limit the number of parameters
 _WITH_TOKEN = task_instance.c.token == bindparam("of_token")
+_EVENTS: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 _INBOX = (
-    select(inbox.c.key, inbox.c.event)
+    select(inbox.c.key, inbox.c.run_key, type_coerce(inbox.c.event, Text))
     .join_from(inbox, dag_run)
     .where(or_(dag_run.c.owner == bindparam("by"), dag_run.c.end_date.is_not(None)))
     .order_by(inbox.c.key)
@@ -117,12 +119,19 @@ def post(tx: Connection, event: Event) -> bool:
     return run_key is not None
 
 
-def take_posted(tx: Connection, by: str) -> list[Event]:
-    """Removes and returns the events for this owner's runs. Those of ended runs go too."""
-    rows = tx.execute(_INBOX, {"by": by}).all()
+def take_posted(tx: Connection, by: str, but_runs: Collection[int]) -> list[tuple[int, str]]:
+    """Removes and returns the events for this owner's runs, each with its run's key. Those of ended runs go too.
+
+    They are left for `read_event`, so that one which cannot be read is laid to its run.
+    """
+    rows = tx.execute(_INBOX.where(inbox.c.run_key.not_in(but_runs)) if but_runs else _INBOX, {"by": by}).all()
     if rows:
         tx.execute(delete(inbox).where(inbox.c.key.in_([row.key for row in rows])))
-    return [row.event for row in rows]
+    return [(run_key, event) for _, run_key, event in rows]
+
+
+def read_event(text: str) -> Event:
+    return _EVENTS.decode(text)
 
 
 def silent(tx: Connection, by: str, heard_before: datetime, queued_before: datetime) -> list[tuple[str, bool]]:

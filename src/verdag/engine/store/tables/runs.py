@@ -21,6 +21,7 @@ from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Reason
 from verdag.core.model.revisions import Revision
 from verdag.core.model.runs import RunType
+from verdag.core.model.set_aside import Listed
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.states import RunState, RunStatePolicy, TaskState
 from verdag.engine.store.tables.columns import (
@@ -52,6 +53,7 @@ owner = Table(
     Column("pid", Integer, nullable=False),
     Column("renewed_at", Moment, nullable=False),
     Column("lease_until", Moment, nullable=False),
+    Column("set_aside", Json(tuple[Listed, ...])),
 )
 
 dag_run = Table(
