@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Table, and_, bindparam, delete
 from verdag.core.model.reasons import Reason
 from verdag.core.model.states import TaskState
 from verdag.engine.store.dialects import upsert
+from verdag.engine.store.tables.columns import if_shortened
 from verdag.engine.store.tables.runs import task_instance, task_try
 from verdag.engine.store.tables.task_data import rendered_fields, task_state
 from verdag.engine.store.xcoms import encode
@@ -77,7 +78,8 @@ def get_state(tx: Connection, place: Place, key: str, default: Any) -> Any:
 
 def set_state(tx: Connection, place: Place, key: str, value: Any, expires_at: datetime | None, now: datetime) -> None:
     text = encode(value, f"The state `{key}` of `{place.task_id}`")
-    tx.execute(_SAVE_STATE, place._asdict() | {"key": key, "value": text, "expires_at": expires_at, "updated_at": now})
+    row = {"key": key, "whole_key": if_shortened(key), "value": text, "expires_at": expires_at, "updated_at": now}
+    tx.execute(_SAVE_STATE, place._asdict() | row)
 
 
 def delete_state(tx: Connection, place: Place, key: str | None) -> None:

@@ -12,6 +12,7 @@ from verdag.core.model.errors import InvalidInput, LimitExceeded
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TERMINAL, TaskState
 from verdag.engine.store.dialects import upsert
+from verdag.engine.store.tables.columns import if_shortened
 from verdag.engine.store.tables.runs import dag_run, task_instance
 from verdag.engine.store.tables.task_data import xcom
 
@@ -58,7 +59,7 @@ def set_xcom(
         raise InvalidInput(f"An XCom's key must have from 1 to {limits.KEY_CHARS} characters.", "Choose another.")
     text = encode(value, f"The XCom `{series.key}` of `{series.task_id}`")
     row = {"map_index": map_index, "value": text, "created_at": now, "is_dag_result": is_dag_result}
-    tx.execute(_SET, series._asdict() | row)
+    tx.execute(_SET, series._asdict() | row | {"whole_key": if_shortened(series.key)})
 
 
 def get_xcom(tx: Connection, series: Series, map_index: int, default: Any = None) -> Any:

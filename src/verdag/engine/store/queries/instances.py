@@ -11,6 +11,7 @@ from verdag.core.model.reasons import label
 from verdag.engine.store.queries.filters import Filter, Integer, Number, Term, any_of, bounds, equal, patterns
 from verdag.engine.store.queries.listing import Listing, WideRow, by_name
 from verdag.engine.store.queries.runs import SHOWN, of_versions
+from verdag.engine.store.tables.columns import whole_key
 from verdag.engine.store.tables.dags import dag
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 from verdag.engine.store.tables.task_data import rendered_fields, xcom
@@ -86,7 +87,7 @@ INSTANCES_IN_BATCH = INSTANCES.with_filters(
 IS_EXPANDED = _ti.map_index >= 0
 
 XCOMS = Listing(
-    rows=select(*xcom.c["run_key", "task_id", "map_index", "key", "is_dag_result", "created_at"], *_OF_RUN)
+    rows=select(*xcom.c["run_key", "task_id", "map_index", "is_dag_result", "created_at"], whole_key(xcom), *_OF_RUN)
     .add_columns(dag_run.c.version_key)
     .join_from(xcom, dag_run)
     .where(SHOWN),
@@ -99,7 +100,7 @@ XCOMS = Listing(
         "map_index_filter": equal(xcom.c.map_index, Integer),
         **bounds("run_after", dag_run.c.run_after),
         **bounds("logical_date", dag_run.c.logical_date),
-        **patterns("xcom_key", xcom.c.key),
+        **patterns("xcom_key", whole_key(xcom).element),
         **patterns("run_id", dag_run.c.run_id),
         **patterns("task_id", xcom.c.task_id),
         **patterns(

@@ -1,10 +1,24 @@
 """Column types that behave the same on SQLite and PostgreSQL."""
 
+import hashlib
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, Column, DateTime, Dialect, ForeignKey, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Integer,
+    Label,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    func,
+)
 
 from verdag.masking import hidden, mentions_a_name
 
@@ -78,6 +92,28 @@ class Prose(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and value.replace("\0", "\N{SYMBOL FOR NULL}")
+
+
+class IndexedKey(Prose):
+    """A key that shares an index with a task's id. PostgreSQL's index holds 2,704 bytes, and the id may take 1,000.
+
+    A key that might not fit is stored as its start and a hash, and the row's `whole_key` has it all.
+    """
+
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        key = super().process_bind_param(value, dialect)
+        return f"{key[:380]}#{hashlib.sha256(key.encode()).hexdigest()}" if key and if_shortened(key) else key
+
+
+def if_shortened(key: str) -> str | None:
+    """The value for `whole_key`. A NUL is stored as three bytes."""
+    return key if len(key) > 400 and len(key.encode()) + 2 * key.count("\0") > 1_600 else None
+
+
+def whole_key(table: Table) -> Label[str]:
+    return func.coalesce(table.c.whole_key, table.c.key).label("key")
 
 
 class MaskedProse(Prose):

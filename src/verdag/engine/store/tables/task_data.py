@@ -2,16 +2,17 @@
 
 from sqlalchemy import Boolean, Column, Table, Text
 
-from verdag.engine.store.tables.columns import MaskedJson, Moment, Prose, instance_key, metadata
+from verdag.engine.store.tables.columns import IndexedKey, MaskedJson, Moment, Prose, instance_key, metadata
 
 xcom = Table(
     "xcom",
     metadata,
     *instance_key(),
-    Column("key", Prose, primary_key=True),
+    Column("key", IndexedKey, primary_key=True),
     Column("is_dag_result", Boolean, nullable=False, default=False),
     Column("created_at", Moment, nullable=False),
     Column("value", Text, nullable=False),  # JSON, as the SDK serialised it
+    Column("whole_key", Prose),
 )
 
 rendered_fields = Table(
@@ -26,10 +27,11 @@ task_state = Table(
     "task_state",
     metadata,
     *instance_key(),
-    Column("key", Prose, primary_key=True),
+    Column("key", IndexedKey, primary_key=True),
     Column("updated_at", Moment, nullable=False),
     Column("expires_at", Moment),
     Column("value", Text, nullable=False),  # JSON
+    Column("whole_key", Prose),
 )
 
 # The runs that a task has triggered or reset, so that a request which is sent again changes nothing.
