@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verdag.core.model.compiled import CompiledFile
-from verdag.core.model.errors import StoreUnavailable, VerdagError
+from verdag.core.model.errors import LimitExceeded, StoreUnavailable, VerdagError
 from verdag.core.model.runs import Code
 from verdag.dagfiles import project
 from verdag.engine.code import publishing, stored_snapshots
@@ -196,6 +196,8 @@ class DagSync:
             self._unsteady.pop(file, None)
         except FolderChanged as error:
             await self._note_unsteady(file, error)
+        except LimitExceeded as error:  # trying again at once would not help
+            log.error("Could not take in %s. %s", file, error)
         except (VerdagError, OSError) as error:
             self._try_again(error)
         except Exception:

@@ -1,6 +1,9 @@
 """Stores what one file compiled to: its DAGs' versions, or its import error."""
 
 import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -9,7 +12,7 @@ from sqlalchemy import Connection
 from verdag.core.model.compiled import CompiledFile, Problem
 from verdag.core.model.contract import contract_beside
 from verdag.core.model.documents import read_source
-from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, Unsupported
+from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, Unsupported, VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
 from verdag.dagfiles.snapshots import Manifest, project_name
@@ -20,6 +23,24 @@ from verdag.engine.store.dag_files import KnownFile
 from verdag.engine.store.database import Store
 
 log = logging.getLogger(__name__)
+
+BATCH_SECONDS = 0.1
+
+
+@dataclass
+class _Job:
+    """One file on its way into the database."""
+
+    known: KnownFile
+    compiled: CompiledFile
+    specs: Sequence[DagSpec]
+    code: Code
+    source: str
+    errors: list[str]
+    now: datetime
+    same_code: bool
+    stored: int = 0  # how many of the specs have been dealt with
+    refused: dict[int, VerdagError] = field(default_factory=dict)  # by position
 
 
 class Publisher:
@@ -41,39 +62,58 @@ class Publisher:
                 self._folder.save(self._store, manifest, now)
         except LimitExceeded as error:
             errors, specs = [*errors, f"{file}: {error}"], ()
+        source = read_source(self._folder.root / file) if specs else ""
         code = Code(str(self._folder.root), file, manifest.digest())
-        given = []
-        with self._store.write(wake=True) as tx:
-            dialects.advisory_lock(tx, "publishing")
-            for spec in specs:
-                try:
-                    self._register(tx, spec, code, compiled, now, same_code=same_code)
-                    given.append(spec.dag_id)
-                except (Conflict, InvalidInput, Unsupported) as error:
-                    errors.append(f"{file}: {error}")
-                    if isinstance(error, Conflict):
-                        known = replace(known, published_from=None)
-            message = "\n\n".join(errors).replace("\0", "")
-            if dag_files.set_import_error(tx, file, message or None, now) and message:
-                log.error("Import error in %s:\n%s", file, message)
-            if same_code and dag_files.is_asked(tx, file):  # since this import began
-                known = replace(known, compiled_from="")
-            dag_files.put_file(tx, known, compiled)
-            return _retire(tx, file, given)
+        job = _Job(known, compiled, specs, code, source, errors, now, same_code)
+        while not self._store.is_closed:
+            began = time.monotonic()
+            if (freed_an_id := self._store_batch(job)) is not None:
+                return freed_an_id
+            self._store.let_others_write(time.monotonic() - began)
+        return False
 
-    def _register(
-        self, tx: Connection, spec: DagSpec, code: Code, compiled: CompiledFile, now: datetime, *, same_code: bool
-    ) -> None:
+    def _store_batch(self, job: _Job) -> bool | None:
+        """None while there is more. A file may give thousands of DAGs, and on SQLite every other writer waits."""
+        position = job.stored
+        try:
+            with self._store.write(wake=True) as tx:
+                dialects.advisory_lock(tx, "publishing")
+                if job.stored and not dag_files.is_being_published(tx, job.known):
+                    return False
+                deadline = time.monotonic() + BATCH_SECONDS
+                while position < len(job.specs) and (position == job.stored or time.monotonic() < deadline):
+                    if position not in job.refused:
+                        self._try_to_register(tx, job, position)
+                    position += 1
+                if position == len(job.specs):
+                    return _finish(tx, job)
+                if not job.stored:
+                    dag_files.begin_publishing(tx, job.known, job.compiled)
+        except InvalidInput as error:  # the database has refused a value, and the batch is stored again without it
+            if position == len(job.specs) or position in job.refused:
+                raise
+            job.refused[position] = InvalidInput(f"`{job.specs[position].dag_id}`: {error.message}", error.remedy)
+        else:
+            job.stored = position
+        return None
+
+    def _try_to_register(self, tx: Connection, job: _Job, position: int) -> None:
+        try:
+            self._register(tx, job.specs[position], job)
+        except (Conflict, InvalidInput, Unsupported) as error:
+            job.refused[position] = error
+
+    def _register(self, tx: Connection, spec: DagSpec, job: _Job) -> None:
         """A graph that keeps changing by itself leaves behind only the versions that runs have used."""
-        path = self._folder.root / code.file
+        code, compiled, same_code = job.code, job.compiled, job.same_code
         registered = register(
             tx,
             spec,
             code,
-            now,
+            job.now,
             file=code.file,
-            source=read_source(path),
-            contract=contract_beside(path, spec.dag_id),
+            source=job.source,
+            contract=contract_beside(self._folder.root / code.file, spec.dag_id),
             code_identity=code.digest,
             parse_seconds=compiled.import_seconds,
         )
@@ -90,6 +130,20 @@ class Publisher:
             )
             for warning in (each for each in compiled.warnings if each.dag_id in (None, spec.dag_id)):
                 log.warning("%s: %s %s", warning.place, warning.message, warning.remedy)
+
+
+def _finish(tx: Connection, job: _Job) -> bool:
+    known, file = job.known, job.known.file
+    errors = [*job.errors, *(f"{file}: {job.refused[position]}" for position in sorted(job.refused))]
+    message = "\n\n".join(errors).replace("\0", "")
+    if dag_files.set_import_error(tx, file, message or None, job.now) and message:
+        log.error("Import error in %s:\n%s", file, message)
+    if any(isinstance(error, Conflict) for error in job.refused.values()):
+        known = replace(known, published_from=None)
+    if job.same_code and dag_files.is_asked(tx, file):  # since this import began
+        known = replace(known, compiled_from="")
+    dag_files.put_file(tx, known, job.compiled)
+    return _retire(tx, file, [spec.dag_id for position, spec in enumerate(job.specs) if position not in job.refused])
 
 
 def withdraw(tx: Connection, file: str) -> None:

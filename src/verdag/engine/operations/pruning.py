@@ -60,5 +60,4 @@ def _batch(store: Store, user: str, now: datetime) -> Iterator[Operation]:
         began = time.monotonic()
         yield op
         held = time.monotonic() - began
-    if store.is_sqlite:
-        time.sleep(held)  # its writers do not queue, so one that never rests would starve the scheduler
+    store.let_others_write(held)

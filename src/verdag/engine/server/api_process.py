@@ -9,6 +9,8 @@ import socket
 import sys
 import time
 
+import psutil
+
 from verdag.core.model.errors import InvalidInput
 from verdag.settings import Settings, as_environment
 
@@ -16,6 +18,7 @@ log = logging.getLogger(__name__)
 
 STOP_SECONDS = 5.0
 LONGEST_WAIT = 30.0
+LEAST_SILENCE = 5.0
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -59,7 +62,11 @@ async def _run_once(listener: socket.socket, settings: Settings) -> int:
                 process_group=0,  # a signal to our group must leave it up while we drain
             )
         try:
-            await _hand_over(listener, to_child)
+            if await _serves_until_frozen(
+                child, listener, to_child, patience := max(3 * settings.lease, LEAST_SILENCE)
+            ):
+                log.error("The API's process has been silent for %g s, and may hold locks. Killing it.", patience)
+                child.kill()
             return await child.wait()
         finally:
             to_child.close()
@@ -70,9 +77,22 @@ async def _run_once(listener: socket.socket, settings: Settings) -> int:
                 await child.wait()
 
 
-async def _hand_over(listener: socket.socket, to_child: socket.socket) -> None:
-    """Only once it asks: a child that is still importing would not see us die, and would keep the port."""
+async def _serves_until_frozen(
+    child: asyncio.subprocess.Process, listener: socket.socket, to_child: socket.socket, patience: float
+) -> bool:
+    """False when it ends by itself. Silence is counted in our own ticks, since we may have been frozen with it."""
     to_child.setblocking(False)
-    with contextlib.suppress(ConnectionError):  # it has died, and its status says how
-        if asked := await asyncio.get_running_loop().sock_recv(to_child, 1):
-            socket.send_fds(to_child, [asked], [listener.fileno()])
+    is_serving, silent = False, 0
+    with contextlib.suppress(ConnectionError, psutil.Error):  # it has died, and its status says how
+        while child.returncode is None and silent < patience:
+            try:
+                said = await asyncio.wait_for(asyncio.get_running_loop().sock_recv(to_child, 4096), 1)
+            except TimeoutError:
+                silent += is_serving or psutil.Process(child.pid).status() == psutil.STATUS_STOPPED
+                continue
+            if not said:
+                return False
+            if not is_serving:  # only once it asks: one that is still importing would not see us die, and keep the port
+                socket.send_fds(to_child, [said], [listener.fileno()])
+            is_serving, silent = True, 0
+    return child.returncode is None and silent >= patience

@@ -53,6 +53,23 @@ def put_file(tx: Connection, known: KnownFile, compiled: CompiledFile) -> None:
     tx.execute(row.on_conflict_do_update(index_elements=[dag_file.c.file], set_=values))
 
 
+def begin_publishing(tx: Connection, known: KnownFile, compiled: CompiledFile) -> None:
+    """For a file that takes several transactions. If they are cut short, the next look publishes it again."""
+    mark = {"published_from": _unfinished(known)}
+    if not tx.execute(update(dag_file).where(dag_file.c.file == known.file), mark).rowcount:
+        put_file(tx, msgspec.structs.replace(known, **mark), compiled)
+
+
+def is_being_published(tx: Connection, known: KnownFile) -> bool:
+    """False once another server has finished it, begun on other content, or withdrawn it."""
+    mark = tx.scalar(select(dag_file.c.published_from).where(dag_file.c.file == known.file))
+    return bool(mark == _unfinished(known))
+
+
+def _unfinished(known: KnownFile) -> str:
+    return f"part of {known.published_from}"
+
+
 def forget_file(tx: Connection, file: str) -> None:
     tx.execute(delete(dag_file).where(dag_file.c.file == file))
     tx.execute(delete(import_error).where(import_error.c.file == file))

@@ -20,6 +20,7 @@ from verdag.settings import Settings
 log = logging.getLogger(__name__)
 
 CACHED_VERSIONS = 512
+LONGEST_REST = 1.0
 
 
 class Store:
@@ -74,6 +75,10 @@ class Store:
         self._timeouts.closing = True
         self.engine.dispose()
 
+    @property
+    def is_closed(self) -> bool:
+        return self._timeouts.closing
+
     def __enter__(self) -> Self:
         return self
 
@@ -106,6 +111,11 @@ class Store:
             raise
         if wake and self.is_sqlite:
             wakeup.ring(self.settings.home)
+
+    def let_others_write(self, held: float) -> None:
+        """Between the transactions of a long job. SQLite's writers do not queue, so others would starve."""
+        if self.is_sqlite:
+            time.sleep(min(held, LONGEST_REST))
 
     def version(self, tx: Connection, key: int) -> Version:
         """Cached, since a version never changes. Raises `Unsupported` if it needs a feature that we lack."""
