@@ -142,7 +142,9 @@ class Explanation:
             return self.around.run_waits_for
         if instance.state == TaskState.NONE:
             return self.around.past.get(instance.task_id, "the scheduler to plan it")
-        limit = limit_on(self.spec, self.graph.tasks[instance.task_id], self._in_flight, self.around.usage)
+        task, away = self.graph.tasks[instance.task_id], self._away[instance.task_id]
+        resumes = instance.resumption is not None
+        limit = limit_on(self.spec, task, self._in_flight, self.around.usage, away=away, resumes=resumes)
         return limit or "a free slot (parallelism)"
 
     @cached_property
@@ -152,6 +154,11 @@ class Explanation:
     @cached_property
     def _in_flight(self) -> Counter[str]:
         return Counter(instance.task_id for instance in self.instances if instance.state in HOLDS_SLOT)
+
+    @cached_property
+    def _away(self) -> Counter[str]:
+        away = (each for each in self.instances if each.state in (TaskState.DEFERRED, TaskState.SCHEDULED))
+        return Counter(each.task_id for each in away if each.deferral or each.resumption)
 
 
 def progress(instance: Instance) -> str:

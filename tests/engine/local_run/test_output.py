@@ -107,3 +107,35 @@ def test_a_bad_flag_is_one_message_and_exit_1(cli, arguments, words):
     done = cli("run", LAB, *arguments)
     assert (done.returncode, done.stdout) == (1, "")
     assert words in done.stderr
+
+
+JOBS = """
+from datetime import timedelta
+from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
+from airflow.sdk import BaseOperator
+
+class Job(BaseOperator):
+    def __init__(self, n, **kwargs):
+        super().__init__(**kwargs)
+
+    def execute(self, context):
+        self.defer(trigger=TimeDeltaTrigger(timedelta(0)), method_name="done", kwargs={"began": time.time()})
+
+    def done(self, context, began, event=None):
+        return [began, time.time()]
+
+with DAG("jobs"):
+    @task
+    def check(spans):
+        spans = sorted(spans)
+        assert len(spans) == 3 and all(a[1] <= b[0] for a, b in zip(spans, spans[1:])), spans
+
+    check(Job.partial(task_id="job", max_active_tis_per_dag=1).expand(n=[0, 1, 2]).output)
+"""
+
+
+@pytest.mark.slow
+def test_a_run_for_a_future_date_starts_at_once_and_its_deferring_jobs_take_turns(dag_file):
+    done = verdag("run", dag_file(JOBS), "--logical-date", "2999-01-01", "--json")
+    assert (done.returncode, json.loads(done.stdout)["decision"]) == (0, "ACCEPT"), done.stdout
+    assert "a server would wait for it" in done.stderr

@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import insert, update
 
 from tests.support.engine import EPOCH, Engine
 from tests.support.explaining import why
 from tests.support.specs import dag, task
-from verdag.core.model.instances import Deferral
+from verdag.core.model.attempts import Fired
+from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.spec import Fixed, Mapping
 from verdag.engine.store.tables.configuration import pool
 from verdag.engine.store.tables.dags import dag as dag_table
@@ -87,6 +89,84 @@ def test_max_active_tis_per_dag(engine):
     assert why(engine, second, "a") == "waits for room under max_active_tis_per_dag=1"
     engine.finish(first)
     assert engine.states(second) == {"a": "queued"}
+
+
+def defer(engine, name, run=None):
+    engine.end(name, "deferred", run=run, deferral=Deferral("x.Wait", "resume"))
+
+
+def fire(engine, name, run=None):
+    engine.send(Fired(engine.live(run)[name].token, Resumption("resume")))
+
+
+@pytest.mark.parametrize("limit", ["max_active_tis_per_dag", "max_active_tis_per_dagrun"])
+def test_a_deferred_instance_keeps_its_place_and_resumes_before_an_earlier_index(engine, limit):
+    run = engine.trigger(dag(many(3, retries=1, retry_delay=5, **{limit: 1})))
+    engine.end("each[0]", "failed")
+    defer(engine, "each[1]")
+    engine.advance(5)
+    for _ in range(2):
+        assert list(engine.states(run).values()) == ["scheduled", "deferred", "scheduled"]
+        assert why(engine, run, "each[0]") == f"waits for room under {limit}=1"
+        fire(engine, "each[1]")
+        assert list(engine.states(run).values()) == ["scheduled", "queued", "scheduled"]
+        defer(engine, "each[1]")
+        engine.restart()
+    engine.finish()
+    assert engine.read(run).state == "success"
+
+
+@pytest.mark.parametrize("servers", [1, 2])
+def test_an_instance_that_is_back_from_a_deferral_is_not_overtaken_while_it_waits_for_a_slot(engine, servers):
+    job = task("job", max_active_tis_per_dag=1, priority_weight=2)
+    first = engine.trigger(dag(job, task("other"), max_active_tasks=1))
+    defer(engine, "job")
+    other = engine if servers == 1 else Engine(engine.store, clock=engine.clock)
+    second = other.trigger(dag(job), "second")
+    assert other.states(second) == {"job": "scheduled"}
+    fire(engine, "job", first)
+    other.advance(1)
+    assert (engine.states(first), other.states(second)) == (
+        {"job": "scheduled", "other": "queued"},
+        {"job": "scheduled"},
+    )
+    assert why(engine, first, "job") == "waits for room under max_active_tasks=1"
+    assert why(other, second, "job") == "waits for room under max_active_tis_per_dag=1"
+    engine.finish(first)
+    other.advance(1)
+    assert other.states(second) == {"job": "queued"}
+
+
+def test_a_run_whose_only_instance_is_back_from_a_deferral_keeps_the_place(any_store):
+    engine, spec = Engine(any_store, parallelism=1), dag(task("job", max_active_tis_per_dag=1))
+    first, second = engine.trigger(spec, "first"), engine.trigger(spec, "second")
+    defer(engine, "job")
+    busy = engine.trigger(dag(task("busy"), dag_id="another"))
+    fire(engine, "job", first)
+    assert why(engine, first, "job") == "waits for a free slot (parallelism)"
+    engine.finish(busy)
+    assert (engine.states(first), engine.states(second)) == ({"job": "queued"}, {"job": "scheduled"})
+
+
+def test_an_instance_that_resumes_counts_once(engine):
+    spec = dag(task("job", max_active_tis_per_dag=2))
+    first, second, _ = (engine.trigger(spec, name) for name in ("first", "second", "third"))
+    defer(engine, "job", first)
+    execute(engine, update(dag_table).values(is_paused=True))
+    fire(engine, "job", first)
+    engine.finish(second)
+    execute(engine, update(dag_table).values(is_paused=False))
+    assert (engine.states(first), len(engine.executor.attempts)) == ({"job": "queued"}, 2)
+
+
+def test_an_instance_that_is_stopped_before_it_resumes_frees_its_place(engine):
+    job = task("job", max_active_tis_per_dag=1, priority_weight=2)
+    first = engine.trigger(dag(job, task("bad"), task("tidy", role="teardown"), fail_fast=True, max_active_tasks=1))
+    defer(engine, "job")
+    fire(engine, "job")
+    second = engine.trigger(dag(job), "second")
+    engine.end("bad", "failed")
+    assert (engine.read(first).state, engine.states(second)) == ("running", {"job": "queued"})
 
 
 def test_max_active_runs(engine):

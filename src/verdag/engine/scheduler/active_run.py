@@ -49,6 +49,7 @@ class ActiveRun:
         self.live: dict[str, Instance] = {}  # by token
         self.in_flight: Counter[str] = Counter()  # instances that hold a slot, by task; no zeros
         self.deferred: Counter[str] = Counter()
+        self.resuming: Counter[str] = Counter()  # back from a deferral, and not queued yet
         # Scheduled instances. Those in one lane meet the same limits, so a full pool costs one look.
         self.lanes: dict[tuple[str, int, str | None], Lane] = {}
         self.served_at = 0  # the number of its last dispatch
@@ -58,6 +59,7 @@ class ActiveRun:
         self.callbacks: list[Callback] = []
         self._timers: list[tuple[datetime, InstanceKey]] = []
         self._counted: dict[str, Counter[str]] = {}  # for each live token, the counter that it is in
+        self._resuming: set[InstanceKey] = set()
         self._tries_to_archive: list[Instance] = []
         self._xcoms_to_delete: list[InstanceKey] = []
         for instance in self.planner.instances:
@@ -74,6 +76,7 @@ class ActiveRun:
     def move(self, instance: Instance, state: TaskState, **fields: Any) -> None:
         """Unless `token` is given, the instance's attempt is over."""
         self._forget(instance.token)
+        self._forget_resuming(instance.key)
         self.planner.move(instance, Actor.SCHEDULER, state, **{"token": None, **fields})
         self._index(instance)
 
@@ -98,6 +101,9 @@ class ActiveRun:
             self._index(instance)
         for token in self.planner.take_stopped():
             self._forget(token)
+        for key in self._resuming.intersection(self.planner.changes.changed):
+            if self.planner.instance(*key).state != TaskState.SCHEDULED:
+                self._forget_resuming(key)
 
     def head(self, lane: Lane) -> Instance | None:
         """The next instance of a lane, once those that were stopped meanwhile have been dropped."""
@@ -154,6 +160,10 @@ class ActiveRun:
         if instance.state == TaskState.SCHEDULED:
             task = self.task(instance)
             limited = task.max_active_tis_per_dag is not None or task.max_active_tis_per_dagrun is not None
+            if instance.resumption:
+                self._resuming.add(instance.key)
+                self.resuming[task.task_id] += 1
+                limited = False  # it has its place, so it must not queue behind those that wait for one
             lane = self.lanes.setdefault((task.pool, task.pool_slots, task.task_id if limited else None), [])
             heapq.heappush(
                 lane, (-self.graph.priority[task.task_id], self.graph.rank[task.task_id], instance.map_index)
@@ -161,7 +171,15 @@ class ActiveRun:
 
     def _forget(self, token: str | None) -> None:
         if token and (instance := self.live.pop(token, None)):
-            counter = self._counted.pop(token)
-            counter[instance.task_id] -= 1
-            if not counter[instance.task_id]:
-                del counter[instance.task_id]
+            _count_down(self._counted.pop(token), instance.task_id)
+
+    def _forget_resuming(self, key: InstanceKey) -> None:
+        if key in self._resuming:
+            self._resuming.remove(key)
+            _count_down(self.resuming, key[0])
+
+
+def _count_down(counter: Counter[str], task_id: str) -> None:
+    counter[task_id] -= 1
+    if not counter[task_id]:
+        del counter[task_id]

@@ -8,15 +8,18 @@ from verdag.core.planner.concurrency import Holding, Usage, limit_on
 from verdag.engine.scheduler.active_run import ActiveRun
 
 
-def holding_of(active: ActiveRun, task_id: str, count: int = 1, *, deferred: bool = False) -> Holding:
-    task = active.graph.tasks[task_id]
-    return Holding(active.run.dag_id, task_id, task.pool, deferred, count, count * task.pool_slots)
+def taken_by(active: ActiveRun, instance: Instance) -> Holding:
+    """What queueing the instance adds to the usage."""
+    return _holding(active, instance.task_id, instances=0 if instance.resumption else 1, with_slots=1)
 
 
 def holdings_of(runs: Iterable[ActiveRun]) -> Iterable[Holding]:
-    for active in runs:
-        yield from (holding_of(active, task_id, count) for task_id, count in active.in_flight.items())
-        yield from (holding_of(active, task_id, count, deferred=True) for task_id, count in active.deferred.items())
+    for active in (each for each in runs if each.live or each.resuming):
+        yield from (_holding(active, task_id, count, count) for task_id, count in active.in_flight.items())
+        yield from (
+            _holding(active, task_id, count, count, deferred=True) for task_id, count in active.deferred.items()
+        )
+        yield from (_holding(active, task_id, count, 0) for task_id, count in active.resuming.items())
 
 
 def next_in_run(active: ActiveRun, usage: Usage | None) -> Instance | None:
@@ -31,7 +34,7 @@ def next_in_run(active: ActiveRun, usage: Usage | None) -> Instance | None:
             del active.lanes[name]
         elif lane[0] != front:
             heapq.heappush(fronts, (lane[0], name))
-        elif limit_on(active.graph.spec, active.task(instance), active.in_flight, usage) is None:
+        elif not _is_held_back(active, instance, usage):
             return instance
     return None
 
@@ -39,3 +42,13 @@ def next_in_run(active: ActiveRun, usage: Usage | None) -> Instance | None:
 def turn(active: ActiveRun, instance: Instance) -> tuple[int, int, int]:
     """Lowest goes first. The run that holds the fewest slots does, so a huge one cannot starve the others."""
     return active.in_flight.total(), -active.task(instance).priority_weight, active.served_at
+
+
+def _holding(active: ActiveRun, task_id: str, instances: int, with_slots: int, *, deferred: bool = False) -> Holding:
+    task = active.graph.tasks[task_id]
+    return Holding(active.run.dag_id, task_id, task.pool, deferred, instances, with_slots * task.pool_slots)
+
+
+def _is_held_back(active: ActiveRun, instance: Instance, usage: Usage | None) -> bool:
+    away, resumes = active.deferred[instance.task_id] + active.resuming[instance.task_id], bool(instance.resumption)
+    return bool(limit_on(active.graph.spec, active.task(instance), active.in_flight, usage, away=away, resumes=resumes))

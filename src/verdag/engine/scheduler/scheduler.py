@@ -237,7 +237,7 @@ class Scheduler:
         self._look_by(now)
 
     def _usage(self, tx: Connection) -> Usage:
-        holdings = list(dispatch.holdings_of(active for active in self.owned.active.values() if active.live))
+        holdings = list(dispatch.holdings_of(self.owned.active.values()))
         if self.lease.has_peers:
             dialects.advisory_lock(tx, "claims")
             holdings += admission.holdings(tx, besides_owner=self.lease.id)
@@ -252,7 +252,7 @@ class Scheduler:
         active.served_at = self._dispatched
         active.queue(instance, token, now)
         if usage:
-            usage.add(dispatch.holding_of(active, instance.task_id))
+            usage.add(dispatch.taken_by(active, instance))
 
     def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
         self.set_aside.current = Kind.RUN, active.run.key

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, exists, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, exists, false, func, select, true, union_all
 
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Run, RunType
@@ -74,12 +74,18 @@ _RUNNING = (
     .group_by(dag_run.c.dag_id, dag_run.c.backfill_id)
 )
 _HELD_BY = (dag_run.c.dag_id, task_instance.c.task_id, task_instance.c.pool, task_instance.c.state)
-_HOLDINGS = (
+_HELD = (
     select(*_HELD_BY, func.count(), func.sum(task_instance.c.pool_slots))
     .join_from(task_instance, dag_run)
-    .where(task_instance.c.token.is_not(None), _SERVED, dag_run.c.owner.is_distinct_from(bindparam("besides")))
+    .where(_SERVED, dag_run.c.owner.is_distinct_from(bindparam("besides")))
     .group_by(*_HELD_BY)
 )
+# One statement, so that an instance which moves meanwhile is seen once. Each half has its own index.
+_HELD_HALVES = (
+    _HELD.where(task_instance.c.token.is_not(None)),
+    _HELD.where(task_instance.c.state == TaskState.SCHEDULED, task_instance.c.resumption.is_not(None)),
+)
+_HOLDINGS = union_all(*_HELD_HALVES)
 _POOLS = select(pool.c.name, pool.c.slots, pool.c.include_deferred)
 
 
@@ -159,13 +165,13 @@ def holdings(tx: Connection, besides_owner: str = "") -> list[Holding]:
 
 
 def holdings_of_runs(tx: Connection, owner: str, keys: Collection[int]) -> list[Holding]:
-    query = _HOLDINGS.where(dag_run.c.owner == owner, dag_run.c.key.in_(keys))
+    query = union_all(*(half.where(dag_run.c.owner == owner, dag_run.c.key.in_(keys)) for half in _HELD_HALVES))
     return _as_holdings(tx.execute(query, {"besides": ""}))
 
 
 def _as_holdings(rows: Iterable[Any]) -> list[Holding]:
     return [
-        Holding(dag_id, task_id, name, state == TaskState.DEFERRED, count, slots)
+        Holding(dag_id, task_id, name, state == TaskState.DEFERRED, count, 0 if state == TaskState.SCHEDULED else slots)
         for dag_id, task_id, name, state, count, slots in rows
     ]
 
