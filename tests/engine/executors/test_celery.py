@@ -113,6 +113,12 @@ class TestFaults:
         log = driver.log(run, "on_gpu")
         assert "variables:" in log and "TOKEN" not in log and "BROKER" not in log
 
+    def test_a_retry_purges_the_earlier_trys_value(self, driver):
+        values = driver.server.values.client
+        before = set(values.keys())
+        assert driver.ended(driver.trigger("pushing")).state == "success"
+        assert values.mget(set(values.keys()) - before) == [b"2"]
+
     def test_a_worker_with_the_wrong_token_says_so(self, driver):
         done = verdag("worker", env=driver.server.workers[0].env | {"VERDAG_WORKER_TOKEN": "wrong"})
         assert done.returncode == 1 and "same VERDAG_WORKER_TOKEN" in done.stderr

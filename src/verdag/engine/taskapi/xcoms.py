@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from verdag.core.model.errors import NotFound, Unsupported
 from verdag.core.model.ports import Message
 from verdag.core.model.reasons import label
-from verdag.engine.store import other_runs, task_data, xcoms
+from verdag.engine.store import other_runs, task_data, xcoms, xcoms_to_purge
 from verdag.engine.store.task_data import Place
 from verdag.engine.store.xcoms import Series
 from verdag.engine.taskapi import triggering
@@ -65,13 +65,16 @@ def set_xcom(call: Call, request: Message) -> None:
         if series.key == triggering.RUN_ID_XCOM and isinstance(value, str):
             [value] = triggering.real_run_ids(call, tx, None, [value])
         xcoms.set_xcom(tx, series, map_index, value, call.now, is_dag_result=is_result)
+        if request.get("backend_purges"):
+            xcoms_to_purge.remember(tx, place, series.key, value)
     call.sequences.forget(series)
 
 
 def delete_xcom(call: Call, request: Message) -> None:
     with call.store.write(durable=_outlives_database(call)) as tx:
-        series = _writable(call, tx, request)
-        xcoms.delete_xcom(tx, series, _map_index(request))
+        series, map_index = _writable(call, tx, request), _map_index(request)
+        if xcoms.delete_xcom(tx, series, map_index) and request.get("backend_purges"):  # as it has just done
+            xcoms_to_purge.forget(tx, Place(series.run_key, series.task_id, map_index), series.key)
     call.sequences.forget(series)
 
 

@@ -15,7 +15,7 @@ from verdag.core.model import wire
 from verdag.core.model.ports import Message
 from verdag.runtime import failures, unstorable
 from verdag.runtime.channel import Channel, NotServed
-from verdag.runtime.sdk import import_patches, masking, messages
+from verdag.runtime.sdk import import_patches, masking, messages, xcom_backend
 
 REPLIES: TypeAdapter[Any] = TypeAdapter(sdk.ToTask)
 _RAISED = (ErrorType.API_SERVER_ERROR, ErrorType.GENERIC_ERROR, ErrorType.PERMISSION_DENIED)
@@ -63,6 +63,10 @@ class Comms:
     async def asend(self, msg: Any) -> Any:
         return await asyncio.to_thread(self.send, msg)
 
+    def ask_verdag(self, request: Message) -> Message | None:
+        """For a request that is not the SDK's."""
+        return self._ask(wire.Ask(request, next(self._numbers)))
+
     def share_secrets(self, *, wait: bool) -> None:
         """The agent masks the log, as only it sees a subprocess's output."""
         if new := masking.known - self._shared:
@@ -108,8 +112,8 @@ class Comms:
 
 
 def as_request(msg: Any) -> Message:
-    if msg.type == "SetXCom":  # it holds only JSON's own types, and may be large
-        return dict(vars(msg))
+    if msg.type in ("SetXCom", "DeleteXCom"):  # they hold only JSON's own types, and may be large
+        return vars(msg) | ({"backend_purges": True} if xcom_backend.purges() else {})
     if msg.type == "SetRenderedFields":  # they are only shown, and must not fail the task
         return {"type": msg.type, "rendered_fields": unstorable.for_display(msg.rendered_fields)}
     with unstorable.explained(f"The request {msg.type}", vars(msg)):

@@ -18,10 +18,10 @@ from verdag.core.model.instances import Deferral
 from verdag.core.model.reasons import Why
 from verdag.runtime import failures, forkserver, stored_code, unstorable
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.sdk import private_for_tasks
+from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms
 from verdag.runtime.sdk.masking import secrets
-from verdag.runtime.task import instances, outlets, scratch, skipping, termination, virtualenv_relay
+from verdag.runtime.task import instances, outlets, purging, scratch, skipping, termination, virtualenv_relay
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
@@ -66,6 +66,8 @@ class Attempt:
             listeners.hook.on_starting(component=task_runner.TaskRunnerMarker())
         except Exception:
             log.exception("A listener failed")
+        if not self.assignment.resumption and xcom_backend.purges():
+            purging.purge_earlier_xcoms(self.comms, self._place)
 
         state, _, error = task_runner.run(ti, context, log)
         self.leave_if_copy()
@@ -112,9 +114,12 @@ class Attempt:
             return True
         return False
 
+    @property
+    def _place(self) -> dict[str, Any]:
+        return {name: getattr(self._ti, name) for name in ("dag_id", "run_id", "task_id", "map_index")}
+
     def _result_of_child(self) -> sdk.SetXCom | None:
-        ti = self._ti
-        place = {"dag_id": ti.dag_id, "run_id": ti.run_id, "task_id": ti.task_id, "map_index": ti.map_index}
+        place = self._place
         stored = getattr(self.comms.send(sdk.GetXCom(key="return_value", **place)), "value", None)
         return None if stored is None else sdk.SetXCom.model_construct(key="return_value", value=stored, **place)
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Table, Text
 
-from verdag.engine.store.tables.columns import IndexedKey, MaskedJson, Moment, Prose, instance_key, metadata
+from verdag.engine.store.tables.columns import IndexedKey, Json, MaskedJson, Moment, Prose, instance_key, metadata
 
 xcom = Table(
     "xcom",
@@ -13,6 +13,16 @@ xcom = Table(
     Column("created_at", Moment, nullable=False),
     Column("value", Text, nullable=False),  # JSON, as the SDK serialised it
     Column("whole_key", Prose),
+)
+
+# A copy of each XCom whose custom backend purges. It outlasts a retry and a clear, until the next attempt purges it.
+xcom_to_purge = Table(
+    "xcom_to_purge",
+    metadata,
+    *instance_key(),
+    Column("key_sha256", Text, primary_key=True),
+    Column("key", Json(str), nullable=False),  # exactly as the backend knows it
+    Column("value", Text, nullable=False),  # JSON
 )
 
 rendered_fields = Table(

@@ -50,6 +50,15 @@ with DAG("quick"):
 
     once.expand(index=[0, 1, 2])
 
+with DAG("pushing"):
+
+    @task(retries=1, retry_delay=timedelta(0))
+    def push(ti=None):
+        ti.xcom_push("rows", ti.try_number)
+        assert ti.try_number == 2
+
+    push()
+
 with DAG("routed"):
 
     def call_back(context):
