@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Self
 
 from msgspec.structs import replace
@@ -55,6 +55,11 @@ class Runtime:
 
     async def __aexit__(self, *_: object) -> None:
         await self._processes.close()
+
+    async def until_ready(self) -> None:
+        """Wait for the import of Airflow. If that fails, the first job tells why."""
+        with self._in_use(), suppress(CannotStart):
+            (await self._processes.blank()).close()
 
     async def compile(self, code: Code, keep_warm: bool = False, *, check: bool = False) -> CompiledFile:
         """With `check`, find out whether the import is repeatable.

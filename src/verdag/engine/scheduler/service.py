@@ -55,13 +55,13 @@ class Service:
             self._arm()
 
     def drain(self) -> None:
-        """Start nothing more, and end `run` when the attempts that would die with this process have ended."""
+        """Start nothing more, and end `run` when the local attempts have ended, or their time is up."""
         self._draining = True
         self._loop.call_later(self.store.settings.drain_timeout, self.stop)
         self.wake()
 
     def stop(self) -> None:
-        """End `run` now. What is cut off runs again under the next owner."""
+        """End `run` now. Attempts that are under way are left to the next owner."""
         if not self._ended.done():
             self._ended.set_result(None)
 

@@ -55,7 +55,12 @@ async def run_warm(settings: Settings) -> int:
 
 async def _until_signal(settings: Settings, work: Callable[[RemoteAgent], Awaitable[None]]) -> int:
     async with ServerClient(settings) as client, Runtime(settings) as runtime:
-        working = asyncio.ensure_future(work(RemoteAgent(runtime, client)))
+
+        async def work_when_ready() -> None:
+            await runtime.until_ready()  # a pod that dies after its claim costs a retry, so it claims late
+            await work(RemoteAgent(runtime, client))
+
+        working = asyncio.ensure_future(work_when_ready())
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, lambda: working.cancelling() or working.cancel())
         await asyncio.wait([working])

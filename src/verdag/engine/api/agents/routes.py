@@ -28,7 +28,7 @@ from verdag.engine.taskapi import TaskApi
 
 T = TypeVar("T")
 
-LONGEST_POLL = 10.0
+LONGEST_POLL = 2.0  # less than the time that requests get to end at a shutdown
 MSGPACK = "application/msgpack"
 
 
