@@ -179,6 +179,17 @@ def test_a_run_that_times_out_fails_and_calls_back(engine):
     assert [(each.of, each.on, each.message) for each in engine.executor.callbacks] == [("dag", "failure", "timed_out")]
 
 
+def test_the_callback_of_a_timeout_gets_the_task_that_began_last_of_those_cut_off(engine):
+    tasks = task("early"), task("late"), task("fails"), task("waits", "late")
+    engine.trigger(dag(*tasks, dagrun_timeout=60, about=DagAbout(callbacks=("failure",))))
+    for name in ("early", "late", "fails"):
+        engine.begin(name)
+        engine.advance(1)
+    engine.end("fails", "failed")
+    engine.advance(60)
+    assert [(each.assignment.task_id, each.state) for each in engine.executor.callbacks] == [("late", "skipped")]
+
+
 def test_callbacks_are_called_for_a_process_that_died(engine):
     about = DagAbout(tasks={"a": TaskAbout(callbacks=("failure", "retry"))})
     engine.trigger(dag(task("a", retries=2, retry_delay=0), about=about))

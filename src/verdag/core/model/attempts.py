@@ -15,6 +15,7 @@ from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.skip_decisions import SkipDecision
 from verdag.core.model.spec import DEFAULT_QUEUE
+from verdag.core.model.states import TaskState
 
 
 class Isolation(StrEnum):
@@ -117,6 +118,10 @@ class Callback(Struct, frozen=True, kw_only=True, omit_defaults=True):
     on: Literal["success", "failure", "retry"]
     assignment: Assignment
     message: str = ""
+    # Of the instance that `assignment` names.
+    state: TaskState | None = None
+    end_date: datetime | None = None
+    hostname: str | None = None
 
 
 def instance_uuid(run_uid: str, task_id: str, map_index: int, try_number: int) -> uuid.UUID:

@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -12,9 +12,10 @@ from sqlalchemy import Connection
 from verdag.core.model.attempts import Assignment, Callback
 from verdag.core.model.changes import Changes
 from verdag.core.model.instances import AFTER_TRY, Instance, InstanceKey
+from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.spec import TaskSpec
-from verdag.core.model.states import HOLDS_SLOT, Actor, TaskState
+from verdag.core.model.states import HOLDS_SLOT, Actor, RunState, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph, Planner
 from verdag.engine.scheduler.assignments import assignment_for
@@ -22,6 +23,7 @@ from verdag.engine.store import instances as instance_rows
 
 Lane = list[tuple[int, int, int]]  # a heap of (-priority, rank, map index)
 NO_TURN_YET = (-1, 0, 0)  # comes before every true turn
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class RowChanged(Exception):
@@ -148,7 +150,24 @@ class ActiveRun:
         spec = self.version.spec
         if on in (spec.about if of == "dag" else spec.about_task(instance.task_id)).callbacks:
             assignment = replace(self.assignment(instance), token="")
-            self.callbacks.append(Callback(of=of, on=on, assignment=assignment, message=message))
+            facts = {name: getattr(instance, name) for name in ("state", "end_date", "hostname")}
+            self.callbacks.append(Callback(of=of, on=on, assignment=assignment, message=message, **facts))
+
+    def call_back_dag(self) -> None:
+        """Once the run has ended, with the instance that Airflow would choose."""
+        run = self.run
+        on: Literal["success", "failure"] = "success" if run.state == RunState.SUCCESS else "failure"
+
+        def relevance(instance: Instance) -> tuple[bool, datetime]:
+            if run.timed_out:
+                began = instance.queued_at and instance.start_date  # a skip gives the others a start too
+                return bool(instance.reason and instance.reason.why == Why.RUN_TIMEOUT), began or _NEVER
+            wanted = TaskState.SUCCESS if on == "success" else TaskState.FAILED
+            return instance.state == wanted, instance.end_date or _NEVER
+
+        if on in self.version.spec.about.callbacks and (instances := self.planner.instances):
+            message = "success" if on == "success" else "timed_out" if run.timed_out else "task_failure"
+            self.call_back("dag", on, max(instances, key=relevance), message)
 
     def _index(self, instance: Instance) -> None:
         if instance.token:

@@ -269,12 +269,7 @@ class Scheduler:
         notify = bool(self.store.settings.webhook_url)
         end_run(self.store, tx, run, state, now, instances=instances + active.removed, notify=notify)
         self.extension.run_ended(tx, run, active.version, now)
-        if instances:
-            last = max(instances, key=lambda each: (each.state == TaskState.FAILED, each.end_date or now))
-            if state == RunState.SUCCESS:
-                active.call_back("dag", "success", last, "success")
-            else:
-                active.call_back("dag", "failure", last, "timed_out" if run.timed_out else "task_failure")
+        active.call_back_dag()
         self.owned.forget(run.key)
         self._look_by(now)
 

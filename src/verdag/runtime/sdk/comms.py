@@ -113,7 +113,7 @@ class Comms:
 
 def as_request(msg: Any) -> Message:
     if msg.type in ("SetXCom", "DeleteXCom"):  # they hold only JSON's own types, and may be large
-        return vars(msg) | ({"backend_purges": True} if xcom_backend.purges() else {})
+        return dict(vars(msg), backend_purges=True) if xcom_backend.purges() else dict(vars(msg))
     if msg.type == "SetRenderedFields":  # they are only shown, and must not fail the task
         return {"type": msg.type, "rendered_fields": unstorable.for_display(msg.rendered_fields)}
     with unstorable.explained(f"The request {msg.type}", vars(msg)):

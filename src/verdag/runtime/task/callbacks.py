@@ -11,6 +11,7 @@ from airflow.sdk.execution_time.context import set_current_context
 
 from verdag.core.model.attempts import Callback
 from verdag.core.model.errors import VerdagError
+from verdag.core.model.states import TaskState
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import task_patches
 from verdag.runtime.sdk.private_for_tasks import TaskInstanceState
@@ -54,7 +55,7 @@ def _of_dag(callback: Callback, loaded: LoadedFile) -> None:
 def _of_task(callback: Callback, loaded: LoadedFile) -> None:
     """As the attempt's own process would have: callbacks, then listeners, then email."""
     ti, context = _context(callback, loaded)
-    ti.state, ti.end_date = _STATES[callback.on], datetime.now(UTC)
+    ti.state, ti.end_date = _STATES[callback.on], ti.end_date or datetime.now(UTC)
     if ti.task.is_mapped:
         with suppress(Exception), set_current_context(context):  # its input may be gone
             ti.render_templates(context)
@@ -64,6 +65,8 @@ def _of_task(callback: Callback, loaded: LoadedFile) -> None:
 
 
 def _context(callback: Callback, loaded: LoadedFile) -> tuple[Any, Any]:
-    ti = instances.task_instance(callback.assignment, instances.operator_of(callback.assignment, loaded))
+    ti: Any = instances.task_instance(callback.assignment, instances.operator_of(callback.assignment, loaded))
+    ti.state = TaskInstanceState(callback.state) if callback.state not in (None, TaskState.NONE) else None
+    ti.start_date, ti.end_date, ti.hostname = callback.assignment.start_date, callback.end_date, callback.hostname
     with task_patches.accepting_invalid_params():
         return ti, ti.get_template_context()
