@@ -51,6 +51,7 @@ def test_register_unpause_trigger_and_delete(any_store, cli, tmp_path):
     assert cli("dags", "state", "hand", "two").stdout == "None\n"
     assert rows(cli("dags", "unpause", "^h", "--treat-dag-id-as-regex", "-y", "-o", "json"), "dag_id") == [("hand",)]
     assert cli("dags", "unpause", "hand", "-o", "json").stdout == "[]\n"
+    assert "waits for its logical date, 2999-01-01" in cli("dags", "trigger", "hand", "-l", "2999-01-01").stderr
     assert "is failed, with the verdict" in cli("dags", "mark", "hand", "latest", "FAILED").stderr
     assert cli("dags", "delete", "hand", "-y").returncode == 0
     assert "no DAG `hand`" in cli("dags", "pause", "hand").stderr
