@@ -58,3 +58,7 @@ def _import_sdk() -> None:
     sys.modules[LOCAL_SETTINGS] = None  # type: ignore[assignment]
     importlib.import_module("airflow.settings").initialize()
     del sys.modules[LOCAL_SETTINGS]
+    # Its models name each other, so a provider's `airflow.models.Connection()` needs them all. Airflow 3.3 arranges
+    # for that only when it makes an engine for its database.
+    event, orm, models = map(importlib.import_module, ("sqlalchemy.event", "sqlalchemy.orm", "airflow.models"))
+    event.listen(orm.Mapper, "before_configured", models.import_all_models, once=True)
