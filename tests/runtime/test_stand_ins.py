@@ -74,7 +74,7 @@ GRAPHS = {
         @task
         @traced
         def c(rows): raise SystemExit
-        @task.kubernetes(image="python")
+        @task.docker(image="python")
         def d(row): raise SystemExit
         @retry(
             times=3,

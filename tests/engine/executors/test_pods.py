@@ -14,7 +14,7 @@ from verdag.core.model.runs import Code, Run
 from verdag.core.model.skip_decisions import Follow
 from verdag.engine.agent.remote.broker import celery_app
 from verdag.engine.executors.kubernetes.cluster import Cluster
-from verdag.engine.executors.kubernetes.manifests import Manifests, merged, read_template
+from verdag.engine.executors.kubernetes.manifests import Manifests, read_template
 from verdag.settings import load_settings
 
 SUCCESS = Report(token="t", outcome=Outcome.SUCCESS, skip_decision=Follow(("left",)), map_length=3)
@@ -60,13 +60,6 @@ def test_a_pod_has_valid_labels_and_no_credential_of_the_server(tmp_path):
     assert pod["metadata"]["annotations"]["verdag/run"] == run.run_id
     assert pod["spec"]["containers"][0]["image"] == "from-template"
     assert "hidden" not in json.dumps(pod) and not pod["spec"]["automountServiceAccountToken"]
-
-
-def test_an_override_merges_containers_and_replaces_a_variable_whole():
-    base = {"containers": [{"name": "base", "image": "a", "env": [{"name": "X", "valueFrom": {}}, {"name": "Y"}]}]}
-    over = {"containers": [{"name": "base", "env": [{"name": "X", "value": "1"}]}, {"name": "sidecar"}]}
-    expected = {"name": "base", "image": "a", "env": [{"name": "X", "value": "1"}, {"name": "Y"}]}
-    assert merged(base, over) == {"containers": [expected, {"name": "sidecar"}]}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

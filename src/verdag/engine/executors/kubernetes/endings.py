@@ -7,7 +7,6 @@ from verdag.core.model.attempts import Lost, Outcome, Report
 from verdag.core.model.reasons import Why
 from verdag.core.model.remote import read_record
 from verdag.engine.executors.kubernetes.cluster import Pod
-from verdag.engine.executors.kubernetes.manifests import CONTAINER
 
 _HOPELESS_PULL = frozenset({"InvalidImageName", "ErrImageNeverPull"})
 _FAILED_PULL = _HOPELESS_PULL | {"ErrImagePull", "ImagePullBackOff", "RegistryUnavailable"}
@@ -18,6 +17,7 @@ class Ending(NamedTuple):
     detail: str | None = None
     record: Report | None = None
     has_stopped: bool = True  # False if its processes may still run, on a node that cannot be reached
+    is_stuck: bool = False  # it has not ended, but is not worth waiting for
 
     def event_for(self, token: str, *, claimed: bool) -> Report | Lost | None:
         """`claimed` says whether this pod's agent began the attempt."""
@@ -34,7 +34,8 @@ def ending_of(pod: Pod, now: datetime, patience: timedelta, *, gone: bool = Fals
     """None while it runs, or may yet. `patience` is how long it may be pending."""
     status = pod.get("status", {})
     conditions = {each["type"]: each for each in status.get("conditions", [])}
-    ours: dict[str, Any] = next((each for each in status.get("containerStatuses", []) if each["name"] == CONTAINER), {})
+    name = pod["spec"]["containers"][0]["name"]
+    ours: dict[str, Any] = next((each for each in status.get("containerStatuses", []) if each["name"] == name), {})
     exited = ours.get("state", {}).get("terminated")
     # The container decides, not the phase: a sidecar may keep the pod running.
     if not exited and not gone and status.get("phase") not in ("Succeeded", "Failed"):
@@ -68,13 +69,13 @@ def _stuck(status: dict[str, Any], conditions: dict[str, Any], overdue: bool) ->
     waits = [waiting for each in containers if (waiting := each.get("state", {}).get("waiting"))]
     for waiting in waits:
         if waiting.get("reason") in (_FAILED_PULL if overdue else _HOPELESS_PULL):
-            return Ending(Why.IMAGE_PULL_FAILED, _words(waiting))
+            return Ending(Why.IMAGE_PULL_FAILED, _words(waiting), is_stuck=True)
     if not overdue:
         return None
     if (scheduled := conditions.get("PodScheduled", {})).get("status") == "False":
-        return Ending(Why.UNSCHEDULABLE, _words(scheduled))
+        return Ending(Why.UNSCHEDULABLE, _words(scheduled), is_stuck=True)
     said = next(filter(None, map(_words, waits)), None)
-    return Ending(Why.COULD_NOT_START, ": ".join(filter(None, ["its pod stayed pending", said])))
+    return Ending(Why.COULD_NOT_START, ": ".join(filter(None, ["its pod stayed pending", said])), is_stuck=True)
 
 
 def _words(said: dict[str, Any]) -> str | None:

@@ -14,15 +14,18 @@ from verdag.core.model.errors import InvalidInput
 from verdag.engine import secret_key
 from verdag.engine.agent.remote.client import server_url
 from verdag.engine.executors.kubernetes.cluster import Pod
+from verdag.engine.executors.kubernetes.merging import overridden, without_nulls
 from verdag.engine.executors.signed_tokens import ForPod, ForWarmPod, SignedTokens
 from verdag.settings import Settings, as_environment, variable_for
 
 CONTAINER = "base"  # as in Airflow, so that a `pod_override` carries over
 INSTALLATION, ATTEMPT, POOL = "verdag/installation", "verdag/attempt", "verdag/pool"
-AGENT = "verdag/agent"  # what its claims are stored under: a name will not do, since a warm pod's is used again
+AGENT = "verdag/agent"  # what its claims are stored under: a name will not do, since it may be used again
 TERMINATION_LOG = "/dev/termination-log"
 _HANDED_DOWN = """log_level speedups isolation import_timeout kill_grace reuse_attempts max_code_bytes
     kubernetes_pool_idle xcom_redis_url"""
+_KEPT_METADATA = ("labels", "annotations", "finalizers", "ownerReferences")
+_REMEDY = f"Write it as a Kubernetes Pod whose first container is named `{CONTAINER}`."
 
 
 class _Config(Struct, forbid_unknown_fields=True):
@@ -32,14 +35,25 @@ class _Config(Struct, forbid_unknown_fields=True):
     pod_override: dict[str, Any] | None = None
 
 
-class _Container(Struct):
-    name: str = CONTAINER
+class _Variable(Struct):
+    name: str = ""
+
+
+class _Container(Struct, rename="camel"):
+    name: str = ""
     image: str | None = None
-    env: list[dict[str, Any]] = []
+    resources: dict[str, Any] = {}
+    env: list[_Variable] = []
+    env_from: list[Any] = []
+    ports: list[Any] = []
+    volume_devices: list[Any] = []
+    volume_mounts: list[Any] = []
 
 
-class _Spec(Struct):
+class _Spec(Struct, rename="camel"):
     containers: list[_Container] = []
+    init_containers: list[_Container] = []
+    volumes: list[Any] = []
 
 
 class _Metadata(Struct):
@@ -48,7 +62,7 @@ class _Metadata(Struct):
 
 
 class _Shape(Struct):
-    """The parts of a pod that are read here. The API server checks the rest."""
+    """The parts of a pod that are read or merged here. The API server checks the rest."""
 
     metadata: _Metadata = msgspec.field(default_factory=_Metadata)
     spec: _Spec = msgspec.field(default_factory=_Spec)
@@ -69,13 +83,14 @@ class Manifests:
 
     def for_attempt(self, assignment: Assignment) -> Pod:
         name = pod_name(assignment.token)
+        agent = f"{name}-{secrets.token_hex(4)}"
         about = {
             "verdag/dag": assignment.run.dag_id,
             "verdag/run": assignment.run.run_id,
             "verdag/task": assignment.task_id,
         }
         labels = {key: _as_label(value) for key, value in about.items()} | {
-            AGENT: name,
+            AGENT: agent,
             ATTEMPT: assignment.token,
             "verdag/try": str(assignment.try_number),
             "verdag/branch": str(assignment.can_skip_others).lower(),
@@ -85,7 +100,7 @@ class Manifests:
         pod = self._configured(assignment)
         flags = ["--attempt", assignment.token, "--termination-log", TERMINATION_LOG]
         metadata = {"name": name, "labels": labels, "annotations": about}
-        return self._with_agent(pod, metadata, flags, ForPod(name, assignment.token))
+        return self._with_agent(pod, metadata, flags, ForPod(agent, assignment.token))
 
     def for_pool(self, version_key: int, place: int) -> Pod:
         name = self.warm_pod_name(version_key, place)
@@ -98,9 +113,7 @@ class Manifests:
         return f"verdag-warm-{self.installation}-{version_key}-{place}"
 
     def _based_on(self, template: Pod) -> Pod:
-        default = _with_container({"image": self._settings.kubernetes_image})
-        pod: Pod = merged(default, template)
-        return pod
+        return overridden(_with_container({"name": CONTAINER, "image": self._settings.kubernetes_image}), template)
 
     def _configured(self, assignment: Assignment) -> Pod:
         try:
@@ -110,8 +123,9 @@ class Manifests:
             raise InvalidInput(f"The task's executor_config cannot be used: {error}.", remedy) from None
         file = config.pod_template_file
         pod = self._based_on(read_template(Path(assignment.code.root, file)) if file else self._template)
-        pod = merged(pod, _checked(config.pod_override or {}, "The task's pod_override"))
-        return dict(merged(pod, _with_container({"image": config.image, "resources": config.resources})))
+        pod = overridden(pod, _checked(config.pod_override or {}, "The task's pod_override"))
+        resources = config.resources and _amended(pod["spec"]["containers"][0].get("resources"), config.resources)
+        return overridden(pod, _with_container({"image": config.image, "resources": resources or None}))
 
     def _with_agent(self, pod: Pod, metadata: Pod, flags: list[str], ticket: ForPod | ForWarmPod) -> Pod:
         container = pod["spec"]["containers"][0]
@@ -131,11 +145,14 @@ class Manifests:
                 if name not in given
             ],
         }
-        spec = {"automountServiceAccountToken": "serviceAccountName" in pod["spec"], "enableServiceLinks": False}
+        spec = {"enableServiceLinks": False}
+        # Whether the token of a named account is mounted is for the pod or that account to say.
+        if not (pod["spec"].get("serviceAccountName") or pod["spec"].get("serviceAccount")):
+            spec["automountServiceAccountToken"] = False
         spec |= pod["spec"] | {"restartPolicy": "Never", "containers": [container, *pod["spec"]["containers"][1:]]}
-        theirs = {key: pod.get("metadata", {}).get(key, {}) for key in ("labels", "annotations")}
+        theirs = {key: value for key, value in pod.get("metadata", {}).items() if key in _KEPT_METADATA}
         ours = {"labels": {"app.kubernetes.io/managed-by": "verdag", INSTALLATION: self.installation}}
-        return {"apiVersion": "v1", "kind": "Pod", "metadata": merged(merged(theirs, ours), metadata), "spec": spec}
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": _amended(_amended(theirs, ours), metadata), "spec": spec}
 
 
 def pod_name(token: str) -> str:
@@ -149,46 +166,35 @@ def read_template(path: Path) -> Pod:
     try:
         limits.check_size(what, path.stat().st_size, limits.MIB, "It should hold one pod.")
         # Through JSON, as the API server will see it: a date becomes text, and a cycle an error.
-        return _checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
+        pod = _checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
     except OSError as error:
         raise InvalidInput(f"{what} cannot be read: {error.strerror}.", "Check its path.") from None
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         raise InvalidInput(f"{what} is not YAML: {' '.join(str(error).split())}.", "Correct it.") from None
+    if (containers := pod.get("spec", {}).get("containers")) and containers[0].get("name") != CONTAINER:
+        raise InvalidInput(f"{what} has another container first.", _REMEDY)
+    return pod
 
 
-def merged(base: Any, over: Any, key: str = "") -> Any:
-    """Objects merge by key, and containers by name. In other lists of objects, a member replaces its namesake."""
-    if isinstance(over, dict):
-        base = base if isinstance(base, dict) else {}
-        return base | {name: merged(base.get(name), value, name) for name, value in over.items() if value is not None}
-    if isinstance(over, list) and all(isinstance(each, dict) for each in over):
-        members = {_identity(each): each for each in base if isinstance(each, dict)} if isinstance(base, list) else {}
-        for each in over:
-            earlier = members.get(_identity(each)) if key in ("containers", "initContainers") else None
-            members[_identity(each)] = merged(earlier, each)
-        return list(members.values())
-    return over
+def _amended(base: Any, changes: Any) -> Any:
+    """Key by key, at any depth."""
+    if not isinstance(changes, dict):
+        return changes
+    base = base if isinstance(base, dict) else {}
+    return base | {name: _amended(base.get(name), value) for name, value in changes.items() if value is not None}
 
 
-def _identity(member: dict[str, Any]) -> str:
-    return str(member.get("mountPath") or member.get("name") or member)
-
-
-def _checked(pod: Any, what: str) -> Pod:
-    remedy = f"Write it as a Kubernetes Pod whose first container is named `{CONTAINER}`."
+def _checked(given: Any, what: str) -> Pod:
+    pod: Pod = without_nulls(given)
     try:
-        pod = merged({}, pod) if isinstance(pod, dict) else pod  # without its nulls
-        containers = msgspec.convert(pod, _Shape).spec.containers
+        msgspec.convert(pod, _Shape)
     except msgspec.ValidationError as error:
-        raise InvalidInput(f"{what} is not a pod: {error}.", remedy) from None
-    if containers and pod["spec"]["containers"][0].get("name") != CONTAINER:
-        raise InvalidInput(f"{what} has another container first.", remedy)
-    checked: Pod = pod
-    return checked
+        raise InvalidInput(f"{what} is not a pod: {error}.", _REMEDY) from None
+    return pod
 
 
 def _with_container(fields: dict[str, Any]) -> Pod:
-    return {"spec": {"containers": [{"name": CONTAINER, **fields}]}}
+    return {"spec": {"containers": [without_nulls(fields)]}}
 
 
 def _as_label(text: str) -> str:
