@@ -22,6 +22,12 @@ from tests.support.services import free_port, wait_for
 PROGRAMS = ("etcd", "kube-apiserver", "kubectl", "helm")
 MESSAGE_BYTES = 4096
 _ADMIN = "the-admin-of-a-test"
+_AUDIT_POLICY = {
+    "apiVersion": "audit.k8s.io/v1",
+    "kind": "Policy",
+    "omitStages": ["RequestReceived"],
+    "rules": [{"level": "Metadata", "userGroups": ["system:serviceaccounts"]}],
+}
 
 
 def installed():
@@ -29,7 +35,10 @@ def installed():
 
 
 class ApiServer:
-    """Use it in a `with` block. `.http` speaks to it as its administrator."""
+    """Use it in a `with` block. `.http` speaks as its administrator. It runs the `controllers` that are named."""
+
+    def __init__(self, controllers=()):
+        self._controllers = controllers
 
     def __enter__(self):
         with contextlib.ExitStack() as stack:
@@ -44,10 +53,11 @@ class ApiServer:
     def _start(self, stack):
         etcd, peers, port = f"http://127.0.0.1:{free_port()}", f"http://127.0.0.1:{free_port()}", free_port()
         self._etcd = etcd
-        self.url, self._authority = f"https://127.0.0.1:{port}", self.folder / "apiserver.crt"
+        self.url, self.authority = f"https://127.0.0.1:{port}", self.folder / "apiserver.crt"
         pem = serialization.Encoding.PEM, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
         (self.folder / "accounts.key").write_bytes(ec.generate_private_key(ec.SECP256R1()).private_bytes(*pem))
         (self.folder / "tokens.csv").write_text(f"{_ADMIN},admin,1,system:masters\n")
+        (self.folder / "audit-policy.json").write_text(json.dumps(_AUDIT_POLICY))
         commands = [
             f"""etcd --data-dir etcd --unsafe-no-fsync --listen-client-urls {etcd} --advertise-client-urls {etcd}
             --listen-peer-urls {peers} --initial-advertise-peer-urls {peers} --initial-cluster default={peers}""",
@@ -55,13 +65,18 @@ class ApiServer:
             --advertise-address 127.0.0.1 --endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24
             --token-auth-file tokens.csv --authorization-mode RBAC --disable-admission-plugins ServiceAccount
             --service-account-key-file accounts.key --service-account-signing-key-file accounts.key
-            --service-account-issuer {self.url} --watch-cache=false""",
+            --service-account-issuer {self.url} --watch-cache=false
+            --audit-policy-file audit-policy.json --audit-log-path audit.log""",
         ]
         log = stack.enter_context((self.folder / "log").open("w"))
-        for command in commands:
+
+        def launch(command):
             process = subprocess.Popen(command.split(), cwd=self.folder, env=os.environ | DIRECT, stderr=log)
             stack.callback(process.wait)
             stack.callback(process.kill)
+            return process
+
+        _, process = map(launch, commands)
 
         def ready():
             assert process.poll() is None, (self.folder / "log").read_text()[-4000:]
@@ -71,9 +86,14 @@ class ApiServer:
         wait_for(ready, "the API server")
         self.http = stack.enter_context(self._client())
         self.kubeconfig = self.kubeconfig_for("admin", _ADMIN)
+        if self._controllers:
+            launch(
+                f"""kube-controller-manager --kubeconfig {self.kubeconfig.name} --secure-port 0 --leader-elect=false
+                --controllers {",".join(self._controllers)}"""
+            )
 
     def _client(self):
-        trusted = ssl.create_default_context(cafile=self._authority)
+        trusted = ssl.create_default_context(cafile=self.authority)
         headers = {"authorization": f"Bearer {_ADMIN}"}
         return httpx.Client(base_url=self.url, verify=trusted, headers=headers, trust_env=False, timeout=120)
 
@@ -84,12 +104,27 @@ class ApiServer:
         compaction = {"revision": made.json()["metadata"]["resourceVersion"], "physical": True}
         httpx.post(f"{self._etcd}/v3/kv/compaction", json=compaction, trust_env=False, timeout=120).raise_for_status()
 
+    def requests_by(self, namespace, account):
+        """Each that this service account has made, as a verb, a resource such as `pods/log`, and the status."""
+        lines = (self.folder / "audit.log").read_text().split("\n")[:-1]
+        return [
+            (each["verb"], "/".join(filter(None, map(what.get, ("resource", "subresource")))), status["code"])
+            for each in map(json.loads, lines)
+            if each["user"].get("username") == f"system:serviceaccount:{namespace}:{account}"
+            if (what := each.get("objectRef")) and (status := each.get("responseStatus"))
+        ]
+
+    def token_of(self, namespace, account):
+        path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
+        reply = self.http.post(path, json={"spec": {"expirationSeconds": 86_400}})
+        return reply.raise_for_status().json()["status"]["token"]
+
     def kubeconfig_for(self, name, token):
         config = {
             "current-context": "test",
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": name}}],
             "clusters": [
-                {"name": "test", "cluster": {"server": self.url, "certificate-authority": str(self._authority)}}
+                {"name": "test", "cluster": {"server": self.url, "certificate-authority": str(self.authority)}}
             ],
             "users": [{"name": name, "user": {"token": token}}],
         }
@@ -152,7 +187,8 @@ class Kubelet:
 
     def set_status(self, pod, phase, state=None, **fields):
         if state:
-            container = {"name": "base", "image": "any", "imageID": "", "ready": False, "restartCount": 0}
+            name = pod["spec"]["containers"][0]["name"]
+            container = {"name": name, "image": "any", "imageID": "", "ready": False, "restartCount": 0}
             fields["containerStatuses"] = [{**container, "state": state}]
         self.patch(pod, {"status": {"phase": phase, **fields}}, "/status")
 
@@ -162,19 +198,27 @@ class Kubelet:
         self.set_status(pod, "Failed" if code else "Succeeded", {"terminated": exited}, **fields)
 
     def start(self, pod, **env):
-        container, folder = pod["spec"]["containers"][0], self._folder_of(pod)
+        folder = self._folder_of(pod)
         folder.mkdir()
         (folder / "message").touch()
-        mounts = {container["terminationMessagePath"]: str(folder / "message")}
-        image = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "VERDAG_HOME": str(folder / "home"), **DIRECT}
-        env = image | {"HOME": str(folder)} | environment_of(pod) | env
         with self._lock, (folder / "output").open("w") as output:
             self._started.add(pod["metadata"]["uid"])
-            command = [mounts.get(each, each) for each in container["args"]]
-            process = subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output)
+            process = self.launch(pod, folder, env, output)
             process.pod = pod
             self.processes[pod["metadata"]["name"]] = process
             self.set_status(pod, "Running", {"running": {}})
+
+    def launch(self, pod, folder, env, output):
+        """The process of its first container, whose termination message is `folder / "message"`."""
+        container = pod["spec"]["containers"][0]
+        mounts = {container["terminationMessagePath"]: str(folder / "message")}
+        image = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}", "VERDAG_HOME": str(folder / "home"), **DIRECT}
+        env = image | {"HOME": str(folder)} | environment_of(pod) | env
+        command = [mounts.get(each, each) for each in container["args"]]
+        return subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output)
+
+    def output(self, pod):
+        return (self._folder_of(pod) / "output").read_text()
 
     def message(self, pod):
         return (self._folder_of(pod) / "message").read_bytes()

@@ -14,24 +14,37 @@ log = logging.getLogger(__name__)
 
 Pod = dict[str, Any]
 
-TIMEOUT = (5, 30)  # to connect, and to read
+TIMEOUT = (5, 40)  # to connect, and to read: longer than a webhook may take, so that its failure is heard
+CONNECTIONS = 9
 WATCH_SECONDS = 300
 RETRY_SECONDS = 1.0
+LONGEST_RETRY_AFTER = 60.0
+LONGEST_MESSAGE = 2_000
 _EXPIRED = 410
 
 
-class ClusterAway(VerdagError):
-    """Asking again later may help."""
+class ClusterError(VerdagError):
+    """`status` and `reason` are the API server's own, and so are left out where it passes on a webhook's."""
 
-
-class PodRefused(VerdagError):
-    def __init__(self, message: str, status: int) -> None:
+    def __init__(self, message: str, status: int = 0, reason: str = "", retry_after: float = 0.0) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.reason, self.retry_after = status, reason, retry_after
 
-    @property
-    def for_want_of_quota(self) -> bool:
-        return self.status == 403 and "exceeded quota" in self.message
+
+class ClusterAway(ClusterError):
+    """It says nothing about the pod: the API server is unreachable or overloaded, or does not know the caller."""
+
+
+class QuotaFull(ClusterError):
+    """There may be room once another pod has ended."""
+
+
+class RefusedForNow(ClusterError):
+    """Asking again may help, but the cause may also lie in this very pod."""
+
+
+class PodRefused(ClusterError):
+    """Asking again will not help."""
 
 
 class Cluster:
@@ -42,13 +55,13 @@ class Cluster:
 
     def create(self, pod: Pod) -> None:
         """A pod of that name may be there already."""
-        with _translated(409):
+        with _translated(lambda error: error.reason == "AlreadyExists"):  # a quota's Conflict is a 409 too
             # Not the typed method: its models would drop a field that is newer than they are, or misspelt.
             self._call("POST", "", [("fieldValidation", "Strict")], pod).read()
 
     def delete(self, name: str, uid: str) -> None:
         """Not a later pod of the same name."""
-        with _translated(404, 409):
+        with _translated(lambda error: error.status in (404, 409)):
             self._call("DELETE", f"/{name}", [], {"preconditions": {"uid": uid}}).read()
 
     def follow(
@@ -57,35 +70,36 @@ class Cluster:
         """Blocks. `listed` gets all pods whenever a change may have been missed, and `changed` if one is gone."""
         complained = False
         while not stop.is_set():
+            pause = RETRY_SECONDS
             try:
                 with _translated():
                     listing = json.load(self._call("GET", "", [("labelSelector", self._selector)]))
                     listed(listing["items"])
-                    complained = False
                     self._watch(listing["metadata"]["resourceVersion"], changed)
-            except (ClusterAway, PodRefused) as error:
+                complained = False
+            except Exception as error:  # a proxy may answer anything, and nothing else would start this again
                 if not complained:
                     log.error(
                         "Cannot watch the pods of the namespace %s, and will keep trying: %s", self._namespace, error
                     )
-                complained = True
-            stop.wait(RETRY_SECONDS)
+                complained, pause = True, max(pause, getattr(error, "retry_after", 0))
+            stop.wait(pause)
 
     def _watch(self, version: str, changed: Callable[[Pod, bool], None]) -> None:
         """Returns when the watch ends or has expired."""
         query = {"labelSelector": self._selector, "watch": "true", "resourceVersion": version}
         query["timeoutSeconds"] = str(WATCH_SECONDS)
         with (
-            _translated(_EXPIRED),
+            _translated(lambda error: error.status == _EXPIRED),
             self._call("GET", "", list(query.items()), timeout=(5, WATCH_SECONDS + 30)) as lines,
         ):
             for event in map(json.loads, lines):
                 if event["type"] == "ERROR":
-                    return
+                    raise ClusterAway(event["object"].get("message", ""), event["object"].get("code", 0))
                 changed(event["object"], event["type"] == "DELETED")
 
     def _call(
-        self, method: str, path: str, query: list[tuple[str, str]], body: Pod | None = None, timeout: Any = TIMEOUT
+        self, method: str, path: str, query: list[tuple[str, str]], body: Pod | None = None, timeout: Any = None
     ) -> Any:
         request = self._api.param_serialize(
             method,
@@ -96,33 +110,43 @@ class Cluster:
             body=body,
             auth_settings=["BearerToken"],
         )
-        response = self._api.call_api(*request, _request_timeout=timeout).response
-        if response.status in (401, 408, 429) or response.status >= 500:
-            raise ClusterAway(_complaint(response))
+        response = self._api.call_api(*request, _request_timeout=timeout or TIMEOUT).response
         if response.status >= 300:
-            raise PodRefused(_complaint(response), response.status)
+            raise _error_for(response)
         return response
 
 
 @contextmanager
-def _translated(*harmless: int) -> Iterator[None]:
+def _translated(is_harmless: Callable[[ClusterError], bool] = lambda _: False) -> Iterator[None]:
     from kubernetes.client import ApiException
     from urllib3.exceptions import HTTPError
 
     try:
         yield
-    except PodRefused as refusal:
-        if refusal.status not in harmless:
+    except ClusterError as error:
+        if not is_harmless(error):
             raise
     except (HTTPError, ApiException, OSError, json.JSONDecodeError) as error:
         raise ClusterAway(str(error)) from None
 
 
-def _complaint(response: Any) -> str:
+def _error_for(response: Any) -> ClusterError:
+    status, wait = response.status, response.headers.get("Retry-After", "")
+    retry_after = min(float(wait), LONGEST_RETRY_AFTER) if wait.isdecimal() else 0.0
     try:
-        return str(json.loads(response.data)["message"])
+        said = json.loads(response.data)
+        message, reason = str(said["message"])[:LONGEST_MESSAGE], said.get("reason", "")
     except (ValueError, LookupError, TypeError):
-        return f"{response.status} {response.reason}"
+        message, reason = f"{status} {response.reason}", ""
+    may_pass = status in (408, 409, 410, 429) or status >= 500
+    if message.startswith("admission webhook"):  # which chooses any status that it likes
+        return (RefusedForNow if may_pass else PodRefused)(message, retry_after=retry_after)
+    kind: type[ClusterError] = RefusedForNow if may_pass else PodRefused
+    if status in (401, 408, 429) or status > 500 or (status == 500 and "etcdserver:" in message):
+        kind = ClusterAway
+    elif status == 403 and ("exceeded quota" in message or "status unknown for quota" in message):
+        kind = QuotaFull
+    return kind(message, status, reason, retry_after)
 
 
 def _connect(settings: Settings) -> Any:
@@ -147,4 +171,5 @@ def _connect(settings: Settings) -> Any:
             "Set VERDAG_KUBECONFIG to a kubeconfig file, or run the server in the cluster.",
         ) from None
     configuration.retries = False
+    configuration.connection_pool_maxsize = CONNECTIONS
     return client.ApiClient(configuration)
