@@ -39,3 +39,10 @@ tasks:
   # Warm pods for each DAG version. With 0, each attempt gets a pod of its own.
   poolSize: 0
   poolIdleSeconds: 300
+
+podOperator:
+  # Grant what KubernetesPodOperator needs: to task pods for the operator, and to the servers for its trigger.
+  # Task pods then run as tasks.podSpec.serviceAccountName, or else as an account that the chart makes.
+  enabled: false
+  # Where the operator's pods run. The tasks' namespace if empty; others must exist already.
+  namespaces: []

@@ -15,6 +15,10 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{ .Values.tasks.namespace | default .Release.Namespace | quote }}
 {{- end }}
 
+{{- define "verdag.taskAccount" -}}
+{{ .Values.tasks.podSpec.serviceAccountName | default (printf "%s-tasks" (include "verdag.name" .)) | quote }}
+{{- end }}
+
 {{/* A pod can read only the Secrets of its own namespace. */}}
 {{- define "verdag.taskSecret" -}}
 {{- $apart := ne (.Values.tasks.namespace | default .Release.Namespace) .Release.Namespace -}}

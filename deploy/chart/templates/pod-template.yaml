@@ -10,6 +10,9 @@ data:
     kind: Pod
     spec:
       {{- mergeOverwrite (include "verdag.podSpec" . | fromYaml) .Values.tasks.podSpec | toYaml | nindent 6 }}
+      {{- if and (.Values.podOperator).enabled (not .Values.tasks.podSpec.serviceAccountName) }}
+      serviceAccountName: {{ include "verdag.taskAccount" . }}
+      {{- end }}
       containers:
         - name: base
           image: {{ with .Values.tasks.image }}{{ quote . }}{{ else }}{{ include "verdag.image" . }}{{ end }}

@@ -3,9 +3,9 @@
 import contextlib
 import http.server
 import json
+import shutil
 import subprocess
 import threading
-import uuid
 from pathlib import Path
 
 import httpx
@@ -16,7 +16,7 @@ from sqlalchemy import select
 from tests.engine.executors.driving import PATIENT, RECORDED, Driver, recorded_folder
 from tests.support import kubernetes
 from tests.support.celery import DIRECT
-from tests.support.cli import ROOT
+from tests.support.chart import CHART, account_of, install, new_namespace
 from tests.support.kubernetes import Kubelet, environment_of
 from tests.support.server import Server
 from tests.support.services import free_port, require, wait_for
@@ -28,32 +28,10 @@ from verdag.settings import load_settings
 
 pytestmark = pytest.mark.service
 
-CHART = ROOT / "deploy" / "chart"
+POD_OPERATOR = Path(__file__).parent / "dags" / "pod_operator"
 BRANCHING = [
     dag_id for dag_id in RECORDED if any(word in dag_id for word in ("branch", "short_circuit", "latest_only"))
 ]
-
-
-@pytest.fixture(scope="module")
-def api():
-    require(kubernetes.installed(), "Kubernetes (see .ci/install-kubernetes)")
-    with kubernetes.ApiServer() as server:
-        yield server
-
-
-def install(api, *values):
-    """Applies the chart to a new namespace that admits only restricted pods. Gives its name and the objects by kind."""
-    namespace = f"test-{uuid.uuid4().hex[:8]}"
-    labels = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("enforce", "warn")}
-    api.http.post("/api/v1/namespaces", json={"metadata": {"name": namespace, "labels": labels}}).raise_for_status()
-    values = ",".join(["image=verdag:test", "existingSecret=verdag", *values])
-    rendered = api.call("helm", "template", "verdag", CHART, "--namespace", namespace, "--set", values)
-    api.call("kubectl", "apply", "--validate=strict", "--warnings-as-errors", "-f", "-", stdin=rendered)
-    return namespace, {each["kind"]: each for each in yaml.safe_load_all(rendered)}
-
-
-def account_of(api, namespace):
-    return api.kubeconfig_for(namespace, api.call("kubectl", "create", "token", "verdag", "-n", namespace).strip())
 
 
 @contextlib.contextmanager
@@ -97,6 +75,64 @@ def test_the_chart_applies_with_every_option_and_grants_little(api):
         return api.call("kubectl", "auth", "can-i", verb, resource, account, "-n", where, check=False).strip()
 
     assert [may("create", "pods"), may("get", "secrets"), may("create", "pods", "default")] == ["yes", "no", "no"]
+    assert may("get", "pods") == "no" and "serviceAccountName" not in pod
+
+
+def test_the_pod_operators_grants_follow_the_account_and_the_namespaces(api):
+    tasks, work = new_namespace(api), new_namespace(api)
+    values = f"tasks.namespace={tasks}", "tasks.podSpec.serviceAccountName=own", f"podOperator.namespaces={{{work}}}"
+    servers, objects = install(api, "podOperator.enabled=true", *values)
+    assert yaml.safe_load(objects["ConfigMap"]["data"]["pod.yaml"])["spec"]["serviceAccountName"] == "own"
+
+    def may(account, verb, resource, where):
+        resource, _, part = resource.partition("/")
+        asked = {"namespace": where, "verb": verb, "resource": resource, "subresource": part}
+        review = {"spec": {"user": f"system:serviceaccount:{account}", "resourceAttributes": asked}}
+        reply = api.http.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", json=review)
+        return reply.json()["status"]["allowed"]
+
+    # What the run in the test below does not reach: reading an XCom, and the trigger's `on_kill`.
+    wait_for(lambda: may(f"{servers}:verdag", "delete", "pods", work), "the grants")
+    assert may(f"{tasks}:own", "get", "pods/exec", work) and may(f"{tasks}:own", "create", "pods/exec", work)
+    assert not any(may(f"{tasks}:own", verb, "pods", where) for verb in ("get", "create") for where in (tasks, servers))
+    assert not may(f"{tasks}:own", "get", "secrets", work) and not may(f"{servers}:verdag", "create", "pods", work)
+
+
+def test_a_deferrable_pod_operator_runs_on_the_charts_grants(api, tmp_path):
+    def home_with(name, kubeconfig):
+        """The provider looks there, as it would for the token that a kubelet mounts."""
+        (tmp_path / name / ".kube").mkdir(parents=True, exist_ok=True)
+        shutil.copy(kubeconfig, tmp_path / name / ".kube" / "config")
+        return str(tmp_path / name)
+
+    env = {"HOME": str(tmp_path / "server"), "KUBECONFIG": str(tmp_path / "server" / ".kube" / "config")}
+    with serving(api, POD_OPERATOR, tmp_path, "podOperator.enabled=true", env=env, runs=lambda _: False) as driver:
+        kubelet, namespace = driver.kubelet, driver.server.env["VERDAG_KUBERNETES_NAMESPACE"]
+        home_with("server", account_of(api, namespace))
+        run = driver.trigger("pod_operator", namespace=namespace)
+        first = pod_of(driver, run)
+        account = first["spec"]["serviceAccountName"]
+        assert "automountServiceAccountToken" not in first["spec"]
+        task_home = home_with("task", account_of(api, namespace, account))
+        kubelet.start(first, HOME=task_home)
+        driver.server.wait_for(lambda: driver.states(run)["launch"] not in ("queued", "running"), "its deferral")
+        assert driver.states(run) == {"launch": "deferred"}, driver.log(run, "launch")
+        [launched] = [pod for pod in kubelet.pods() if "verdag/attempt" not in pod["metadata"]["labels"]]
+
+        def trigger_did(*request):
+            driver.server.wait_for(lambda: request in api.requests_by(namespace, "verdag"), request)
+
+        trigger_did("watch", "events", 200)
+        kubelet.set_status(launched, "Running", {"running": {}})
+        trigger_did("get", "pods/log", 204)
+        kubelet.set_exited(launched, 0)
+        driver.until(run, "launch", "queued")
+        wait_for(lambda: pod_of(driver, run)["metadata"]["uid"] != first["metadata"]["uid"], "the next pod")
+        kubelet.start(pod_of(driver, run), HOME=task_home)
+        assert driver.ended(run).state == "success", driver.log(run, "launch")
+        by_task, by_server = api.requests_by(namespace, account), api.requests_by(namespace, "verdag")
+        assert {("create", "pods", 201), ("get", "pods/log", 204), ("delete", "pods", 200)} <= set(by_task)
+        assert [each for each in by_task + by_server if each[2] == 403] == []
 
 
 def test_tasks_in_another_namespace_need_a_secret_of_their_own(tmp_path):
@@ -132,10 +168,10 @@ def test_an_expired_watch_is_followed_by_a_new_list(api):
     assert stop.wait(60) and listings[:2] == [[], ["missed"]]
 
 
-def run_a_dag_and_see_its_pods_go(driver):
-    before = set(driver.kubelet.seen)
-    driver.ended(driver.trigger(BRANCHING[0]))
-    assert set(driver.kubelet.seen) - before
+def see_the_pods_go(driver):
+    if not driver.kubelet.seen:  # no other test of the class was chosen
+        driver.ended(driver.trigger(BRANCHING[0]))
+    assert driver.kubelet.seen
     wait_for(lambda: not driver.kubelet.pods(), "the pods to be deleted")
 
 
@@ -152,7 +188,7 @@ class TestAPodForEachAttempt:
         driver.assert_as_recorded(driver.trigger(dag_id))
 
     def test_no_pod_is_left(self, driver):
-        run_a_dag_and_see_its_pods_go(driver)
+        see_the_pods_go(driver)
 
 
 class TestWarmPools:
@@ -173,7 +209,7 @@ class TestWarmPools:
         assert pod["metadata"]["labels"]["verdag/pool"] == str(run.version_key)
 
     def test_idle_pods_go(self, driver):
-        run_a_dag_and_see_its_pods_go(driver)
+        see_the_pods_go(driver)
 
 
 @contextlib.contextmanager
@@ -244,7 +280,7 @@ class TestFaults:
     @pytest.fixture(scope="class")
     @classmethod
     def driver(cls, api, tmp_path_factory):
-        env = {"VERDAG_HEARTBEAT_TIMEOUT": "600", "VERDAG_KUBERNETES_PENDING_TIMEOUT": "15"}
+        env = {"VERDAG_HEARTBEAT_TIMEOUT": "600", "VERDAG_KUBERNETES_PENDING_TIMEOUT": "8"}
         with serving(api, PODS, tmp_path_factory.mktemp("server"), env=env, runs=lambda _: False) as driver:
             yield driver
 
@@ -342,7 +378,7 @@ class TestFaults:
 
 
 def test_a_warm_pods_death_is_its_attempts_and_a_full_pool_is_not_waited_for(api, tmp_path):
-    env = {"VERDAG_QUEUED_TIMEOUT": "100"}
+    env = {"VERDAG_QUEUED_TIMEOUT": "60"}
     with serving(api, PODS, tmp_path, "tasks.poolSize=1", env=env, runs=lambda _: False) as driver:
         first = driver.trigger("plain")
         [warm] = wait_for(lambda: driver.kubelet.pods(pool=first.version_key), "a warm pod")
@@ -356,7 +392,8 @@ def test_a_warm_pods_death_is_its_attempts_and_a_full_pool_is_not_waited_for(api
 
 
 def test_a_decision_too_large_for_a_record_leaves_none_and_the_reaper_retries(api, tmp_path):
-    with serving(api, PODS, tmp_path, env={"VERDAG_HEARTBEAT_TIMEOUT": "20"}, runs=lambda _: False) as driver:
+    env = {"VERDAG_HEARTBEAT_TIMEOUT": "15", "VERDAG_LEASE": "9"}  # the reaper comes three times in a lease
+    with serving(api, PODS, tmp_path, env=env, runs=lambda _: False) as driver:
         run = driver.trigger("wide_branch")
         pod = pod_of(driver, run)
         with losing_reports(driver.server.url) as proxy:
