@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 NEXT := .venv/airflow-3.4
 PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-slow test-services test-airflows test-airflow-3.4 lint docs wheel bench chaos pins
+.PHONY: install demo test test-slow test-services test-image test-airflows test-airflow-3.4 lint docs wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -31,8 +31,12 @@ test-slow: install
 	$(BIN)/pytest $(PARALLEL) -m 'slow and not service'
 
 test-services: install
-	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone' --ignore tests/airflows
+	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone' --ignore tests/airflows --ignore tests/deploy
 	$(BIN)/pytest -rs -m alone
+
+# It builds the image, for which it needs root, buildah and debootstrap.
+test-image: install
+	$(BIN)/pytest -rs tests/deploy
 
 # Each starts one real server. They run at once, because each spends much of its time waiting for that server.
 AIRFLOWS ?= 2.11 3.1 3.3
