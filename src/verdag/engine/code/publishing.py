@@ -69,7 +69,7 @@ class Publisher:
             began = time.monotonic()
             if (freed_an_id := self._store_batch(job)) is not None:
                 return freed_an_id
-            self._store.let_others_write(time.monotonic() - began)
+            self._store.let_others_write((time.monotonic() - began) / 2)
         return False
 
     def _store_batch(self, job: _Job) -> bool | None:

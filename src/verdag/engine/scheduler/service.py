@@ -100,8 +100,12 @@ class Service:
         """Not only after a wait has failed: a schedule whose DAG is locked is passed over without one."""
         while True:
             await asyncio.sleep(self.store.settings.lease / 3)
-            with contextlib.suppress(StoreUnavailable):  # the next step tells of it
+            try:
                 await asyncio.to_thread(self.store.end_stalled_transactions)
+            except StoreUnavailable:
+                pass  # the next step tells of it
+            except Exception:
+                log.exception("A bug in Verdag stopped the search for frozen processes, which will be tried again.")
 
     def _tell_others(self, write: Callable[..., None]) -> None:
         with contextlib.suppress(StoreUnavailable), self.store.write(durable=False, wake=self.lease.serves) as tx:

@@ -69,29 +69,37 @@ class Postgres:
 
     def begin(self, mode: Mode) -> Connection:
         try:
-            return self._begin(mode)
-        except exc.DBAPIError as error:
-            if not error.connection_invalidated:
-                raise
-        return self._begin(mode)  # that one had been cut while it lay in the pool, which is empty now
+            return self._begin(mode, directly=True)
+        except psycopg.Error:  # most likely that connection had been cut while it lay in the pool
+            return self._begin(mode, directly=False)
 
-    def _begin(self, mode: Mode) -> Connection:
+    def _begin(self, mode: Mode, *, directly: bool) -> Connection:
+        """The driver directly saves a tenth of a millisecond, but its errors go past SQLAlchemy."""
         if self._silent.locked():  # so that every caller does not sit out a timeout of its own
             raise exc.TimeoutError(_SILENT)
         tx = self._engine.connect()
         try:
+            tx.begin()
             driver: Any = tx.connection.driver_connection
-            settings = [f"application_name = '{driver.name}'", f"lock_timeout = {self._timeouts.lock * 1000:.0f}"]
-            if mode is not Mode.READ:
-                settings.append(f"idle_in_transaction_session_timeout = {self._timeouts.abandoned * 1000:.0f}")
-            if mode is Mode.WRITE_NOT_DURABLY:
-                settings.append("synchronous_commit = off")
-            level = "REPEATABLE READ" if mode is Mode.READ else "READ COMMITTED"
-            tx.exec_driver_sql("; SET LOCAL ".join([f"BEGIN ISOLATION LEVEL {level}", *settings]))
+            if directly:
+                driver.execute(self._opening(mode, driver.name), prepare=False)
+            else:
+                tx.exec_driver_sql(self._opening(mode, driver.name))
         except BaseException:
-            tx.close()
+            with tx, contextlib.suppress(exc.DBAPIError):
+                tx.rollback()  # if that fails too, SQLAlchemy empties the pool
             raise
         return tx
+
+    def _opening(self, mode: Mode, name: str) -> str:
+        """One message, and so no more round trips than a plain BEGIN."""
+        settings = [f"application_name = '{name}'", f"lock_timeout = {self._timeouts.lock * 1000:.0f}"]
+        if mode is not Mode.READ:
+            settings.append(f"idle_in_transaction_session_timeout = {self._timeouts.abandoned * 1000:.0f}")
+        if mode is Mode.WRITE_NOT_DURABLY:
+            settings.append("synchronous_commit = off")
+        level = "REPEATABLE READ" if mode is Mode.READ else "READ COMMITTED"
+        return "; SET LOCAL ".join([f"BEGIN ISOLATION LEVEL {level}", *settings])
 
     def _connect(self) -> WatchedConnection:
         connection = WatchedConnection.open(self._parameters, self._timeouts, self._await_answer)
