@@ -8,6 +8,8 @@ _ANYWHERE = re.compile(
     r"test_recorded\.py::.*\[(fresh|reuse)-without-speedups"
     # The warm pools run every one of these DAGs.
     r"|TestAPodForEachAttempt::test_it_ends_as_on_airflow\[(?!branch_to_task_group|mapped_group_branch)"
+    # Real servers meet both of these.
+    r"|test_a_frozen_postgresql_is_an_outage.*\[pgbouncer|test_the_locks_of_a_frozen_process.*\[direct"
 )
 _BETWEEN_2_11_AND_3_3 = re.compile(r"airflows/test_(sensor|watch)\.py|airflows/.*by_the_command_line")
 _KEPT_ON_3_4 = re.compile(r"api/test_browser\.py|test_airflow_examples\.py")

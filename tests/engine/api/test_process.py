@@ -28,3 +28,15 @@ def test_it_serves_its_parents_socket_without_airflow_and_ends_with_its_parent(t
     assert process.returncode == 0
     imported = {line.split("|")[-1].strip().partition(".")[0] for line in imports.read_text().splitlines()}
     assert "fastapi" in imported and not imported & {"airflow", "z3"}
+
+
+def test_it_waits_for_a_database_that_is_away_as_it_starts(tmp_path, monkeypatch):
+    monkeypatch.setenv("VERDAG_DATABASE_URL", f"sqlite:///{tmp_path}/not_mounted/verdag.db")
+    to_child, to_parent = socket.socketpair()
+    pipes = {"stdin": to_parent, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [sys.executable, "-m", "verdag.engine.api"]
+    with to_parent, subprocess.Popen(command, text=True, **pipes) as process, to_child:
+        assert "The API waits for the database" in process.stderr.readline()
+        (tmp_path / "not_mounted").mkdir()
+        assert "Log in as admin" in process.stdout.readline()
+    assert process.returncode == 0

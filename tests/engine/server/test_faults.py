@@ -64,7 +64,7 @@ def fill_the_disk_under_a_run(server, journal, cli):
     usual = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (len(server.log) + 2000, usual[1]))
     journal.release("full")
-    server.wait_for(lambda: "Work is paused" in server.log and "SetXCom waits" in server.log)
+    server.wait_for(lambda: "Work is paused" in server.log and "waits for the database" in server.log)
     process.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert server.wait_for_runs("chain", 2)[1].decision == "ACCEPT"
     assert journal.tasks("full") == ["first", "held", "last"]
@@ -105,7 +105,7 @@ def test_a_lost_database_pauses_work_and_loses_nothing(own_postgres, journal, cl
         journal.hold(server, cli, "cut_off")
         own_postgres.stop()
         journal.release("cut_off")
-        server.wait_for(lambda: "Work is paused" in server.log and "SetXCom waits" in server.log)
+        server.wait_for(lambda: "Work is paused" in server.log and "waits for the database" in server.log)
         own_postgres.start()
         assert server.wait_for_runs("chain")[0].decision == "ACCEPT"
         assert journal.tasks("cut_off") == ["first", "held", "last"]

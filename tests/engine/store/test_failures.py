@@ -119,7 +119,9 @@ def test_sqlites_codes_tell_an_outage_from_a_refusal_and_a_bug(store):
 @service
 def test_a_connection_that_was_cut_in_the_pool_fails_nothing(postgres, url):
     with opened(url) as store:
-        assert postgres.cut_connections()
+        with store.read(), store.read(), store.read():
+            pass
+        assert postgres.cut_connections() >= 3
         assert set_slots(store, 3)
         with pytest.raises(StoreUnavailable), store.write() as tx:
             postgres.cut_connections()
@@ -281,8 +283,13 @@ def test_a_migration_gets_past_a_frozen_reader_but_ends_no_other_programs_sessio
 
 
 @service
-def test_a_silent_holder_of_the_claims_lock_from_an_earlier_release_is_ended(url):
+def test_a_silent_holder_of_the_claims_lock_from_an_earlier_release_is_ended_without_privileges(postgres, url):
     import psycopg
+
+    name = url.rpartition("/")[2]
+    postgres.execute(f"CREATE USER {name}")
+    postgres.execute(f"ALTER DATABASE {name} OWNER TO {name}")
+    url = url.replace("postgres@", f"{name}@")
 
     def claim():
         store.end_stalled_transactions()
