@@ -24,8 +24,12 @@ def journal(tmp_path):
     return Journal(tmp_path)
 
 
+def health_report(server):
+    return httpx.get(f"{server.url}/api/v2/monitor/health", timeout=180, trust_env=False).json()
+
+
 def health(server):
-    found = httpx.get(f"{server.url}/api/v2/monitor/health", timeout=180, trust_env=False).json()
+    found = health_report(server)
     return found["metadatabase"]["status"], found["scheduler"]["status"]
 
 
@@ -114,7 +118,7 @@ def test_a_server_takes_over_from_one_that_froze_with_the_claims_lock(postgres, 
             assert "A bug in Verdag" not in frozen.log + healthy.log
 
 
-def test_a_frozen_api_is_replaced_and_a_locked_sqlite_does_not_keep_a_server_up(journal, home):
+def test_on_sqlite_through_a_frozen_api_a_damaged_run_and_a_frozen_writer(journal, home, cli):
     with Server(DAGS, env=journal.env | SHORT_LEASE) as server:
         [api] = [
             each for each in psutil.Process(server.process.pid).children() if "verdag.engine.api" in each.cmdline()
@@ -124,7 +128,17 @@ def test_a_frozen_api_is_replaced_and_a_locked_sqlite_does_not_keep_a_server_up(
         assert health(server)[0] == "healthy"
 
         with closing(sqlite3.connect(home / "verdag.db", isolation_level=None, timeout=60)) as writer:
+            journal.hold(server, cli, "damaged")
+            writer.execute("UPDATE dag_run SET conf = 'not JSON', revision = revision + 1")
+            server.wait_for(lambda: health_report(server)["scheduler"]["set_aside"], "the run to be set aside")
+            journal.release("damaged")
+            server.wait_for(lambda: "The run damaged of chain is set aside" in server.log and "in 2 s" in server.log)
+            writer.execute("UPDATE dag_run SET conf = '{}'")
+            assert server.wait_for_runs("chain")[0].decision == "ACCEPT"
+            assert journal.tasks("damaged") == ["first", "held", "last"]
+            assert health_report(server)["scheduler"]["set_aside"] == 0
+
             writer.execute("BEGIN IMMEDIATE")
             server.wait_for(lambda: "locked" in server.log and health(server) == ("healthy", "unhealthy"))
             assert server.stop() == 0
-        assert "Traceback" not in server.log
+        assert "A bug in Verdag stopped" not in server.log
