@@ -1,4 +1,6 @@
 import os
+import sys
+from contextlib import ExitStack
 from subprocess import CompletedProcess
 
 import pytest
@@ -19,6 +21,16 @@ for name in [name for name in os.environ if name.startswith(("VERDAG_", "AIRFLOW
 
 def pytest_addoption(parser):
     parser.addoption("--airflow", metavar="VERSION", help="for tests/airflows: the Airflow to install, such as 2.11")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Under PYTHONDONTWRITEBYTECODE, each worker of each run would spend seconds on rewriting the same assertions."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    try:
+        return (yield)
+    finally:
+        sys.dont_write_bytecode = before
 
 
 def pytest_collection_modifyitems(config, items):
@@ -55,6 +67,16 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def new_store_on_postgres(postgres, tmp_path_factory):
+    """The URL of a database that Verdag has only created. A copy takes half the time of creating its tables again."""
+    from verdag.engine.store.database import Store
+
+    url = postgres.new_database()
+    with Store.open(load_settings({"VERDAG_DATABASE_URL": url}, home=tmp_path_factory.mktemp("home"))):
+        return url
+
+
 @pytest.fixture
 def own_postgres(home, monkeypatch):
     """One that the test may stop. Name it before `store`."""
@@ -76,6 +98,8 @@ def store(home):
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.service)])
 def any_store(request, home, monkeypatch):
     """On each database in turn. Commands that the test runs use the same one."""
-    if request.param == "postgresql":
-        monkeypatch.setenv("VERDAG_DATABASE_URL", request.getfixturevalue("postgres").new_database())
-    return request.getfixturevalue("store")
+    with ExitStack() as stack:
+        if request.param == "postgresql":
+            postgres, new = map(request.getfixturevalue, ("postgres", "new_store_on_postgres"))
+            monkeypatch.setenv("VERDAG_DATABASE_URL", stack.enter_context(postgres.copy_of(new)))
+        yield request.getfixturevalue("store")

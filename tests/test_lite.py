@@ -76,6 +76,12 @@ def lite(request, repository, wheel, tmp_path_factory):
     return environment_with(tmp_path_factory.mktemp("lite") / "venv", *requirements)
 
 
+@pytest.fixture(autouse=True)
+def bytecode_is_kept(monkeypatch):
+    """Or each command would compile the new environment's libraries again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 @pytest.fixture
 def project(tmp_path):
     (tmp_path / "dags").mkdir()

@@ -4,6 +4,7 @@ import contextlib
 import http.server
 import json
 import threading
+import time
 
 import httpx
 
@@ -97,10 +98,9 @@ def serving(site, env):
 
 def carry_on(site, env):
     """Serves a restored store until all its work is done, and says how each run ended."""
-    with (
-        webhook(204) as receiver,
-        serving(site, env | {"VERDAG_WEBHOOK_URL": receiver.url, "VERDAG_HEARTBEAT_TIMEOUT": "30"}) as server,
-    ):
+    # The attempts of the release's dead worker are waited out. A server looks for such three times in a lease.
+    env = env | {"VERDAG_HEARTBEAT_TIMEOUT": "20", "VERDAG_LEASE": "15"}
+    with webhook(204) as receiver, serving(site, env | {"VERDAG_WEBHOOK_URL": receiver.url}) as server:
         api = server.api
         api.unpause("batches")
         api("PATCH", "/api/v2/pools/closed?update_mask=slots", slots=1)
@@ -114,6 +114,7 @@ def carry_on(site, env):
         resumed = resume(server, site)
 
         def all_is_done():
+            time.sleep(0.5)  # these requests would otherwise keep a core busy
             backfills = api.get("/api/v2/backfills?dag_id=daily")["backfills"]
             is_idle = not api.get("/api/v2/dags/daily")["next_dagrun_run_after"]
             queued = [api.client.get(f"/api/v2/dags/{each}/assets/queuedEvents") for each in ("report", "priced")]

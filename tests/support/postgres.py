@@ -120,6 +120,16 @@ class Postgres:
         self.execute(f"CREATE DATABASE {name}")
         return self.url(name, driver)
 
+    @contextmanager
+    def copy_of(self, url):
+        """The URL of a copy of that database, for the block."""
+        name = f"test_{uuid.uuid4().hex}"
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {url.rpartition('/')[2]}")
+        try:
+            yield self.url(name)
+        finally:
+            self.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
     def _call(self, program, *arguments, check=True):
         command = [binaries() / program, "-D", self.folder / "data", *arguments]
         subprocess.run(command, cwd=self.folder, user=self.user, stdout=subprocess.DEVNULL, check=check)

@@ -125,8 +125,8 @@ def test_the_lists_across_dags(you):
     you.shoots("dags")
     you.server.cli("dags", "unpause", "nightly_orders")
     you.server.cli("dags", "trigger", "nightly_orders", "--run-id", "listed")
-    state = "tasks", "state", "nightly_orders", "cleanup", "listed"
-    you.server.wait_for(lambda: you.server.cli(*state).strip() == "success", "the run's last task")
+    you.server.wait_for(lambda: "nightly_orders listed ended" in you.server.log, "the run's end")
+    assert you.server.cli("tasks", "state", "nightly_orders", "cleanup", "listed").strip() == "success"
     for path, text in {"/dag_runs": "listed", "/task_instances": "cleanup", "/xcoms": "return_value"}.items():
         with you.page.expect_response(lambda reply: "/~/" in reply.url):
             you.open(path, text)

@@ -9,6 +9,7 @@ from sqlalchemy import delete
 from tests.engine.api.browsing import find_chromium, logging_in
 from tests.support.served import runs_of
 from tests.support.server import Server
+from verdag.engine import operations
 from verdag.engine.store import dags
 from verdag.engine.store.tables.dags import dag_version
 
@@ -82,8 +83,9 @@ def logged_in(tmp_path_factory):
         (folder / name).mkdir()
     with Server(folder / "dags", home=folder / "home", env={"JOURNALS": str(folder / "journals")}) as server:
         write(server, folder, "orders", "broken")
-        for run_id in RUNS:
-            server.cli("dags", "trigger", "orders", "--run-id", run_id)
+        with server.store() as store, operations.begin(store, "someone") as op:
+            for run_id in RUNS:
+                operations.trigger(op, "orders", operations.RunRequest(run_id=run_id))
         assert {run.state for run in server.wait_for_runs("orders", len(RUNS))} == {"failed"}
         for code in ("half mended", "mended"):
             write(server, folder, "orders", code)

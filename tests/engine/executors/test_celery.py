@@ -73,7 +73,7 @@ class TestFaults:
         with ExitStack() as stack:
             values = stack.enter_context(Redis())
             env = {"VERDAG_XCOM_REDIS_URL": values.url, "VERDAG_VISIBILITY_TIMEOUT": "1"}
-            env |= {"VERDAG_HEARTBEAT_TIMEOUT": "20"}
+            env |= {"VERDAG_HEARTBEAT_TIMEOUT": "20", "VERDAG_LEASE": "15"}  # the silent are sought thrice in a lease
             server = stack.enter_context(serving(FAULTS, postgres, tmp_path_factory, **env))
             server.values = values
             yield Driver(server, stack.enter_context(server.store()))
