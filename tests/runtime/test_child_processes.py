@@ -174,6 +174,13 @@ def test_a_result_that_a_child_pushes_counts(ended):
     assert [ended.result("after[0]"), ended.result("after[1]")] == [1, 2]
 
 
+def test_a_task_whose_children_push_no_result_does_not_look_for_one(stored):
+    plane = Results(stored)
+    dag = stored.load("task(task_id='a')(lambda: print(get_in_a_pool(['v1'])))()", ABOVE)
+    assert stored.wait(stored.runtime.run(assignment_for(dag, "a"), plane, len, id)).outcome == "success"
+    assert "GetVariable" in plane.kinds and "GetXCom" not in plane.kinds
+
+
 def test_a_child_that_outlives_its_task_is_refused_and_gets_no_default(world, ended):
     late = ended.folder / "late"
     world.wait(until(lambda: late.exists() and late.read_text()))
@@ -214,9 +221,10 @@ class Results:
     """Reads the stored Variables, and keeps a task's result for itself."""
 
     def __init__(self, world):
-        self._api, self.results = TaskApi(world.store), []
+        self._api, self.results, self.kinds = TaskApi(world.store), [], []
 
     async def ask(self, assignment, request):
+        self.kinds.append(request["type"])
         if request["type"] == "SetXCom":
             self.results.append(request["value"])
         return self._api.answer(None, request) if request["type"] == "GetVariable" else None

@@ -174,7 +174,7 @@ class ForChildren(_Message, frozen=True):
 
 
 class AskOfChildren(_Message, frozen=True):
-    """The answer holds the `secrets` that the children have told of, and is empty if none has asked anything."""
+    """The answer holds the `secrets` that the children have told of, and whether any has `pushed_result`."""
 
     number: int
 

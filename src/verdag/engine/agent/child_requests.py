@@ -24,7 +24,7 @@ FromChild = wire.Ask | wire.Mask | wire.Logged
 class ChildRequests:
     def __init__(self, descriptor: int, deliver: Callable[[FromChild], None]) -> None:
         """The children send their connections over `descriptor`."""
-        self.any_came = False
+        self.pushed_result = False
         self.secrets: set[str] = set()
         self._deliver = deliver
         self._loop = asyncio.get_running_loop()
@@ -56,7 +56,6 @@ class ChildRequests:
         if not data:
             self.close()
         for connection in map(_own, descriptors):
-            self.any_came = True
             serving = self._loop.create_task(self._serve(connection))
             self._connections[serving] = connection
             serving.add_done_callback(self._served)
@@ -76,6 +75,8 @@ class ChildRequests:
         number = next(_numbers)
         if isinstance(notice, wire.Mask):
             self.secrets.update(notice.secrets)
+        elif isinstance(notice, wire.Ask) and notice.request.get("type") == "SetXCom":
+            self.pushed_result |= notice.request.get("key") == "return_value"
         if isinstance(notice, wire.Logged) or notice.number is None:
             self._deliver(notice)
             return wire.Answer(number)

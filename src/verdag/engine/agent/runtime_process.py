@@ -125,7 +125,8 @@ class RuntimeProcess:
             if self._descriptors:  # it is dropped if we can open no more files
                 self._children = ChildRequests(self._descriptors.pop(0), self._noticed)
         elif isinstance(notice, wire.AskOfChildren):
-            told = {"secrets": [*self._children.secrets]} if self._children and self._children.any_came else None
+            children = self._children
+            told = {"secrets": [*children.secrets], "pushed_result": children.pushed_result} if children else None
             self.send(wire.Answer(notice.number, told))
         else:
             if isinstance(notice, wire.Done) and not notice.token:  # or they would speak for the next attempt

@@ -78,11 +78,11 @@ class Comms:
             self._shared |= new
 
     def hear_of_children(self) -> bool:
-        """Whether any has made a request. Their secrets are known here from now on, as they may have passed them on."""
+        """Whether any has pushed a `return_value`. It learns their secrets too, as they may have passed them on."""
         told = self.channel.for_children and self._exchange(wire.AskOfChildren(next(self._numbers)))
         if told:
             masking.learn(told["secrets"])
-        return bool(told)
+        return bool(told and told["pushed_result"])
 
     def _ask(self, question: wire.Ask | wire.Mask) -> Message | None:
         if not self.channel.is_inherited and self._can_exchange():
