@@ -51,6 +51,7 @@ class RuntimeProcess:
         self.output: AttemptLog | Tail = Tail()
         self._inbox: asyncio.Queue[wire.Notice | None] = asyncio.Queue()
         self.on_notice: Callable[[wire.Notice | None], None] = self._inbox.put_nowait
+        self.on_arrival: Callable[[wire.Notice], None] | None = None  # sees every notice, before it waits its turn
         self._received = bytearray()
         self._descriptors: list[int] = []  # that came with it
         self._children: ChildRequests | None = None
@@ -116,6 +117,8 @@ class RuntimeProcess:
             self._noticed(notice)
 
     def _noticed(self, notice: wire.Notice) -> None:
+        if self.on_arrival:
+            self.on_arrival(notice)
         if isinstance(notice, wire.Mask):
             self.secrets.add(notice.secrets)
             if notice.number is not None:

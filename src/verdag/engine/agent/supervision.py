@@ -4,6 +4,7 @@ import asyncio
 import re
 import signal
 import socket
+from contextlib import suppress
 
 from verdag.core.model import limits, wire
 from verdag.core.model.attempts import Assignment, Outcome, Report, Started
@@ -43,6 +44,7 @@ class Supervision:
         self._timer: asyncio.TimerHandle | None = None
         self._overdue: str | None = None
         self._heard = False
+        self._arrived_report: Report | None = None
 
     async def attempt(self, emit: Emit, *, reuse: bool) -> Report:
         """The report is emitted at once. This returns when the task's callbacks have ended too."""
@@ -65,24 +67,40 @@ class Supervision:
 
     async def _follow(self, emit: Emit) -> None:
         """When cancelled, stops the process, and still answers what its `on_kill` asks."""
+        self.process.on_arrival = self._arrived
         try:
             await self._converse(emit)
         except asyncio.CancelledError:
+            if self._arrived_report and not self.report:  # behind a request that the task did not wait for
+                self._reported(self._arrived_report, emit)
             self._stop()
             try:
-                await self._converse(lambda _: None)
+                with suppress(TimeoutError):  # no server may be there to answer
+                    async with asyncio.timeout(2 * self._grace):
+                        await self._converse(lambda _: None)
                 self._log.say("The task was stopped.", "warning")
             finally:
                 self.done = None
                 self.process.kill()
             raise
         finally:
+            self.process.on_arrival = None
             if self._timer:
                 self._timer.cancel()
 
+    def _arrived(self, notice: wire.Notice) -> None:
+        """Time limits change at once, since an earlier request may keep `_converse` waiting for a server."""
+        self._heard = True
+        if self._overdue:
+            return
+        if isinstance(notice, Report):
+            self._arrived_report = notice
+            self._limit_callbacks()
+        elif isinstance(notice, wire.Deadline):
+            self._keep(notice.seconds)
+
     async def _converse(self, emit: Emit) -> None:
         while notice := await self.process.receive():
-            self._heard = True
             if isinstance(notice, wire.Ask):
                 await answer(self.process, notice, self._plane, self._assignment)
             elif isinstance(notice, Report):
@@ -90,8 +108,6 @@ class Supervision:
             elif isinstance(notice, wire.Done):
                 self.done = notice
                 return
-            elif isinstance(notice, wire.Deadline) and not self._overdue:
-                self._keep(notice.seconds)
 
     def _reported(self, report: Report, emit: Emit) -> None:
         if report.outcome is Outcome.FAILED:
@@ -100,8 +116,6 @@ class Supervision:
                 self._log.say(report.error)
         self.report = report
         emit(report)
-        if not self._overdue:
-            self._limit_callbacks()
 
     def _keep(self, seconds: float | None) -> None:
         """The SDK interrupts a task that is out of time. This is for one that does not give way."""
