@@ -14,6 +14,7 @@ from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Why
 from verdag.core.model.spec import Branch
+from verdag.engine import operations
 from verdag.engine.store import attempts
 from verdag.engine.store.database import Store
 from verdag.engine.store.tables.dags import dag_version
@@ -171,3 +172,14 @@ def test_a_spec_that_needs_an_unknown_feature_is_not_scheduled(engine, caplog):
         healthy = older.trigger(CHAIN, "healthy")
         assert (older.live(run), set(older.live(healthy))) == ({}, {"a"})
     assert "needs teleporting" in caplog.text
+
+
+def test_no_attempt_is_launched_on_a_commit_that_a_crash_could_undo(engine):
+    run = engine.trigger(dag(task("cleared"), task("starts")))
+    engine.end("cleared")
+    with operations.begin(engine.store, "ada", engine.clock()) as op:
+        operations.clear(op, [run], operations.Clear(tasks=operations.TaskSelection(["cleared"])))
+    engine.begin("starts")  # its step does not wait for the disk, and finds the clear before the wake-up comes
+    assert engine.states(run) == {"cleared": "scheduled", "starts": "running"}
+    engine.settle()
+    assert "cleared" in engine.live()

@@ -94,13 +94,14 @@ class Scheduler:
         lease_until = self.lease.until
         self.owned.begin()
         self.set_aside.current = None
+        durable = self._urgent or looks or bool(alarm and alarm <= now)
         try:
-            with self.store.write(durable=self._urgent or looks or bool(alarm and alarm <= now)) as tx:
+            with self.store.write(durable=durable) as tx:
                 if self.lease.renewal_due(now) <= now:
                     lease_until = self.lease.renew(tx, now)
                 if looks:
                     self._look_at = (lease_until or now) - self.lease.term * 2 / 3
-                saved = self._work(tx, now, looks=looks)
+                saved = self._work(tx, now, looks=looks, durable=durable)
                 still_live = attempts.live(tx, self._handover.tokens_besides(self.owned.active))
             self.lease.until = lease_until
             if self.lease.serves and lease_until and lease_until < self.clock():
@@ -123,7 +124,7 @@ class Scheduler:
         self.lease.until = until
         return still_live
 
-    def _work(self, tx: Connection, now: datetime, *, looks: bool) -> list[tuple[ActiveRun, Changes]]:
+    def _work(self, tx: Connection, now: datetime, *, looks: bool, durable: bool) -> list[tuple[ActiveRun, Changes]]:
         events = list(self._events)
         if looks:
             self._look(tx, now)
@@ -139,7 +140,7 @@ class Scheduler:
             self.set_aside.current = Kind.RUN, key
             self._advance(tx, active, now)
         self.set_aside.current = None
-        if not self.draining:
+        if durable and not self.draining:  # a task would begin again if a crash undid its dispatch
             self._dispatch(tx, now)
         saved = [(active, self._save(tx, active, now)) for active in list(self.owned.opened.values())]
         self.set_aside.current = None
