@@ -1,13 +1,20 @@
 """What a server makes of the folder that a dead agent has left. Later releases must read these same bytes."""
 
 import asyncio
+import signal
+import subprocess
+import sys
 
 import msgspec
+import psutil
 import pytest
 
 from tests.support.engine import Engine
+from tests.support.services import wait_for
 from tests.support.specs import dag, task
+from verdag.core.model.attempts import Lost
 from verdag.core.model.reasons import Why
+from verdag.engine.executors import local_agent
 from verdag.engine.executors.local import Withdrawn
 from verdag.engine.executors.local_agent import protocol
 from verdag.engine.executors.local_agent.adoption import Adoption
@@ -82,6 +89,27 @@ def test_after_a_reboot_only_records_that_reached_the_disk_are_believed(store, r
     assert left.look() == end
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the time of boot stands still")
+def test_setting_the_clock_is_no_reboot(store, monkeypatch):
+    left = Left(store, REPORTED)
+    monkeypatch.setattr(psutil, "boot_time", lambda: 1.0)
+    assert left.look() == SUCCEEDED
+
+
+def test_an_adopted_agent_that_is_silent_is_killed_before_its_task_is_given_up(store, monkeypatch):
+    monkeypatch.setattr(local_agent.adoption, "patience", lambda _: 0)
+    left = Left(store, BEGUN)
+    with left.folder.lock("agent"), left.folder.listen():
+        frozen = "import signal; signal.pause()"
+        agent = subprocess.Popen([sys.executable, "-c", frozen, "-m", local_agent.__name__, left.folder.path, "3", "4"])
+        try:
+            wait_for(psutil.Process(agent.pid).cmdline, "its command line")
+            assert left.look() == INTERRUPTED
+            assert agent.wait(10) == -signal.SIGKILL
+        finally:
+            agent.kill()
+
+
 def test_the_folder_of_another_database_is_left_alone(store):
     left = Left(store, BEGUN, database="another database")
     assert left.look()[0] == "queued"
@@ -98,6 +126,7 @@ def test_the_folder_of_another_database_is_left_alone(store):
             {"type": "ask", "number": 1, "assignment": None, "request": {"type": "X"}},
         ),
         (protocol.Answer(1, {"a": 2}), {"type": "answer", "number": 1, "reply": {"a": 2}, "failure": None}),
+        (protocol.Unrecorded(Lost("t")), {"type": "unrecorded", "end": {"type": "lost", "token": "t"}}),
         (protocol.Retract(1), {"type": "retract", "number": 1}),
     ],
 )

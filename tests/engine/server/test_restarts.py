@@ -1,6 +1,8 @@
 """Local tasks outlive their server, and none that has no retries begins twice."""
 
+import shutil
 import signal
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -95,8 +97,8 @@ def test_tasks_go_on_through_sigterm_and_kill_9(payments, cli, home):
 
         payments.let_end("between", "asks")
         wait_for(lambda: payments.notes("between") == PAID and "paid" in payments.notes("asks"), "two tasks to end")
-        before_the_restart = datetime.now(UTC)
         payments.clear("cleared_meanwhile")
+        before_the_restart = datetime.now(UTC)
         server.start()
         assert payments.check_paid_once(server, "between").end_date < before_the_restart
         assert payments.check_paid_once(server, "asks").has_result
@@ -118,6 +120,36 @@ def test_tasks_go_on_through_sigterm_and_kill_9(payments, cli, home):
         assert server.stop() == 0
         assert not list((home / "agents").iterdir())
         assert "Traceback" not in server.log
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets a limit of another process")
+def test_a_deploy_costs_no_callback_and_a_full_disk_no_report(payments, cli, home):
+    cli("variables", "set", "receipt", "no. 7")
+    with payments.server() as server:
+        payments.let_end("slow_callback")
+        payments.begin(server, "slow_callback")
+        server.wait_for(lambda: payments.read("slow_callback")[0].decision, "its run to end")
+        assert server.stop() == 0
+        payments.let_end("callback")
+        server.start()
+        payments.check_paid_once(server, "slow_callback")
+
+        payments.begin(server, "full_disk")
+        agent = agent_of(server)
+        agent.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        assert server.stop() == 0
+        payments.let_end("full_disk")
+        server.start()
+        payments.check_paid_once(server, "full_disk")
+        server.wait_for(lambda: not is_alive(agent), "the agent to end")
+
+        shutil.rmtree(home / "agents")
+        assert cli("dags", "trigger", "once", "--run-id", "no_folder").returncode == 0
+        payments.dag_of["no_folder"] = "once"
+        server.wait_for(lambda: payments.read("no_folder")[0].decision, "its run to end")
+        assert "Restart the server" in payments.read("no_folder")[1].reason.detail
+        assert not payments.notes("no_folder")
+        assert server.stop() == 0
 
 
 def test_a_task_that_is_lost_uses_a_retry_or_fails(payments):

@@ -136,8 +136,7 @@ class Adoption:
                 tokens.setdefault(adopted.place, set()).add(token)
         abandoned = {folder for folder in tokens if folder != self._own and not folder.has("server")}
         for folder in tokens.keys() & {*abandoned, self._own}:
-            with suppress(FileNotFoundError):  # another server has removed it
-                tokens[folder] |= {token for token in folder.tokens() if token not in self._direct}
+            tokens[folder] |= {token for token in folder.tokens() if token not in self._direct}
         if not (abandoned or self._adopted or self._running or self._links or any(tokens.values())):
             return
         with self._store.read() as tx:  # after the records were listed: one that is not found here is over
@@ -209,9 +208,12 @@ class Adoption:
                 if not (link := await self._link_to(folder)):
                     self._leave_to_its_machine(folder, token)
                     continue
-                if token not in live or link.silence > patience(self._settings):
+                is_silent = link.silence > patience(self._settings)
+                if token not in live or is_silent:
                     link.send(Stop(token))
-                if link.silence > patience(self._settings):
+                record = record._replace(end=link.unrecorded.get(token))
+                if is_silent and not record.end:
+                    await asyncio.to_thread(folder.kill_agent)  # or its tasks would go on beside their retries
                     record = folder.read_last(token, "the process that supervised it stopped answering")
             if not record.end:
                 running[token] = folder, record.instance

@@ -1,13 +1,14 @@
 """The process that runs a server's tasks, triggers, callbacks and imports, and stays while a task runs."""
 
 import asyncio
+import itertools
 import logging
 import signal
 import socket
 from collections.abc import Coroutine
 from typing import Any
 
-from verdag.core.model.attempts import Event, Started
+from verdag.core.model.attempts import Event, Fired, Lost, Report, Started
 from verdag.core.model.errors import VerdagError
 from verdag.engine.agent import Runtime
 from verdag.engine.executors.local import InstanceId, LocalExecutor, instance_of
@@ -30,7 +31,7 @@ class LocalAgent:
         self._own_server = self._new_link()
         self._unbegun: dict[str, InstanceId] = {}
         self._begun: set[str] = set()
-        self._unrecorded: dict[str, Event] = {}
+        self._unrecorded: dict[str, Report | Lost] = {}
         self._compiling: set[asyncio.Task[None]] = set()
         self._alone = False  # its own server has left
         self._configured: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -122,23 +123,28 @@ class LocalAgent:
                 del self._unbegun[token]
                 self._begun.add(token)
             self._folder.note(event)
-        elif self._unbegun.pop(token, None) or token in self._begun:
-            self._begun.discard(token)
-            if not self._folder.note(event):
+        elif not isinstance(event, Fired) and (token in self._unbegun or token in self._begun):
+            self._unbegun.pop(token, None)
+            if not self._folder.note(event) and token in self._begun:
                 self._unrecorded[token] = event
+            self._begun.discard(token)
         self._own_server.send(protocol.Happened(event))
 
     def _leave(self, *, stop_tasks: bool) -> None:
         """Only tasks that have begun go on, and callbacks. The next server starts the rest again."""
         self._alone = True
-        has_work = self._begun or (self._own_server.closed.done() and not self._executor.is_idle)
-        if stop_tasks or not self._settings.orphan_timeout or not has_work:
+        if stop_tasks or not self._settings.orphan_timeout or self._is_done:
             self._end(SERVER_STOPPED)
             return
         for task in self._compiling:
             task.cancel()
         self._executor.release_all_but(self._begun)
-        self._own_server.close()
+        if self._begun:  # for callbacks alone, the server stays a little to answer them
+            self._own_server.close()
+
+    @property
+    def _is_done(self) -> bool:
+        return self._executor.is_idle and not self._unrecorded
 
     def _end(self, cause: str) -> None:
         if not self._ending.done():
@@ -153,8 +159,10 @@ class LocalAgent:
                 server.silence += PING_SECONDS
             self._requests.send_again()
             self._unrecorded = {token: end for token, end in self._unrecorded.items() if not self._folder.note(end)}
+            for server, end in itertools.product(self._servers, self._unrecorded.values()):
+                server.send(protocol.Unrecorded(end))
             limit = protocol.patience(self._settings) if self._servers else self._settings.orphan_timeout
-            if self._alone and self._executor.is_idle and not self._unrecorded:
+            if self._alone and self._is_done:
                 self._end(SERVER_STOPPED)
             elif unheard > limit:
                 self._end(f"it had no server for {limit:g} s (VERDAG_ORPHAN_TIMEOUT)")

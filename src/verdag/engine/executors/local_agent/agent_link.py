@@ -5,8 +5,19 @@ import logging
 import socket
 from collections.abc import Callable
 
+from verdag.core.model.attempts import Lost, Report
 from verdag.core.model.ports import ControlPlane
-from verdag.engine.executors.local_agent.protocol import PING_SECONDS, Answer, Ask, Link, Ping, Retract, Said, ToServer
+from verdag.engine.executors.local_agent.protocol import (
+    PING_SECONDS,
+    Answer,
+    Ask,
+    Link,
+    Ping,
+    Retract,
+    Said,
+    ToServer,
+    Unrecorded,
+)
 
 log = logging.getLogger(__name__)
 
@@ -14,6 +25,7 @@ log = logging.getLogger(__name__)
 class AgentLink(Link):
     def __init__(self, plane: ControlPlane, on_other: Callable[[ToServer], None] = lambda _: None) -> None:
         super().__init__(ToServer, self._hear)
+        self.unrecorded: dict[str, Report | Lost] = {}
         self._plane = plane
         self._on_other = on_other
         self._answering: dict[int, asyncio.Task[None]] = {}
@@ -35,6 +47,8 @@ class AgentLink(Link):
             case Retract(number):
                 if answering := self._answering.pop(number, None):
                     answering.cancel()
+            case Unrecorded(end):
+                self.unrecorded[end.token] = end
             case Said(level, text):
                 log.log(level, "%s", text)
             case Ping():

@@ -99,7 +99,7 @@ class LocalAgentExecutor:
             del self._compiling[number]
 
     async def close(self, *, stop_tasks: bool) -> None:
-        """Tasks that have begun go on for the next server, unless they are to stop."""
+        """Callbacks, and tasks that have begun, go on for the next server, unless they are to stop."""
         self._keeping.cancel()
         for held_back in self._held_back.values():
             held_back.cancel()
@@ -108,9 +108,9 @@ class LocalAgentExecutor:
         if stop_tasks:
             await self._adoption.stop_tasks()
         if self._exit:
-            longest = CALLBACK_SECONDS + 2 * self._settings.kill_grace + EXIT_SECONDS
-            await asyncio.wait([self._link.closed], timeout=longest)
-            if not self._folder.tokens():
+            stopping = 2 * self._settings.kill_grace + EXIT_SECONDS if stop_tasks else 0
+            await asyncio.wait([self._link.closed], timeout=CALLBACK_SECONDS + stopping)
+            if self._link.closed.done() and not self._folder.tokens():
                 await asyncio.wait([self._exit], timeout=EXIT_SECONDS)
         self._link.close()
         for token in list(self._handed):

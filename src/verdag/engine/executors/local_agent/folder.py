@@ -22,7 +22,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verdag.core.model.attempts import Event, Fired, Lost, Report, Started
+from verdag.core.model.errors import VerdagError
 from verdag.core.model.reasons import Why
+from verdag.engine.agent import descendants
 from verdag.engine.executors.local import InstanceId, Withdrawn
 
 Holder = Literal["server", "agent"]
@@ -99,6 +101,13 @@ class AgentFolder(Struct, frozen=True):
             return True
         return False
 
+    def kill_agent(self) -> None:
+        """With all its tasks. It blocks."""
+        for process in psutil.process_iter(["cmdline"]):
+            match process.info["cmdline"]:
+                case [*_, "-m", module, path, _, _] if (module, Path(path).name) == (__package__, self.path.name):
+                    descendants.kill_tree(process.pid)
+
     def listen(self) -> socket.socket:
         """For a new agent."""
         for name in ("socket", "flushed"):
@@ -137,6 +146,12 @@ class AgentFolder(Struct, frozen=True):
             os.close(os.open(self._record(token), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
         except FileExistsError:
             raise Withdrawn from None
+        except OSError as error:
+            gone = isinstance(error, FileNotFoundError)
+            raise VerdagError(
+                f"The task did not begin, as its start could not be recorded in {self.path}: {error.strerror}.",
+                "Restart the server, and clear the task." if gone else "Put that right, and clear the task.",
+            ) from None
         self._append(token, _Heading(instance))
 
     def withdraw(self, token: str) -> None:
@@ -160,9 +175,10 @@ class AgentFolder(Struct, frozen=True):
         return True
 
     def tokens(self) -> set[str]:
-        """Of the attempts that have a record."""
-        with os.scandir(self.path / "attempts") as entries:
+        """Of the attempts that have a record. The folder may have been removed."""
+        with suppress(FileNotFoundError), os.scandir(self.path / "attempts") as entries:
             return {entry.name for entry in entries if not entry.is_symlink()}
+        return set()
 
     def read(self, token: str) -> Record:
         """An attempt that has not begun is withdrawn."""
@@ -183,6 +199,8 @@ class AgentFolder(Struct, frozen=True):
 
     def read_last(self, token: str, cause: str) -> Record:
         """Of an attempt that no agent looks after any more. It has an end, which is its own if it got that far."""
+        if not self.path.exists():
+            return Record(end=Lost(token, Why.INTERRUPTED, cause))
         if not self._is_whole():
             return Record(end=Lost(token, Why.INTERRUPTED, "its machine went down"))
         if not (record := self.read(token)).end:
@@ -215,4 +233,6 @@ class AgentFolder(Struct, frozen=True):
 
 
 def _this_boot() -> str:
+    with suppress(OSError):  # Linux works its time of boot out from the clock, so that moves when the clock is set
+        return Path("/proc/sys/kernel/random/boot_id").read_text()
     return str(int(psutil.boot_time()))

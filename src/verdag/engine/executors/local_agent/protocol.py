@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from verdag.core.model.attempts import Assignment, Callback, Event
+from verdag.core.model.attempts import Assignment, Callback, Event, Lost, Report
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import Message
@@ -51,6 +51,12 @@ class Retract(Struct, frozen=True, tag="retract"):
     """The request with this number needs no answer any more."""
 
     number: int
+
+
+class Unrecorded(Struct, frozen=True, tag="unrecorded"):
+    """An attempt's end that the disk would not take. The agent repeats it until a server sends `Stop`."""
+
+    end: Report | Lost
 
 
 # Only with the server that started the agent.
@@ -102,7 +108,7 @@ class Said(Struct, frozen=True, tag=True):
 
 
 ToAgent = Ping | Stop | Answer | Begin | Launch | Release | CallBack | Compile | Leave
-ToServer = Ping | Ask | Retract | Happened | Compiled | Said
+ToServer = Ping | Ask | Retract | Unrecorded | Happened | Compiled | Said
 
 _encode = msgspec.msgpack.Encoder().encode
 

@@ -15,6 +15,14 @@ def note(run_id, name):
         print(name, os.getpid(), file=journal)
 
 
+def on_success(context):
+    if (run_id := context["run_id"]).startswith("slow_callback"):
+        while not (FOLDER / "callback.go").exists():
+            time.sleep(0.05)
+        Variable.get("receipt")
+    note(run_id, "on_success")
+
+
 class Pay(BaseOperator):
     def execute(self, context):
         self.run_id = context["run_id"]
@@ -38,6 +46,6 @@ for dag_id, retries in (("once", 0), ("twice", 1)):
             task_id="pay",
             retries=retries,
             retry_delay=0,
-            on_success_callback=lambda context: note(context["run_id"], "on_success"),
+            on_success_callback=on_success,
             on_failure_callback=lambda context: note(context["run_id"], "on_failure"),
         )
