@@ -1,6 +1,7 @@
 """python -m benchmarks.chaos [FAULTS] [SEED] [INSTALLATION...]: the faults are shared out among the installations."""
 
 import random
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -49,8 +50,11 @@ def main(faults="500", seed="0", *names):
             site.servers[0].cli("variables", "set", "currency", "EUR")
             for dag_id in RUNS_AT_ONCE:
                 site.servers[0].cli("dags", "unpause", dag_id)
-            found = storm(site, store, count // 2, kills_tasks=False)
-            found += storm(site, store, count - count // 2, kills_tasks=True)
+            try:
+                found = storm(site, store, count // 2, kills_tasks=False)
+                found += storm(site, store, count - count // 2, kills_tasks=True)
+            except (AssertionError, subprocess.TimeoutExpired) as error:  # a server hangs, or has ended by itself
+                found = [f"{name}: {str(error).splitlines()[0]}"]
             found += [f"{name}: {words}" for each in site.servers for words in NOT_IN_A_LOG if words in each.log]
             if found:
                 print(*(each.log for each in site.servers), sep="\n", file=sys.stderr)

@@ -1,8 +1,9 @@
 """Each kind of installation, with the faults that can befall it."""
 
+import io
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
@@ -53,7 +54,7 @@ class Installation(ExitStack):
 
     def redeploy(self):
         server = self.rng.choice(self.servers)
-        assert server.stop() == 0, server.log
+        assert server.stop() == 0, "a server failed at SIGTERM"
         server.start()
 
     def freeze(self, processes):
@@ -144,7 +145,9 @@ def kubernetes(rng):
         site.use_postgres()
         api = site.enter_context(ApiServer())
         env = site.env | {"VERDAG_KUBERNETES_POOL_SIZE": "2"}
+        at_the_end = site.enter_context(ExitStack())
         driver = site.enter_context(serving(api, DAGS, site.folder(), env=env))
+        site.callback(at_the_end.enter_context, redirect_stdout(io.StringIO()))  # the kubelet prints every pod's output
         kubelet = driver.kubelet
         site.servers.append(driver.server)
         site.tops = lambda: [driver.server.process.pid, *(each.pid for each in list(kubelet.processes.values()))]

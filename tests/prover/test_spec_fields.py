@@ -55,6 +55,7 @@ def test_the_random_graphs_use_every_field_that_is_modelled():
 def played(engine, spec, scenario, pick):
     """Whether the run ends green, and the tasks that failed. `pick` says which running attempt ends next."""
     graph = Graph(spec)
+    engine.clock.now = max(engine.clock.now, scenario.logical_date or engine.clock.now)  # a run waits for its date
     run = engine.trigger(spec, logical_date=scenario.logical_date)
     lengths = list_lengths(graph, scenario.expand)
 

@@ -54,7 +54,7 @@ def test_it_catches_a_guard_on_the_state_alone(store, monkeypatch):
 def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypatch):
     postponed, save, step = [], ActiveRun.save, Scheduler.step
 
-    def without_decisions(self, tx, now):
+    def without_decisions(self, tx, now, claimant=None):
         for change in self.planner.changes.changed.values():
             if "skip_decision" in change.fields:
                 change.fields.remove("skip_decision")

@@ -93,7 +93,8 @@ class DagSync:
             while True:
                 await self.refresh()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._wanted.wait(), self._settings.recompile_interval)
+                    async with asyncio.timeout(self._settings.recompile_interval):
+                        await self._wanted.wait()
         finally:
             self._reimports.on_interval.due.clear()
             self._reimports.on_rota.due.clear()

@@ -11,6 +11,7 @@ from verdag.core.model.attempts import Event
 from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.ports import Executor
 from verdag.engine.scheduler.active_run import RowChanged
+from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import Lease
 from verdag.engine.scheduler.scheduler import Scheduler
@@ -86,10 +87,7 @@ class Service:
             self.stop()
             if self._timer:
                 self._timer.cancel()
-            for job in jobs:
-                job.cancel()
-                with contextlib.suppress(asyncio.CancelledError):
-                    await job
+            await cancel_and_wait(jobs, RETRY_SECONDS)
 
     def close(self) -> None:
         """Lets another scheduler take this one's runs at once."""

@@ -86,7 +86,8 @@ async def _serves_until_frozen(
     with contextlib.suppress(ConnectionError, psutil.Error):  # it has died, and its status says how
         while child.returncode is None and silent < patience:
             try:
-                said = await asyncio.wait_for(asyncio.get_running_loop().sock_recv(to_child, 4096), 1)
+                async with asyncio.timeout(1):
+                    said = await asyncio.get_running_loop().sock_recv(to_child, 4096)
             except TimeoutError:
                 silent += is_serving or psutil.Process(child.pid).status() == psutil.STATUS_STOPPED
                 continue

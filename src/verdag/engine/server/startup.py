@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from verdag import __version__
 from verdag.engine.code.dag_sync import DagSync
 from verdag.engine.code.file_watcher import watch
+from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.server import api_process
 from verdag.engine.server.executors import open_executor
@@ -97,9 +98,7 @@ async def _in_background(jobs: list[Job]) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_and_wait(tasks, api_process.STOP_SECONDS + 1)
 
 
 async def _keep_going(job: Job) -> None:
