@@ -26,11 +26,13 @@ def test_the_invariants_hold(store, block):
             raise
 
 
-def first_broken(store):
-    with pytest.raises(Broken) as caught:
-        for seed in SEEDS:
+def broken_invariants(store):
+    """One bug can break several, and which comes first depends on the seeds."""
+    for seed in SEEDS:
+        try:
             World(store, seed).play()
-    return caught.value.args[0]
+        except Broken as broken:
+            yield broken.args[0]
 
 
 def test_it_catches_a_guard_on_the_state_alone(store, monkeypatch):
@@ -48,18 +50,18 @@ def test_it_catches_a_guard_on_the_state_alone(store, monkeypatch):
 
     monkeypatch.setattr(Handover, "_hand", remember)
     monkeypatch.setattr(Scheduler, "_apply", whatever_its_token)
-    assert first_broken(store) == "a late report changes nothing"
+    assert "a late report changes nothing" in broken_invariants(store)
 
 
 def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypatch):
     postponed, save, step = [], ActiveRun.save, Scheduler.step
 
-    def without_decisions(self, tx, now, claimant=None):
+    def without_decisions(self, tx, now, claimant):
         for change in self.planner.changes.changed.values():
             if "skip_decision" in change.fields:
                 change.fields.remove("skip_decision")
                 postponed.append(change.instance)
-        return save(self, tx, now)
+        return save(self, tx, now, claimant)
 
     def then_the_decisions(self):
         postponed.clear()
@@ -71,4 +73,4 @@ def test_it_catches_a_decision_that_is_stored_after_its_success(store, monkeypat
 
     monkeypatch.setattr(ActiveRun, "save", without_decisions)
     monkeypatch.setattr(Scheduler, "step", then_the_decisions)
-    assert first_broken(store) == "a branch's success has its decision"
+    assert "a branch's success has its decision" in broken_invariants(store)
