@@ -1,10 +1,16 @@
 """The API's own process."""
 
+import asyncio
+import os
 import socket
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import httpx
+
+from verdag.engine.server import api_process
 
 
 def test_it_serves_its_parents_socket_without_airflow_and_ends_with_its_parent(tmp_path):
@@ -40,3 +46,21 @@ def test_it_waits_for_a_database_that_is_away_as_it_starts(tmp_path, monkeypatch
         (tmp_path / "not_mounted").mkdir()
         assert "Log in as admin" in process.stdout.readline()
     assert process.returncode == 0
+
+
+def test_a_busy_parent_does_not_miss_its_request_for_the_socket():
+    async def ask_while_the_parent_is_busy():
+        child = SimpleNamespace(pid=os.getpid(), returncode=None)
+        watching = asyncio.create_task(api_process._serves_until_frozen(child, listener, to_child, 60))
+        await asyncio.sleep(0)
+        to_parent.sendall(b"?")
+        to_parent.shutdown(socket.SHUT_WR)
+        time.sleep(1.05)
+        await watching
+
+    to_child, to_parent = socket.socketpair()
+    with socket.create_server(("127.0.0.1", 0)) as listener, to_parent:
+        with to_child:
+            asyncio.run(ask_while_the_parent_is_busy())
+        (descriptor,) = socket.recv_fds(to_parent, 1, 1)[1]
+        os.close(descriptor)

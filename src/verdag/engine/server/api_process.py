@@ -85,15 +85,25 @@ async def _serves_until_frozen(
     is_serving, silent = False, 0
     with contextlib.suppress(ConnectionError, psutil.Error):  # it has died, and its status says how
         while child.returncode is None and silent < patience:
-            try:
-                async with asyncio.timeout(1):
-                    said = await asyncio.get_running_loop().sock_recv(to_child, 4096)
-            except TimeoutError:
+            if not await _is_readable(to_child, 1):
                 silent += is_serving or psutil.Process(child.pid).status() == psutil.STATUS_STOPPED
                 continue
-            if not said:
+            if not (said := to_child.recv(4096)):
                 return False
             if not is_serving:  # only once it asks: one that is still importing would not see us die, and keep the port
                 socket.send_fds(to_child, [said], [listener.fileno()])
             is_serving, silent = True, 0
     return child.returncode is None and silent >= patience
+
+
+async def _is_readable(source: socket.socket, seconds: float) -> bool:
+    """It reads nothing, because a read that times out just as it succeeds loses what it has read."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(source, readable.set)
+    try:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await readable.wait()
+    finally:
+        loop.remove_reader(source)
+    return readable.is_set()
