@@ -51,6 +51,9 @@ REFUSED = {
 # Its asset has the URI of another example's, under another name. Side by side, Airflow makes one of them inactive.
 SERVED_APART = {"example_inlet_event_extra.py"}
 
+# It resets a scheduled run by its date, which fails on Airflow. On Verdag every task must succeed.
+FAILS_ONLY_ON_AIRFLOW = {"example_external_task"}
+
 # These run last, when what they wait for has happened. So does every DAG that is scheduled on assets.
 FOLLOWERS = {"example_trigger_target_dag", "example_external_task_marker_child"}
 TRIGGERED_ALTHOUGH_SCHEDULED = {
@@ -134,8 +137,10 @@ def check(files):
     results = [report("DIFFERENT", dag_id, "Airflow has no such DAG") for dag_id in ends.keys() - expected.keys()]
     for dag_id, (file, end) in expected.items():
         if dag_id in ends and end:
-            found = differences(dag_id, end, ends[dag_id])
-            results.append(report("DIFFERENT" if found else "matched", dag_id, found))
+            is_mended = dag_id in FAILS_ONLY_ON_AIRFLOW
+            green = end | {"state": "success", "tasks": dict.fromkeys(end["tasks"], "success")}
+            found = differences(dag_id, green if is_mended else end, ends[dag_id])
+            results.append(report("DIFFERENT" if found else "mended" if is_mended else "matched", dag_id, found))
         elif dag_id not in ends and file in REFUSED and REFUSED[file] in errors.get(file, ""):
             results.append(report("refused", dag_id, REFUSED[file]))
         else:

@@ -31,14 +31,17 @@ NOT_COMPARABLE = set() if IS_3_3 else NEED_3_4
 
 @pytest.mark.service
 def test_they_end_as_on_airflow_or_are_refused():
-    assert set(examples.check(set(RECORDED) - SLOW - NOT_COMPARABLE - examples.SERVED_APART)) == {"matched", "refused"}
+    results = examples.check(set(RECORDED) - SLOW - NOT_COMPARABLE - examples.SERVED_APART)
+    assert set(results) == {"matched", "mended", "refused"}
 
 
 def test_every_example_is_recorded_or_left_out_and_the_manual_counts_them():
     assert set(RECORDED) | NOT_COMPARABLE == examples.shipped() - set(examples.LEFT_OUT)
     ends = [end for dags in RECORDED.values() for end in dags.values()]
     manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
-    assert f"| Same states | {len(ends) - ends.count(None)} |" in manual
+    mended = len(examples.FAILS_ONLY_ON_AIRFLOW)
+    assert f"| Same states | {len(ends) - ends.count(None) - mended} |" in manual
+    assert f"| Fails only on Airflow | {mended} |" in manual
     assert f"| Refused by name | {ends.count(None)} |" in manual
     assert f"| Left out | {len(examples.LEFT_OUT)} |" in manual
 
