@@ -14,6 +14,7 @@ import httpx
 import psutil
 
 from verdag.core.model.wire import RUNTIME_MODULE
+from verdag.engine.executors import local_agent
 
 WORKLOADS = Path(__file__).parent / "workloads"
 DEADLINE = 1_800
@@ -81,15 +82,16 @@ def megabytes(*pids):
 
 
 def cpu_seconds(pid):
-    """Of a Verdag server's scheduler, and of all its processes that import Airflow, the ended ones too."""
-    tasks = 0.0
+    """Of a server's scheduler with its agent, and of all its processes that import Airflow, the ended ones too."""
+    own = tasks = 0.0
     for process in family(pid):
         with suppress(psutil.NoSuchProcess):
-            if RUNTIME_MODULE in process.cmdline():
-                times = process.cpu_times()
+            command, times = process.cmdline(), process.cpu_times()
+            if RUNTIME_MODULE in command:
                 tasks += times.user + times.system + times.children_user + times.children_system
-    own = psutil.Process(pid).cpu_times()
-    return own.user + own.system, tasks
+            elif process.pid == pid or local_agent.__name__ in command:
+                own += times.user + times.system
+    return own, tasks
 
 
 def sdk_floor():
