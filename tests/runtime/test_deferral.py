@@ -5,6 +5,7 @@ import os
 import shutil
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -126,6 +127,27 @@ def test_a_task_resumes_in_the_same_try_with_the_event_and_its_arguments(ended):
     assert ended.result("fires").endswith("(1, 2), 1]")
     assert "trigger of fires" in ended.log("fires")
     assert "trigger of connects" not in ended.log("fires")
+
+
+def test_nan_and_the_infinities_come_through_a_stored_deferral(world):
+    above = f"""{ABOVE}
+class Unbounded(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=Does([float("-inf")]), method_name="resume", kwargs={{"kept": (float("inf"), float("nan"))}})
+
+    def resume(self, context, event, kept):
+        (HERE / "got").write_text(repr([event["what"], kept]))
+"""
+    dag = world.load("Unbounded(task_id='a')", above, triggers=TRIGGERS)
+
+    def stored(value):
+        return msgspec.json.decode(msgspec.json.encode(value), type=type(value))
+
+    report = world.wait(world.runtime.run(assignment_for(dag, "a"), Forgetful(), len, id))
+    fired = world.wait(world.runtime.watch(assignment_for(dag, "a"), stored(report.deferral), Forgetful(), len))
+    resumed = assignment_for(dag, "a", resumption=stored(fired.resumption))
+    world.wait(world.runtime.run(resumed, Forgetful(), len, id))
+    assert (world.folder / dag.spec.dag_id / "got").read_text() == "[[-inf], (inf, nan)]"
 
 
 def test_a_trigger_reads_connections_and_variables(ended):

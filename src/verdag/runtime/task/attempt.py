@@ -21,7 +21,16 @@ from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms
 from verdag.runtime.sdk.masking import secrets
-from verdag.runtime.task import instances, outlets, purging, scratch, skipping, termination, virtualenv_relay
+from verdag.runtime.task import (
+    instances,
+    non_finite,
+    outlets,
+    purging,
+    scratch,
+    skipping,
+    termination,
+    virtualenv_relay,
+)
 
 _ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
@@ -149,9 +158,8 @@ class Attempt:
             unstorable.check("The trigger's arguments", ending.trigger_kwargs)
             unstorable.check("The deferral's `kwargs`", ending.next_kwargs)
             timeout = ending.trigger_timeout.total_seconds() if ending.trigger_timeout is not None else None
-            deferral = Deferral(
-                ending.classpath, ending.next_method, ending.trigger_kwargs, ending.next_kwargs, timeout
-            )
+            trigger_kwargs, next_kwargs = non_finite.wrapped([ending.trigger_kwargs, ending.next_kwargs])
+            deferral = Deferral(ending.classpath, ending.next_method, trigger_kwargs, next_kwargs, timeout)
             fields = {"outcome": Outcome.DEFERRED, "deferral": deferral}
         elif ending is not None and ending.state == "skipped":
             said = failures.one_line(str(self.error)) if isinstance(self.error, raised.AirflowSkipException) else ""

@@ -14,6 +14,7 @@ from verdag.core.model.errors import NotFound
 from verdag.extractor.load import BUNDLE_NAME
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import private_for_tasks
+from verdag.runtime.task import non_finite
 
 _HOSTNAME = socket.gethostname()
 
@@ -46,7 +47,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         max_tries=assignment.max_tries,
         should_retry=assignment.try_number <= assignment.max_tries,
         next_method=resumption.next_method if resumption else None,
-        next_kwargs=resumption.next_kwargs if resumption else None,
+        next_kwargs=non_finite.unwrapped(resumption.next_kwargs) if resumption else None,
     )
     return RuntimeTaskInstance.model_construct(
         id=instance_uuid(run.uid, assignment.task_id, assignment.map_index, assignment.try_number),

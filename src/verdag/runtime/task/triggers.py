@@ -33,7 +33,7 @@ from verdag.runtime.compiler.load import load_file
 from verdag.runtime.compiler.project import names_of, project_of
 from verdag.runtime.sdk import private_for_tasks, xcom_backend
 from verdag.runtime.sdk.comms import Comms, Question, as_request
-from verdag.runtime.task import instances
+from verdag.runtime.task import instances, non_finite
 
 CLEANUP_SECONDS = 30.0
 _FOR_GOOD = "for good"
@@ -181,7 +181,7 @@ def _build(assignment: Assignment, deferral: Deferral) -> Any:
         module = module_name(project.root / code.file)  # the name follows the path, which a worker has elsewhere
         if module not in sys.modules:
             load_file(project, code.file)
-    arguments: Any = serde.deserialize(deferral.trigger_kwargs or {})
+    arguments: Any = serde.deserialize(non_finite.unwrapped(deferral.trigger_kwargs or {}))
     trigger = pkgutil.resolve_name(f"{module}:{name}")(**arguments)
     trigger.task_instance = instances.task_instance(assignment, None)
     if private_for_tasks.TRIGGERS_INSTANCE.expected:
@@ -220,10 +220,10 @@ async def _quietly(tidying: Any) -> None:
 
 def _outcome(assignment: Assignment, deferral: Deferral, trigger: Any, event: Any) -> Fired | Report:
     if not (state := getattr(event, "task_instance_state", None)):
-        arguments: Any = serde.deserialize(deferral.next_kwargs or {})
+        arguments: Any = serde.deserialize(non_finite.unwrapped(deferral.next_kwargs or {}))
         next_kwargs = serde.serialize({**arguments, "event": event.payload})
         unstorable.check("The trigger's event", next_kwargs)
-        return Fired(assignment.token, Resumption(deferral.next_method, next_kwargs))
+        return Fired(assignment.token, Resumption(deferral.next_method, non_finite.wrapped(next_kwargs)))
     outcome, ti = Outcome(state.value), trigger.task_instance
     retried = outcome is Outcome.FAILED and assignment.try_number <= assignment.max_tries
     xcoms = {} if retried else event.xcoms or {}
