@@ -45,7 +45,9 @@ def test_it_waits_for_a_database_that_is_away_as_it_starts(tmp_path, monkeypatch
         assert "The API waits for the database" in process.stderr.readline()
         (tmp_path / "not_mounted").mkdir()
         assert "Log in as admin" in process.stdout.readline()
-    assert process.returncode == 0
+        to_child.close()
+        errors = process.communicate()[1]  # to the end, or the rest of its message would meet a closed pipe
+    assert process.returncode == 0, errors
 
 
 def test_a_busy_parent_does_not_miss_its_request_for_the_socket():
