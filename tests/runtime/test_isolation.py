@@ -9,7 +9,7 @@ import pytest
 
 from tests.runtime.world import Forgetful, assignment_for, is_gone, until, write_dag
 from verdag.core.model.runs import Code
-from verdag.engine.agent import process_manager, repeatable
+from verdag.engine.agent import forkserver, process_manager, repeatable, warm_parent
 
 COUNTS_IMPORTS = """
 SEEN = []
@@ -156,6 +156,48 @@ def test_a_warm_parent_and_its_spares_are_replaced_when_they_die(world):
     for _ in range(4):
         assert attempt(world, dag, "a").outcome == "success"
     assert int(world.run_loaded(dag).wrote("parent")) != first
+
+
+KILLS_FORKS = """
+def killed_while_a_marker_is_left():
+    for marker in HERE.glob("kill-*"):
+        if marker.name != "kill-all":
+            marker.unlink(missing_ok=True)
+        os.kill(os.getpid(), 9)
+os.register_at_fork(after_in_child=killed_while_a_marker_is_left)
+task(task_id="a", do_xcom_push=False)(lambda: None)()
+"""
+
+
+@pytest.mark.parametrize(("marker", "ending"), [("once", ("success", None)), ("all", ("failed", "could_not_start"))])
+def test_a_process_that_is_killed_as_it_is_forked_costs_no_try_unless_every_one_is(world, monkeypatch, marker, ending):
+    monkeypatch.setattr(forkserver, "_DEATH_SECONDS", 0.05)
+    monkeypatch.setattr(warm_parent, "SPARES", 0)
+    with world.isolation("fork"):
+        dag = world.load(KILLS_FORKS)
+        assert attempt(world, dag, "a").outcome == "success"  # a new parent forks once for itself
+        (world.folder / dag.spec.dag_id / f"kill-{marker}").touch()
+        report = attempt(world, dag, "a")
+    assert (report.outcome, report.why) == ending
+    assert not (world.folder / dag.spec.dag_id / "kill-once").exists()
+
+
+def test_all_who_wait_for_a_fork_get_one_when_the_root_is_killed(world):
+    count = forkserver.FORKS_IN_FLIGHT + 4  # some hear of the death only when the next root is starting
+
+    async def killed_meanwhile():
+        processes = world.runtime._processes
+        (await processes.blank()).close()
+        os.kill(processes.root_pid, signal.SIGSTOP)
+        asyncio.get_running_loop().call_later(0.05, os.kill, processes.root_pid, signal.SIGKILL)
+        forked = await asyncio.gather(*(processes.blank() for _ in range(count)))
+        pids = {process.pid for process in forked if process.open}
+        for process in forked:
+            process.close()
+        return pids
+
+    with world.isolation("fork"):
+        assert len(world.wait(killed_meanwhile())) == count
 
 
 def test_a_task_outlives_its_warm_parent(world):

@@ -19,6 +19,7 @@ from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.settings import Settings
 
 FORKS_IN_FLIGHT = 16
+STARTS = 3  # how often a job is handed to another process when one dies under it through no fault of the job
 _SHUTDOWN_SECONDS = 30.0  # an interpreter that could not start closes its channel, and then tidies up at length
 _DEATH_SECONDS = 1.0
 _NO_DATABASE = "airflow-db-not-allowed:///"
@@ -31,6 +32,10 @@ Family = dict[int, RuntimeProcess]
 
 class CannotStart(VerdagError):
     """No process could be had, through no fault of the DAG file."""
+
+
+class ForkFailed(CannotStart):
+    """The parent refused, or it or its child died. No user code ran, so another fork may be tried."""
 
 
 def environment(settings: Settings) -> dict[str, str]:
@@ -109,7 +114,7 @@ class ForkServer:
         self.process = process
         self._family = family
         self._room = asyncio.Semaphore(FORKS_IN_FLIGHT)
-        self._refusal = "its parent has ended"
+        self._refusal = "it ended at once, or its parent did"
         # For each fork in flight, the statuses that came meanwhile: a child may end before its greeting is read.
         self._early: dict[RuntimeProcess, dict[int, int]] = {}
         process.on_notice = self._noticed
@@ -140,7 +145,7 @@ class ForkServer:
                 if not isinstance(hello, wire.Hello):
                     # If the parent has died, the caller must be able to see that, and start another.
                     await asyncio.wait([self.process.status], timeout=_DEATH_SECONDS)
-                    raise CannotStart(f"No process could be forked: {self._refusal}.")
+                    raise ForkFailed(f"No process could be forked: {self._refusal}.")
             except BaseException:
                 child.close()
                 raise

@@ -9,6 +9,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine, Hashable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from verdag.core.model import limits, wire
@@ -17,7 +18,7 @@ from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import ControlPlane
 from verdag.core.model.runs import Code
 from verdag.engine.agent import descendants, forkserver, importing, repeatable
-from verdag.engine.agent.forkserver import CannotStart, ForkServer
+from verdag.engine.agent.forkserver import STARTS, ForkFailed, ForkServer
 from verdag.engine.agent.output import Tail
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.engine.agent.triggers import TriggerProcess
@@ -71,12 +72,7 @@ class ProcessManager:
 
     async def blank(self, *, new_interpreter: bool = False) -> RuntimeProcess:
         """A process that has imported Airflow and no DAG file."""
-        try:
-            process = await (await self._ready_root()).fork()
-        except CannotStart:
-            if not self._root or self._root.process.open:
-                raise
-            process = await (await self._ready_root()).fork()
+        process = await self._fork_root()
         process.capture(Tail())
         if new_interpreter:
             try:
@@ -87,6 +83,25 @@ class ProcessManager:
                 process.close()
                 raise
         return process
+
+    async def _fork_root(self) -> RuntimeProcess:
+        for _ in range(STARTS - 1):
+            with suppress(ForkFailed):
+                return await (await self._ready_root()).fork()
+        return await (await self._ready_root()).fork()
+
+    async def for_attempt(
+        self, code: Code, plane: ControlPlane, starts: int = STARTS
+    ) -> tuple[RuntimeProcess, WarmParent | None]:
+        """With the parent to give it back to. A process without one has yet to import the file."""
+        if not (parent := await self._parent(code, plane)):
+            return await self.for_user_code(), None
+        try:
+            return await parent.take(), parent
+        except ForkFailed:
+            if starts == 1:
+                raise
+        return await self.for_attempt(code, plane, starts - 1)
 
     def fork_server(self, process: RuntimeProcess) -> ForkServer:
         """From now on the process only forks. It and its children end with the others."""
@@ -131,7 +146,7 @@ class ProcessManager:
         finally:
             self._awaited.remove(key)
 
-    async def parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
+    async def _parent(self, code: Code, plane: ControlPlane) -> WarmParent | None:
         """None if each attempt of this file imports it again."""
         if (parent := self._parents.get(key_of(code))) and parent.usable:
             return parent

@@ -18,7 +18,7 @@ from verdag.core.model.ports import ControlPlane, Emit, Message
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
 from verdag.engine.agent import descendants, importing, repeatable
-from verdag.engine.agent.forkserver import CannotStart
+from verdag.engine.agent.forkserver import STARTS, CannotStart
 from verdag.engine.agent.importing import ImportFailed
 from verdag.engine.agent.output import AttemptLog, LogSink
 from verdag.engine.agent.process_manager import ProcessManager
@@ -28,7 +28,6 @@ from verdag.engine.agent.supervision import NeverBegan, Supervision
 from verdag.masking import Secrets
 from verdag.settings import Settings
 
-STARTS = 3  # how often a job is handed to another process when one dies under it through no fault of the job
 FOLDER_SECONDS = 10.0
 
 
@@ -198,14 +197,7 @@ class Runtime:
         """A process that has the assignment's file imported, and whose output goes to the log."""
         with self._in_use():
             await _wait_for_folder(assignment.code.root)
-            parent = await self._processes.parent(assignment.code, plane)
-            try:
-                process = await (parent.take() if parent else self._processes.for_user_code())
-            except CannotStart:
-                if not parent or parent.alive:
-                    raise
-                parent = await self._processes.parent(assignment.code, plane)
-                process = await (parent.take() if parent else self._processes.blank())
+            process, parent = await self._processes.for_attempt(assignment.code, plane)
             log = AttemptLog(sink, process.secrets)
             process.capture(log)
             supervision = Supervision(process, assignment, plane, log, self.settings.kill_grace)

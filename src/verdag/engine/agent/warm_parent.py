@@ -5,7 +5,7 @@ import os
 import time
 from collections import deque
 
-from verdag.engine.agent.forkserver import CannotStart, ForkServer
+from verdag.engine.agent.forkserver import CannotStart, ForkFailed, ForkServer
 from verdag.engine.agent.runtime_process import RuntimeProcess
 
 SPARES = 2
@@ -55,7 +55,7 @@ class WarmParent:
                 return process
             process.close()
         if self.forkserver.process.closed:  # nothing would ever wake a waiter
-            raise CannotStart("No process could be forked: its parent was retired.")
+            raise ForkFailed("No process could be forked: its parent was retired.")
         waiter: asyncio.Future[RuntimeProcess] = self._loop.create_future()
         self._waiting.append(waiter)
         self.replenish()
