@@ -2,9 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 NEXT := .venv/airflow-3.4
+INTEGRATIONS := .venv/integrations
 PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: install demo test test-slow test-services test-image test-airflows test-airflow-3.4 lint docs wheel bench chaos pins
+.PHONY: install demo test test-slow test-services test-image test-airflows test-airflow-3.4 test-integrations
+.PHONY: lint docs wheel bench chaos pins
 install: $(INSTALLED)
 
 # Bytecode is compiled now, because without it each first import of Airflow takes seconds longer.
@@ -60,6 +62,19 @@ test-airflow-3.4: $(NEXT)/.installed
 	$(NEXT)/bin/pytest $(PARALLEL) --no-loadscope-reorder -rs -k 'not postgresql' tests/engine/api tests/conformance \
 		tests/runtime tests/core/timetables tests/core/planner/test_rules.py tests/masking/test_everywhere.py
 
+# These packages add plugins to every import of Airflow, so they stay out of the first environment.
+$(INTEGRATIONS)/.installed: $(INSTALLED) tests/integrations/constraints.txt tests/integrations/constraints-dbt.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(INTEGRATIONS)
+	$(BIN)/uv pip install --quiet --python $(INTEGRATIONS) --compile-bytecode --editable . pytest pytest-timeout \
+		pytest-xdist hypothesis --group integrations -c constraints.txt -c tests/integrations/constraints.txt
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(INTEGRATIONS)/dbt
+	$(BIN)/uv pip install --quiet --python $(INTEGRATIONS)/dbt --compile-bytecode --group dbt \
+		-c tests/integrations/constraints-dbt.txt
+	touch $@
+
+test-integrations: $(INTEGRATIONS)/.installed
+	$(INTEGRATIONS)/bin/pytest $(PARALLEL) -rs tests/integrations
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -80,7 +95,9 @@ chaos: install
 	$(BIN)/python -m benchmarks.chaos
 
 # A pin stays as long as it fits. To move some: make pins UPGRADE='--upgrade-package z3-solver'
-PIN := $(BIN)/uv pip compile pyproject.toml - --all-extras --universal --python-version 3.11 --no-header --no-annotate
+PIN := $(BIN)/uv pip compile --universal --python-version 3.11 --no-header --no-annotate --quiet $(UPGRADE)
 pins:
-	echo 'apache-airflow<3.4' | $(PIN) $(UPGRADE) --quiet --output-file constraints.txt
-	echo 'apache-airflow>=3.4.0b2' | $(PIN) $(UPGRADE) --quiet --output-file constraints-3.4.txt
+	echo 'apache-airflow<3.4' | $(PIN) pyproject.toml - --all-extras --output-file constraints.txt
+	echo 'apache-airflow>=3.4.0b2' | $(PIN) pyproject.toml - --all-extras --output-file constraints-3.4.txt
+	$(PIN) --group integrations -c constraints.txt --output-file tests/integrations/constraints.txt
+	$(PIN) --group dbt --output-file tests/integrations/constraints-dbt.txt
