@@ -1,4 +1,4 @@
-"""Carries out the agent's orders that need no task: importing a file, forking, and looking up a secret."""
+"""Carries out the agent's orders that need no task: importing a file, forking, and answering questions."""
 
 import os
 import signal
@@ -8,7 +8,7 @@ from typing import NoReturn
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
-from verdag.runtime import children, exit_handlers, forkserver, importing, logs, server_secrets, speedups
+from verdag.runtime import children, exit_handlers, forkserver, importing, logs, questions, server_secrets, speedups
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import masking
@@ -62,6 +62,9 @@ class MainLoop:
             case wire.Load():
                 self._has_worked = True
                 self._loaded = importing.load(order, self._channel, for_tasks=self.runs_tasks)
+            case wire.Evaluate():
+                assert self._loaded
+                self._channel.send(questions.evaluate(order, self._loaded, self._channel))
             case wire.Preload():
                 self._channel.send(importing.preload(order))
             case wire.ServeForks():

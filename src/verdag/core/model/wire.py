@@ -13,6 +13,7 @@ from msgspec import Struct
 from verdag.core.model.attempts import Assignment, Callback, Fired, Report
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.instances import Deferral
+from verdag.core.model.questions import AnyQuestion, Failure
 from verdag.core.model.runs import Code
 from verdag.extractor.records import ForGraphs
 
@@ -75,6 +76,13 @@ class LookUp(_Message, frozen=True):
     request: dict[str, Any]
 
 
+class Evaluate(_Message, frozen=True):
+    """Answer a question with the code of the file that has been loaded."""
+
+    question: AnyQuestion
+    seconds: float
+
+
 class RunAttempt(_Message, frozen=True):
     assignment: Assignment
     reuse: bool = False
@@ -99,7 +107,19 @@ class Answer(_Message, frozen=True):
     body: dict[str, Any] | None = None
 
 
-Order = ServeForks | Restart | Load | Preload | LookUp | RunAttempt | CallBack | RunTrigger | CancelTrigger | Answer
+Order = (
+    ServeForks
+    | Restart
+    | Load
+    | Preload
+    | LookUp
+    | Evaluate
+    | RunAttempt
+    | CallBack
+    | RunTrigger
+    | CancelTrigger
+    | Answer
+)
 
 
 # Notices, from a process.
@@ -152,6 +172,12 @@ class Found(_Message, frozen=True):
     """The reply to a `LookUp`, or None if nothing has that name."""
 
     body: dict[str, Any] | None
+
+
+class Evaluated(_Message, frozen=True):
+    answer: bytes = b""  # encoded, since only the question knows its type
+    failure: Failure | None = None
+    ends: bool = False  # the process cannot be asked again
 
 
 class Ask(_Message, frozen=True):
@@ -207,6 +233,7 @@ Notice = (
     | Loaded
     | Preloaded
     | Found
+    | Evaluated
     | Ask
     | Mask
     | ForChildren

@@ -15,9 +15,11 @@ from verdag.core.model.attempts import Assignment, Callback, Fired, Isolation, O
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import ControlPlane, Emit, Message
+from verdag.core.model.questions import A, Question
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
 from verdag.engine.agent import descendants, importing, repeatable
+from verdag.engine.agent.evaluators import Evaluators
 from verdag.engine.agent.forkserver import STARTS, CannotStart
 from verdag.engine.agent.importing import ImportFailed
 from verdag.engine.agent.output import AttemptLog, LogSink
@@ -46,6 +48,7 @@ class Runtime:
         self._processes = ProcessManager(settings, wire.RuntimeRole.COMPILE if compile_only else wire.RuntimeRole.TASKS)
         self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self._secrets = SecretsProcesses(self._processes)
+        self._evaluators = Evaluators(self._processes)
 
     async def __aenter__(self) -> Self:
         if self._eager:
@@ -111,6 +114,14 @@ class Runtime:
         """A Variable or a Connection from this machine's secrets backend or environment. None if neither has it."""
         with self._in_use():
             return await self._secrets.look_up(request, self.plane)
+
+    async def evaluate(
+        self, code: Code, question: Question[A], plane: ControlPlane | None = None, *, seconds: float | None = None
+    ) -> A:
+        """Raises `Unanswered`. Without `seconds`, the time limit is that of an import."""
+        with self._in_use():
+            seconds = seconds or self.settings.import_timeout
+            return await self._evaluators.evaluate(code, question, plane or self.plane, seconds)
 
     async def run(self, assignment: Assignment, plane: ControlPlane, log: LogSink, emit: Emit) -> Report:
         """Emits `Started` and then one `Report`, and returns that report once the task's callbacks have ended."""

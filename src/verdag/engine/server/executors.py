@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from verdag.core.model.ports import Emit, Executor
+from verdag.core.model.questions import Evaluate
 from verdag.engine.agent import Runtime
 from verdag.engine.code.dag_sync import Compile
 from verdag.engine.executors.local import LocalExecutor
@@ -18,15 +19,15 @@ from verdag.engine.taskapi import TaskApi
 @asynccontextmanager
 async def open_executor(
     store: Store, emit: Emit, stops_tasks: Callable[[], bool]
-) -> AsyncIterator[tuple[Executor, Compile]]:
-    """With what imports DAG files, since both use the same processes. `stops_tasks` is asked at the end."""
+) -> AsyncIterator[tuple[Executor, Compile, Evaluate]]:
+    """With what imports DAG files and asks their code, in the same processes. `stops_tasks` is asked at the end."""
     plane = TaskApi(store)
     async with AsyncExitStack() as parts:
         if store.settings.executor == "local":
             local = LocalAgentExecutor(store, plane, emit)
             await local.start()
             parts.push_async_callback(lambda: local.close(stop_tasks=stops_tasks()))
-            yield local, local.compile
+            yield local, local.compile, local.evaluate
             return
         runtime = await parts.enter_async_context(Runtime(store.settings, plane))
         adoption = Adoption(store, plane)  # of local tasks from before a change of executor
@@ -39,7 +40,7 @@ async def open_executor(
         remote = _remote(store, on_server)
         remote.start()
         parts.push_async_callback(remote.close)
-        yield remote, functools.partial(runtime.compile, check=True)
+        yield remote, functools.partial(runtime.compile, check=True), runtime.evaluate
 
 
 def _remote(store: Store, on_server: LocalExecutor) -> RemoteExecutor:

@@ -3,22 +3,20 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.core.model.assets import EventSource
 from verdag.core.model.attempts import Report
-from verdag.core.model.errors import InvalidInput, Unsupported, VerdagError
+from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.core.model.versions import Version
-from verdag.dagfiles.snapshots import with_scratch_folder
-from verdag.engine.code import recent_edits, stored_snapshots
+from verdag.engine.code import recent_edits
+from verdag.engine.code.locating import locate
 from verdag.engine.operations import assets, backfills, schedules
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.set_aside import SetAside
@@ -85,19 +83,7 @@ class ServerExtension(SchedulerExtension):
         return assets.triggering_events(tx, run)
 
     def locate(self, tx: Connection, version: Version) -> Code:
-        if not (digest := version.code.digest):
-            return version.code
-        settings = self._store.settings
-        is_served = stored_snapshots.is_served(tx, version)
-        code = replace(version.code, root=str(settings.dags)) if is_served else version.code
-        try:
-            copy = stored_snapshots.local_copy(tx, settings.home, digest)
-        except VerdagError as error:  # they must not fall back on whatever the folder holds now
-            log.error("The tasks of %s will fail. %s", version.spec.dag_id, error)
-            return replace(code, copy=str(stored_snapshots.copies_in(settings.home) / digest))
-        return (
-            replace(code, copy=str(copy)) if is_served or Path(code.root).is_dir() else with_scratch_folder(code, copy)
-        )
+        return locate(tx, self._store.settings, version)
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
         if run.state in RUN_ENDED:

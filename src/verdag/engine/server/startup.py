@@ -50,7 +50,9 @@ async def serve(settings: Settings) -> None:
         stops_tasks = _drain_on_signal(service, settings)
         os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
         os.environ["AIRFLOW_HOME"] = str(settings.airflow_home)  # so that every process reads the same airflow.cfg
-        executor, compile_file = await parts.enter_async_context(open_executor(store, service.emit, stops_tasks.is_set))
+        executor, compile_file, _evaluate = await parts.enter_async_context(
+            open_executor(store, service.emit, stops_tasks.is_set)
+        )
 
         dag_sync = DagSync(store, compile_file, utc_now)
         extension.on_compile_request = dag_sync.wake

@@ -8,8 +8,11 @@ import socket
 from collections.abc import Coroutine
 from typing import Any
 
+import msgspec
+
 from verdag.core.model.attempts import Event, Fired, Lost, Report, Started
 from verdag.core.model.errors import VerdagError
+from verdag.core.model.questions import Failure, Unanswered
 from verdag.engine.agent import Runtime
 from verdag.engine.executors.local import InstanceId, LocalExecutor, instance_of
 from verdag.engine.executors.local_agent import protocol
@@ -99,6 +102,8 @@ class LocalAgent:
                 self._executor.call_back(callback)
             case protocol.Compile():
                 self._compile_soon(self._compile(message))
+            case protocol.Evaluate():
+                self._compile_soon(self._evaluate(message))
             case protocol.Leave(stop_tasks):
                 self._leave(stop_tasks=stop_tasks)
 
@@ -114,6 +119,19 @@ class LocalAgent:
             if not isinstance(error, VerdagError | OSError):
                 log.exception("Could not import %s.", order.code.file)
             self._own_server.send(protocol.Compiled(order.number, failure=str(error)))
+
+    async def _evaluate(self, order: protocol.Evaluate) -> None:
+        try:
+            answer: object = await self._runtime.evaluate(order.code, order.question, seconds=order.seconds)
+            reply = protocol.Evaluated(order.number, msgspec.msgpack.encode(answer))
+        except Unanswered as error:
+            reply = protocol.Evaluated(order.number, failure=Failure(error.message, error.remedy, error.traceback))
+        except Exception as error:  # the server waits for an answer
+            log.exception("Could not ask the code of %s.", order.question.dag_id)
+            reply = protocol.Evaluated(
+                order.number, failure=Failure(f"{order.question.subject} cannot be asked: {error}")
+            )
+        self._own_server.send(reply)
 
     def _happened(self, event: Event) -> None:
         token = event.token

@@ -10,12 +10,14 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import cast
 
 from verdag.core.model import wire
 from verdag.core.model.attempts import Assignment, Callback, Lost, Started
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import ControlPlane, Emit
+from verdag.core.model.questions import A, AnyQuestion, Question, Unanswered
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
 from verdag.engine.agent import descendants
@@ -48,6 +50,7 @@ class LocalAgentExecutor:
         self._handed: dict[str, Launch] = {}  # to the agent, which has not told of their ends
         self._held_back: dict[str, asyncio.Task[None]] = {}  # until an attempt under another agent has stopped
         self._compiling: dict[int, asyncio.Future[CompiledFile]] = {}
+        self._evaluating: dict[int, asyncio.Future[protocol.Evaluated | None]] = {}
         self._numbers = itertools.count()
         self._link = self._new_link()
         self._exit: asyncio.Future[int] | None = None
@@ -97,6 +100,20 @@ class LocalAgentExecutor:
             return await self._compiling[number]
         finally:
             del self._compiling[number]
+
+    async def evaluate(self, code: Code, question: Question[A], *, seconds: float | None = None) -> A:
+        number = next(self._numbers)
+        self._link.send(protocol.Evaluate(number, code, cast(AnyQuestion, question), seconds))
+        self._evaluating[number] = asyncio.get_running_loop().create_future()
+        try:
+            reply = await self._evaluating[number]
+        finally:
+            del self._evaluating[number]
+        if not reply:
+            raise Unanswered(f"{question.subject} gave no answer: the process that runs tasks has ended.")
+        if reply.failure:
+            raise reply.failure.as_error()
+        return question.read_answer(reply.answer)
 
     async def close(self, *, stop_tasks: bool) -> None:
         """Callbacks, and tasks that have begun, go on for the next server, unless they are to stop."""
@@ -160,6 +177,9 @@ class LocalAgentExecutor:
                     waiting.set_result(compiled)
                 else:
                     waiting.set_exception(CannotStart(failure))
+            case protocol.Evaluated(number):
+                if (asker := self._evaluating.get(number)) and not asker.done():
+                    asker.set_result(message)
 
     async def _keep_an_agent(self) -> None:
         while True:
@@ -202,6 +222,9 @@ class LocalAgentExecutor:
         self._link, self._exit = self._new_link(), None
         for number in self._compiling:
             self._hear(protocol.Compiled(number, failure="The process that imports DAG files has ended."))
+        for asker in self._evaluating.values():
+            if not asker.done():
+                asker.set_result(None)
         cut_off = {token: launch for token, launch in self._handed.items() if token not in self._held_back}
         for launch in cut_off.values():
             if launch.deferral:

@@ -11,6 +11,7 @@ from verdag.core.model.attempts import Assignment, Callback, Event, Lost, Report
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import Message
+from verdag.core.model.questions import AnyQuestion, Failure
 from verdag.core.model.runs import Code
 from verdag.settings import Settings
 
@@ -84,6 +85,13 @@ class Compile(Struct, frozen=True, tag=True):
     code: Code
 
 
+class Evaluate(Struct, frozen=True, tag=True):
+    number: int
+    code: Code
+    question: AnyQuestion
+    seconds: float | None
+
+
 class Leave(Struct, frozen=True, tag=True):
     """The server is about to end. The agent closes the connection when it has no more need of it."""
 
@@ -100,6 +108,12 @@ class Compiled(Struct, frozen=True, tag=True):
     failure: str = ""
 
 
+class Evaluated(Struct, frozen=True, tag=True):
+    number: int
+    answer: bytes = b""
+    failure: Failure | None = None
+
+
 class Said(Struct, frozen=True, tag=True):
     """A line for the server's log."""
 
@@ -107,8 +121,8 @@ class Said(Struct, frozen=True, tag=True):
     text: str
 
 
-ToAgent = Ping | Stop | Answer | Begin | Launch | Release | CallBack | Compile | Leave
-ToServer = Ping | Ask | Retract | Unrecorded | Happened | Compiled | Said
+ToAgent = Ping | Stop | Answer | Begin | Launch | Release | CallBack | Compile | Evaluate | Leave
+ToServer = Ping | Ask | Retract | Unrecorded | Happened | Compiled | Evaluated | Said
 
 _encode = msgspec.msgpack.Encoder().encode
 

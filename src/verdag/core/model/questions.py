@@ -1,0 +1,68 @@
+"""What the control plane may ask of a DAG's own code, which it never runs itself."""
+
+from datetime import datetime
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, get_args
+
+import msgspec
+from msgspec import Struct
+
+from verdag.core.model.errors import VerdagError
+from verdag.core.model.runs import Code
+
+A = TypeVar("A")
+
+
+class Question(Struct, Generic[A], frozen=True, tag=True):
+    """`A` is the type of its answer."""
+
+    subject: ClassVar[str]  # the code that answers, as the start of a sentence
+
+    dag_id: str
+
+    def read_answer(self, encoded: bytes) -> A:
+        (kind,) = get_args(type(self).__orig_bases__[0])  # type: ignore[attr-defined]
+        try:
+            answer: A = msgspec.msgpack.decode(encoded, type=kind)
+        except msgspec.DecodeError as error:
+            raise Unanswered(f"{self.subject} gave an answer of the wrong type: {error}.", "Correct it.") from None
+        return answer
+
+
+class Unanswered(VerdagError):
+    """The user's code raised, hung, crashed or could not be loaded. Secrets in the text are masked."""
+
+    def __init__(self, message: str, remedy: str = "", traceback: str | None = None) -> None:
+        super().__init__(message, remedy)
+        self.traceback = traceback
+
+
+class Failure(Struct, frozen=True):
+    """An `Unanswered` on its way between processes."""
+
+    message: str
+    remedy: str = ""
+    traceback: str | None = None
+
+    def as_error(self) -> Unanswered:
+        return Unanswered(self.message, self.remedy, self.traceback)
+
+
+class Evaluate(Protocol):
+    async def __call__(self, code: Code, question: Question[A], *, seconds: float | None = None) -> A:
+        """Raises `Unanswered`. Without `seconds`, the time limit is that of an import."""
+
+
+def too_slow(question: Question[Any], seconds: float, place: str = "", traceback: str | None = None) -> Failure:
+    message = f"{question.subject} took more than {seconds:g} s" + f", and was stopped at {place}" * bool(place)
+    return Failure(f"{message}.", "Make it answer sooner.", traceback)
+
+
+class ManualInterval(Question[tuple[datetime, datetime]], frozen=True):
+    """The data interval of a run that someone triggers for `when`."""
+
+    subject = "The timetable"
+
+    when: datetime
+
+
+AnyQuestion = ManualInterval
