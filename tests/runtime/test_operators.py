@@ -23,7 +23,7 @@ def test_every_message_of_the_sdk_is_on_one_list(world):
             return [kind.__name__ for kind in get_args(get_args(ToSupervisor)[0])]
         kinds()
     """)
-    listed = [*messages.SERVED, *messages.TOLD, *messages.ASKED, *messages.REFUSED]
+    listed = [*messages.SERVED, *messages.TOLD, *messages.ASKED]
     assert sorted([*ended.result("kinds"), *(messages.SINCE_3_4 if IS_3_3 else ())]) == sorted(listed)
 
 
@@ -31,7 +31,7 @@ def test_what_is_passed_on_is_answered():
     assert messages.TOLD | messages.ASKED == ANSWERED
 
 
-def test_a_refused_message_fails_the_task_by_name(world):
+def test_a_task_that_reads_an_answer_without_having_asked_fails(world):
     ended = world.run("""
         @task
         def asks(ti):
@@ -39,7 +39,7 @@ def test_a_refused_message_fails_the_task_by_name(world):
             get_hitl_detail_content_detail(ti.id)
         asks()
     """)
-    assert "GetHITLDetailResponse is not supported" in ended["asks"].reason.detail
+    assert "has asked for no input" in ended["asks"].reason.detail
 
 
 def test_params_macros_and_templates(world):

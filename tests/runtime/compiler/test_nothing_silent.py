@@ -88,7 +88,6 @@ def test_every_policy_and_listener_hook_is_on_a_list(evaluate):
 
 def test_what_cannot_run_is_refused_by_name(compiler):
     compiled = compiler("""
-        from airflow.providers.standard.operators.hitl import ApprovalOperator
         from airflow.providers.standard.triggers.file import FileDeleteTrigger
         from airflow.sdk import AssetWatcher, AsyncCallback, CronPartitionTimetable, DeadlineAlert, DeadlineReference
         async def late(): ...
@@ -100,7 +99,6 @@ def test_what_cannot_run_is_refused_by_name(compiler):
 
         with DAG("run_as_user", default_args={"run_as_user": "etl"}):
             [EmptyOperator(task_id=name) for name in "abc"]
-        with DAG("human_in_the_loop"): ApprovalOperator(task_id="t", subject="Go?")
         with DAG("weight_rule"): EmptyOperator(task_id="t", weight_rule="plugins.Decreasing")
         with DAG("task.stub"): task.stub(empty)()
         with DAG("nested_mapping"): outer.expand(x=[1])
@@ -109,11 +107,11 @@ def test_what_cannot_run_is_refused_by_name(compiler):
         alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback(late))
         with DAG("deadline", deadline=alert): ...
     """)
-    assert not compiled.specs and len(compiled.problems) == 8
+    assert not compiled.specs and len(compiled.problems) == 7
     for problem in compiled.problems:
         assert problem.construct == problem.dag_id and problem.line and problem.remedy
     as_user = compiled.problems[0]
-    assert (as_user.task_id, as_user.line) == ("a", 13) and "2 more tasks" in as_user.message
+    assert (as_user.task_id, as_user.line) == ("a", 12) and "2 more tasks" in as_user.message
 
 
 @since_3_4

@@ -54,6 +54,7 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
     RESCHEDULED = "rescheduled"
     DEFERRED = "deferred"
+    AWAITING_INPUT = "awaiting_input"
 
 
 class Report(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="report"):
@@ -77,6 +78,8 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="report"
 
     reschedule_at: datetime | None = None
     deferral: Deferral | None = None
+    resumption: Resumption | None = None  # these two are of a task that awaits input
+    response_timeout: float | None = None
     rendered_map_index: str | None = None
     at: datetime | None = None  # given only if it had to wait for a server; otherwise the scheduler keeps the time
 

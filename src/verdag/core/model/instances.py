@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from verdag.core.model import limits
+from verdag.core.model.hitl import Answer
 from verdag.core.model.reasons import Reason, label
 from verdag.core.model.revisions import Revision
 from verdag.core.model.skip_decisions import SkipDecision
@@ -31,10 +32,14 @@ class Deferral(Struct, frozen=True, omit_defaults=True):
 
 
 class Resumption(Struct, frozen=True, omit_defaults=True):
-    """How a deferred task goes on, ready for the SDK. `__fail__` with an `error` argument fails it."""
+    """How a deferred task goes on, ready for the SDK. `__fail__` with an `error` argument fails it.
+
+    An instance that awaits input has one already, which lacks only its `event`.
+    """
 
     next_method: str
     next_kwargs: Any = None
+    event: dict[str, Any] | None = None  # a person's answer, which the task's process adds to the arguments
 
 
 TRIGGER_TIMED_OUT = Resumption("__fail__", {"error": "Trigger timeout"})  # the SDK knows this text
@@ -58,12 +63,13 @@ class Instance(Struct, kw_only=True, gc=False):
     queued_at: datetime | None = None
     start_date: datetime | None = None  # of the try: a reschedule or deferral keeps it
     end_date: datetime | None = None
-    due_at: datetime | None = None  # when a retry or poke is due, or a deferral times out
+    due_at: datetime | None = None  # when a retry or poke is due, or a deferral or a request for input times out
     reschedules: int = 0
     first_poke_at: datetime | None = None  # a sensor's timeout counts from here, and anew in each try
     placements: int = 0  # attempts of this try that were lost through no fault of the task
     deferral: Deferral | None = None
     resumption: Resumption | None = None
+    answers: tuple[Answer, ...] | None = None  # to this try's requests for input
 
     # Both are None unless the run has moved to another version since this try began.
     version_key: int | None = None  # the version on which it began
@@ -92,7 +98,7 @@ AFTER_ATTEMPT = _blank("token", "due_at", "deferral", "resumption")
 AFTER_TRY = (
     AFTER_ATTEMPT
     | _blank("queued_at", "start_date", "end_date", "error", "reschedules", "first_poke_at", "hostname", "pid")
-    | _blank("version_key", "ran_on")
+    | _blank("version_key", "ran_on", "answers")
 )
 AFTER_CLEAR = AFTER_TRY | _blank(
     "skip_decision", "map_length", "has_result", "scheduled_at", "placements", "rendered_map_index", "outdated_by"

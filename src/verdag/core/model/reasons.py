@@ -39,6 +39,10 @@ class Why(StrEnum):
     TRIGGER_FIRED = "trigger_fired"
     TRIGGER_FAILED = "trigger_failed"
     TRIGGER_TIMEOUT = "trigger_timeout"
+    # No ended instance has one of these three, so an earlier release can read the bundle of any ended run.
+    AWAITING_INPUT = "awaiting_input"
+    ANSWERED = "answered"
+    UNANSWERED = "unanswered"
     INVALID_BRANCH_DECISION = "invalid_branch_decision"
     BRANCH_DECISION_MISSING = "branch_decision_missing"
     MAP_TOO_LONG = "map_too_long"
@@ -118,6 +122,9 @@ _SENTENCES = {
     Why.TRIGGER_FIRED: "its trigger fired",
     Why.TRIGGER_FAILED: "its trigger failed",
     Why.TRIGGER_TIMEOUT: "its trigger did not fire in time",
+    Why.AWAITING_INPUT: "it waits for a person's answer",
+    Why.ANSWERED: "it has its answer",
+    Why.UNANSWERED: "nobody answered in time, and the request has no defaults",
     Why.INVALID_BRANCH_DECISION: "invalid_branch_decision",
     Why.BRANCH_DECISION_MISSING: "branch_decision_missing",
     Why.MAP_TOO_LONG: "the list is too long to map over",

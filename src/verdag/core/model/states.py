@@ -9,6 +9,7 @@ class TaskState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     DEFERRED = "deferred"
+    AWAITING_INPUT = "awaiting_input"
     UP_FOR_RETRY = "up_for_retry"
     UP_FOR_RESCHEDULE = "up_for_reschedule"
     SUCCESS = "success"
@@ -37,7 +38,7 @@ class Actor(StrEnum):
 
     PLANNER = "planner"
     SCHEDULER = "scheduler"  # dispatch, timers, and what attempts report
-    PERSON = "person"  # clear and mark
+    PERSON = "person"  # clear, mark and answer
 
 
 _S = TaskState
@@ -47,11 +48,13 @@ PASSED = frozenset({_S.SUCCESS, _S.SKIPPED})
 RULED_OUT = frozenset({_S.SKIPPED, _S.UPSTREAM_FAILED})
 UNFINISHED = frozenset(_S) - TERMINAL
 HOLDS_SLOT = frozenset({_S.QUEUED, _S.RUNNING})
+WAITS_FOR_EVENT = frozenset({_S.DEFERRED, _S.AWAITING_INPUT})  # from a trigger, or from a person
 RUN_ENDED = frozenset({RunState.SUCCESS, RunState.FAILED})
 
 _OUTCOMES = {_S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.UP_FOR_RETRY}
-_PAUSES = {_S.UP_FOR_RESCHEDULE, _S.DEFERRED}
+_PAUSES = {_S.UP_FOR_RESCHEDULE, *WAITS_FOR_EVENT}
 _STOPPED = {_S.SKIPPED, _S.REMOVED}  # by fail_fast, by the run's timeout, or by a shorter expansion
+_SET_BY_HAND = {_S.NONE, _S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.REMOVED}
 
 TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
     Actor.PLANNER: {
@@ -60,6 +63,7 @@ TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
         _S.QUEUED: _STOPPED,
         _S.RUNNING: {_S.FAILED} | _STOPPED,
         _S.DEFERRED: _STOPPED,
+        _S.AWAITING_INPUT: _STOPPED,
         _S.UP_FOR_RETRY: _STOPPED,
         _S.UP_FOR_RESCHEDULE: _STOPPED,
         **{state: {_S.REMOVED} for state in TERMINAL - {_S.REMOVED}},
@@ -71,10 +75,11 @@ TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
         _S.QUEUED: {_S.RUNNING, _S.SCHEDULED} | _OUTCOMES | _PAUSES,
         _S.RUNNING: {_S.SCHEDULED} | _OUTCOMES | _PAUSES,
         _S.DEFERRED: {_S.SCHEDULED} | _OUTCOMES,
+        _S.AWAITING_INPUT: {_S.SCHEDULED},
         _S.UP_FOR_RETRY: {_S.SCHEDULED},
         _S.UP_FOR_RESCHEDULE: {_S.SCHEDULED},
     },
-    Actor.PERSON: {state: {_S.NONE, _S.SUCCESS, _S.FAILED, _S.SKIPPED, _S.REMOVED} for state in _S},
+    Actor.PERSON: {state: _SET_BY_HAND | ({_S.SCHEDULED} if state in WAITS_FOR_EVENT else set()) for state in _S},
 }
 
 _R = RunState

@@ -1,7 +1,8 @@
 """The limits that keep a scheduled instance from being queued: pools and the `max_active_*` arguments.
 
 An instance keeps its place under `max_active_tis_per_dag` and `max_active_tis_per_dagrun` from the moment it is queued,
-through its deferrals, until its try ends or is rescheduled. While deferred, and until it is queued again, it is *away*.
+through its deferrals, until its try ends or is rescheduled. While it is deferred or awaits input, and until it is
+queued again, it is *away*.
 """
 
 from collections import Counter
@@ -18,7 +19,7 @@ class PoolSize(Struct, frozen=True):
 
 
 class Holding(Struct, frozen=True):
-    """Instances of one task that are queued, running or away. Those that are back from a deferral have no slots."""
+    """Instances of one task that are queued, running or away. Of the last, only the deferred have slots."""
 
     dag_id: str
     task_id: str

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import Cause, Reason, Why
 from verdag.core.model.skip_decisions import Follow, Skip, SkipDecision, Stop
 from verdag.core.model.spec import Branch, ShortCircuit, Skipper, TaskSpec
 from verdag.core.model.states import TaskState
+from verdag.core.model.wording import first_of
 from verdag.core.planner.graph import Graph
 from verdag.core.planner.rulebook import Quirk
 from verdag.core.planner.upstream_counts import EVERY_INDEX, UpstreamCounts
@@ -104,6 +107,13 @@ def is_written(graph: Graph, branch_id: str, *, expanded: bool) -> bool:
     return has(Quirk.SKIP_OVERWRITES) and not (expanded and misses)
 
 
+def _with_answers(reason: Reason, deciders: list[Instance]) -> Reason:
+    """To a reader, a rejection is no false condition."""
+    answers = [each.answers[-1].told() for each in sorted(deciders, key=lambda each: each.key) if each.answers]
+    why = Why.SKIPPED_BY_TASK if reason.why == Why.SHORT_CIRCUIT else reason.why
+    return replace(reason, why=why, detail=first_of(answers, 3))
+
+
 class Skips:
     """One instance of a mapped branch acts on its own index of the tasks that are mapped along with it.
 
@@ -149,6 +159,8 @@ class Skips:
         first = deciders[0]
         cause = Cause(first.task_id, first.map_index, first.state)
         reason = Reason(_WHY[type(first.skip_decision)], causes=(cause,), more=len(deciders) - 1)  # type: ignore[index]
+        if first.answers:
+            reason = _with_answers(reason, deciders)
         if self.graph.rulebook.has(Quirk.SKIP_OVERWRITES):
             self._written.append((task_ids, map_index, reason))
         for task_id in task_ids:

@@ -18,7 +18,7 @@ from verdag.engine.store import instances
 from verdag.engine.store import runs as run_rows
 
 MARKS = (TaskState.SUCCESS, TaskState.FAILED, TaskState.SKIPPED)
-_UNDER_WAY = (TaskState.RUNNING, TaskState.DEFERRED, TaskState.UP_FOR_RESCHEDULE)
+_UNDER_WAY = (TaskState.RUNNING, TaskState.DEFERRED, TaskState.AWAITING_INPUT, TaskState.UP_FOR_RESCHEDULE)
 
 
 def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelection, state: TaskState) -> list[Touched]:

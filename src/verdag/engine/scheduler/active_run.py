@@ -51,7 +51,7 @@ class ActiveRun:
         self.live: dict[str, Instance] = {}  # by token
         self.in_flight: Counter[str] = Counter()  # instances that hold a slot, by task; no zeros
         self.deferred: Counter[str] = Counter()
-        self.resuming: Counter[str] = Counter()  # back from a deferral, and not queued yet
+        self.resuming: Counter[str] = Counter()  # awaiting input, or back from a wait and not queued yet
         # Scheduled instances. Those in one lane meet the same limits, so a full pool costs one look.
         self.lanes: dict[tuple[str, int, str | None], Lane] = {}
         self.served_at = 0  # the number of its last dispatch
@@ -104,7 +104,7 @@ class ActiveRun:
         for token in self.planner.take_stopped():
             self._forget(token)
         for key in self._resuming.intersection(self.planner.changes.changed):
-            if self.planner.instance(*key).state != TaskState.SCHEDULED:
+            if self.planner.instance(*key).state not in (TaskState.SCHEDULED, TaskState.AWAITING_INPUT):
                 self._forget_resuming(key)
 
     def head(self, lane: Lane) -> Instance | None:
@@ -176,12 +176,13 @@ class ActiveRun:
             counter[instance.task_id] += 1
         if instance.due_at:
             heapq.heappush(self._timers, (instance.due_at, instance.key))
+        if instance.resumption and instance.state in (TaskState.SCHEDULED, TaskState.AWAITING_INPUT):
+            self._resuming.add(instance.key)
+            self.resuming[instance.task_id] += 1
         if instance.state == TaskState.SCHEDULED:
             task = self.task(instance)
             limited = task.max_active_tis_per_dag is not None or task.max_active_tis_per_dagrun is not None
             if instance.resumption:
-                self._resuming.add(instance.key)
-                self.resuming[task.task_id] += 1
                 limited = False  # it has its place, so it must not queue behind those that wait for one
             lane = self.lanes.setdefault((task.pool, task.pool_slots, task.task_id if limited else None), [])
             heapq.heappush(

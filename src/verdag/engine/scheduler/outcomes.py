@@ -83,6 +83,10 @@ def _reported(active: ActiveRun, instance: Instance, report: Report, at: datetim
         fields.update(deferral=deferral, due_at=None if deferral.timeout is None else _after(at, deferral.timeout))
         reason = Reason(Why.DEFERRED, detail=deferral.classpath.rpartition(".")[2])
         active.move(instance, TaskState.DEFERRED, reason=reason, **{**fields, "token": new_token()})
+    elif report.outcome == Outcome.AWAITING_INPUT and pausable and report.resumption:
+        due_at = None if report.response_timeout is None else _after(at, report.response_timeout)
+        fields.update(resumption=report.resumption, due_at=due_at, placements=0)
+        active.move(instance, TaskState.AWAITING_INPUT, reason=Reason(Why.AWAITING_INPUT), **fields)
     else:
         _fail(active, instance, report, at, fields)
 
@@ -127,6 +131,8 @@ def _fail(active: ActiveRun, instance: Instance, report: Report, at: datetime, f
         and reason.why == Why.RAISED
     ):
         reason = instance.reason
+    elif instance.reason and instance.reason.why == Why.UNANSWERED and reason.why == Why.RAISED:
+        reason = Reason(Why.TIMED_OUT, detail=describe(instance.reason))
     fields.update(reason=reason, end_date=at, error=report.error and report.error[-limits.ERROR_CHARS :])
     retries = report.retryable and instance.try_number <= instance.max_tries
     if not retries:

@@ -21,7 +21,7 @@ from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
 from verdag.engine.dagruns import end_run
-from verdag.engine.scheduler import dispatch, outcomes
+from verdag.engine.scheduler import awaiting_input, dispatch, outcomes
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.claims import Claims
 from verdag.engine.scheduler.extension import SchedulerExtension
@@ -180,6 +180,8 @@ class Scheduler:
         if active is None or (instance := active.live.get(event.token)) is None:
             return
         outcomes.apply(active, instance, event, at, rerun_lost=self.store.settings.rerun_lost_attempts)
+        if instance.state == TaskState.AWAITING_INPUT:
+            awaiting_input.parked(tx, active, instance, at)
         # After a restart, another copy of a fired trigger may still run, so it is left to be cancelled.
         if from_executor and instance.token != event.token and not isinstance(event, Fired):
             active.reported.append(event.token)
@@ -200,7 +202,10 @@ class Scheduler:
 
     def _advance(self, tx: Connection, active: ActiveRun, now: datetime) -> None:
         for instance in active.due(now):
-            outcomes.time_is_up(active, instance, now)
+            if instance.state == TaskState.AWAITING_INPUT:
+                awaiting_input.time_is_up(tx, active, instance, now)
+            else:
+                outcomes.time_is_up(active, instance, now)
         active.plan(now)
         if (deadline := active.deadline) and deadline <= now and active.planner.run_state() == RunState.RUNNING:
             runs.time_out(tx, active.run, now)

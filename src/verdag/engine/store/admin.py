@@ -12,6 +12,7 @@ from verdag.core.model.spec import DagSpec
 from verdag.engine.store.instances import columns_from_spec
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
 from verdag.engine.store.tables.dags import dag, dag_version, import_error
+from verdag.engine.store.tables.hitl import hitl_detail
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 from verdag.engine.store.tables.task_data import rendered_fields, task_state, xcom
 
@@ -86,7 +87,7 @@ def set_instance_note(tx: Connection, run_key: int, key: InstanceKey, note: str 
 
 def delete_instances(tx: Connection, run_key: int, keys: Collection[InstanceKey]) -> None:
     """With all that they left."""
-    for table in (task_instance, task_try, xcom, rendered_fields, task_state):
+    for table in (task_instance, task_try, xcom, rendered_fields, task_state, hitl_detail):
         named = table.c.task_id == bindparam("task"), table.c.map_index == bindparam("index")
         rows = [{"task": task_id, "index": map_index} for task_id, map_index in keys]
         tx.execute(delete(table).where(table.c.run_key == run_key, *named), rows)

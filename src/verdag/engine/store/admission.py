@@ -80,10 +80,11 @@ _HELD = (
     .where(_SERVED, dag_run.c.owner.is_distinct_from(bindparam("besides")))
     .group_by(*_HELD_BY)
 )
+_WITHOUT_SLOTS = (TaskState.SCHEDULED, TaskState.AWAITING_INPUT)
 # One statement, so that an instance which moves meanwhile is seen once. Each half has its own index.
 _HELD_HALVES = (
     _HELD.where(task_instance.c.token.is_not(None)),
-    _HELD.where(task_instance.c.state == TaskState.SCHEDULED, task_instance.c.resumption.is_not(None)),
+    _HELD.where(task_instance.c.state.in_(_WITHOUT_SLOTS), task_instance.c.resumption.is_not(None)),
 )
 _HOLDINGS = union_all(*_HELD_HALVES)
 _POOLS = select(pool.c.name, pool.c.slots, pool.c.include_deferred)
@@ -171,7 +172,7 @@ def holdings_of_runs(tx: Connection, owner: str, keys: Collection[int]) -> list[
 
 def _as_holdings(rows: Iterable[Any]) -> list[Holding]:
     return [
-        Holding(dag_id, task_id, name, state == TaskState.DEFERRED, count, 0 if state == TaskState.SCHEDULED else slots)
+        Holding(dag_id, task_id, name, state == TaskState.DEFERRED, count, 0 if state in _WITHOUT_SLOTS else slots)
         for dag_id, task_id, name, state, count, slots in rows
     ]
 

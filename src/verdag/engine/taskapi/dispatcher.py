@@ -10,7 +10,7 @@ from verdag.core.model.errors import Conflict, LimitExceeded, NotFound, StoreUna
 from verdag.core.model.ports import Message
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store.database import Store
-from verdag.engine.taskapi import assets, configuration, items, other_runs, own_instance, purging, xcoms
+from verdag.engine.taskapi import assets, configuration, hitl, items, other_runs, own_instance, purging, xcoms
 from verdag.engine.taskapi.calls import Call, Handler, error
 from verdag.engine.taskapi.sequences import Sequences
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 HANDLERS: dict[str, Handler] = (
     xcoms.HANDLERS | own_instance.HANDLERS | configuration.HANDLERS | other_runs.HANDLERS | assets.HANDLERS
 ) | items.HANDLERS
+HANDLERS |= hitl.HANDLERS
 ANSWERED = frozenset(HANDLERS)  # of the SDK's requests
 HANDLERS |= purging.HANDLERS
 RETRY_SECONDS = 1.0

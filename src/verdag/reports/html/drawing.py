@@ -15,8 +15,9 @@ from verdag.reports.html.layout import GraphLayout, lay_out
 
 _CHAR_WIDTH, _NOTE_CHAR_WIDTH, _SIDES = 7.4, 6.1, 38
 _S = TaskState
+_PAUSED = (_S.UP_FOR_RETRY, _S.AWAITING_INPUT, _S.DEFERRED, _S.UP_FOR_RESCHEDULE)
 # A mapped task or a folded group is drawn in the first of these that one of its instances has.
-_MOST_TELLING = (_S.FAILED, _S.UPSTREAM_FAILED, _S.RUNNING, _S.UP_FOR_RETRY, _S.DEFERRED, _S.UP_FOR_RESCHEDULE)
+_MOST_TELLING = (_S.FAILED, _S.UPSTREAM_FAILED, _S.RUNNING, *_PAUSED)
 _MOST_TELLING_FIRST = (*_MOST_TELLING, _S.QUEUED, _S.SCHEDULED, _S.NONE, _S.SUCCESS, _S.SKIPPED, _S.REMOVED)
 
 

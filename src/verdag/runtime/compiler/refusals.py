@@ -19,11 +19,6 @@ from verdag.runtime.sdk import private
 _STANDARD = "airflow.providers.standard."
 # By the name of a base class, so that none of these has to be imported.
 _OPERATORS = {
-    f"{_STANDARD}operators.hitl.HITLOperator": Objection(
-        "human_in_the_loop",
-        "Verdag has no human-in-the-loop operators: nobody would be asked.",
-        "Wait with a sensor for a Variable that the person sets.",
-    ),
     private.STUB_OPERATOR.dotted: Objection(
         "task.stub",
         "`@task.stub` stands for code in another language's SDK, which Verdag does not start.",

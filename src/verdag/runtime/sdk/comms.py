@@ -116,6 +116,10 @@ def as_request(msg: Any) -> Message:
         return dict(vars(msg), backend_purges=True) if xcom_backend.purges() else dict(vars(msg))
     if msg.type == "SetRenderedFields":  # they are only shown, and must not fail the task
         return {"type": msg.type, "rendered_fields": unstorable.for_display(msg.rendered_fields)}
+    if msg.type == "CreateHITLDetailPayload":
+        from verdag.runtime.sdk import hitl
+
+        return hitl.as_request(msg)
     with unstorable.explained(f"The request {msg.type}", vars(msg)):
         request: Message = msg.model_dump(mode="json")
     if field := messages.FOR_PEOPLE.get(msg.type):
@@ -127,6 +131,10 @@ def reply_to(kind: str, body: Message | None) -> Any:
     """The SDK looks for some errors in a reply, such as "not found". It would overlook the others."""
     if body is None:
         return None
+    if body.get("type") == "HITLDetailResponse":
+        from verdag.runtime.sdk import hitl
+
+        return hitl.as_response(body)
     reply = REPLIES.validate_python(body)
     if isinstance(reply, sdk.ErrorResponse) and reply.error in _RAISED:
         if kind in ("GetVariable", "GetConnection"):  # any other exception would be taken for "not set"

@@ -1,8 +1,8 @@
 """Every message that the SDK can send to its supervisor, and what becomes of it."""
 
-# Served on this side of the boundary. The first five end an attempt and become its `Report`.
+# Served on this side of the boundary. The first six end an attempt and become its `Report`.
 SERVED = frozenset({
-    "SucceedTask", "TaskState", "RetryTask", "RescheduleTask", "DeferTask",
+    "SucceedTask", "TaskState", "RetryTask", "RescheduleTask", "DeferTask", "AwaitInputTask",
     "SkipDownstreamTasks", "SetExecutionTimeout", "MaskSecret", "ResendLoggingFD",
 })  # fmt: skip
 
@@ -22,21 +22,15 @@ ASKED = frozenset({
     "GetAssetStateStoreByName", "GetAssetStateStoreByUri", "SetAssetStateStoreByName", "SetAssetStateStoreByUri",
     "DeleteAssetStateStoreByName", "DeleteAssetStateStoreByUri",
     "ClearAssetStateStoreByName", "ClearAssetStateStoreByUri",
+    "CreateHITLDetailPayload", "GetHITLDetailResponse", "UpdateHITLDetail",
 })  # fmt: skip
 
 # The field of each that holds text for people, and so is masked. The SDK has rendered fields masked as it makes them.
 FOR_PEOPLE = {"SetRenderedMapIndex": "rendered_map_index", "UpdateDagRunNote": "note"}
 
-_NO_PEOPLE = "Verdag does not run tasks that wait for a person's input. Use a sensor, or mark a task by hand."
-
-# Each fails the task that sends it, with this remedy.
-REFUSED = dict.fromkeys(
-    ("AwaitInputTask", "CreateHITLDetailPayload", "GetHITLDetailResponse", "UpdateHITLDetail"), _NO_PEOPLE
-)
-
 SINCE_3_4 = frozenset({"SetExecutionTimeout", "UpdateDagRunNote"})
 
 
 def refusal(kind: str) -> str:
-    remedy = REFUSED.get(kind, "Install the version of the Task SDK that this release of Verdag asks for.")
+    remedy = "Install the version of the Task SDK that this release of Verdag asks for."
     return f"The Task SDK's message {kind} is not supported. {remedy}"

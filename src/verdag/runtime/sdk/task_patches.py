@@ -6,12 +6,10 @@ from contextlib import AbstractContextManager
 from types import SimpleNamespace
 from typing import Any
 
-from airflow.sdk import exceptions as raised
-
 from verdag.core.model import wire
 from verdag.extractor.targets import Target
 from verdag.runtime import failures
-from verdag.runtime.sdk import masking, messages
+from verdag.runtime.sdk import masking
 from verdag.runtime.task import skipping, termination, triggers, virtualenv_relay
 from verdag.runtime.task.attempt import Attempt
 
@@ -92,8 +90,6 @@ def _execute(original: Callable[..., Any], context: Any, execute: Any, operator:
             result = original(context, execute, operator)
         attempt.leave_if_copy()
         return result
-    except raised.TaskAwaitingInput:
-        raise raised.AirflowFailException(messages.refusal("AwaitInputTask")) from None
     except BaseException:
         attempt.error = sys.exception()
         attempt.leave_if_copy(attempt.error)

@@ -14,7 +14,7 @@ from airflow.sdk.execution_time import task_runner
 from verdag.core.model import wire
 from verdag.core.model.attempts import Assignment, Outcome, Report
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.instances import Deferral
+from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Why
 from verdag.runtime import failures, forkserver, stored_code, unstorable
 from verdag.runtime.compiler import LoadedFile
@@ -32,7 +32,7 @@ from verdag.runtime.task import (
     virtualenv_relay,
 )
 
-_ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask)
+_ENDINGS = (sdk.SucceedTask, sdk.TaskState, sdk.RetryTask, sdk.RescheduleTask, sdk.DeferTask, sdk.AwaitInputTask)
 _TIMEOUTS = (raised.AirflowTaskTimeout, raised.AirflowSensorTimeout)
 
 log = structlog.get_logger(logger_name="task")
@@ -161,6 +161,11 @@ class Attempt:
             trigger_kwargs, next_kwargs = non_finite.wrapped([ending.trigger_kwargs, ending.next_kwargs])
             deferral = Deferral(ending.classpath, ending.next_method, trigger_kwargs, next_kwargs, timeout)
             fields = {"outcome": Outcome.DEFERRED, "deferral": deferral}
+        elif isinstance(ending, sdk.AwaitInputTask):
+            unstorable.check("The request's `kwargs`", ending.next_kwargs)
+            timeout = None if ending.timeout is None else ending.timeout.total_seconds()
+            resumption = Resumption(ending.next_method, non_finite.wrapped(ending.next_kwargs))
+            fields = {"outcome": Outcome.AWAITING_INPUT, "resumption": resumption, "response_timeout": timeout}
         elif ending is not None and ending.state == "skipped":
             said = failures.one_line(str(self.error)) if isinstance(self.error, raised.AirflowSkipException) else ""
             fields = {"outcome": Outcome.SKIPPED, "detail": said or None}

@@ -11,9 +11,10 @@ from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 
 from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
+from verdag.core.model.instances import Resumption
 from verdag.extractor.load import BUNDLE_NAME
 from verdag.runtime.compiler import LoadedFile
-from verdag.runtime.sdk import private_for_tasks
+from verdag.runtime.sdk import hitl, private_for_tasks
 from verdag.runtime.task import non_finite
 
 _HOSTNAME = socket.gethostname()
@@ -47,7 +48,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         max_tries=assignment.max_tries,
         should_retry=assignment.try_number <= assignment.max_tries,
         next_method=resumption.next_method if resumption else None,
-        next_kwargs=non_finite.unwrapped(resumption.next_kwargs) if resumption else None,
+        next_kwargs=_next_kwargs(resumption) if resumption else None,
     )
     return RuntimeTaskInstance.model_construct(
         id=instance_uuid(run.uid, assignment.task_id, assignment.map_index, assignment.try_number),
@@ -66,6 +67,11 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         state=private_for_tasks.TaskInstanceState.RUNNING,
         **{private_for_tasks.RUN_CONTEXT: from_server},
     )
+
+
+def _next_kwargs(resumption: Resumption) -> Any:
+    arguments = non_finite.unwrapped(resumption.next_kwargs)
+    return arguments if resumption.event is None else hitl.with_event(arguments, resumption.event)
 
 
 def _dag_run(assignment: Assignment) -> Any:

@@ -27,7 +27,7 @@ router = ui_router()
 _S = TaskState
 # A cell that stands for several instances shows the first of these that one of them has, as in Airflow.
 _PRECEDENCE = (
-    *(_S.FAILED, _S.UPSTREAM_FAILED, _S.UP_FOR_RETRY, _S.UP_FOR_RESCHEDULE, _S.RUNNING, _S.DEFERRED),
+    *(_S.FAILED, _S.UPSTREAM_FAILED, _S.UP_FOR_RETRY, _S.UP_FOR_RESCHEDULE, _S.RUNNING, _S.DEFERRED, _S.AWAITING_INPUT),
     *(_S.QUEUED, _S.SCHEDULED, _S.NONE, _S.SUCCESS, _S.SKIPPED, _S.REMOVED),
 )
 _RANK = {state: rank for rank, state in enumerate(_PRECEDENCE)}

@@ -1,6 +1,16 @@
 """The schema. A change here needs a migration in `verdag.engine.store.migrations`."""
 
-from verdag.engine.store.tables import access, acknowledgements, configuration, dags, remote, runs, schedules, task_data
+from verdag.engine.store.tables import (
+    access,
+    acknowledgements,
+    configuration,
+    dags,
+    hitl,
+    remote,
+    runs,
+    schedules,
+    task_data,
+)
 from verdag.engine.store.tables.columns import metadata
 
 __all__ = [
@@ -8,6 +18,7 @@ __all__ = [
     "acknowledgements",
     "configuration",
     "dags",
+    "hitl",
     "metadata",
     "remote",
     "runs",

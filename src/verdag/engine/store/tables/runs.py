@@ -17,6 +17,7 @@ from sqlalchemy import (
 )
 
 from verdag.core.model.attempts import Event
+from verdag.core.model.hitl import Answer
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Reason
 from verdag.core.model.revisions import Revision
@@ -131,6 +132,7 @@ def _of_a_try() -> list[Column[Any]]:
         Column("hostname", Prose),
         Column("pid", Integer),
         Column("rendered_map_index", MaskedProse),
+        Column("answers", Json(tuple[Answer, ...])),
     ]
 
 
