@@ -90,10 +90,13 @@ def assets_of(lets: Iterable[Any]) -> list[Document]:
     return [each for each in map(condition_of, lets or ()) if each and "of" not in each]
 
 
-def asset_extras(dag: DAG) -> dict[str, dict[str, Any]]:
+def assets_defined_by(dag: DAG) -> Iterator[Any]:
     lets = [each for task in dag.tasks for each in (*(task.inlets or ()), *(task.outlets or ()))]
-    assets = (asset for each in (asset_condition(dag), *lets) for asset in defined_in(each))
-    return {_name(asset): plain(asset.extra) for asset in assets if asset.extra}
+    return (asset for each in (asset_condition(dag), *lets) for asset in defined_in(each))
+
+
+def asset_extras(dag: DAG) -> dict[str, dict[str, Any]]:
+    return {_name(asset): plain(asset.extra) for asset in assets_defined_by(dag) if asset.extra}
 
 
 def describe(timetable: Any, *, has_assets: bool) -> tuple[str | None, str | None]:

@@ -71,7 +71,7 @@ class MainLoop:
                 self._serve_forks()
             case wire.Restart():
                 forkserver.restart(self._channel, os.environ)
-            case wire.RunAttempt() | wire.CallBack() | wire.RunTrigger():
+            case wire.RunAttempt() | wire.CallBack() | wire.RunTrigger() | wire.RunWatchers():
                 raise RuntimeError("This process was started only to compile.")
         return True
 

@@ -14,7 +14,7 @@ from airflow.sdk import DAG
 from verdag.core.model import limits, questions, wire
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.questions import AnyQuestion, Failure
-from verdag.runtime import failures, forkserver, timetables
+from verdag.runtime import failures, forkserver, timetables, trigger_arguments
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk.masking import secrets
@@ -24,6 +24,8 @@ def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
     match question:
         case questions.ManualInterval():
             return timetables.manual_interval(question, dag)
+        case questions.TriggerArguments():
+            return trigger_arguments.trigger_call(dag, loaded.places.file, question.watcher)
 
 
 def evaluate(order: wire.Evaluate, loaded: LoadedFile, channel: Channel) -> wire.Evaluated:

@@ -1,5 +1,6 @@
 """What a spec says beyond scheduling: places, docs, operator names, hints. None of it is hashed."""
 
+import zlib
 from typing import Any
 
 from msgspec import Struct
@@ -58,6 +59,23 @@ class GroupAbout(_About, frozen=True, kw_only=True):
     downstream_task_ids: tuple[str, ...] = ()
 
 
+class WatcherAbout(_About, frozen=True, kw_only=True):
+    """An asset watcher. Its trigger's arguments may be secret, so they stay in the DAG file."""
+
+    name: str
+    asset_name: str
+    asset_uri: str
+    classpath: str
+    trigger: str  # a hash of the class and the arguments, which is equal for triggers that run as one
+    stream: str | None = None  # a hash of its `shared_stream_key`
+    uses_project: bool = False  # it may run code of the project, and not only Airflow's
+
+    @property
+    def trigger_id(self) -> int:
+        """For Airflow's code and API, which know a trigger by a number."""
+        return zlib.crc32(self.trigger.encode()) >> 1
+
+
 class DagAbout(_About, frozen=True, kw_only=True):
     file: str | None = None
     line: int | None = None
@@ -80,6 +98,7 @@ class DagAbout(_About, frozen=True, kw_only=True):
     params: Params = {}
     callbacks: tuple[str, ...] = ()  # "success", "failure"
     asset_extras: dict[str, dict[str, Any]] = {}  # by the asset's name
+    watchers: tuple[WatcherAbout, ...] = ()  # of all the assets that it defines
     # By upstream, then downstream id. A group's end is "ID.upstream_join_id" or "ID.downstream_join_id".
     edge_labels: dict[str, dict[str, str]] = {}
     groups: dict[str, GroupAbout] = {}  # each after its parent

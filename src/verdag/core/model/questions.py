@@ -6,8 +6,10 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar, get_args
 import msgspec
 from msgspec import Struct
 
+from verdag.core.model.about import WatcherAbout
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code
+from verdag.core.model.watchers import TriggerCall
 
 A = TypeVar("A")
 
@@ -65,4 +67,12 @@ class ManualInterval(Question[tuple[datetime, datetime]], frozen=True):
     when: datetime
 
 
-AnyQuestion = ManualInterval
+class TriggerArguments(Question[TriggerCall], frozen=True):
+    """Asked only by the agent that is about to run the trigger."""
+
+    subject = "The watcher's trigger"
+
+    watcher: WatcherAbout
+
+
+AnyQuestion = ManualInterval | TriggerArguments

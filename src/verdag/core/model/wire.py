@@ -15,6 +15,7 @@ from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.instances import Deferral
 from verdag.core.model.questions import AnyQuestion, Failure
 from verdag.core.model.runs import Code
+from verdag.core.model.watchers import TriggerCall, WatcherJob
 from verdag.extractor.records import ForGraphs
 
 RUNTIME_MODULE = "verdag.runtime"
@@ -97,6 +98,13 @@ class RunTrigger(_Message, frozen=True):
     deferral: Deferral
 
 
+class RunWatchers(_Message, frozen=True):
+    """Until `CancelTrigger` names the job's token."""
+
+    job: WatcherJob
+    calls: tuple[TriggerCall, ...]  # one for each of its triggers
+
+
 class CancelTrigger(_Message, frozen=True):
     token: str
     for_good: bool  # False when the trigger will be run again, so what it waits for must be left alone
@@ -117,6 +125,7 @@ Order = (
     | RunAttempt
     | CallBack
     | RunTrigger
+    | RunWatchers
     | CancelTrigger
     | Answer
 )

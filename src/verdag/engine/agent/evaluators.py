@@ -51,6 +51,11 @@ class Evaluators:
             raise reply.failure.as_error()
         return question.read_answer(reply.answer)
 
+    def forget(self, code: Code) -> None:
+        """The next question imports the file again."""
+        for evaluator in [each for each in self._idle if each.key == key_of(code)]:
+            self._retire(evaluator)
+
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
         def end() -> None:

@@ -18,6 +18,7 @@ from verdag.core.model.ports import ControlPlane, Emit, Message
 from verdag.core.model.questions import A, Question
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
+from verdag.core.model.watchers import WatcherJob
 from verdag.engine.agent import descendants, importing, repeatable
 from verdag.engine.agent.evaluators import Evaluators
 from verdag.engine.agent.forkserver import STARTS, CannotStart
@@ -27,6 +28,7 @@ from verdag.engine.agent.process_manager import ProcessManager
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.engine.agent.server_secrets import SecretsProcesses
 from verdag.engine.agent.supervision import NeverBegan, Supervision
+from verdag.engine.agent.watchers import WatcherProcesses
 from verdag.masking import Secrets
 from verdag.settings import Settings
 
@@ -49,6 +51,7 @@ class Runtime:
         self._compiling = asyncio.Semaphore(2 * (os.cpu_count() or 1))
         self._secrets = SecretsProcesses(self._processes)
         self._evaluators = Evaluators(self._processes)
+        self._watchers = WatcherProcesses(self._processes, self._evaluators)
 
     async def __aenter__(self) -> Self:
         if self._eager:
@@ -187,6 +190,11 @@ class Runtime:
             except CannotStart as error:
                 failure = str(error)
         return Fired(assignment.token, Resumption("__fail__", {"error": failure}), failure)
+
+    async def run_watchers(self, job: WatcherJob, plane: ControlPlane, log: LogSink) -> str:
+        """Until cancelled. It returns only if the job as a whole has broken, and says why."""
+        with self._in_use():
+            return await self._watchers.run(job, plane, log)
 
     async def end_orphans(self) -> None:
         """Make sure that nothing runs which a dead agent of this home and machine started."""

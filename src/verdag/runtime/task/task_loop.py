@@ -7,7 +7,8 @@ from verdag.runtime import exit_handlers, forkserver, logs, speedups
 from verdag.runtime.channel import Channel
 from verdag.runtime.main_loop import MainLoop
 from verdag.runtime.sdk import task_patches
-from verdag.runtime.task import callbacks, termination, triggers
+from verdag.runtime.sdk.comms import Comms
+from verdag.runtime.task import callbacks, termination, trigger_loop, triggers, watchers
 from verdag.runtime.task.attempt import Attempt
 
 
@@ -35,8 +36,8 @@ class TaskLoop(MainLoop):
                 assert self._loaded
                 callbacks.call(callback, self._loaded)
                 return self._finish(reusable=False)
-            case wire.RunTrigger():
-                triggers.serve(self._channel, order)
+            case wire.RunTrigger() | wire.RunWatchers():
+                trigger_loop.serve(self._channel, order, _run_trigger)
             case _:
                 return super()._handle(order)
         return True
@@ -48,3 +49,10 @@ class TaskLoop(MainLoop):
         self._channel.send(wire.Done(reusable))
         self._channel.close_for_children()
         return reusable
+
+
+async def _run_trigger(order: trigger_loop.Start, comms: Comms) -> None:
+    if isinstance(order, wire.RunWatchers):
+        await watchers.run(order, comms)
+    else:
+        await triggers.watch(order.assignment, order.deferral, comms)

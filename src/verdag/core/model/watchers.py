@@ -1,0 +1,59 @@
+"""Asset watchers: event-driven triggers that run while a DAG is scheduled on their asset."""
+
+from collections.abc import Awaitable, Callable
+
+from msgspec import Struct
+
+from verdag.core.model.about import WatcherAbout
+from verdag.core.model.runs import Code
+
+EVENT = "WatcherEvent"  # the request that stores an event, with `trigger`, `id` and `payload`
+HEALTH = "WatcherHealth"  # the request that says how a trigger does, with `trigger` and `failure`, which may be None
+SENDER = "watcher"  # the key under which each request of a job has its token
+
+RESTART_SECONDS = 1.0  # at least, from one start of a trigger to the next
+LONGEST_PAUSE_SECONDS = 60.0
+HEALTHY_SECONDS = 30.0  # a trigger that has run this long is no longer failing
+
+
+class WatchedTrigger(Struct, frozen=True):
+    """A trigger, with the DAG from whose file its arguments are read."""
+
+    watcher: WatcherAbout
+    dag_id: str
+    code: Code
+    assets: tuple[tuple[str, str], ...]  # the name and URI of each asset that it updates
+
+
+class WatcherJob(Struct, frozen=True):
+    """One trigger, or all those of a shared stream. They start together, so that none misses a message."""
+
+    token: str
+    code: Code  # that the triggers run with
+    triggers: tuple[WatchedTrigger, ...]
+
+    @property
+    def uses_project(self) -> bool:
+        return any(each.watcher.uses_project for each in self.triggers)
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"`{each.watcher.name}`" for each in self.triggers)
+
+
+class TriggerCall(Struct, frozen=True):
+    """How to make a trigger. It holds secrets, so it stays on the machine that runs the trigger, and in memory."""
+
+    digest: str
+    classpath: str
+    arguments: bytes  # pickled
+    secrets: tuple[str, ...]
+
+
+RunWatchers = Callable[[WatcherJob], Awaitable[str]]
+"""Runs a job until it is cancelled. It returns only if the job as a whole has broken, and says why."""
+
+
+def pause_after(failures: int) -> float:
+    """Before a trigger that has failed so many times in a row is started again."""
+    return min(RESTART_SECONDS * 2.0 ** min(failures, 16), LONGEST_PAUSE_SECONDS)

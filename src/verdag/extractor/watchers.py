@@ -1,0 +1,87 @@
+"""The watchers of a DAG's assets. A trigger's arguments may be secret, so only a hash of them is given out."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from . import schedule
+from .airflow_names import DAG
+from .records import MARK
+from .values import Document, classpath, plain, text
+
+_DOTTED_PATH = re.compile(r"([A-Za-z_]\w*)(\.\w+)+")
+_DAG_MODULE = re.compile(r"^unusual_prefix_[0-9a-f]+_")  # named after the file's absolute path
+
+
+def watchers_of(dag: DAG, file: str) -> list[tuple[Document, Any]]:
+    """Each with its trigger. As in Airflow, those of inlets and outlets count too."""
+    found = {}
+    for asset in schedule.assets_defined_by(dag):
+        for watcher in getattr(asset, "watchers", None) or ():
+            about = {"name": text(watcher.name), "asset_name": asset.name, "asset_uri": asset.uri}
+            about |= _about_trigger(watcher.trigger, file)
+            found[asset.name, asset.uri, about["name"], about["trigger"]] = about, watcher.trigger
+    return [found[key] for key in sorted(found)]
+
+
+def _about_trigger(trigger: Any, file: str) -> Document:
+    if hasattr(type(trigger), MARK) or hasattr(trigger, MARK):  # a stand-in, which nothing will run
+        return {"classpath": classpath(type(trigger)), "trigger": ""}
+    path, arguments = trigger.serialize()
+    path, is_in_file = _DAG_MODULE.subn("", path)
+    texts: list[str] = []
+    identity = path, file if is_in_file else None, _canonical(arguments, texts)
+    about = {"classpath": path, "trigger": _digest(identity)}
+    if (stream := stream_key(trigger)) is not None:
+        about["stream"] = _digest(_canonical(stream, []))
+    # One of Airflow's triggers may be given the path of a function, as Kafka's is.
+    if not path.startswith("airflow.") or any(_names_a_module(each) for each in texts):
+        about["uses_project"] = True
+    return about
+
+
+def stream_key(trigger: Any) -> object:
+    """As in Airflow, a trigger whose key cannot be had runs by itself."""
+    try:
+        return trigger.shared_stream_key()
+    except Exception:
+        return None
+
+
+def _names_a_module(value: str) -> bool:
+    dotted = _DOTTED_PATH.fullmatch(value)
+    try:
+        return bool(dotted and dotted[1] != "airflow" and importlib.util.find_spec(dotted[1]))
+    except ValueError:  # it is imported already, and has no spec
+        return True
+
+
+def _canonical(value: Any, texts: list[str], depth: int = 0) -> object:
+    """Equal for equal arguments, at every import. Their strings are added to `texts`."""
+
+    def each_of(items: Any) -> Iterator[object]:
+        return (_canonical(item, texts, depth + 1) for item in items)
+
+    if isinstance(value, str):
+        texts.append(value)
+    elif depth > 20:
+        return None
+    elif isinstance(value, Mapping):
+        return sorted(each_of(value.items()), key=repr)
+    elif isinstance(value, (set, frozenset)):
+        return sorted(each_of(value), key=repr)
+    elif isinstance(value, (list, tuple)):
+        return list(each_of(value))
+    if (simple := plain(value)) != f"<{classpath(type(value))}>":
+        return simple
+    if type(value).__repr__ is object.__repr__ or hasattr(value, "__dataclass_fields__"):
+        return [simple, *each_of([getattr(value, "__dict__", None)])]
+    return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
+
+
+def _digest(identity: object) -> str:
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]

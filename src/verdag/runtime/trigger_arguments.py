@@ -1,0 +1,28 @@
+"""Reads from a DAG how to make the trigger of one of its watchers."""
+
+import pickle
+
+from airflow.sdk import DAG
+from airflow.sdk.log import mask_secret
+
+from verdag.core.model.about import WatcherAbout
+from verdag.core.model.errors import VerdagError
+from verdag.core.model.watchers import TriggerCall
+from verdag.extractor.watchers import watchers_of
+from verdag.runtime.sdk import masking
+
+
+def trigger_call(dag: DAG, file: str, wanted: WatcherAbout) -> TriggerCall:
+    """The arguments are those of this import, which may read other Variables than the one that made the spec."""
+    named = {
+        about["trigger"]: trigger
+        for about, trigger in watchers_of(dag, file)
+        if (about["name"], about["asset_name"], about["asset_uri"])
+        == (wanted.name, wanted.asset_name, wanted.asset_uri)
+    }
+    if not named:
+        raise VerdagError(f"{file} no longer gives the watcher `{wanted.name}`.", "Define it at every import.")
+    digest = wanted.trigger if wanted.trigger in named else next(iter(named))
+    classpath, arguments = named[digest].serialize()
+    mask_secret(arguments)  # those under sensitive names
+    return TriggerCall(digest, classpath, pickle.dumps(arguments), tuple(masking.known))
