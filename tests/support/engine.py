@@ -2,15 +2,18 @@
 
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 from sqlalchemy import select
 
 from verdag.core.model.attempts import Lost, Outcome, Report, Started
+from verdag.core.model.callbacks import Payload
 from verdag.core.model.reasons import Why, label
 from verdag.core.model.runs import Code, Run
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import Lease
 from verdag.engine.scheduler.scheduler import Scheduler
 from verdag.engine.store import dialects, instances, runs, versions
+from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.dags import dag as dag_table
 
 EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
@@ -33,7 +36,7 @@ class HandExecutor:
         self.parallelism, self.remote = parallelism, remote
         self.emit = None
         self.attempts = {}  # the live assignments, by token
-        self.launched, self.watched, self.cancelled, self.released, self.callbacks = [], [], [], [], []
+        self.launched, self.watched, self.cancelled, self.released = [], [], [], []
 
     def launch(self, assignment):
         self.attempts[assignment.token] = assignment
@@ -50,9 +53,6 @@ class HandExecutor:
     def release(self, token):
         self.attempts.pop(token, None)
         self.released.append(token)
-
-    def call_back(self, callback):
-        self.callbacks.append(callback)
 
     def adopt(self, assignments):
         for assignment in assignments:
@@ -159,6 +159,12 @@ class Engine:
 
     def states(self, run):
         return {name: instance.state.value for name, instance in self.instances(run).items()}
+
+    def callbacks(self):
+        """The payloads that have been queued, in order."""
+        with self.store.read() as tx:
+            stored = tx.scalars(select(callback.c.payload).order_by(callback.c.key))
+            return [msgspec.json.decode(each, type=Payload) for each in stored]
 
     def _catch_up(self):
         for _ in range(1000):

@@ -6,8 +6,8 @@ import shutil
 import signal
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -33,9 +33,11 @@ from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
 from verdag.engine.dagruns import RunRequest, create_run, record_versions
 from verdag.engine.executors.local import LocalExecutor
+from verdag.engine.scheduler.callback_queue import CallbackQueue
+from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
-from verdag.engine.scheduler.service import Service, utc_now
+from verdag.engine.scheduler.service import RETRY_SECONDS, Service, utc_now
 from verdag.engine.store import runs, versions
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances, save_changes
@@ -106,16 +108,41 @@ async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalR
             else:
                 run = _create(store, tx, dag, wanted, service.lease.id)
             instances = read_instances(tx, run.key)
-        if run.state not in RUN_ENDED:
-            watcher.progress.begin(run, instances)
-            await _drive(store, runtime, service, watcher)
+        executor = LocalExecutor(runtime, TaskApi(store), service.emit)
+        async with _calling_back(store, service, executor, watcher, run):
+            if run.state in RUN_ENDED:
+                watcher.ended.set()
+            else:
+                watcher.progress.begin(run, instances)
+                await _drive(service, executor, watcher)
     finally:
         service.close()
     with store.read() as tx:
         return runs.get_run(tx, run.dag_id, run.run_id)
 
 
-async def _drive(store: Store, runtime: Runtime, service: Service, watcher: _Watcher) -> None:
+@asynccontextmanager
+async def _calling_back(
+    store: Store, service: Service, executor: LocalExecutor, watcher: _Watcher, run: Run
+) -> AsyncIterator[None]:
+    """Calls the run's callbacks, also those that an earlier command left. If the run has ended, it waits for all."""
+    queue = CallbackQueue(store, service.lease.id, executor.call_back, watcher.locate, watcher.code, utc_now, run.key)
+    store.on_wake = queue.wake
+    queue.wake()
+    calling = asyncio.create_task(queue.run())
+    try:
+        yield
+        if watcher.ended.is_set():
+            await cancel_and_wait([calling], RETRY_SECONDS)
+            await queue.finish()
+            await executor.close()
+    finally:
+        calling.cancel()
+        store.on_wake = lambda: None
+        await executor.close(wait_for_callbacks=False)
+
+
+async def _drive(service: Service, executor: LocalExecutor, watcher: _Watcher) -> None:
     loop = asyncio.get_running_loop()
     handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
     for number, handler in handlers.items():
@@ -123,7 +150,6 @@ async def _drive(store: Store, runtime: Runtime, service: Service, watcher: _Wat
             loop.add_signal_handler(number, service.stop)
     ending = asyncio.create_task(watcher.ended.wait())
     ending.add_done_callback(lambda _: service.stop())
-    executor = LocalExecutor(runtime, TaskApi(store), service.emit)
     try:
         with watcher.progress.shown():
             await service.run(executor)
@@ -132,7 +158,6 @@ async def _drive(store: Store, runtime: Runtime, service: Service, watcher: _Wat
         for number, handler in handlers.items():  # so that Ctrl-C can end a callback that hangs
             loop.remove_signal_handler(number)
             signal.signal(number, handler)
-        await executor.close(wait_for_callbacks=watcher.ended.is_set())
 
 
 def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, owner: str) -> Run:

@@ -176,7 +176,7 @@ def test_a_run_that_times_out_fails_and_calls_back(engine):
     engine.advance(60)
     assert (engine.read(run).state, engine.states(run)) == ("failed", {"a": "skipped", "b": "skipped"})
     assert not engine.live()
-    assert [(each.of, each.on, each.message) for each in engine.executor.callbacks] == [("dag", "failure", "timed_out")]
+    assert [(each.of, each.on, each.message) for each in engine.callbacks()] == [("dag", "failure", "timed_out")]
 
 
 def test_the_callback_of_a_timeout_gets_the_task_that_began_last_of_those_cut_off(engine):
@@ -187,7 +187,7 @@ def test_the_callback_of_a_timeout_gets_the_task_that_began_last_of_those_cut_of
         engine.advance(1)
     engine.end("fails", "failed")
     engine.advance(60)
-    assert [(each.assignment.task_id, each.state) for each in engine.executor.callbacks] == [("late", "skipped")]
+    assert [(each.assignment.task_id, each.state) for each in engine.callbacks()] == [("late", "skipped")]
 
 
 def test_callbacks_are_called_for_a_process_that_died(engine):
@@ -195,7 +195,7 @@ def test_callbacks_are_called_for_a_process_that_died(engine):
     engine.trigger(dag(task("a", retries=2, retry_delay=0), about=about))
     engine.end("a", "failed")  # this one called its own
     engine.finish(a={"outcome": "failed", "why": Why.PROCESS_DIED, "callbacks_pending": True})
-    assert [callback.on for callback in engine.executor.callbacks] == ["retry", "failure"]
+    assert [callback.on for callback in engine.callbacks()] == ["retry", "failure"]
 
 
 def test_a_list_past_the_limit_fails_its_producer():

@@ -6,10 +6,11 @@ These cross machines and releases, so unknown fields are ignored and new ones ne
 import uuid
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct, field
 
+from verdag.core.model.callback_kind import CallbackKind
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code, Run
@@ -114,8 +115,10 @@ class Lost(Struct, frozen=True, omit_defaults=True, tag="lost"):
 Event = Report | Started | Fired | Lost
 
 
-class Callback(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """User code to call outside an attempt. For a DAG's callback, `assignment` names its last relevant task."""
+class Callback(CallbackKind, frozen=True, kw_only=True, tag="dag_or_task"):
+    """A DAG's callbacks, or those of a task with no process left. For a DAG, `assignment` is its last relevant task."""
+
+    imports_dag: ClassVar[bool] = True
 
     of: Literal["task", "dag"]
     on: Literal["success", "failure", "retry"]

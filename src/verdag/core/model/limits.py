@@ -16,6 +16,7 @@ CONF_BYTES = 1 * MIB
 XCOM_BYTES = 64 * MIB
 VARIABLE_BYTES = 16 * MIB
 LOG_BYTES = 256 * MIB  # for each try
+CALLBACK_LOG_BYTES = 1 * MIB  # for a callback that does not write to a try's log
 ERROR_CHARS = 4_000  # the end of a traceback that is kept beside a state
 CONTRACT_BYTES = 32 * MIB
 BASELINE_BYTES = 256 * MIB

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from verdag.core.model.attempts import Assignment, Callback, Event
+from verdag.core.model.attempts import Assignment, Event
+from verdag.core.model.callbacks import CallbackJob
 from verdag.core.model.instances import Deferral
 
 Message = dict[str, Any]
@@ -51,8 +52,8 @@ class Executor(Protocol):
     def release(self, token: str) -> None:
         """The token is live, but its run has left this scheduler. An attempt goes on, and a trigger stops quietly."""
 
-    def call_back(self, callback: Callback) -> None:
-        """Have user callbacks called, at most once."""
+    def call_back(self, job: CallbackJob) -> None:
+        """Have a claimed callback called. Its agent tells the store what becomes of it."""
 
     def adopt(self, assignments: Sequence[Assignment]) -> None:
         """Take over attempts that were queued or running under another owner.

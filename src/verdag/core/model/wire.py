@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from verdag.core.model.attempts import Assignment, Callback, Fired, Report
+from verdag.core.model.attempts import Assignment, Fired, Report
+from verdag.core.model.callbacks import Payload
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.instances import Deferral
 from verdag.core.model.questions import AnyQuestion, Failure
@@ -90,7 +91,8 @@ class RunAttempt(_Message, frozen=True):
 
 
 class CallBack(_Message, frozen=True):
-    callback: Callback
+    payload: Payload
+    code: Code
 
 
 class RunTrigger(_Message, frozen=True):
@@ -232,6 +234,7 @@ class Done(_Message, frozen=True):
 
     reusable: bool = False
     token: str | None = None
+    failure: str | None = None  # of a `CallBack`
 
 
 Notice = (

@@ -4,14 +4,15 @@ import asyncio
 import os
 import signal
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Self
 
 from msgspec.structs import replace
 
 from verdag.core.model import limits, wire
-from verdag.core.model.attempts import Assignment, Callback, Fired, Isolation, Outcome, Report, instance_uuid
+from verdag.core.model.attempts import Assignment, Fired, Isolation, Outcome, Report, instance_uuid
+from verdag.core.model.callbacks import CallbackEnd, CallbackJob
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import ControlPlane, Emit, Message
@@ -150,7 +151,7 @@ class Runtime:
     ) -> tuple[Report, bool]:
         for starts_left in reversed(range(STARTS)):
             try:
-                async with self._supervised(assignment, plane, log) as supervision:
+                async with self._supervised(assignment.code, assignment, plane, log) as supervision:
                     supervision.process.attempts += 1
                     reuse = (
                         self.settings.isolation is Isolation.REUSE
@@ -167,12 +168,19 @@ class Runtime:
             return report, not report.callbacks_pending
         raise CannotStart(f"{STARTS} processes in a row ended before they began the task.")
 
-    async def call_back(self, callback: Callback, plane: ControlPlane, log: LogSink) -> None:
+    async def call_back(
+        self, job: CallbackJob, plane: ControlPlane, log: LogSink, begin: Callable[[], Awaitable[bool]]
+    ) -> CallbackEnd:
+        """`begin` is asked when the process is ready, and says whether the callback may be called."""
+        imports = job.payload.imports_dag and bool(job.code.file)
         try:
-            async with self._supervised(callback.assignment, plane, log) as supervision:
-                await supervision.call_back(wire.CallBack(callback))
+            async with self._supervised(job.code, job.assignment, plane, log, imports=imports) as supervision:
+                if not await begin():
+                    return CallbackEnd("Its start could not be stored.", never_began=True)
+                return await supervision.call_back(wire.CallBack(job.payload, job.code), job.timeout)
         except (CannotStart, ImportFailed) as error:
-            AttemptLog(log, Secrets()).say(f"The {callback.of}'s {callback.on} callbacks were not called. {error}")
+            AttemptLog(log, Secrets()).say(failure := f"The callback was not called. {error}")
+            return CallbackEnd(failure, never_began=wire.ending(-signal.SIGKILL) in error.message)  # from outside
 
     async def watch(
         self, assignment: Assignment, deferral: Deferral, plane: ControlPlane, log: LogSink
@@ -211,24 +219,29 @@ class Runtime:
 
     @asynccontextmanager
     async def _supervised(
-        self, assignment: Assignment, plane: ControlPlane, sink: LogSink
+        self, code: Code, assignment: Assignment | None, plane: ControlPlane, sink: LogSink, *, imports: bool = True
     ) -> AsyncIterator[Supervision]:
-        """A process that has the assignment's file imported, and whose output goes to the log."""
+        """A process whose output goes to the log. With `imports`, it has imported the code's file."""
         with self._in_use():
-            await _wait_for_folder(assignment.code.root)
-            process, parent = await self._processes.for_attempt(assignment.code, plane)
-            log = AttemptLog(sink, process.secrets)
+            await _wait_for_folder(code.root)
+            if imports:
+                process, parent = await self._processes.for_attempt(code, plane)
+            else:
+                process, parent = await self._processes.for_user_code(), None
+            log = AttemptLog(sink, process.secrets, None if assignment else limits.CALLBACK_LOG_BYTES)
             process.capture(log)
             supervision = Supervision(process, assignment, plane, log, self.settings.kill_grace)
             try:
-                if not parent:
-                    order = wire.Load(assignment.code, self.settings.import_timeout, assignment=assignment)
+                if imports and not parent:
+                    order = wire.Load(code, self.settings.import_timeout, assignment=assignment)
                     if problem := (await importing.load(process, order, plane)).problem:
                         raise ImportFailed(problem)
                 yield supervision
             finally:
                 if not supervision.done:
-                    descendants.kill_leftovers(process.pid, self._processes.root_pid, _id_of(assignment))
+                    descendants.kill_leftovers(
+                        process.pid, self._processes.root_pid, _id_of(assignment) if assignment else ""
+                    )
                 process.release_output()
                 if parent:
                     parent.give_back(process, reusable=bool(supervision.done and supervision.done.reusable))

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from verdag.core.model import limits, wire
 from verdag.core.model.attempts import Assignment, Outcome, Report, Started
+from verdag.core.model.callbacks import CALLBACK_SECONDS, CallbackEnd
 from verdag.core.model.ports import ControlPlane, Emit
 from verdag.core.model.reasons import Why
 from verdag.engine.agent.importing import answer
 from verdag.engine.agent.output import AttemptLog
 from verdag.engine.agent.runtime_process import RuntimeProcess
 
-CALLBACK_SECONDS = 600.0
 HOSTNAME = socket.gethostname()
 # In what `faulthandler` prints at a crash: the frames that lead to the task, and the list of loaded modules.
 _NOT_THE_USERS = re.compile(
@@ -31,7 +31,7 @@ class NeverBegan(Exception):
 
 class Supervision:
     def __init__(
-        self, process: RuntimeProcess, assignment: Assignment, plane: ControlPlane, log: AttemptLog, grace: float
+        self, process: RuntimeProcess, assignment: Assignment | None, plane: ControlPlane, log: AttemptLog, grace: float
     ) -> None:
         self.process = process
         self.report: Report | None = None
@@ -48,6 +48,7 @@ class Supervision:
 
     async def attempt(self, emit: Emit, *, reuse: bool) -> Report:
         """The report is emitted at once. This returns when the task's callbacks have ended too."""
+        assert self._assignment
         token = self._assignment.token
         emit(Started(token, HOSTNAME, self.process.pid))  # first, so that no task begins without a trace
         self.process.send(wire.RunAttempt(self._assignment, reuse))
@@ -55,15 +56,20 @@ class Supervision:
         if self.report is None:
             if self.process.deaf and not self._heard and not self._overdue:
                 raise NeverBegan
-            self.report = await self._of_death()
+            self.report = await self._of_death(token)
         return self.report
 
-    async def call_back(self, order: wire.CallBack) -> None:
+    async def call_back(self, order: wire.CallBack, seconds: float) -> CallbackEnd:
         self.process.send(order)
-        self._limit_callbacks()
+        self._after(seconds, f"The callback was stopped after {seconds:g} s.")
         await self._follow(lambda _: None)
-        if not self.done:
-            self._log.say(self._overdue or f"The process of the callback {await self.process.ending()}.")
+        if self.done and not self._overdue:
+            return CallbackEnd(self.done.failure)
+        never_began = self.process.deaf and not self._heard and not self._overdue
+        failure = self._overdue or f"The process of the callback {await self.process.ending()}."
+        self.process.drain()
+        self._log.say(failure)
+        return CallbackEnd(failure, never_began)
 
     async def _follow(self, emit: Emit) -> None:
         """When cancelled, stops the process, and still answers what its `on_kill` asks."""
@@ -143,7 +149,7 @@ class Supervision:
         self.process.kill()
         self._timer = self._loop.call_later(self._grace, self.process.exited, -signal.SIGKILL)
 
-    async def _of_death(self) -> Report:
+    async def _of_death(self, token: str) -> Report:
         ending = await self.process.ending()
         self.process.drain()
         self._log.flush()
@@ -151,7 +157,7 @@ class Supervision:
         self._log.say(f"The task's process ended without a report: {detail}.")
         last_words = _NOT_THE_USERS.sub("", self._log.errors.masked(self._log.secrets)).strip()
         return Report(
-            token=self._assignment.token,
+            token=token,
             outcome=Outcome.FAILED,
             why=why,
             detail=detail,

@@ -6,13 +6,14 @@ import logging
 from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass
 
-from verdag.core.model.attempts import Assignment, Callback, Event, Lost, Outcome, Report, Started
+from verdag.core.model.attempts import Assignment, Event, Lost, Outcome, Report, Started
+from verdag.core.model.callbacks import CallbackEnd, CallbackJob
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import ControlPlane, Emit
 from verdag.core.model.reasons import Why
 from verdag.engine.agent import SHUTTING_DOWN, LogSink, Runtime, file_sink
+from verdag.engine.agent.callback_session import CallbackSession
 
-CALLBACKS_AT_ONCE = 8
 CALLBACK_SECONDS = 10.0  # at a shutdown
 
 InstanceId = tuple[str, str, int]
@@ -48,7 +49,6 @@ class LocalExecutor:
         self._unreported: dict[str, _Job] = {}
         self._stopping: dict[InstanceId, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
-        self._calling = asyncio.Semaphore(CALLBACKS_AT_ONCE)
 
     @property
     def is_idle(self) -> bool:
@@ -90,13 +90,17 @@ class LocalExecutor:
         if self._stopping.get(job.instance) is stopping:
             del self._stopping[job.instance]
 
-    def call_back(self, callback: Callback) -> None:
-        async def call() -> None:
-            await _all_ended(self._stopping.get(instance_of(callback.assignment)))
-            async with self._calling:
-                await self._runtime.call_back(callback, self._plane, self._log(callback.assignment))
+    def call_back(self, job: CallbackJob) -> None:
+        session = CallbackSession(job, self._plane, self._runtime.settings.home)
 
-        self._spawn(call())
+        async def call() -> CallbackEnd:
+            log: LogSink = session.write_log
+            if assignment := job.assignment:
+                await _all_ended(self._stopping.get(instance_of(assignment)))
+                log = self._log(assignment)
+            return await self._runtime.call_back(job, self._plane, log, session.begin)
+
+        self._spawn(session.run(call))
 
     def adopt(self, assignments: Sequence[Assignment]) -> None:
         async def give_up() -> None:

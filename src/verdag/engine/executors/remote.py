@@ -10,7 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from verdag.core.model.attempts import Assignment, Callback
+from verdag.core.model.attempts import Assignment
+from verdag.core.model.callbacks import CallbackJob
 from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.instances import Deferral
 from verdag.engine.agent import LogSink
@@ -78,8 +79,8 @@ class RemoteExecutor(ABC):
     def watch(self, assignment: Assignment, deferral: Deferral) -> None:
         self._on_server.watch(assignment, deferral)
 
-    def call_back(self, callback: Callback) -> None:
-        self._on_server.call_back(callback)
+    def call_back(self, job: CallbackJob) -> None:
+        self._on_server.call_back(job)
 
     def soon(self, chore: Callable[[], None]) -> None:
         """Any thread may call it."""

@@ -19,6 +19,7 @@ from verdag.core.model.states import HOLDS_SLOT, Actor, RunState, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph, Planner
 from verdag.engine.scheduler.assignments import assignment_for
+from verdag.engine.store import callbacks
 from verdag.engine.store import instances as instance_rows
 
 Lane = list[tuple[int, int, int]]  # a heap of (-priority, rank, map index)
@@ -56,9 +57,8 @@ class ActiveRun:
         self.lanes: dict[tuple[str, int, str | None], Lane] = {}
         self.served_at = 0  # the number of its last dispatch
         self.turn = NO_TURN_YET  # as last found, so that a dispatch need not look into every run
-        # For the executor, after the commit.
-        self.reported: list[str] = []
-        self.callbacks: list[Callback] = []
+        self.reported: list[str] = []  # for the executor, after the commit
+        self._callbacks: list[Callback] = []
         self._timers: list[tuple[datetime, InstanceKey]] = []
         self._counted: dict[str, Counter[str]] = {}  # for each live token, the counter that it is in
         self._resuming: set[InstanceKey] = set()
@@ -149,9 +149,9 @@ class ActiveRun:
     ) -> None:
         spec = self.version.spec
         if on in (spec.about if of == "dag" else spec.about_task(instance.task_id)).callbacks:
-            assignment = replace(self.assignment(instance), token="")
+            assignment = replace(self.assignment(instance), token="", code=self.version.code)
             facts = {name: getattr(instance, name) for name in ("state", "end_date", "hostname")}
-            self.callbacks.append(Callback(of=of, on=on, assignment=assignment, message=message, **facts))
+            self._callbacks.append(Callback(of=of, on=on, assignment=assignment, message=message, **facts))
 
     def call_back_dag(self) -> None:
         """Once the run has ended, with the instance that Airflow would choose."""
@@ -168,6 +168,12 @@ class ActiveRun:
         if on in self.version.spec.about.callbacks and (instances := self.planner.instances):
             message = "success" if on == "success" else "timed_out" if run.timed_out else "task_failure"
             self.call_back("dag", on, max(instances, key=relevance), message)
+
+    def queue_callbacks(self, tx: Connection, now: datetime) -> None:
+        for each in self._callbacks:
+            queue = each.assignment.queue if each.of == "task" else None
+            callbacks.add_callback(tx, each, now, run=self.run, version_key=self.version.key, queue=queue)
+        self._callbacks = []
 
     def _index(self, instance: Instance) -> None:
         if instance.token:

@@ -268,6 +268,7 @@ class Scheduler:
             self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
         elif changes and "depends_on_past" in active.graph.spec.requires:
             self._look_by(now)  # a later run may be waiting for this change
+        active.queue_callbacks(tx, now)
         return changes
 
     def _finish(self, tx: Connection, active: ActiveRun, state: RunState, now: datetime) -> None:
@@ -289,14 +290,9 @@ class Scheduler:
         for active, _ in saved:  # first, since nothing could make up for them after a failure
             while active.reported:
                 self._handover.ended(active.reported.pop())
-        try:
-            for active, changes in saved:
-                if active.run.state != RunState.RUNNING or active.run.key in self.owned.active:  # else it was fenced
-                    self._follow(active, changes)
-        finally:
-            for active, _ in saved:
-                while active.callbacks:
-                    self.executor.call_back(active.callbacks.pop(0))
+        for active, changes in saved:
+            if active.run.state != RunState.RUNNING or active.run.key in self.owned.active:  # else it was fenced
+                self._follow(active, changes)
         self.set_aside.current, self._unhanded = None, set()
         left = self._handover.tokens_besides(self.owned.active)
         # The attempts of a run that is set aside stay with the executor, unless a person has cleared or marked them.

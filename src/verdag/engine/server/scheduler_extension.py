@@ -41,6 +41,7 @@ class ServerExtension(SchedulerExtension):
         self._refused: set[int] = set()  # versions that this release cannot read
         self._waiting_since: dict[str, datetime] = {}  # by DAG, for an edit
         self.on_notice: Callable[[], None] = lambda: None
+        self.on_callbacks: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
 
     def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
@@ -57,6 +58,8 @@ class ServerExtension(SchedulerExtension):
         if outlook.open_backfills:
             keys = [each.key for each in stored_backfills.list_backfills(tx, only_open=True)]
             again += [self._advance(tx, key, now) for key in set_aside.each(Kind.BACKFILL, keys)]
+        if outlook.open_callbacks:
+            self.on_callbacks()
         if outlook.files_to_compile:
             self.on_compile_request()
         if outlook.next_notice and outlook.next_notice <= now:

@@ -12,8 +12,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verdag import __version__
+from verdag.core.model.errors import StoreUnavailable
+from verdag.core.model.runs import Code
 from verdag.engine.code.dag_sync import DagSync
 from verdag.engine.code.file_watcher import watch
+from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.server import api_process
@@ -57,12 +60,18 @@ async def serve(settings: Settings) -> None:
         dag_sync = DagSync(store, compile_file, utc_now)
         extension.on_compile_request = dag_sync.wake
         jobs += [dag_sync.run, lambda: watch(dag_sync.watched, dag_sync.cares_for, dag_sync.wake, but=settings.home)]
+        project = Code(str(settings.dags), "")
+        callbacks = CallbackQueue(store, service.lease.id, executor.call_back, extension.locate, project, utc_now)
+        extension.on_callbacks = callbacks.wake
+        jobs.append(callbacks.run)
         await parts.enter_async_context(_in_background(jobs))
 
         log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)
         print(f"Listening on {api_process.address_of(listener)}", flush=True)
         gc.freeze()
         await service.run(executor)
+        with contextlib.suppress(StoreUnavailable):
+            callbacks.look()  # for those of the last step
     log.info("Stopped.")
 
 

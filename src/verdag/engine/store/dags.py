@@ -11,7 +11,7 @@ from verdag.core.model.errors import NotFound
 from verdag.core.model.schedule import AssetCondition, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
-from verdag.engine.store import dialects
+from verdag.engine.store import callbacks, dialects
 from verdag.engine.store.tables.dags import dag, dag_file, dag_tag
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, notice, queued_event
@@ -48,6 +48,7 @@ class Outlook(NamedTuple):
     open_backfills: bool
     files_to_compile: bool
     next_notice: datetime | None
+    open_callbacks: bool
 
 
 _COLUMNS = [dag.c[name] for name in StoredDag.__struct_fields__]
@@ -73,6 +74,7 @@ _OUTLOOK = select(
     exists().where(backfill.c.completed_at.is_(None)),
     exists().where(dag_file.c.compiled_from == ""),
     select(func.min(notice.c.due_at)).scalar_subquery(),
+    callbacks.ANY_TO_SERVE,
 )
 
 

@@ -33,6 +33,7 @@ class Store:
         self._timeouts = Timeouts(settings.lease)
         self._backend = _backend(engine, self._timeouts, settings)
         self._versions: dict[int, Version] = {}
+        self.on_wake: Callable[[], None] = lambda: None  # after each commit of this process that wakes
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -104,6 +105,7 @@ class Store:
         try:
             with self._transaction(Mode.WRITE if durable else Mode.WRITE_NOT_DURABLY) as tx:
                 yield tx
+                wake |= wakeup.take_wanted(tx)
                 if wake and not self.is_sqlite:
                     wakeup.notify(tx)
         except BaseException:
@@ -111,6 +113,8 @@ class Store:
             raise
         if wake and self.is_sqlite:
             wakeup.ring(self.settings.home)
+        if wake:
+            self.on_wake()
 
     def let_others_write(self, held: float) -> None:
         """Between the transactions of a long job. SQLite's writers do not queue, so others would starve."""

@@ -9,6 +9,7 @@ from verdag.core.model.evidence import Decision
 from verdag.core.model.runs import RunType
 from verdag.core.model.states import RUN_ENDED
 from verdag.engine.store.tables.access import event_log
+from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.dags import dag, dag_version
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 from verdag.engine.store.tables.schedules import asset_event, backfill, consumed_event, queued_event
@@ -74,15 +75,18 @@ def leftovers(before: datetime, now: datetime, dag_ids: Collection[str]) -> dict
     versions = and_(
         dag_version.c.created_at < before,
         ~exists().where(dag_run.c.version_key == dag_version.c.key),
+        ~exists().where(callback.c.version_key == dag_version.c.key),
         dag_version.c.key.not_in(select(dag.c.version_key)),
         dag_version.c.key.not_in(select(task_try.c.version_key).distinct()),
         dag_version.c.key.not_in(select(task_instance.c.version_key).where(task_instance.c.version_key.is_not(None))),
         _of_dags(dag_version.c.dag_id, dag_ids),
     )
+    callbacks = and_(callback.c.run_key.is_(None), callback.c.end_date < before, false() if dag_ids else true())
     return {
         "event log entries": (event_log, events),
         "asset events": (asset_event, asset_events),
         "backfills": (backfill, backfills),
+        "callbacks": (callback, callbacks),
         "versions": (dag_version, versions),
         "expired task states": (task_state, task_state.c.expires_at < now),
     }

@@ -9,11 +9,22 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 CHANNEL = "verdag"
+_WANTED = "verdag_wake"
 
 
 def pipe_path(home: Path, name: str) -> Path:
     # A pipe, because the path of a socket may not be longer than about 100 bytes.
     return home / "owners" / f"{name}.wake"
+
+
+def after_commit(tx: Connection) -> None:
+    """For a write that must wake the schedulers, whoever opened the transaction."""
+    tx.info[_WANTED] = True
+
+
+def take_wanted(tx: Connection) -> bool:
+    """One that was rolled back costs the connection's next writer a needless wake-up."""
+    return bool(tx.info.pop(_WANTED, False))
 
 
 def notify(tx: Connection) -> None:

@@ -10,7 +10,17 @@ from verdag.core.model.errors import Conflict, LimitExceeded, NotFound, StoreUna
 from verdag.core.model.ports import Message
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store.database import Store
-from verdag.engine.taskapi import assets, configuration, hitl, items, other_runs, own_instance, purging, xcoms
+from verdag.engine.taskapi import (
+    assets,
+    callbacks,
+    configuration,
+    hitl,
+    items,
+    other_runs,
+    own_instance,
+    purging,
+    xcoms,
+)
 from verdag.engine.taskapi.calls import Call, Handler, error
 from verdag.engine.taskapi.sequences import Sequences
 
@@ -21,7 +31,7 @@ HANDLERS: dict[str, Handler] = (
 ) | items.HANDLERS
 HANDLERS |= hitl.HANDLERS
 ANSWERED = frozenset(HANDLERS)  # of the SDK's requests
-HANDLERS |= purging.HANDLERS
+HANDLERS |= purging.HANDLERS | callbacks.HANDLERS
 RETRY_SECONDS = 1.0
 _STATUS = ((NotFound, 404), (Conflict, 409), (LimitExceeded, 413), (Unsupported, 501))
 

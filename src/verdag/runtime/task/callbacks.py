@@ -12,6 +12,7 @@ from airflow.sdk.execution_time.context import set_current_context
 from verdag.core.model.attempts import Callback
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.states import TaskState
+from verdag.runtime import failures
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import task_patches
 from verdag.runtime.sdk.private_for_tasks import TaskInstanceState
@@ -26,6 +27,10 @@ _STATES = {
 log = structlog.get_logger(logger_name="callback")
 
 
+class AlreadyLogged(Exception):
+    """A callback has failed, and its log says why."""
+
+
 def call(callback: Callback, loaded: LoadedFile) -> None:
     try:
         if callback.of == "dag":
@@ -34,6 +39,7 @@ def call(callback: Callback, loaded: LoadedFile) -> None:
             _of_task(callback, loaded)
     except VerdagError as error:
         log.error(f"The {callback.of}'s {callback.on} callbacks were not called. {error}")
+        raise AlreadyLogged(failures.headline(error)) from None
 
 
 def _of_dag(callback: Callback, loaded: LoadedFile) -> None:
@@ -44,12 +50,16 @@ def _of_dag(callback: Callback, loaded: LoadedFile) -> None:
         _, context = _context(callback, loaded)
     context["reason"] = callback.message
     functions = getattr(context["dag"], f"on_{callback.on}_callback") or []
+    failure = None
     for function in functions if isinstance(functions, list | tuple) else [functions]:
         log.info(f"Calling the DAG's on_{callback.on}_callback")
         try:
             function(context)
-        except (Exception, SystemExit):
+        except (Exception, SystemExit) as error:
             log.exception("The callback failed")
+            failure = failure or failures.headline(error)
+    if failure:
+        raise AlreadyLogged(failure)
 
 
 def _of_task(callback: Callback, loaded: LoadedFile) -> None:

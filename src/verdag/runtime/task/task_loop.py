@@ -8,7 +8,7 @@ from verdag.runtime.channel import Channel
 from verdag.runtime.main_loop import MainLoop
 from verdag.runtime.sdk import task_patches
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.task import callbacks, termination, trigger_loop, triggers, watchers
+from verdag.runtime.task import callback_kinds, termination, trigger_loop, triggers, watchers
 from verdag.runtime.task.attempt import Attempt
 
 
@@ -32,21 +32,20 @@ class TaskLoop(MainLoop):
                 if not self._finish(reusable=attempt.run() and reuse):
                     return False
                 attempt.forget()
-            case wire.CallBack(callback):
-                assert self._loaded
-                callbacks.call(callback, self._loaded)
-                return self._finish(reusable=False)
+            case wire.CallBack():
+                self._has_worked = True
+                return self._finish(reusable=False, failure=callback_kinds.call(order, self._loaded))
             case wire.RunTrigger() | wire.RunWatchers():
                 trigger_loop.serve(self._channel, order, _run_trigger)
             case _:
                 return super()._handle(order)
         return True
 
-    def _finish(self, *, reusable: bool) -> bool:
+    def _finish(self, *, reusable: bool, failure: str | None = None) -> bool:
         if not reusable:
             exit_handlers.run()
         forkserver.flush_output()
-        self._channel.send(wire.Done(reusable))
+        self._channel.send(wire.Done(reusable, failure=failure))
         self._channel.close_for_children()
         return reusable
 

@@ -98,8 +98,8 @@ class LocalAgent:
                 self._executor.watch(assignment, deferral)
             case protocol.Release(token):
                 self._executor.release(token)
-            case protocol.CallBack(callback):
-                self._executor.call_back(callback)
+            case protocol.CallBack(job):
+                self._executor.call_back(job)
             case protocol.Compile():
                 self._compile_soon(self._compile(message))
             case protocol.Evaluate():

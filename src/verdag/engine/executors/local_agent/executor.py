@@ -13,7 +13,8 @@ from contextlib import suppress
 from typing import cast
 
 from verdag.core.model import wire
-from verdag.core.model.attempts import Assignment, Callback, Lost, Started
+from verdag.core.model.attempts import Assignment, Lost, Started
+from verdag.core.model.callbacks import CallbackJob
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import ControlPlane, Emit
@@ -66,8 +67,11 @@ class LocalAgentExecutor:
     def watch(self, assignment: Assignment, deferral: Deferral) -> None:
         self._hand(Launch(assignment, deferral))
 
-    def call_back(self, callback: Callback) -> None:
-        self._after_others(callback.assignment, f"callback {next(self._numbers)}", protocol.CallBack(callback))
+    def call_back(self, job: CallbackJob) -> None:
+        if job.assignment:
+            self._after_others(job.assignment, job.token, protocol.CallBack(job))
+        else:
+            self._link.send(protocol.CallBack(job))
 
     def adopt(self, assignments: Sequence[Assignment]) -> None:
         self._adoption.adopt(assignments)

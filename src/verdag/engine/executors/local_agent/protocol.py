@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from verdag.core.model.attempts import Assignment, Callback, Event, Lost, Report
+from verdag.core.model.attempts import Assignment, Event, Lost, Report
+from verdag.core.model.callbacks import CallbackJob
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.instances import Deferral
 from verdag.core.model.ports import Message
@@ -77,7 +78,7 @@ class Release(Struct, frozen=True, tag=True):
 
 
 class CallBack(Struct, frozen=True, tag=True):
-    callback: Callback
+    job: CallbackJob
 
 
 class Compile(Struct, frozen=True, tag=True):

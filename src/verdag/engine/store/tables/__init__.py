@@ -3,6 +3,7 @@
 from verdag.engine.store.tables import (
     access,
     acknowledgements,
+    callbacks,
     configuration,
     dags,
     hitl,
@@ -16,6 +17,7 @@ from verdag.engine.store.tables.columns import metadata
 __all__ = [
     "access",
     "acknowledgements",
+    "callbacks",
     "configuration",
     "dags",
     "hitl",

@@ -1,0 +1,197 @@
+"""The queue of callbacks. Each change is guarded on the claim's token, so late or repeated news changes nothing."""
+
+import hashlib
+import logging
+import secrets
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, exists, false, insert, or_, select, update
+
+from verdag.core.model import limits
+from verdag.core.model.callbacks import CALLBACK_SECONDS, KINDS, CallbackEnd, CallbackNews, CallbackState, Payload
+from verdag.core.model.runs import Run
+from verdag.engine.store import dialects, wakeup
+from verdag.engine.store.tables.callbacks import callback
+
+log = logging.getLogger(__name__)
+
+MOST_PLACEMENTS = 5
+_UNDER_WAY = (CallbackState.CLAIMED, CallbackState.RUNNING)
+ANY_TO_SERVE = exists().where(
+    or_(*(callback.c.state == each for each in (CallbackState.QUEUED, *_UNDER_WAY))), callback.c.standalone == false()
+)
+_PAYLOADS: msgspec.json.Decoder[Payload] = msgspec.json.Decoder(Payload)
+_other = callback.alias("other")
+# Of those with one ordering key, the first that is queued, when none is under way.
+_HAS_ITS_TURN = (callback.c.state == CallbackState.QUEUED) & ~(
+    exists().where(_other.c.state.in_(_UNDER_WAY), _other.c.order_key == callback.c.order_key)
+    | exists().where(
+        _other.c.state == CallbackState.QUEUED,
+        _other.c.order_key == callback.c.order_key,
+        _other.c.key < callback.c.key,
+    )
+)
+
+
+class StoredCallback(NamedTuple):
+    key: int
+    kind: str
+    state: CallbackState
+    detail: str | None  # why it failed, or why it was queued again
+    hostname: str | None
+    created_at: datetime
+    start_date: datetime | None
+    end_date: datetime | None
+
+
+class Claimed(NamedTuple):
+    token: str
+    payload: Payload
+    version_key: int | None
+    timeout: float
+
+
+class UnderWay(NamedTuple):
+    token: str
+    state: CallbackState
+    claimed_by: str
+    heartbeat_at: datetime
+
+
+_STORED = select(*(callback.c[name] for name in StoredCallback._fields))
+
+
+def add_callback(
+    tx: Connection,
+    payload: Payload,
+    now: datetime,
+    *,
+    run: Run | None = None,
+    version_key: int | None = None,
+    order_key: str | None = None,
+    timeout: float = CALLBACK_SECONDS,
+    queue: str | None = None,
+) -> int:
+    """Gives its key. The commit wakes whoever calls it.
+
+    Without a version it has only the project, as that is when it is called. Those with the same `order_key` are called
+    one at a time, in the order in which they were added. `queue` says which workers may call it.
+    """
+    row = {
+        "kind": str(payload.__struct_config__.tag),
+        "payload": msgspec.json.encode(payload).decode(),
+        "run_key": run and run.key,
+        "standalone": bool(run and run.standalone),
+        "version_key": version_key,
+        "order_key": order_key and hashlib.sha256(order_key.encode(errors="replace")).hexdigest(),
+        "timeout": timeout,
+        "queue": queue,
+        "state": CallbackState.QUEUED,
+        "placements": 0,
+        "created_at": now,
+        "log": b"",
+    }
+    wakeup.after_commit(tx)
+    key: int = tx.execute(insert(callback).returning(callback.c.key), row).scalar_one()
+    return key
+
+
+def find_callback(tx: Connection, key: int) -> StoredCallback | None:
+    row = tx.execute(_STORED.where(callback.c.key == key)).first()
+    return StoredCallback(*row) if row else None
+
+
+def of_run(tx: Connection, run_key: int, kind: str | None = None) -> list[StoredCallback]:
+    """In the order in which they were added."""
+    found = tx.execute(_STORED.where(callback.c.run_key == run_key).order_by(callback.c.key))
+    return [StoredCallback(*row) for row in found if kind in (None, row.kind)]
+
+
+def read_log(tx: Connection, key: int) -> bytes:
+    """JSON lines, as in a try's log."""
+    return tx.scalar(select(callback.c.log).where(callback.c.key == key)) or b""
+
+
+def served(kinds: Collection[str] = KINDS, queues: Collection[str] | None = None) -> ColumnElement[bool]:
+    """Those that a server may call, or a worker that has these queues."""
+    which = (callback.c.standalone == false()) & callback.c.kind.in_(KINDS.intersection(kinds))
+    return which if queues is None else which & or_(callback.c.queue.is_(None), callback.c.queue.in_(queues))
+
+
+def standalone(run_key: int) -> ColumnElement[bool]:
+    return (callback.c.run_key == run_key) & callback.c.kind.in_(KINDS)
+
+
+def any_ready(tx: Connection, which: ColumnElement[bool]) -> bool:
+    return bool(tx.scalar(select(exists().where(which, _HAS_ITS_TURN))))
+
+
+def under_way(tx: Connection, which: ColumnElement[bool]) -> list[UnderWay]:
+    query = select(*(callback.c[name] for name in UnderWay._fields))
+    return [UnderWay(*row) for row in tx.execute(query.where(which, callback.c.state.in_(_UNDER_WAY)))]
+
+
+def claim(tx: Connection, which: ColumnElement[bool], by: str, limit: int, now: datetime) -> list[Claimed]:
+    """The oldest that have their turn."""
+    dialects.advisory_lock(tx, "callbacks")
+    query = select(callback.c.key, callback.c.payload, callback.c.version_key, callback.c.timeout)
+    claimed = []
+    for row in tx.execute(query.where(which, _HAS_ITS_TURN).order_by(callback.c.key).limit(limit)).all():
+        token = secrets.token_hex(16)
+        values = {"state": CallbackState.CLAIMED, "token": token, "claimed_by": by, "heartbeat_at": now}
+        tx.execute(update(callback).where(callback.c.key == row.key).values(values))
+        try:
+            claimed.append(Claimed(token, _PAYLOADS.decode(row.payload), row.version_key, row.timeout))
+        except msgspec.DecodeError as error:
+            end(tx, token, CallbackEnd(f"What was stored for it cannot be read: {error}."), now)
+    return claimed
+
+
+def find_claimed(tx: Connection, token: str) -> Claimed | None:
+    query = select(callback.c.payload, callback.c.version_key, callback.c.timeout).where(callback.c.token == token)
+    row = tx.execute(query).first()
+    return Claimed(token, _PAYLOADS.decode(row.payload), row.version_key, row.timeout) if row else None
+
+
+def hear(tx: Connection, news: CallbackNews, now: datetime) -> bool:
+    """Whether the claim held. A callback may begin only when this has said so of `begins_on`, and is committed."""
+    this = update(callback).where(callback.c.token == news.token)
+    if not tx.execute(this.values(heartbeat_at=now)).rowcount:
+        return False
+    if news.begins_on is not None:
+        begun = {"state": CallbackState.RUNNING, "hostname": news.begins_on, "start_date": now, "detail": None}
+        tx.execute(this.where(callback.c.state == CallbackState.CLAIMED).values(begun))
+    if news.log:
+        kept = tx.scalar(select(callback.c.log).where(callback.c.token == news.token)) or b""
+        if 0 <= news.log_offset <= len(kept) < news.log_offset + len(news.log) <= 2 * limits.CALLBACK_LOG_BYTES:
+            tx.execute(this.values(log=kept[: news.log_offset] + news.log))
+    if news.end:
+        end(tx, news.token, news.end, now)
+    return True
+
+
+def lose(tx: Connection, token: str, cause: str, now: datetime, *, only_unbegun: bool = False) -> None:
+    """Its agent will say no more."""
+    state = tx.scalar(select(callback.c.state).where(callback.c.token == token).with_for_update())
+    if state == CallbackState.RUNNING and not only_unbegun:
+        end(tx, token, CallbackEnd(f"It was lost after it began, and is not called again: {cause}."), now)
+    elif state == CallbackState.CLAIMED:
+        end(tx, token, CallbackEnd(f"It was lost before it began: {cause}.", never_began=True), now)
+
+
+def end(tx: Connection, token: str, how: CallbackEnd, now: datetime) -> None:
+    query = select(callback.c.key, callback.c.kind, callback.c.placements).where(callback.c.token == token)
+    if not (row := tx.execute(query.with_for_update()).first()):
+        return
+    values: dict[str, Any] = {"token": None, "detail": how.failure and how.failure[: limits.ERROR_CHARS]}
+    if how.never_began and row.placements < MOST_PLACEMENTS:
+        values |= {"state": CallbackState.QUEUED, "placements": row.placements + 1, "start_date": None, "log": b""}
+    else:
+        values |= {"state": CallbackState.SUCCESS if how.failure is None else CallbackState.FAILED, "end_date": now}
+        if how.failure is not None:
+            log.warning("Callback %d (%s) failed. %s", row.key, row.kind, values["detail"])
+    tx.execute(update(callback).where(callback.c.key == row.key).values(values))
+    wakeup.after_commit(tx)

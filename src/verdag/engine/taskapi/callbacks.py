@@ -1,0 +1,22 @@
+"""Hears the agent that calls a callback. Only that agent knows the token, and user code is never given it."""
+
+import msgspec
+
+from verdag.core.model.callbacks import NEWS_REQUEST, CallbackNews
+from verdag.core.model.errors import InvalidInput
+from verdag.core.model.ports import Message
+from verdag.engine.store import callbacks
+from verdag.engine.taskapi.calls import Call, Handler
+
+
+def _hear(call: Call, request: Message) -> Message:
+    try:
+        news = msgspec.convert(request, CallbackNews)
+    except msgspec.ValidationError as error:
+        remedy = "Run the same release of Verdag on the server and its workers."
+        raise InvalidInput(f"The news of a callback cannot be read: {error}.", remedy) from None
+    with call.store.write(durable=news.begins_on is not None or bool(news.end)) as tx:
+        return {"type": "OKResponse", "ok": callbacks.hear(tx, news, call.now)}
+
+
+HANDLERS: dict[str, Handler] = {NEWS_REQUEST: _hear}
