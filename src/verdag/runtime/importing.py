@@ -38,6 +38,8 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
     resources = state.Resources.now() if order.describe else None
     with ExitStack() as stack:
         stack.enter_context(_time_limit(order, channel))
+        if code.copy:
+            stack.enter_context(stored_code.while_importing())
         if task := order.assignment:
             stack.enter_context(private.parsing_context(dag_id=task.run.dag_id, task_id=task.task_id))
         with Trace(names_of(project), code.file, stop) if order.trace else nullcontext():

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import textwrap
 
 import pytest
 
@@ -106,6 +107,35 @@ def test_settings_that_one_dag_writes_reach_a_run_of_another_that_has_begun(proj
     run = held_at_the_gate(project, "follower")
     project.run("planner")
     assert let_through(project, run) == {"a": "new"}
+
+
+def test_an_import_lists_the_files_of_its_version_after_they_are_renamed_and_a_task_lists_the_real_ones(project):
+    for name in ("tables/orders.yaml", "tables/eu/refunds.yaml", "tables/notes.txt"):
+        project.write(f"dags/{name}", "old")
+    above = """
+        from glob import glob
+        from os import listdir
+        TABLES = HERE / "tables"
+        FOUND = [
+            sorted(listdir(TABLES)),
+            sorted(path.read_text() for path in TABLES.rglob("*.yaml")),
+            sorted(name for _, _, names in os.walk(TABLES) for name in names),
+            sorted(Path(path).stem for path in glob(f"{TABLES}/*/*.yaml")),
+        ]
+    """
+    body = "gate() >> task(task_id='a')(lambda: [*FOUND, sorted(listdir(TABLES))])()"
+    deploy(project, "listing", body, GATE + textwrap.dedent(above))
+    run = held_at_the_gate(project, "listing")
+    shutil.rmtree(project.dags / "tables/eu")
+    (project.dags / "tables/orders.yaml").unlink()
+    project.write("dags/tables/sales.yaml", "new")
+    assert let_through(project, run)["a"] == [
+        ["eu", "notes.txt", "orders.yaml"],
+        ["old", "old"],
+        ["notes.txt", "orders.yaml", "refunds.yaml"],
+        ["refunds"],
+        ["notes.txt", "sales.yaml"],
+    ]
 
 
 def test_a_watermark_beside_the_dag_counts_on_through_edits_and_data_is_seen_as_it_is(project):

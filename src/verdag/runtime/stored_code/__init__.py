@@ -4,6 +4,7 @@ Paths stay real, so data is read and written in place. Where a file of the run's
 removed, whoever imports, renders, opens or starts it gets the stored content.
 """
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from verdag.core.model.attempts import Assignment
@@ -12,7 +13,7 @@ from verdag.core.model.runs import Code, Run
 from verdag.dagfiles.project import Names
 from verdag.dagfiles.snapshots import stored_name
 from verdag.runtime.compiler.load import LoadFailed
-from verdag.runtime.stored_code import redirects
+from verdag.runtime.stored_code import listings, redirects
 from verdag.runtime.stored_code.files import StoredFiles
 from verdag.runtime.stored_code.programs import Programs
 
@@ -30,6 +31,10 @@ def use(code: Code, names: Names, assignment: Assignment | None) -> None:
     files.run = assignment.run if assignment else None
     redirects.install(files)
     _in_use.append((files, Programs(files)))
+
+
+def while_importing() -> AbstractContextManager[None]:
+    return listings.as_stored(lambda: _in_use[0][0] if _in_use else None)
 
 
 def begin_attempt(run: Run) -> None:
