@@ -196,6 +196,27 @@ def clear(served, run, **wanted):
     served.settle()
 
 
+@pytest.mark.parametrize("held", [False, True])
+def test_an_outlet_that_a_task_adds_while_it_runs_is_updated(served, held):
+    spec = dag(task("make"))
+    contract = Contract(
+        dag_id="dag",
+        graph_revision=graph_revision(spec),
+        task_inventory=("make",),
+        required_success=("make",),
+        hold_asset_events=held,
+    )
+    served.register(consumer(A))
+    served.end(
+        "make",
+        "success",
+        served.trigger(spec, contract=contract),
+        task_outlets=({"name": "models", "type": "AssetAlias"},),
+        outlet_events=({"dest_asset_key": key_of(A), "source_alias_name": "models"},),
+    )
+    assert consumed(served) == ["a"]
+
+
 def test_held_events_go_out_once_when_the_run_is_repaired(served, false_green):
     clear(served, false_green, only_failed=True)
     served.finish(false_green)

@@ -21,7 +21,7 @@ def act_on_verdict(
     if not verdict.accepted:
         if notify:
             notices.add_notice(tx, _notice(run, version, verdict, now), now)
-    elif "assets" in version.spec.requires:
+    elif "assets" in version.spec.requires or (version.contract and version.contract.hold_asset_events):
         for source, updates in asset_events.take_held(tx, run):
             asset_events.emit(tx, source, updates, now)
 

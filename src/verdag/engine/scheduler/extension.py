@@ -27,7 +27,7 @@ class SchedulerExtension:
     def task_succeeded(
         self, tx: Connection, run: Run, version: Version, instance: Instance, report: Report, now: datetime
     ) -> None:
-        """Called only for a task that has outlets."""
+        """Called only for a task that has outlets, which it may have added while it ran."""
 
     def run_ended(self, tx: Connection, run: Run, version: Version, now: datetime) -> None:
         """Called each time that this scheduler ends the run, so again after a clear."""

@@ -185,7 +185,8 @@ class Scheduler:
         # After a restart, another copy of a fired trigger may still run, so it is left to be cancelled.
         if from_executor and instance.token != event.token and not isinstance(event, Fired):
             active.reported.append(event.token)
-        if isinstance(event, Report) and instance.state == TaskState.SUCCESS and active.task(instance).outlets:
+        has_succeeded = instance.state == TaskState.SUCCESS
+        if isinstance(event, Report) and has_succeeded and (event.task_outlets or active.task(instance).outlets):
             self.extension.task_succeeded(tx, active.run, active.version, instance, event, at)
             self._look_by(at)
 
