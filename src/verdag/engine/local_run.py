@@ -24,7 +24,7 @@ from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import revision_of, spec_hash
-from verdag.core.model.states import RUN_ENDED
+from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.concurrency import limit_on
 from verdag.dagfiles.found import LoadedDag
@@ -38,10 +38,11 @@ from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.scheduler.service import RETRY_SECONDS, Service, utc_now
-from verdag.engine.store import runs, versions
+from verdag.engine.store import hitl, runs, versions
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances, save_changes
 from verdag.engine.taskapi import TaskApi
+from verdag.reports.hitl import answer_command, request_lines
 from verdag.reports.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -62,18 +63,30 @@ class Resume(Struct, frozen=True):
 
 
 class _Watcher(SchedulerExtension):
-    def __init__(self, code: Code, progress: Progress) -> None:
-        self.code, self.progress = code, progress
+    def __init__(self, store: Store, code: Code, progress: Progress) -> None:
+        self.store, self.code, self.progress = store, code, progress
         self.ended = asyncio.Event()
 
     def locate(self, tx: Connection, version: Version) -> Code:
         return self.code  # a resumed run uses the file as it is now, wherever that is
 
     def stored(self, run: Run, instances: Iterable[Instance]) -> None:
-        self.progress.changed(list(instances))
+        self.progress.changed(changed := list(instances))
+        _show_requests(self.store, run, changed, self.progress)
 
     def released(self, run_key: int) -> None:
         self.ended.set()
+
+
+def _show_requests(store: Store, run: Run, instances: Iterable[Instance], progress: Progress) -> None:
+    """There is no UI here, so the terminal says what a task asks and how to answer it."""
+    for instance in instances:
+        if instance.state == TaskState.AWAITING_INPUT or (instance.deferral and "HITL" in instance.deferral.classpath):
+            with store.read() as tx:
+                detail = hitl.find_detail(tx, hitl.latest_try(run.key, instance))
+            if detail and not detail.answer:
+                command = answer_command(run.dag_id, run.run_id, instance.label, detail.request)
+                progress.ask([*request_lines(instance.label, detail.request), f"  In another terminal: {command}"])
 
 
 async def run_dag(
@@ -81,7 +94,7 @@ async def run_dag(
 ) -> Run:
     """Returns the run when it has ended or, not ended, when a signal has stopped it."""
     with _code_as_imported(dag) as code:
-        return await _run(store, runtime, dag, wanted, _Watcher(code, progress or Progress()))
+        return await _run(store, runtime, dag, wanted, _Watcher(store, code, progress or Progress()))
 
 
 @contextmanager
@@ -114,6 +127,7 @@ async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalR
                 watcher.ended.set()
             else:
                 watcher.progress.begin(run, instances)
+                _show_requests(store, run, instances, watcher.progress)
                 await _drive(service, executor, watcher)
     finally:
         service.close()

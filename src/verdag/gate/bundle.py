@@ -28,7 +28,7 @@ from verdag.gate.sources.replies import Replies, Reply
 from verdag.gate.sources.source import Poll, Reading, Source, observe
 
 FORMAT_VERSION = 1
-DERIVATION = 2  # rises when the same replies come to give more evidence
+DERIVATION = 3  # rises when the same replies come to give more evidence
 EVIDENCE, RECORD, RAW, LOGS = "evidence.json", "bundle.json", "raw", "logs"
 UNAVAILABLE = "unavailable"
 _LONGEST_NAME = 200

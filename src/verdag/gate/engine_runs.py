@@ -118,4 +118,5 @@ def _row(instance: Instance | InstanceRow, states: Mapping[InstanceKey, TaskStat
         ran_on=instance.ran_on or UNSET,
         outdated_by=instance.outdated_by or UNSET,
         timed_out=True if reason and reason.why == Why.RUN_TIMEOUT else UNSET,
+        answers=instance.answers or UNSET,
     )

@@ -13,8 +13,8 @@ from verdag.gate.question import GateQuestion
 from verdag.gate.revisions import other_revisions
 
 _UNENDED_RUN = frozenset(RunState) - RUN_ENDED
-# Airflow has two states more than we do, and reports `none` as null.
-_UNENDED_TASK = {*UNFINISHED, "restarting", "awaiting_input", None}
+# Airflow has one state more than we do, and reports `none` as null.
+_UNENDED_TASK = {*UNFINISHED, "restarting", None}
 
 
 def reasons_to_hold(question: GateQuestion) -> list[str]:

@@ -12,10 +12,11 @@ from verdag.core.model.reasons import Why, describe, listing
 from verdag.core.model.reasons_now import describe_now
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
 from verdag.core.model.spec import DagSpec
-from verdag.core.model.states import BROKEN, HOLDS_SLOT, TERMINAL, TaskState
+from verdag.core.model.states import BROKEN, HOLDS_SLOT, TERMINAL, WAITS_FOR_EVENT, TaskState
 from verdag.core.planner import Graph, Planner
 from verdag.core.planner.checks import Check
 from verdag.core.planner.concurrency import Usage, limit_on
+from verdag.reports.hitl import answers_told
 
 _DECIDED_BY_A_TASK = {Why.BRANCH, Why.SHORT_CIRCUIT, Why.SKIPPED_BY_TASK, Why.FAIL_FAST}
 _AWAITED = {
@@ -65,6 +66,8 @@ class Explanation:
             return self.waiting(instance)
         reason, outdated_by = instance.reason, instance.outdated_by
         parts = [describe_now(reason, instance.state, outdated_by, self._states) if reason else "", _decided(instance)]
+        if instance.answers:
+            parts.insert(1, answers_told(instance.answers))
         if reason and reason.why == Why.SUCCEEDED and parts[1] and not outdated_by:
             del parts[0]
         if instance.try_number > 1:
@@ -157,7 +160,7 @@ class Explanation:
 
     @cached_property
     def _away(self) -> Counter[str]:
-        away = (each for each in self.instances if each.state in (TaskState.DEFERRED, TaskState.SCHEDULED))
+        away = (each for each in self.instances if each.state in (*WAITS_FOR_EVENT, TaskState.SCHEDULED))
         return Counter(each.task_id for each in away if each.deferral or each.resumption)
 
 
@@ -169,7 +172,7 @@ def progress(instance: Instance) -> str:
             return f"try {instance.try_number + 1} of {tries} at {clock_time(instance.due_at)}, since {reason}"
         case TaskState.UP_FOR_RESCHEDULE:
             return f"poke {instance.reschedules + 1} at {clock_time(instance.due_at)}"
-        case TaskState.DEFERRED:
+        case TaskState.DEFERRED | TaskState.AWAITING_INPUT:
             return reason + (f", until {clock_time(instance.due_at)} at the latest" if instance.due_at else "")
         case TaskState.RUNNING:
             return f"try {instance.try_number} of {tries}, running since {clock_time(instance.start_date)}"
@@ -192,6 +195,10 @@ def _decided(instance: Instance) -> str:
             return f"chose {listing(task_ids) or 'nothing'}"
         case Skip(task_ids):
             return f"asked to skip {listing(task_ids) or 'nothing'}"
+        case Stop() if instance.answers:
+            return "it skipped what follows"
+        case Proceed() if instance.answers:
+            return ""
         case Stop():
             return "its condition was false"
         case Proceed():

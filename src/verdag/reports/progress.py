@@ -34,6 +34,9 @@ class Progress:
     def changed(self, instances: Sequence[Instance]) -> None:
         """Those of one commit."""
 
+    def ask(self, lines: Sequence[str]) -> None:
+        """A task's request for input. It stays on the screen."""
+
     @contextmanager
     def shown(self) -> Iterator[None]:
         yield
@@ -66,6 +69,9 @@ class Lines(Progress):
                 lines += [f"{state:<15} {each.label}{_detail(each)}" for each in alike]
         now = datetime.now(UTC).astimezone().strftime("%H:%M:%S")
         self._write("".join(f"{now} {line}\n" for line in lines))
+
+    def ask(self, lines: Sequence[str]) -> None:
+        self._write("".join(f"{line}\n" for line in lines))
 
     def _write(self, text: str) -> None:
         with suppress(OSError):  # the run goes on when its reader has left, as `head` does
@@ -111,6 +117,9 @@ class LiveView(Progress):
                 yield
             finally:
                 drawing.cancel()
+
+    def ask(self, lines: Sequence[str]) -> None:
+        self.console.print(Text(lines[0], "bold yellow"), *lines[1:], "", sep="\n", soft_wrap=True)
 
     def _drawn(self) -> Group:
         ended = sum(self.counts[state] for state in TERMINAL)

@@ -14,6 +14,7 @@ from verdag.core.model.reasons import Why, listing
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TERMINAL, RunState, TaskState
 from verdag.reports.explain import Explanation, Link
+from verdag.reports.hitl import answer_command
 from verdag.reports.terminal import DECISION_STYLES, mark, one_line, printable, state_text
 
 ROWS = 40  # a longer run has its instances folded by state and first cause
@@ -27,6 +28,7 @@ def print_run(console: Console, explained: Explanation, run: Run, verdict: Verdi
     print_tasks(console, explained)
     _print_failures(console, explained, run)
     _print_skips(console, explained)
+    _print_how_to_answer(console, explained.instances, run)
     console.print()
     print_outcome(console, explained, run.state, verdict)
 
@@ -80,6 +82,13 @@ def print_chain(console: Console, links: Sequence[Link], run: Run) -> None:
         )
     for instance in [link.instance for link in links if link.instance.error][:FAILURES]:
         _print_error(console, instance, run)
+    _print_how_to_answer(console, [link.instance for link in links], run)
+
+
+def _print_how_to_answer(console: Console, instances: Iterable[Instance], run: Run) -> None:
+    for instance in [each for each in instances if each.state == TaskState.AWAITING_INPUT][:FAILURES]:
+        command = answer_command(run.dag_id, run.run_id, instance.label)
+        console.print(Text(f"To answer `{instance.label}`: {command}", "dim"), soft_wrap=True)
 
 
 def _folded(explained: Explanation) -> list[list[Instance]]:

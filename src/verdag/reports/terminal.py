@@ -14,6 +14,7 @@ _LOOKS = {
     TaskState.REMOVED: ("-", "dim"),
     TaskState.RUNNING: ("▶", "cyan"),
     TaskState.UP_FOR_RETRY: ("↻", "yellow"),
+    TaskState.AWAITING_INPUT: ("?", "bold yellow"),
 }
 _WAITING = ("·", "dim")
 DECISION_STYLES = {

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 
 from verdag.core.model import documents
+from verdag.core.model.hitl import Answer
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label
 from verdag.core.model.revisions import Revision
@@ -49,6 +50,7 @@ class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
     ran_on: tuple[Revision, ...] | UnsetType = UNSET  # present only when that may not be the run's own revision
     outdated_by: tuple[str, ...] | UnsetType = UNSET  # the tasks on whose earlier try its state rests
     timed_out: bool | UnsetType = UNSET  # it was skipped because the run timed out
+    answers: tuple[Answer, ...] | UnsetType = UNSET  # those that its latest try got to its requests for input
 
     @property
     def key(self) -> InstanceKey:

@@ -29,12 +29,12 @@ def check_conf(spec: DagSpec, conf: dict[str, Any]) -> None:
         what = f"The param `{name}` of `{spec.dag_id}`"
         if name not in conf and "value" not in param:
             raise InvalidInput(f"{what} has no default.", "Give it a value in the conf.")
-        if param.get("schema") and (problem := _problem(conf.get(name, param.get("value")), param["schema"])):
+        if param.get("schema") and (problem := schema_problem(conf.get(name, param.get("value")), param["schema"])):
             remedy = "Correct it in the conf." if name in conf else "Give it a value in the conf."
             raise InvalidInput(f"{what} is not valid: {problem}.", remedy)
 
 
-def _problem(value: Any, schema: dict[str, Any]) -> str | None:
+def schema_problem(value: Any, schema: dict[str, Any]) -> str | None:
     import jsonschema  # slow to import, and most DAGs have no schema
     from referencing import Registry
     from referencing.exceptions import Unresolvable

@@ -25,6 +25,7 @@ from verdag.gate.sources.verdag_rows import RowsSource
 _BARE = "The evidence is a bare file: nothing shows where it came from, or that it was not edited."
 _OWN_FILE = re.compile(rf"{re.escape(RECORD)}|({RAW}|{LOGS})/[\w%+~-][\w%+.~-]*")
 _COLLECT_AGAIN = "Collect the run again."
+_WITH_ANSWERS = 3  # the first derivation that has them
 
 
 class FileSource(Source):
@@ -100,6 +101,8 @@ def read_bundle(bundle: Path) -> Observation:
         problems.append(f"The bundle was altered: the hash of {listing(altered)} is not that in `{EVIDENCE}`.")
     seen = observe(_KINDS[record.source.kind], _replies(bundle, record), record.dag_id, record.run_id)
     due_then = _as_first_derived(seen.evidence, stated) if record.derivation == 1 else seen.evidence
+    if record.derivation < _WITH_ANSWERS:  # an earlier release may have collected it from a newer server
+        due_then = replace(due_then, tasks=[replace(row, answers=UNSET) for row in due_then.tasks])
     if edits := list(_differences(stated, due_then)):
         problems.append(f"`{EVIDENCE}` is not what the raw replies show: it differs in {listing(edits)}.")
     return replace(seen, problems=(*problems, *seen.problems))
@@ -159,4 +162,5 @@ def _differences(stated: Evidence, derived: Evidence) -> Iterator[str]:
             yield name
     before, after = ([replace(row, reason=None) for row in each.tasks] for each in (stated, derived))
     if before != after:
-        yield from sorted({row.label for row in set(before) ^ set(after)}) or ["tasks"]
+        one, other = ({(row.label, msgspec.json.encode(row)) for row in rows} for rows in (before, after))
+        yield from sorted({name for name, _ in one ^ other}) or ["tasks"]

@@ -7,13 +7,14 @@ from http import HTTPStatus
 from msgspec import UNSET
 
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
+from verdag.core.model.hitl import Answer
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.observation import Observation, RunOrigin
 from verdag.core.model.reasons import listing
 from verdag.core.model.revisions import rival_revisions, tagged_revision
 from verdag.core.model.states import RUN_ENDED, TaskState
 from verdag.core.model.topology import Topology
-from verdag.gate.sources import rest_listings
+from verdag.gate.sources import rest_answers, rest_listings
 from verdag.gate.sources.airflow_2_log import read_log_of_airflow_2
 from verdag.gate.sources.airflow_2_marks import marks_of_airflow_2, with_empty_tasks
 from verdag.gate.sources.replies import Replies, Unreadable
@@ -41,7 +42,8 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     shown_log = read_log_of_airflow_2(replies, run, instances) if api.is_airflow_2 else read_audit_log(replies, run)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
     marks = _marks(replies, run, instances, log, updates, versions)
-    rows = [_row(each, marks.get(each.key), versions) for each in instances]
+    answers = rest_answers.read_answers(replies, run, instances, marks)
+    rows = [_row(each, marks.get(each.key), versions, (answers or {}).get(each.key)) for each in instances]
     clears = _clears(run, log)
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
     # Pages are not one snapshot, and a clear may come between two of them.
@@ -70,7 +72,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
         trigger=_trigger(run),
         conf=run.conf or {},
         problems=("The run changed while it was read.",) if moved else () if topology else (*_deleted(instances, log),),
-        warnings=tuple(_warnings(run, instances, shown_log, versions)),
+        warnings=(*_warnings(run, instances, shown_log, versions), *[rest_answers.NOT_SHOWN] * (answers is None)),
     )
 
 
@@ -125,7 +127,9 @@ def _warnings(run: DagRun, instances: list[TaskInstance], log: AuditLog | None, 
         yield _NO_EDGES
 
 
-def _row(instance: TaskInstance, mark: Mark | None, versions: RunVersions) -> TaskEvidence:
+def _row(
+    instance: TaskInstance, mark: Mark | None, versions: RunVersions, answers: tuple[Answer, ...] | None
+) -> TaskEvidence:
     return TaskEvidence(
         task_id=instance.task_id,
         map_index=instance.map_index,
@@ -139,6 +143,7 @@ def _row(instance: TaskInstance, mark: Mark | None, versions: RunVersions) -> Ta
         ran_on=versions.ran_on(instance) or UNSET,
         outdated_by=instance.outdated_by or UNSET,
         timed_out=instance.timed_out or UNSET,
+        answers=answers or UNSET,
     )
 
 

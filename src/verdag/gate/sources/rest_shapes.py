@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
+from verdag.core.model.hitl import Answer
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.revisions import Revision
 from verdag.gate.sources.replies import Refused, Replies, Reply, Unreadable, decoded
@@ -79,6 +80,7 @@ class TaskInstance(Struct, kw_only=True, gc=False):
     ran_on: tuple[Revision, ...] | UnsetType | None = UNSET
     outdated_by: tuple[str, ...] | None = None
     timed_out: bool = False
+    answers: tuple[Answer, ...] | None = None
 
     @property
     def key(self) -> InstanceKey:

@@ -1,8 +1,8 @@
 """`rows.json`: how a bundle keeps a run of Verdag's own engine.
 
 Bundles outlive releases, so these structs are the format, and the engine's own may change without them. Never rename
-or remove a field here, and give a new one a default. Reasons, revisions, skip decisions and lengths are as they
-are stored.
+or remove a field here, and give a new one a default. Reasons, revisions, skip decisions, answers and lengths are
+as they are stored.
 """
 
 from datetime import datetime
@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from verdag.core.model.hitl import Answer
 from verdag.core.model.reasons import Reason
 from verdag.core.model.revisions import Revision
 from verdag.core.model.skip_decisions import SkipDecision
@@ -74,6 +75,7 @@ class InstanceRow(Struct, frozen=True, kw_only=True):
     rendered_map_index: str | None
     ran_on: tuple[Revision, ...] | None = None
     outdated_by: tuple[str, ...] | None = None
+    answers: tuple[Answer, ...] | None = None
 
 
 class TaskRow(Struct, frozen=True, kw_only=True):

@@ -56,7 +56,7 @@ def test_each_operation_is_served_or_refused_by_name_as_the_docs_say(api):
         if response.status_code == 501:
             assert f"`{operation['operationId']}`" in response.json()["detail"]
             refused.add(operation["operationId"])
-        elif not re.search("/(auth|plugins|monitor|version|dagWarnings|hitlDetails)", path):
+        elif not re.search("/(auth|plugins|monitor|version|dagWarnings)", path):
             assert [each["loc"] for each in response.json()["detail"]] == [["query", "unheard_of"]], (method, path)
 
     if airflow_release() >= (3, 4):
@@ -106,7 +106,6 @@ def test_a_second_value_counts_or_is_refused(api):
 
 
 def test_what_there_is_none_of_is_an_empty_collection(api):
-    assert api.get("/dags/~/dagRuns/~/hitlDetails", state="deferred", response_received=False)["hitl_details"] == []
     assert api.get("/dagWarnings", dag_id="etl")["dag_warnings"] == []
 
 

@@ -22,6 +22,7 @@ _MENUS = {
     "Assets": "/api/v2/assets",
     "Audit Log": "/api/v2/eventLogs",
     "XComs": "/api/v2/dags",
+    "Required Actions": "/api/v2/dags",
     "Variables": "/api/v2/variables",
     "Connections": "/api/v2/connections",
     "Pools": "/api/v2/pools",

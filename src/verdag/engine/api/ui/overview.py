@@ -14,11 +14,13 @@ from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.ui.links import linked_expression
 from verdag.engine.api.ui.routing import ui_router
 from verdag.engine.api.v2.assets import asset_view
+from verdag.engine.api.v2.hitl import detail_views
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import ANY, DAG, Document, collection, reply
 from verdag.engine.api.v2.views import Views, reading
 from verdag.engine.store.queries import dags, grid, overview
 from verdag.engine.store.queries.filters import Moment, RowKey, Term
+from verdag.engine.store.queries.hitl import HITL_DETAILS, IS_PENDING
 from verdag.engine.store.queries.listing import ListParams
 from verdag.engine.store.queries.runs import RUNS
 
@@ -26,7 +28,7 @@ router = ui_router()
 
 MOST_COUNTED = 100_000
 MOST_RUNS_ON_CARD = 1_000
-_AIRFLOW_STATES = ("restarting", "awaiting_input")  # which no instance has here
+_AIRFLOW_STATES = ("restarting",)  # which no instance has here
 
 
 @router.get("/dags")
@@ -38,7 +40,10 @@ def get_dags_ui(
 ) -> Response:
     with reading(store) as views:
         page = overview.DAG_LIST.page(views.tx, ask)
-        return collection("dags", (_card(views, row, user.name, dag_runs_limit) for row in page.rows), page)
+        cards = {row.dag_id: _card(views, row, user.name, dag_runs_limit) for row in page.rows}
+        for action in detail_views(views, HITL_DETAILS.all(views.tx, IS_PENDING, dag_id=set(cards))):
+            cards[action["task_instance"]["dag_id"]]["pending_actions"].append(action)
+        return collection("dags", cards.values(), page)
 
 
 @router.get("/dags/folders")

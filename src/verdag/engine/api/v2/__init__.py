@@ -10,6 +10,7 @@ from verdag.engine.api.v2 import (
     dag_changes,
     dags,
     history,
+    hitl,
     instance_changes,
     instances,
     logs,
@@ -21,6 +22,6 @@ from verdag.engine.api.v2 import (
 
 router = APIRouter()
 # A path with a fixed word comes before one that would take that word for an id.
-_READING = (absent, dags, runs, logs, xcoms, state_stores, instances, assets, backfills, configuration, history)
+_READING = (absent, dags, runs, logs, xcoms, state_stores, hitl, instances, assets, backfills, configuration, history)
 for part in (*_READING, dag_changes, run_changes, instance_changes):
     router.routes.extend(part.router.routes)

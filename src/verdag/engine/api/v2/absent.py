@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from verdag.core.model.errors import Unsupported
-from verdag.engine.api.v2.routing import DAG, RUN, collection
+from verdag.engine.api.v2.routing import DAG, collection
 
 router = APIRouter(prefix="/api/v2")
 
@@ -11,11 +11,6 @@ router = APIRouter(prefix="/api/v2")
 @router.get("/dagWarnings")
 async def list_dag_warnings() -> Response:
     return collection("dag_warnings", [])
-
-
-@router.get(f"{RUN}/hitlDetails")
-async def get_hitl_details() -> Response:
-    return collection("hitl_details", [])
 
 
 @router.get("/connections/enqueue-test")

@@ -219,6 +219,7 @@ class Views:
             "decision": tried.skip_decision,
             "marked_by": (tried.reason.by or SOMEONE) if tried.reason and tried.reason.is_mark else None,
             "marked_at": tried.reason and tried.reason.at,
+            "answers": tried.answers,
         }
 
 

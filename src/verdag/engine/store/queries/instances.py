@@ -18,7 +18,7 @@ from verdag.engine.store.tables.task_data import rendered_fields, xcom
 
 Address = tuple[int, str, int]  # a run's key, a task id and a map index
 
-# Airflow's states. No instance here is ever `restarting` or `awaiting_input`.
+# Airflow's states. No instance here is ever `restarting`.
 StateName = Literal[
     "none", "no_status", "scheduled", "queued", "running", "deferred", "up_for_retry", "up_for_reschedule",
     "success", "failed", "skipped", "upstream_failed", "removed", "restarting", "awaiting_input",

@@ -19,12 +19,12 @@ from verdag.engine.store.queries.filters import (
     Term,
     any_of,
     bounds,
-    constant,
     equal,
     flag,
     holds,
     patterns,
 )
+from verdag.engine.store.queries.hitl import HAS_PENDING_ACTIONS
 from verdag.engine.store.queries.listing import ListParams
 from verdag.engine.store.queries.runs import SHOWN, RunStateName, seconds_between
 from verdag.engine.store.tables.dags import dag
@@ -61,7 +61,7 @@ DAG_LIST = DAGS.with_filters(
     relative_fileloc_prefix=Filter(Term, _in_folder),
     scheduling_state=Filter(Literal["active", "draining", "paused"], _is_scheduled_as),
     asset_dependency=Filter(Term, _waits_for_asset),
-    has_pending_actions=constant(False, bool),
+    has_pending_actions=flag(HAS_PENDING_ACTIONS),
 )
 
 _LAST_EVENT = select(func.max(asset_event.c.created_at)).where(asset_event.c.asset_key == asset.c.key).scalar_subquery()
