@@ -88,8 +88,7 @@ def test_every_policy_and_listener_hook_is_on_a_list(evaluate):
 
 def test_what_cannot_run_is_refused_by_name(compiler):
     compiled = compiler("""
-        from airflow.providers.standard.triggers.file import FileDeleteTrigger
-        from airflow.sdk import AssetWatcher, AsyncCallback, CronPartitionTimetable, DeadlineAlert, DeadlineReference
+        from airflow.sdk import AsyncCallback, CronPartitionTimetable, DeadlineAlert, DeadlineReference
         async def late(): ...
         def empty(): ...
         @task_group
@@ -103,15 +102,14 @@ def test_what_cannot_run_is_refused_by_name(compiler):
         with DAG("task.stub"): task.stub(empty)()
         with DAG("nested_mapping"): outer.expand(x=[1])
         with DAG("partitions", schedule=CronPartitionTimetable("@daily", timezone="UTC")): ...
-        with DAG("asset_watchers", schedule=Asset("a", watchers=[AssetWatcher("w", FileDeleteTrigger("f"))])): ...
         alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback(late))
         with DAG("deadline", deadline=alert): ...
     """)
-    assert not compiled.specs and len(compiled.problems) == 7
+    assert not compiled.specs and len(compiled.problems) == 6
     for problem in compiled.problems:
         assert problem.construct == problem.dag_id and problem.line and problem.remedy
     as_user = compiled.problems[0]
-    assert (as_user.task_id, as_user.line) == ("a", 12) and "2 more tasks" in as_user.message
+    assert (as_user.task_id, as_user.line) == ("a", 11) and "2 more tasks" in as_user.message
 
 
 @since_3_4

@@ -1,6 +1,5 @@
 """What a spec says beyond scheduling: places, docs, operator names, hints. None of it is hashed."""
 
-import zlib
 from typing import Any
 
 from msgspec import Struct
@@ -69,11 +68,6 @@ class WatcherAbout(_About, frozen=True, kw_only=True):
     trigger: str  # a hash of the class and the arguments, which is equal for triggers that run as one
     stream: str | None = None  # a hash of its `shared_stream_key`
     uses_project: bool = False  # it may run code of the project, and not only Airflow's
-
-    @property
-    def trigger_id(self) -> int:
-        """For Airflow's code and API, which know a trigger by a number."""
-        return zlib.crc32(self.trigger.encode()) >> 1
 
 
 class DagAbout(_About, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from verdag.core.model.errors import Unsupported
 from verdag.core.model.spec import DagSpec, TaskSpec
+from verdag.core.model.watchers import is_scheduled_on_a_watcher
 
 _TASK_FEATURES: dict[str, Callable[[TaskSpec], object]] = {
     "assets": lambda task: task.inlets or task.outlets,
@@ -14,6 +15,7 @@ _TASK_FEATURES: dict[str, Callable[[TaskSpec], object]] = {
 }
 _DAG_FEATURES: dict[str, Callable[[DagSpec], object]] = {
     "assets": lambda spec: spec.asset_condition,
+    "asset_watchers": is_scheduled_on_a_watcher,
     "run_per_asset_event": lambda spec: not spec.batch_asset_events,
     "fail_fast": lambda spec: spec.fail_fast,
     "schedule": lambda spec: spec.schedule,

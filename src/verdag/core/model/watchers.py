@@ -1,11 +1,14 @@
 """Asset watchers: event-driven triggers that run while a DAG is scheduled on their asset."""
 
+import zlib
 from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
 
 from verdag.core.model.about import WatcherAbout
+from verdag.core.model.assets import leaves
 from verdag.core.model.runs import Code
+from verdag.core.model.spec import DagSpec
 
 EVENT = "WatcherEvent"  # the request that stores an event, with `trigger`, `id` and `payload`
 HEALTH = "WatcherHealth"  # the request that says how a trigger does, with `trigger` and `failure`, which may be None
@@ -57,3 +60,13 @@ RunWatchers = Callable[[WatcherJob], Awaitable[str]]
 def pause_after(failures: int) -> float:
     """Before a trigger that has failed so many times in a row is started again."""
     return min(RESTART_SECONDS * 2.0 ** min(failures, 16), LONGEST_PAUSE_SECONDS)
+
+
+def is_scheduled_on_a_watcher(spec: DagSpec) -> bool:
+    watched = {each.asset_name for each in spec.about.watchers}
+    return bool(watched) and any(leaf.name in watched for leaf in leaves(spec.asset_condition))
+
+
+def trigger_id(trigger: str) -> int:
+    """For Airflow's code and API, which know a trigger by a number."""
+    return zlib.crc32(trigger.encode()) >> 1

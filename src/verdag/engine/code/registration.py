@@ -19,7 +19,7 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import load_spec, to_json
 from verdag.engine.code.stored_snapshots import Folder
 from verdag.engine.operations import schedules
-from verdag.engine.store import assets, dags, dialects, versions
+from verdag.engine.store import assets, dags, dialects, versions, watchers
 from verdag.engine.store.database import Store
 
 
@@ -57,6 +57,7 @@ def register(
     dags.put_dag(tx, spec, key, file, now, paused=paused, parse_seconds=parse_seconds, schedule_hash=schedule_hash)
     if is_new := not before or before.version_key != key:
         assets.declare(tx, spec, now)
+        watchers.declare(tx, spec, now)
     # An unchanged schedule keeps its next run, which may be due this very moment.
     if not before or before.schedule_hash != schedule_hash:
         schedules.plan_next(tx, spec, before.last_slot if before else None, now)

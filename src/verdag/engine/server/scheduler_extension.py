@@ -42,6 +42,7 @@ class ServerExtension(SchedulerExtension):
         self._waiting_since: dict[str, datetime] = {}  # by DAG, for an edit
         self.on_notice: Callable[[], None] = lambda: None
         self.on_callbacks: Callable[[], None] = lambda: None
+        self.on_watchers: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
 
     def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
@@ -60,6 +61,8 @@ class ServerExtension(SchedulerExtension):
             again += [self._advance(tx, key, now) for key in set_aside.each(Kind.BACKFILL, keys)]
         if outlook.open_callbacks:
             self.on_callbacks()
+        if outlook.has_watchers:
+            self.on_watchers()
         if outlook.files_to_compile:
             self.on_compile_request()
         if outlook.next_notice and outlook.next_notice <= now:

@@ -22,6 +22,7 @@ from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.server import api_process
 from verdag.engine.server.executors import open_executor
 from verdag.engine.server.scheduler_extension import ServerExtension
+from verdag.engine.server.watchers import Watchers, on_this_server
 from verdag.engine.server.webhook import Webhook
 from verdag.engine.store.database import Store
 from verdag.settings import Settings
@@ -64,6 +65,9 @@ async def serve(settings: Settings) -> None:
         callbacks = CallbackQueue(store, service.lease.id, executor.call_back, extension.locate, project, utc_now)
         extension.on_callbacks = callbacks.wake
         jobs.append(callbacks.run)
+        watchers = Watchers(store, service.lease, await parts.enter_async_context(on_this_server(store)), utc_now)
+        extension.on_watchers = watchers.wake
+        jobs.append(watchers.run)
         await parts.enter_async_context(_in_background(jobs))
 
         log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)

@@ -42,6 +42,7 @@ class AssetEvent(Struct, frozen=True):
     source_run_id: str | None
     source_task_id: str | None
     source_map_index: int
+    watcher: str | None
     asset: StoredAsset
 
     @property
@@ -79,10 +80,11 @@ def add_event(
     now: datetime,
     source: EventSource | None = None,
     aliases: Collection[str] = (),
+    watcher: str | None = None,
 ) -> int:
     """Records an event and queues it for each DAG that waits on it and is not paused. Gives its key."""
     origin = {f"source_{name}": value for name, value in asdict(source).items()} if source else {}
-    row = insert(asset_event).values(asset_key=updated.key, extra=extra, created_at=now, **origin)
+    row = insert(asset_event).values(asset_key=updated.key, extra=extra, created_at=now, watcher=watcher, **origin)
     key = int(tx.execute(row.returning(asset_event.c.key)).scalar_one())
     for alias in (alias_key(tx, name) for name in sorted(aliases)):
         tx.execute(insert(alias_event).values(alias_key=alias, event_key=key))

@@ -15,6 +15,7 @@ from verdag.engine.store import callbacks, dialects
 from verdag.engine.store.tables.dags import dag, dag_file, dag_tag
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, notice, queued_event
+from verdag.engine.store.tables.watchers import asset_watcher
 
 
 class StoredDag(Struct, frozen=True):
@@ -49,6 +50,7 @@ class Outlook(NamedTuple):
     files_to_compile: bool
     next_notice: datetime | None
     open_callbacks: bool
+    has_watchers: bool
 
 
 _COLUMNS = [dag.c[name] for name in StoredDag.__struct_fields__]
@@ -75,6 +77,7 @@ _OUTLOOK = select(
     exists().where(dag_file.c.compiled_from == ""),
     select(func.min(notice.c.due_at)).scalar_subquery(),
     callbacks.ANY_TO_SERVE,
+    exists().select_from(asset_watcher),
 )
 
 

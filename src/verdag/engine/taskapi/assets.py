@@ -11,6 +11,7 @@ from verdag.core.model.errors import NotFound, Unsupported
 from verdag.core.model.ports import Message
 from verdag.core.model.runs import Run
 from verdag.core.model.schedule import Asset
+from verdag.core.model.watchers import SENDER
 from verdag.engine.store import asset_events, assets
 from verdag.engine.store.assets import StateOf, StoredAsset
 from verdag.engine.taskapi.calls import OK, Call, Handler, error, moment, needs_server, written
@@ -120,7 +121,8 @@ def _find(call: Call, tx: Connection, request: Message) -> StoredAsset | None:
 def _state_of(call: Call, tx: Connection, request: Message) -> StateOf:
     if (found := _find(call, tx, request)) is None:
         raise NotFound(f"No DAG defines the asset {request.get('name') or request.get('uri')!r}.")
-    return StateOf(assets.identity_of(found.name, found.uri), call.attempt.run.standalone)
+    standalone = not request.get(SENDER) and call.attempt.run.standalone  # only a server has watchers
+    return StateOf(assets.identity_of(found.name, found.uri), standalone)
 
 
 def _described(asset: StoredAsset) -> Message:

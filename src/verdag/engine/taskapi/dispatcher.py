@@ -19,6 +19,7 @@ from verdag.engine.taskapi import (
     other_runs,
     own_instance,
     purging,
+    watchers,
     xcoms,
 )
 from verdag.engine.taskapi.calls import Call, Handler, error
@@ -31,7 +32,7 @@ HANDLERS: dict[str, Handler] = (
 ) | items.HANDLERS
 HANDLERS |= hitl.HANDLERS
 ANSWERED = frozenset(HANDLERS)  # of the SDK's requests
-HANDLERS |= purging.HANDLERS | callbacks.HANDLERS
+HANDLERS |= purging.HANDLERS | callbacks.HANDLERS | watchers.HANDLERS
 RETRY_SECONDS = 1.0
 _STATUS = ((NotFound, 404), (Conflict, 409), (LimitExceeded, 413), (Unsupported, 501))
 

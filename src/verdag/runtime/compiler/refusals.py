@@ -88,13 +88,6 @@ def _to_schedule(dag: DAG) -> Iterator[Objection]:
             "Post those events again.",
             fatal=False,
         )
-    for asset in schedule.defined_in(dag.timetable.asset_condition):
-        if asset.watchers:
-            yield Objection(
-                "asset_watchers",
-                f"The asset `{asset.name}` has watchers, which Verdag does not run.",
-                "Wait for the event with a deferrable sensor that has the asset as an outlet.",
-            )
 
 
 def _to_arguments(owner: object, unserved: Mapping[str, Unserved], task_id: str | None) -> Iterator[Objection]:

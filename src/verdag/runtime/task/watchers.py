@@ -95,7 +95,7 @@ class _Watcher:
         trigger_loop.enter_project(job.code, stored=job.uses_project)
         kind = trigger_loop.trigger_class(watched.code, self._call.classpath)
         trigger = kind(**pickle.loads(self._call.arguments))
-        trigger.trigger_id, trigger.timeout_after = watched.watcher.trigger_id, None
+        trigger.trigger_id, trigger.timeout_after = watchers.trigger_id(watched.watcher.trigger), None
         trigger.asset_state_store = AssetStateStoreAccessors([Asset(name, uri) for name, uri in watched.assets])
         return trigger
 

@@ -7,13 +7,14 @@ from fastapi import Response
 from pydantic import BeforeValidator, Field
 from sqlalchemy import Connection, Row
 
+from verdag.core.model.watchers import trigger_id
 from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.v2.bodies import Body, NoPartition, NoTeam
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import DAG, RUN, Document, collection, found, new_router, no_content, reply
 from verdag.engine.api.v2.views import reading
 from verdag.engine.operations.assets import post_event
-from verdag.engine.store import event_log
+from verdag.engine.store import event_log, watchers
 from verdag.engine.store.database import Store
 from verdag.engine.store.queries import assets
 from verdag.engine.store.queries.assets import ALIASES, ASSET_EVENTS, ASSETS
@@ -144,9 +145,13 @@ def asset_view(tx: Connection, row: Row[Any]) -> Document:
         "extra": hidden(row.extra),
         **references,
         "aliases": list(map(_alias, assets.aliases_of(tx, row.key))),
-        "watchers": [],
+        "watchers": list(map(_watcher, watchers.of_asset(tx, row.key))),
         "last_asset_event": {"id": last and last.key, "timestamp": last and last.created_at},
     }
+
+
+def _watcher(watcher: watchers.ActiveWatcher) -> Document:
+    return {"name": watcher.name, "trigger_id": trigger_id(watcher.trigger), "created_date": watcher.created_at}
 
 
 def _alias(row: Row[Any]) -> Document:

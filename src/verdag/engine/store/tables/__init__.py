@@ -11,6 +11,7 @@ from verdag.engine.store.tables import (
     runs,
     schedules,
     task_data,
+    watchers,
 )
 from verdag.engine.store.tables.columns import metadata
 
@@ -26,4 +27,5 @@ __all__ = [
     "runs",
     "schedules",
     "task_data",
+    "watchers",
 ]

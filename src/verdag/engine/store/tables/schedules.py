@@ -120,6 +120,7 @@ asset_event = Table(
     Column("source_task_id", Text),
     Column("source_map_index", Integer, nullable=False, default=-1),
     Column("created_at", Moment, nullable=False),
+    Column("watcher", Prose),  # the name of the one whose trigger fired
     Index(None, "asset_key", "created_at"),
     Index(None, "source_dag_id", "source_run_id"),
     sqlite_autoincrement=True,
