@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from verdag.core.model.questions import ManualInterval, Unanswered
+from verdag.core.model.questions import ManualRun, Unanswered
 
 WHEN = datetime(2026, 3, 1, tzinfo=UTC)
 PLUGIN = """
@@ -46,8 +46,9 @@ def dag(world):
     )
 
 
-def asking(world, dag, seconds=None):
-    return world.runtime.evaluate(dag.code, ManualInterval(dag.spec.dag_id, WHEN), seconds=seconds)
+async def asking(world, dag, seconds=None):
+    question = ManualRun(dag.spec.dag_id, None, WHEN, infer_at=WHEN)
+    return (await world.runtime.evaluate(dag.code, question, seconds=seconds)).interval
 
 
 def test_one_process_answers_again_and_reads_variables_anew(world, dag):
@@ -74,6 +75,8 @@ def test_one_process_answers_again_and_reads_variables_anew(world, dag):
     ],
 )
 def test_a_failure_says_what_happened_and_the_next_question_is_answered(world, dag, mood, message):
+    world.store_variable("mood", "fine")
+    world.wait(asking(world, dag))  # so that the short limit does not cover the loading of plugins
     world.store_variable("mood", mood)
     with pytest.raises(Unanswered) as raised:
         world.wait(asking(world, dag, seconds=1 if mood == "hangs" else None))
@@ -85,7 +88,7 @@ def test_a_failure_says_what_happened_and_the_next_question_is_answered(world, d
 
 def test_a_dag_that_the_file_no_longer_gives_is_named(world, dag):
     with pytest.raises(Unanswered, match="no longer gives `gone`"):
-        world.wait(world.runtime.evaluate(dag.code, ManualInterval("gone", WHEN)))
+        world.wait(world.runtime.evaluate(dag.code, ManualRun("gone", None, WHEN, infer_at=WHEN)))
 
 
 def test_questions_at_the_same_time_are_all_answered(world, dag):

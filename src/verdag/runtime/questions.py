@@ -14,7 +14,7 @@ from airflow.sdk import DAG
 from verdag.core.model import limits, questions, wire
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.questions import AnyQuestion, Failure
-from verdag.runtime import failures, forkserver, timetables, trigger_arguments
+from verdag.runtime import failures, forkserver, trigger_arguments
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk.masking import secrets
@@ -22,8 +22,10 @@ from verdag.runtime.sdk.masking import secrets
 
 def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
     match question:
-        case questions.ManualInterval():
-            return timetables.manual_interval(question, dag)
+        case questions.TimetableRuns() | questions.ManualRun():
+            from verdag.runtime import timetables  # it imports much of Airflow
+
+            return timetables.answer(question, dag)
         case questions.TriggerArguments():
             return trigger_arguments.trigger_call(dag, loaded.places.file, question.watcher)
 

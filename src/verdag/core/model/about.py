@@ -70,6 +70,14 @@ class WatcherAbout(_About, frozen=True, kw_only=True):
     uses_project: bool = False  # it may run code of the project, and not only Airflow's
 
 
+class CustomTimetable(_About, frozen=True, kw_only=True):
+    """What the engine's compiler found out about a timetable that is user code."""
+
+    serialized: str | None = None  # Airflow's JSON for it. None if that holds a secret, and so stays in the DAG file
+    periodic: bool = False
+    fault: str | None = None  # why Airflow would not accept it
+
+
 class DagAbout(_About, frozen=True, kw_only=True):
     file: str | None = None
     line: int | None = None
@@ -82,6 +90,7 @@ class DagAbout(_About, frozen=True, kw_only=True):
     owners: tuple[str, ...] = ()
     owner_links: dict[str, str] = {}
     tags: tuple[str, ...] = ()
+    timetable: CustomTimetable | None = None
     timetable_summary: str | None = None
     timetable_description: str | None = None
     is_paused_upon_creation: bool | None = None

@@ -1,14 +1,15 @@
 """What the control plane may ask of a DAG's own code, which it never runs itself."""
 
 from datetime import datetime
-from typing import Any, ClassVar, Generic, Protocol, TypeVar, get_args
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
 
 from verdag.core.model.about import WatcherAbout
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.runs import Code
+from verdag.core.model.runs import Code, RunType
+from verdag.core.model.schedule import CustomSlot
 from verdag.core.model.watchers import TriggerCall
 
 A = TypeVar("A")
@@ -59,12 +60,37 @@ def too_slow(question: Question[Any], seconds: float, place: str = "", traceback
     return Failure(f"{message}.", "Make it answer sooner.", traceback)
 
 
-class ManualInterval(Question[tuple[datetime, datetime]], frozen=True):
-    """The data interval of a run that someone triggers for `when`."""
+class TimetableRuns(Question[list[CustomSlot]], frozen=True):
+    """The runs that follow `last`, under the restriction `earliest`, `latest` and `catchup`."""
 
     subject = "The timetable"
 
-    when: datetime
+    timetable: str | None  # serialized; None for the one that the DAG file gives
+    last: CustomSlot | None
+    earliest: datetime | None
+    latest: datetime | None
+    catchup: bool
+    count: int  # at most
+    run_type: RunType | None  # if they are to have ids
+    until: datetime | None  # the last logical date
+    patience: float | None  # seconds, after which fewer will do
+
+
+class ManualAnswer(NamedTuple):
+    interval: tuple[datetime, datetime] | None
+    run_id: str | None
+
+
+class ManualRun(Question[ManualAnswer], frozen=True):
+    """The data interval and the id of a run that someone triggers."""
+
+    subject = "The timetable"
+
+    timetable: str | None
+    run_after: datetime
+    infer_at: datetime | None  # None keeps `interval`
+    interval: tuple[datetime, datetime] | None = None
+    name_as: RunType | None = None  # None if the run has an id
 
 
 class TriggerArguments(Question[TriggerCall], frozen=True):
@@ -75,4 +101,4 @@ class TriggerArguments(Question[TriggerCall], frozen=True):
     watcher: WatcherAbout
 
 
-AnyQuestion = ManualInterval | TriggerArguments
+AnyQuestion = TimetableRuns | ManualRun | TriggerArguments

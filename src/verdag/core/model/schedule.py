@@ -96,3 +96,16 @@ class Slot(NamedTuple):
     @property
     def run_after(self) -> datetime:
         return self.end
+
+
+class CustomSlot(NamedTuple):
+    """A run of a custom timetable, whose dates need not be the ends of its interval."""
+
+    start: datetime
+    end: datetime
+    logical_date: datetime
+    run_after: datetime
+    run_id: str | None = None
+
+
+AnySlot = Slot | CustomSlot

@@ -9,6 +9,7 @@ from verdag.core.model.errors import Unsupported
 from verdag.core.model.runs import RunType
 from verdag.core.model.schedule import Continuous, CustomSchedule, Once, Slot
 from verdag.core.model.spec import DagSpec
+from verdag.core.timetables import custom
 from verdag.core.timetables.kinds import Window, timetable_of
 
 __all__ = [
@@ -50,7 +51,9 @@ def runs_between(spec: DagSpec, earliest: datetime, latest: datetime) -> Iterato
 
 
 def is_periodic(spec: DagSpec) -> bool:
-    return spec.schedule is not None and not isinstance(spec.schedule, Once | Continuous | CustomSchedule)
+    if isinstance(spec.schedule, CustomSchedule):
+        return bool(spec.about.timetable and spec.about.timetable.periodic)
+    return spec.schedule is not None and not isinstance(spec.schedule, Once | Continuous)
 
 
 def manual_interval(spec: DagSpec, when: datetime) -> tuple[datetime, datetime]:
@@ -69,10 +72,11 @@ def run_id(run_type: RunType, run_after: datetime, *, dated: bool = True) -> str
 
 def check_schedule(spec: DagSpec) -> None:
     """Refuses a schedule that a server cannot keep."""
-    if isinstance(spec.schedule, CustomSchedule):
+    if isinstance(spec.schedule, CustomSchedule) and not custom.is_custom(spec):
+        fault = spec.about.timetable.fault if spec.about.timetable else "the spec does not hold its parameters"
         raise Unsupported(
-            f"`{spec.dag_id}` has the custom timetable {spec.schedule.classpath}, which `verdag serve` cannot keep.",
-            "Use one of Airflow's own, such as MultipleCronTriggerTimetable or EventsTimetable, or `verdag run`.",
+            f"`{spec.dag_id}` has the timetable {spec.schedule.classpath}, which cannot be scheduled: {fault}.",
+            custom.HOW_TO_REGISTER,
         )
     timetable_of(spec.schedule)
 
