@@ -104,7 +104,7 @@ def test_each_command_works_or_says_what_to_install(lite):
         name for name, status in zip(COMMANDS, json.loads(done.stdout.splitlines()[-1]), strict=True) if not status
     }
     gate = {"gate", "contract", "collect", "test", "diff", "audit", "watch"}
-    assert works == {"prove", "simulate", "compile", "schema"} | gate
+    assert works == {"prove", "simulate", "compile", "schema", "version"} | gate
     assert done.stderr.count("Install the whole of Verdag") == len(COMMANDS) - len(works)
     for arguments, remedy in ((["audit"], "--airflow-url"), (["audit", "--no-such-flag"], "--help")):
         done = run(lite / "verdag", *arguments)

@@ -40,7 +40,8 @@ def audit(
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Only runs that ended then or later.")] = None,
     dag: Annotated[str | None, typer.Option(metavar="ID", help="Only this DAG.")] = None,
     manifest: Annotated[
-        list[Path] | None, typer.Option(metavar="CONTRACT", help="Judge its DAG's runs by it. May be repeated.")
+        list[Path] | None,
+        typer.Option("--manifest", "--contract", metavar="FILE", help="Judge its DAG's runs by it. May be repeated."),
     ] = None,
     form: Annotated[AuditFormat, typer.Option("--format", case_sensitive=False)] = AuditFormat.TABLE,
     airflow_url: gate_options.UrlOption = None,

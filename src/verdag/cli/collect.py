@@ -24,7 +24,9 @@ def collect(
     run_id: gate_options.RunIdOption = None,
     logical_date: gate_options.LogicalDateOption = None,
     dag: Annotated[str | None, typer.Option(metavar="ID", help="The DAG, if no contract names it.")] = None,
-    manifest: Annotated[Path | None, typer.Option(metavar="CONTRACT", help="The contract, for its hash.")] = None,
+    manifest: Annotated[
+        Path | None, typer.Option("--manifest", "--contract", metavar="FILE", help="The contract, for its hash.")
+    ] = None,
     out: BundlesOption = BUNDLES,
     evidence: gate_options.EvidenceOption = None,
     airflow_url: gate_options.UrlOption = None,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from verdag.cli import listing
+from verdag.cli import dag_info, listing
 from verdag.cli.common import COULD_NOT, opened_store
 from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operation_options import changing, find_named_run, latest_version_key, named_run, say_what_it_waits_for
@@ -28,7 +28,9 @@ from verdag.engine.store.dag_files import WHOLE_FOLDER
 from verdag.reports.terminal import printable
 from verdag.settings import load_settings
 
-app = typer.Typer(help="List, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
+app = typer.Typer(help="List, show, test, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
+for command in (dag_info.details, dag_info.next_execution, dag_info.show):
+    app.command()(command)
 
 BUNDLE = "dags-folder"
 RegexOption = Annotated[bool, typer.Option("--treat-dag-id-as-regex", help="Take every DAG whose id it matches.")]
@@ -72,15 +74,6 @@ def list_dags(
     print_rows(({name: row[name] for name in names} for row in map(_described, found)), output)
     if broken:
         say(f"{counted(len(broken), 'file')} could not be imported. See: verdag dags list-import-errors")
-
-
-@app.command()
-def details(dag_id: str, output: OutputOption = OutputFormat.TABLE) -> None:
-    """Show one DAG, with its tags."""
-    with opened_store() as store, store.read() as tx:
-        tags = store.version(tx, dags.get_runnable_dag(tx, dag_id).version_key).spec.about.tags
-        found = [dag for dag in admin.listed_dags(tx) if dag.dag_id == dag_id]
-    print_rows((_described(dag) | {"tags": sorted(tags)} for dag in found), output)
 
 
 @app.command()

@@ -57,7 +57,7 @@ def _withdraw_record(ctx: typer.Context, out: Path | None) -> Path | None:
 
 def gate(
     ctx: typer.Context,
-    manifest: Annotated[Path, typer.Option(metavar="CONTRACT", help="The contract.")],
+    manifest: Annotated[Path, typer.Option("--manifest", "--contract", metavar="FILE", help="The contract.")],
     run_id: gate_options.RunIdOption = None,
     logical_date: gate_options.LogicalDateOption = None,
     command: Annotated[

@@ -24,7 +24,10 @@ class OutputFormat(StrEnum):
     PLAIN = "plain"
 
 
-OutputOption = Annotated[OutputFormat, typer.Option("--output", "-o", case_sensitive=False, help="How to print it.")]
+OutputOption = Annotated[
+    OutputFormat,
+    typer.Option("--output", "-o", metavar="FORMAT", case_sensitive=False, help="table, json, yaml or plain."),
+]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
 ShowValues = Annotated[bool, typer.Option("--show-values", help="Print the values too, secrets included.")]
@@ -38,7 +41,7 @@ TAKES_NEGATIVES = {"ignore_unknown_options": True}
 
 def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat) -> None:
     """As in Airflow, JSON is one line, and every single value in it is a string or null."""
-    data = [_as_strings(row) for row in rows]
+    data = [as_strings(row) for row in rows]
     if output == OutputFormat.JSON:
         print(json.dumps(data))
     elif output == OutputFormat.YAML:
@@ -82,11 +85,11 @@ def matching(pattern: str, names: Iterable[str]) -> list[str]:
         raise InvalidInput(f"{pattern!r} is not a regular expression: {error}.", "Correct it.") from None
 
 
-def _as_strings(value: Any) -> Any:
+def as_strings(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {name: _as_strings(each) for name, each in value.items()}
+        return {str(name): as_strings(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_as_strings, value))
+        return list(map(as_strings, value))
     return None if value is None else str(value)
 
 

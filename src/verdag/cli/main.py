@@ -45,14 +45,17 @@ COMMANDS = {
     "watch": Entry("watch:watch", "Gate", "Judge each run of an Airflow as it ends, and tell of false greens."),
     "serve": Entry("serve:serve", "Serve", "Schedule a folder of DAGs, behind Airflow's API and UI."),
     "worker": Entry("worker:worker", "Serve", "Take attempts from a Celery queue."),
-    "dags": Entry("dags:app", "Serve", "List, trigger, pause and register DAGs."),
-    "tasks": Entry("tasks:app", "Serve", "List, clear, mark and try tasks."),
+    "dags": Entry("dags:app", "Serve", "List, show, test, trigger, pause and register DAGs."),
+    "tasks": Entry("tasks:app", "Serve", "List, render, test, clear and mark tasks."),
+    "assets": Entry("assets:app", "Serve", "List assets, and run the DAG that produces one."),
     "backfill": Entry("backfill:app", "Serve", "Run a DAG for past dates."),
     "variables": Entry("variables:app", "Serve", "Manage Variables."),
     "connections": Entry("connections:app", "Serve", "Manage Connections."),
     "pools": Entry("pools:app", "Serve", "Manage pools."),
     "users": Entry("users:app", "Serve", "Manage who may log in."),
-    "db": Entry("db:app", "Serve", "Migrate and prune the database."),
+    "db": Entry("db:app", "Serve", "Check, migrate and prune the database."),
+    "jobs": Entry("jobs:app", "Serve", "Check that a server is alive."),
+    "version": Entry("version:version", "About", "Print the versions of Verdag and of its Airflow."),
 }
 
 
@@ -67,7 +70,21 @@ class LazyCommands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
-        return name, name and _load(name), rest
+        return name, name and _without_flag_types(_load(name), ctx), rest
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _without_flag_types(self, ctx)
+        super().format_help(ctx, formatter)
+
+
+def _without_flag_types(command: Any, ctx: Any) -> Any:
+    """Typer shows `<bool>` beside a flag that takes no value, unless it has a metavar."""
+    for parameter in command.get_params(ctx):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _without_flag_types(each, ctx)
+    return command
 
 
 def _load(name: str) -> Any:

@@ -2,28 +2,32 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from verdag.cli import listing
+from verdag.cli.airflow_flags import BundleOption, VerboseOption
 from verdag.cli.common import opened_store
+from verdag.cli.dag_lookup import check_bundle
 from verdag.cli.listing import DryRunOption, OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operation_options import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
 from verdag.cli.task_test import try_task
 from verdag.core.model import reasons
 from verdag.core.model.errors import InvalidInput, NotFound
-from verdag.core.model.instances import InstanceKey
+from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import label
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 from verdag.core.model.wording import counted
 from verdag.engine import operations
 from verdag.engine.code.recent_edits import wait_for_edits
-from verdag.engine.store import admin, instances
+from verdag.engine.store import admin, dags, instances
+from verdag.reports.terminal import one_line
 
-app = typer.Typer(help="List, clear, mark and try tasks.", no_args_is_help=True)
+app = typer.Typer(help="List, render, test, clear and mark tasks.", no_args_is_help=True)
 app.command("test")(try_task)
 
 Upstream = Annotated[bool, typer.Option("--upstream", "-u", help="With all that is above them.")]
@@ -64,11 +68,34 @@ def state(
     """Print a task instance's state."""
     with opened_store() as store, store.read() as tx:
         run = named_run(tx, dag_id, name)
-        found = {each.map_index: each.state for each in instances.read_instances(tx, run.key, [task_id])}
-    if map_index not in found:
-        remedy = f"Give --map-index, from {min(found)} to {max(found)}." if found else "See `verdag tasks list`."
-        raise NotFound(f"The run `{run.run_id}` has no task `{label(task_id, map_index)}`.", remedy)
-    print(None if found[map_index] == TaskState.NONE else found[map_index])
+        found = _instance(run, instances.read_instances(tx, run.key, [task_id]), task_id, map_index)
+    print(None if found.state == TaskState.NONE else found.state)
+
+
+@app.command()
+def failed_deps(
+    dag_id: str,
+    task_id: str,
+    name: RunArgument,
+    bundles: BundleOption = None,
+    map_index: Annotated[int, typer.Option(help="If mapped.")] = -1,
+    verbose: VerboseOption = False,
+) -> None:
+    """Say what keeps a task instance from being queued. `verdag explain` follows that to its first cause."""
+    from verdag.engine.stored_run import read_stored_run
+    from verdag.reports import failed_deps as deps
+
+    with opened_store() as store, store.read() as tx:
+        run = named_run(tx, dag_id, name)
+        stored = read_stored_run(store, tx, run)
+        dag = None if run.standalone else dags.find_dag(tx, dag_id)
+    check_bundle(stored.version, bundles or ())
+    instance = _instance(run, stored.instances, task_id, map_index)
+    is_paused = bool(dag and dag.is_paused)
+    unmet = list(deps.failed_deps(stored.explanation(), run, instance, datetime.now(UTC), is_paused=is_paused))
+    print("Task instance dependencies not met:" if unmet else "Task instance dependencies are all met.")
+    for check, why in unmet:
+        print(one_line(f"{check}: {why}."))
 
 
 @app.command()
@@ -192,6 +219,14 @@ def mark(
             _say_what_they_wait_for(op, (each.run for each in marked))
     print_touched(marked, output)
     say(f"{counted(len(marked), 'task instance')} {'to mark' if dry_run else 'marked'} {state}.")
+
+
+def _instance(run: Run, among: Iterable[Instance], task_id: str, map_index: int) -> Instance:
+    found = {each.map_index: each for each in among if each.task_id == task_id}
+    if map_index not in found:
+        remedy = f"Give --map-index, from {min(found)} to {max(found)}." if found else "See `verdag tasks list`."
+        raise NotFound(f"The run `{run.run_id}` has no task `{label(task_id, map_index)}`.", remedy)
+    return found[map_index]
 
 
 def _runs_around(op: operations.Operation, dag_id: str, name: str, past: bool, future: bool) -> list[Run]:

@@ -37,7 +37,8 @@ def watch(
     airflow_url: Annotated[str, typer.Option(metavar="URL", help="Airflow's API server, or Verdag's.")],
     dag: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this DAG. May be repeated.")] = None,
     manifest: Annotated[
-        list[Path] | None, typer.Option(metavar="CONTRACT", help="Judge its DAG's runs by it. May be repeated.")
+        list[Path] | None,
+        typer.Option("--manifest", "--contract", metavar="FILE", help="Judge its DAG's runs by it. May be repeated."),
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Also judge the runs that ended since.")] = None,
     state_file: Annotated[

@@ -78,7 +78,7 @@ class Explanation:
         """For an instance that has not ended."""
         if instance.state not in (TaskState.NONE, TaskState.SCHEDULED):
             return "; ".join(filter(None, [self._progress(instance), self._run_is_held()]))
-        if instance.state == TaskState.NONE and (awaited := self._awaited(instance)):
+        if instance.state == TaskState.NONE and (awaited := self.awaited(instance)):
             on, others, total = awaited
             named = [f"`{other.label}`, {self._progress(other).partition(', since ')[0]}" for other in others[:3]]
             rest = [f"{total - 3:,} more"] if total > 3 else []
@@ -122,7 +122,7 @@ class Explanation:
 
     def _above(self, instance: Instance) -> list[Instance]:
         if instance.state == TaskState.NONE:
-            awaited = self._awaited(instance)
+            awaited = self.awaited(instance)
             return [self.by_key[other.key] for other in awaited[1][:3] if other.key in self.by_key] if awaited else []
         return list(self._inherited(instance))
 
@@ -137,7 +137,7 @@ class Explanation:
             if other and other.state == cause.state and telling:
                 yield other
 
-    def _awaited(self, instance: Instance) -> tuple[Check, list[Instance], int] | None:
+    def awaited(self, instance: Instance) -> tuple[Check, list[Instance], int] | None:
         return self._planner.waits_for(instance) if instance.task_id in self.graph.tasks else None
 
     def _limit(self, instance: Instance) -> str:
@@ -145,9 +145,9 @@ class Explanation:
             return self.around.run_waits_for
         if instance.state == TaskState.NONE:
             return self.around.past.get(instance.task_id, "the scheduler to plan it")
-        task, away = self.graph.tasks[instance.task_id], self._away[instance.task_id]
+        task, away = self.graph.tasks[instance.task_id], self.away[instance.task_id]
         resumes = instance.resumption is not None
-        limit = limit_on(self.spec, task, self._in_flight, self.around.usage, away=away, resumes=resumes)
+        limit = limit_on(self.spec, task, self.in_flight, self.around.usage, away=away, resumes=resumes)
         return limit or "a free slot (parallelism)"
 
     @cached_property
@@ -155,11 +155,11 @@ class Explanation:
         return Planner(self.graph, map(copy, self.instances), resumed=True)
 
     @cached_property
-    def _in_flight(self) -> Counter[str]:
+    def in_flight(self) -> Counter[str]:
         return Counter(instance.task_id for instance in self.instances if instance.state in HOLDS_SLOT)
 
     @cached_property
-    def _away(self) -> Counter[str]:
+    def away(self) -> Counter[str]:
         away = (each for each in self.instances if each.state in (*WAITS_FOR_EVENT, TaskState.SCHEDULED))
         return Counter(each.task_id for each in away if each.deferral or each.resumption)
 

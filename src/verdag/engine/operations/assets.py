@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from verdag.core.model.assets import AssetUpdate, is_met, names
 from verdag.core.model.attempts import Report
-from verdag.core.model.errors import NotFound
+from verdag.core.model.errors import Conflict, NotFound
 from verdag.core.model.params import check_for_tasks
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.schedule import Asset, AssetAlias
@@ -21,6 +21,7 @@ from verdag.engine.dagruns import RunRequest, create_run
 from verdag.engine.store import asset_events, assets
 from verdag.engine.store.dags import StoredDag
 from verdag.engine.store.database import Store
+from verdag.engine.store.queries.assets import references_to
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -64,6 +65,16 @@ def updates_of(task: TaskSpec, report: Report) -> list[AssetUpdate]:
             through = {*aliased.get(identity, update).aliases, alias}
             aliased[identity] = msgspec.structs.replace(update, aliases=tuple(sorted(through)))
     return [*updates, *aliased.values()]
+
+
+def only_producer(tx: Connection, named: Iterable[Row[Any]], what: str) -> str:
+    """The DAG to run in order to materialize these assets."""
+    producers = {each.dag_id for asset in named for each in references_to(tx, asset) if each.role == "outlet"}
+    if not producers:
+        raise NotFound(f"No DAG produces {what}.")
+    if len(producers) > 1:
+        raise Conflict(f"More than one DAG produces {what}.", "Trigger one of them.")
+    return producers.pop()
 
 
 def post_event(tx: Connection, asset_key: int, extra: dict[str, Any], now: datetime) -> int:

@@ -36,8 +36,8 @@ class Store:
         self.on_wake: Callable[[], None] = lambda: None  # after each commit of this process that wakes
 
     @classmethod
-    def open(cls, settings: Settings) -> Self:
-        """Creates or migrates the database, and refuses one from a newer release."""
+    def open(cls, settings: Settings, *, migrate: bool = True) -> Self:
+        """Creates or migrates the database, and refuses one from a newer release. Without `migrate`, only tries it."""
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -45,7 +45,11 @@ class Store:
             raise InvalidInput(f"Cannot use {settings.home} as the home: {error.strerror}.", remedy) from None
         store = cls(settings, _engine(_url(settings)))
         try:
-            store._migrate()
+            if migrate:
+                store._migrate()
+            else:
+                with store.read() as tx:
+                    schema.stored_revision(tx)
         except BaseException as error:
             store.close()
             if isinstance(error, exc.DatabaseError):

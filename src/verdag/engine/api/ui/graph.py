@@ -1,8 +1,7 @@
 """The graph of one DAG: every static edge, and on request the assets and DAGs around it."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from fastapi import Response
 
@@ -14,11 +13,9 @@ from verdag.engine.api.ui.tree import FocusDep, Tree, tree_of
 from verdag.engine.api.v2.routing import Document, reply
 from verdag.engine.api.v2.views import Views, reading
 from verdag.engine.store.queries.filters import Integer
+from verdag.reports.joins import IN, OUT, Edge, drawn_edges
 
 router = ui_router()
-
-Edge = tuple[str, str]
-_IN, _OUT = ".upstream_join_id", ".downstream_join_id"
 
 
 @router.get("/structure/structure_data")
@@ -33,7 +30,7 @@ def structure_data(
         tree = tree_of(views.numbered(dag_id, version_number))
         shown = focus.tasks(tree.graph)
         around = _surroundings(views, tree, shown) if external_dependencies and shown else Links()
-    edges = _edges(tree, shown)
+    edges = drawn_edges(tree.graph, shown)
     nodes = _nodes(tree, shown, {end for edge in edges for end in edge})
     drawn = [_drawn(tree, edge) for edge in sorted(edges)]
     return reply({"nodes": [*nodes, *around.nodes.values()], "edges": [*drawn, *around.edges.values()]})
@@ -45,38 +42,11 @@ def _nodes(tree: Tree, shown: Collection[str], ends: set[str]) -> list[Document]
     def node(member: str) -> Document:
         if member in tree.graph.tasks:
             return {**tree.task_node(member), "type": "task", "operator": tree.spec.about_task(member).operator}
-        joins = [{"id": end, "label": "", "type": "join"} for end in (member + _IN, member + _OUT) if end in ends]
+        joins = [{"id": end, "label": "", "type": "join"} for end in (member + IN, member + OUT) if end in ends]
         inside = {"children": [*map(node, members[member]), *joins], "tooltip": tree.groups[member].tooltip}
         return {**tree.group_node(member), "type": "task", **inside}
 
     return list(map(node, members[None]))
-
-
-def _edges(tree: Tree, shown: Collection[str]) -> set[Edge]:
-    """Edges that were drawn to or from a whole group pass through that group's join, as one."""
-    parents, children = tree.graph.parents, tree.graph.children
-    edges = {(parent, task_id) for task_id in shown for parent in parents[task_id] if parent in shown}
-    firsts, lasts = defaultdict(list), defaultdict(list)
-    for task_id in shown:
-        for group_id in tree.enclosing[task_id]:
-            if not any(group_id in tree.enclosing[other] for other in parents[task_id]):
-                firsts[group_id + _IN].append(task_id)
-            if not any(group_id in tree.enclosing[other] for other in children[task_id]):
-                lasts[group_id + _OUT].append(task_id)
-    bundled: set[Edge] = set()
-    joined: set[Edge] = set()
-    for tail, head in _group_edges(tree):
-        for edge in edges.intersection(itertools.product(lasts.get(tail, [tail]), firsts.get(head, [head]))):
-            bundled.add(edge)
-            joined.update(itertools.pairwise(dict.fromkeys((edge[0], tail, head, edge[1]))))
-    return (edges - bundled) | joined
-
-
-def _group_edges(tree: Tree) -> Iterator[Edge]:
-    for group_id, group in tree.groups.items():
-        yield from ((other + _OUT, group_id + _IN) for other in group.upstream_group_ids)
-        yield from ((task_id, group_id + _IN) for task_id in group.upstream_task_ids)
-        yield from ((group_id + _OUT, task_id) for task_id in group.downstream_task_ids)
 
 
 def _drawn(tree: Tree, edge: Edge) -> Document:

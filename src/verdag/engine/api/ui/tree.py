@@ -13,6 +13,7 @@ from msgspec import Struct
 from verdag.core.planner.graph import Edges, Graph
 from verdag.engine.api.v2.dag_details import DagDetails
 from verdag.engine.api.v2.routing import Document
+from verdag.reports.joins import enclosing_groups
 
 CACHED_TREES = 32
 
@@ -78,10 +79,8 @@ class Tree:
     @cached_property
     def enclosing(self) -> dict[str, list[str]]:
         """For each task, its groups from the innermost out."""
-        chains: dict[str | None, list[str]] = {}
-        for group_id, group in self.groups.items():
-            chains[group_id] = [group_id, *chains.get(group.parent_id, [])]
-        return {task_id: chains.get(self.spec.about_task(task_id).group_id, []) for task_id in self.order}
+        groups = enclosing_groups(self.spec)
+        return {task_id: groups[task_id] for task_id in self.order}
 
     def members(self, shown: Collection[str]) -> dict[str | None, dict[str, None]]:
         """What each group directly holds, in order; None is the DAG. A group stands where its first task does."""

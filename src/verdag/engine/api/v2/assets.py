@@ -47,13 +47,13 @@ def get_assets(store: StoreDep, ask: Annotated[ListParams, asking(ASSETS)]) -> R
 def get_asset_aliases(store: StoreDep, ask: Annotated[ListParams, asking(ALIASES)]) -> Response:
     with store.read() as tx:
         page = ALIASES.page(tx, ask)
-    return collection("asset_aliases", map(_alias, page.rows), page)
+    return collection("asset_aliases", map(alias_view, page.rows), page)
 
 
 @router.get("/assets/aliases/{asset_alias_id}")
 def get_asset_alias(store: StoreDep, asset_alias_id: RowKey) -> Response:
     with store.read() as tx:
-        return reply(_alias(found(ALIASES.first(tx, key=asset_alias_id), f"The asset alias {asset_alias_id}")))
+        return reply(alias_view(found(ALIASES.first(tx, key=asset_alias_id), f"The asset alias {asset_alias_id}")))
 
 
 @router.get("/assets/events")
@@ -144,7 +144,7 @@ def asset_view(tx: Connection, row: Row[Any]) -> Document:
         **{name: getattr(row, name) for name in ("name", "uri", "group", "created_at", "updated_at")},
         "extra": hidden(row.extra),
         **references,
-        "aliases": list(map(_alias, assets.aliases_of(tx, row.key))),
+        "aliases": list(map(alias_view, assets.aliases_of(tx, row.key))),
         "watchers": list(map(_watcher, watchers.of_asset(tx, row.key))),
         "last_asset_event": {"id": last and last.key, "timestamp": last and last.created_at},
     }
@@ -154,7 +154,7 @@ def _watcher(watcher: watchers.ActiveWatcher) -> Document:
     return {"name": watcher.name, "trigger_id": trigger_id(watcher.trigger), "created_date": watcher.created_at}
 
 
-def _alias(row: Row[Any]) -> Document:
+def alias_view(row: Row[Any]) -> Document:
     return {"id": row.key, "name": row.name, "group": "asset"}
 
 

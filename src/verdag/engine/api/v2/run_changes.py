@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from sqlalchemy import Connection
 
 from verdag.core.model import limits
-from verdag.core.model.errors import Conflict, InvalidInput, NotFound
+from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.states import RunState
 from verdag.engine import operations
@@ -19,7 +19,8 @@ from verdag.engine.api.v2.routing import ANY, DAG, RUN, Document, collection, ne
 from verdag.engine.api.v2.views import Views
 from verdag.engine.code.recent_edits import wait_for_edits
 from verdag.engine.operations import Operation
-from verdag.engine.store.queries.assets import ASSETS, references_to
+from verdag.engine.operations.assets import only_producer
+from verdag.engine.store.queries.assets import ASSETS
 from verdag.engine.store.queries.dags import dag_row
 from verdag.engine.store.queries.filters import RowKey, Term
 from verdag.engine.store.queries.runs import RUNS, run_row, shown_run
@@ -125,13 +126,8 @@ def materialize_asset(
     store: StoreDep, user: UserDep, browser: FromBrowser, asset_id: RowKey, body: NewRun | None = None
 ) -> Response:
     with operations.begin(store, user.name) as op:
-        asset = ASSETS.first(op.tx, key=asset_id)
-        producers = {each.dag_id for each in references_to(op.tx, asset) if each.role == "outlet"} if asset else set()
-        if not producers:
-            raise NotFound(f"No DAG produces the asset {asset_id}.")
-        if len(producers) > 1:
-            raise Conflict(f"More than one DAG produces the asset {asset_id}.", "Trigger one of them.")
-        return _trigger(op, producers.pop(), body or NewRun(), RunType.ASSET_MATERIALIZATION, browser)
+        dag_id = only_producer(op.tx, ASSETS.all(op.tx, key=asset_id), f"the asset {asset_id}")
+        return _trigger(op, dag_id, body or NewRun(), RunType.ASSET_MATERIALIZATION, browser)
 
 
 @router.patch(RUN)

@@ -1,0 +1,57 @@
+"""Finds a DAG by its id, as Airflow's commands do. No server need ever have run."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verdag.airflow_config import airflow_setting
+from verdag.core.model.errors import NotFound
+from verdag.core.model.reasons import listing
+from verdag.core.model.versions import Version
+from verdag.dagfiles.found import LoadedDag
+from verdag.dagfiles.load import load_dag
+
+if TYPE_CHECKING:
+    from verdag.engine.agent import Runtime
+    from verdag.engine.store.database import Store
+
+_BUNDLE = "dags-folder"
+
+
+async def find_dag(
+    store: "Store", runtime: "Runtime", dag_id: str, bundles: Sequence[str], *, keep_warm: bool = False
+) -> LoadedDag:
+    """It is imported from its file as that is now, whatever a server has stored."""
+    if unknown := [name for name in bundles if name != _BUNDLE]:
+        raise NotFound(f"--bundle-name: there is no bundle {listing(unknown)}.", f"There is `{_BUNDLE}`.")
+    misses = []
+    for folder in _dag_folders(store):
+        try:
+            return await load_dag(folder, dag_id, runtime, keep_warm=keep_warm)
+        except NotFound as error:
+            misses.append(error)
+    if not misses:
+        remedy = "Run this where the folder `dags` is, or set VERDAG_DAGS or AIRFLOW__CORE__DAGS_FOLDER."
+        raise NotFound(f"There is no DAG folder in which to look for `{dag_id}`.", remedy)
+    raise NotFound(" ".join(each.message for each in misses), misses[0].remedy)
+
+
+def check_bundle(version: Version, bundles: Sequence[str]) -> None:
+    if bundles and _BUNDLE not in bundles:
+        message = f"--bundle-name: `{version.spec.dag_id}` is in the bundle `{_BUNDLE}`."
+        raise NotFound(message, "Give that name, or leave the flag out.")
+
+
+def _dag_folders(store: "Store") -> list[Path]:
+    """The one that a setting names, or else the usual ones that exist."""
+    from verdag.engine.store.dag_files import last_served_folder
+
+    settings = store.settings
+    if os.environ.get("VERDAG_DAGS"):
+        return [settings.dags]
+    if named := airflow_setting("dags_folder"):
+        return [Path(os.path.expandvars(named)).expanduser()]
+    with store.read() as tx:
+        usual = [settings.dags, settings.airflow_home / "dags", last_served_folder(tx)]
+    return list({each.resolve(): each for each in usual if each and each.is_dir()}.values())
