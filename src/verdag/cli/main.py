@@ -48,6 +48,7 @@ COMMANDS = {
     "dags": Entry("dags:app", "Serve", "List, show, test, trigger, pause and register DAGs."),
     "tasks": Entry("tasks:app", "Serve", "List, render, test, clear and mark tasks."),
     "assets": Entry("assets:app", "Serve", "List assets, and run the DAG that produces one."),
+    "hitl": Entry("hitl:app", "Serve", "List and answer what tasks ask of people."),
     "backfill": Entry("backfill:app", "Serve", "Run a DAG for past dates."),
     "variables": Entry("variables:app", "Serve", "Manage Variables."),
     "connections": Entry("connections:app", "Serve", "Manage Connections."),
