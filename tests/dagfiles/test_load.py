@@ -22,7 +22,7 @@ FILES = {
     "two.py": "first, second = DAG('first'), DAG('second')",
     "team/made.py": "import helper\nmade = DAG('_'.join(['is', 'built']))",
     "reuses.py": "from two import first",
-    "refused.py": "with DAG('as_user'): BaseOperator(task_id='t', run_as_user='[red]etl')",
+    "refused.py": "from airflow.sdk import task\n@task.stub\ndef t(): ...\nwith DAG('in_go'): t()",
     "broken.py": "1 / 0\nDAG('unreached')",
     "crashes.py": "import os\nos._exit(0)",
     "copy_a.py": "dag = DAG('twin')",
@@ -77,7 +77,7 @@ def test_the_dag_that_was_meant_is_found(call, dags, path, dag_id, file):
         ("broken.py", None, "broken.py:2: ZeroDivisionError"),
         ("", "unreached", "broken.py:2: ZeroDivisionError"),
         ("broken.py", "any", "broken.py:2: ZeroDivisionError"),
-        ("refused.py", None, "refused.py:2: DAG `as_user`, task `t`: `run_as_user`"),
+        ("refused.py", None, "refused.py:5: DAG `in_go`, task `t`: `@task.stub`"),
         ("", "twin", "copy_b.py:2: DAG `twin`: This id is also given to a DAG in"),
         ("", "unheard_of", "a file that cannot be imported"),
     ],
@@ -102,10 +102,10 @@ def test_check_reports_every_dag_and_file(dags):
     assert (result.returncode, report["ok"], report["files"]) == (2, False, len(FILES))
     assert {dag["dag_id"]: [each["construct"] for each in dag["problems"]] for dag in report["dags"]} == {
         **{name: [] for name in ("first", "second", "is_built", "one")},
-        "as_user": ["run_as_user"],
+        "in_go": ["task.stub"],
         "twin": ["duplicate"],
     }
-    assert [dag["dag_id"] for dag in report["dags"] if not dag["can_run"]] == ["as_user", "twin"]
+    assert [dag["dag_id"] for dag in report["dags"] if not dag["can_run"]] == ["in_go", "twin"]
     assert [problem["file"] for problem in report["problems"]] == [f"{dags}/broken.py", f"{dags}/crashes.py"]
 
 

@@ -12,7 +12,6 @@ from verdag.dagfiles.load import load_dag_now
 from verdag.engine.compiler import graph_reader
 
 ONLY_THE_ENGINE_REFUSES = {
-    "as_user": "with DAG(ID): BaseOperator(task_id='t', run_as_user='etl')",
     "approval": """
         from airflow.providers.standard.operators.hitl import ApprovalOperator, HITLBranchOperator
         with DAG(ID):

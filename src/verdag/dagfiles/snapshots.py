@@ -64,6 +64,11 @@ def project_name(stored: str) -> str:
     return "/".join(".." if part == _UP else part for part in stored.split("/"))
 
 
+def mark_name(root: str, name: str) -> str:
+    """Of the file in `WRITE_MARKS` for this file of the project."""
+    return f"{hashlib.sha256(os.fsencode(f'{root}/{name}')).hexdigest()}.mark"
+
+
 def folder_for(cache: Path, digest: str) -> Path:
     """Where a snapshot is unpacked. The folder exists only once it is whole."""
     if not re.fullmatch("[0-9a-f]{64}", digest):

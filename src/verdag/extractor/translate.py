@@ -74,6 +74,7 @@ def _task_spec(task: Operator, dag: DAG, kind: str | None) -> Document:
         pool_slots=task.pool_slots,
         queue=plain(task.queue or "default"),
         executor_config=plain(task.executor_config or {}),
+        run_as_user=plain(task.run_as_user) or None,
         max_active_tis_per_dag=task.max_active_tis_per_dag,
         max_active_tis_per_dagrun=task.max_active_tis_per_dagrun,
         start_date=None if task.start_date == dag.start_date else moment(task.start_date),

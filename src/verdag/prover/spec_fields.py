@@ -20,6 +20,7 @@ NO_BEARING_OF_DAG = {
 }
 NO_BEARING_OF_TASK = {
     "They are the task's code, which can succeed or fail. `code_hints` reads them for skips.": "entrypoint command",
+    "It says whose process runs the task, which can succeed or fail as any other.": "run_as_user",
     "Only a task's last try affects other tasks, and any task that runs can fail.": """retries retry_delay
         retry_exponential_backoff max_retry_delay execution_timeout""",
     "They delay a task, and a proof covers every order.": """priority_weight weight_rule pool pool_slots queue

@@ -20,10 +20,15 @@ _PR_SET_CHILD_SUBREAPER = 36
 _DESCRIPTORS = 3
 
 
+def adopt_orphans() -> None:
+    """A program whose parent dies becomes our child, so we can still find it."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
 def serve_forks(channel: Channel) -> Channel:
     """Returns only in a child, with that child's own channel."""
-    if sys.platform == "linux":  # a program whose parent dies becomes our child, so we can still find it
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     woken, waking = os.pipe()
     os.set_blocking(waking, False)
     on_child = signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -77,6 +82,11 @@ def _reap(channel: Channel) -> None:
 
 
 def end_with_descendants() -> NoReturn:
+    end_descendants()
+    os._exit(0)
+
+
+def end_descendants() -> None:
     me = psutil.Process()
     with suppress(ChildProcessError):
         while True:
@@ -91,7 +101,6 @@ def end_with_descendants() -> NoReturn:
             os.wait()
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
-    os._exit(0)
 
 
 def restart(channel: Channel, environment: Mapping[str, str]) -> NoReturn:

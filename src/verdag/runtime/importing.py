@@ -10,8 +10,9 @@ from typing import NoReturn
 
 import msgspec
 import structlog
+from airflow.sdk.configuration import conf
 
-from verdag.core.model import wire
+from verdag.core.model import impersonation, wire
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.runs import Layout
 from verdag.dagfiles.project import Names
@@ -35,6 +36,8 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
 
     code, pid = order.code, os.getpid()
     project = project_of(Path(code.root), code.file, code.layout, order.for_graphs)
+    if order.as_other_user:
+        stored_code.tell_of_marks(lambda name, signature: channel.send(impersonation.Wrote(name, signature)))
     resources = state.Resources.now() if order.describe else None
     with ExitStack() as stack:
         stack.enter_context(_time_limit(order, channel))
@@ -56,8 +59,9 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         )
     forkserver.flush_output()
     cause, held = (left, {}) if isinstance(left, Unrepeatable) else (None, left)
+    users = _users(loaded) if loaded and for_tasks else {}
     try:
-        channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds()))
+        channel.send(wire.Loaded(problem and _masked(problem), compiled, cause, held, _cpu_seconds(), users))
     except unstorable.ERRORS as error:
         fault = unstorable.fault_in(msgspec.to_builtins(compiled), error)
         message = f"What the file defines cannot be stored: {fault.cause}."
@@ -110,6 +114,15 @@ def _left_behind(loaded: LoadedFile, before: state.Resources) -> dict[str, wire.
         return state.describe(loaded)
     except Exception as error:  # the user's classes can raise anywhere
         return Unrepeatable(f"leaves a value that cannot be examined ({type(error).__name__})", loaded.places.file)
+
+
+def _users(loaded: LoadedFile) -> dict[str, dict[str, str]]:
+    """As on Airflow, the import on the machine that runs a task decides, and so do that machine's settings."""
+    default = conf.get("core", "default_impersonation", fallback=None)
+    return {
+        dag_id: {task.task_id: str(user) for task in dag.tasks if (user := task.run_as_user or default)}
+        for dag_id, dag in loaded.dags.items()
+    }
 
 
 def _cpu_seconds() -> float:

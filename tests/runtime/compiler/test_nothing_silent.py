@@ -55,16 +55,16 @@ def test_every_argument_is_on_a_list_and_in_the_manual(evaluate):
 
 
 def test_every_core_and_scheduler_setting_is_on_a_list(evaluate):
-    options, honoured, refused, reported = evaluate("""
+    options, honoured, reported = evaluate("""
         from airflow.configuration import conf
-        from verdag.runtime.compiler.environment import HONOURED, REFUSED, REPORTED
+        from verdag.runtime.compiler.environment import HONOURED, REPORTED
         options = {name: list(section["options"]) for name, section in conf.configuration_description.items()}
-        answer = [options, HONOURED, REFUSED, REPORTED]
+        answer = [options, HONOURED, REPORTED]
     """)
     for section, later in SINCE_3_4.items() if IS_3_3 else ():
         options[section] += later
     for section, machinery in MACHINERY.items():
-        listed = [*machinery.split(), *honoured[section].split(), *refused.get(section, "").split(), *reported[section]]
+        listed = [*machinery.split(), *honoured[section].split(), *reported[section]]
         assert sorted(listed) == sorted(options[section])
     manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
     for section, keys in reported.items():
@@ -96,20 +96,19 @@ def test_what_cannot_run_is_refused_by_name(compiler):
         @task_group
         def outer(x): inner.expand(x=[1])
 
-        with DAG("run_as_user", default_args={"run_as_user": "etl"}):
-            [EmptyOperator(task_id=name) for name in "abc"]
+        with DAG("task.stub"):
+            [task.stub(task_id=name)(empty)() for name in "abc"]
         with DAG("weight_rule"): EmptyOperator(task_id="t", weight_rule="plugins.Decreasing")
-        with DAG("task.stub"): task.stub(empty)()
         with DAG("nested_mapping"): outer.expand(x=[1])
         with DAG("partitions", schedule=CronPartitionTimetable("@daily", timezone="UTC")): ...
         alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback(late))
         with DAG("deadline", deadline=alert): ...
     """)
-    assert not compiled.specs and len(compiled.problems) == 6
+    assert not compiled.specs and len(compiled.problems) == 5
     for problem in compiled.problems:
         assert problem.construct == problem.dag_id and problem.line and problem.remedy
-    as_user = compiled.problems[0]
-    assert (as_user.task_id, as_user.line) == ("a", 11) and "2 more tasks" in as_user.message
+    stub = compiled.problems[0]
+    assert (stub.task_id, stub.line) == ("a", 11) and "2 more tasks" in stub.message
 
 
 @since_3_4
@@ -173,7 +172,6 @@ def test_settings_are_honoured_reported_or_refused(compiler):
     limit, unread = compiled.warnings
     assert (limit.file, limit.remedy) == ("AIRFLOW__CORE__MAX_MAP_LENGTH", "Set VERDAG_MAX_MAP_LENGTH.")
     assert unread.file.endswith("airflow.cfg") and "AIRFLOW_CONFIG" in unread.remedy
-    assert compiler.problem(source, AIRFLOW__CORE__DEFAULT_IMPERSONATION="etl").construct == "default_impersonation"
 
 
 def test_cluster_policies(compiler):

@@ -11,6 +11,7 @@ _TASK_FEATURES: dict[str, Callable[[TaskSpec], object]] = {
     "branching": lambda task: task.branch,
     "depends_on_past": lambda task: task.depends_on_past or task.wait_for_downstream,
     "mapping": lambda task: task.mapping,
+    "run_as_user": lambda task: task.run_as_user,
     "setup_teardown": lambda task: task.role,
 }
 _DAG_FEATURES: dict[str, Callable[[DagSpec], object]] = {

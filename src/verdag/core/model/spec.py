@@ -122,6 +122,7 @@ class TaskSpec(_Strict, frozen=True, kw_only=True):
     pool_slots: Annotated[int, Meta(ge=1, lt=2**31)] = 1
     queue: str = DEFAULT_QUEUE
     executor_config: dict[str, Any] = {}
+    run_as_user: str | None = None
     max_active_tis_per_dag: Count | None = None
     max_active_tis_per_dagrun: Count | None = None
 

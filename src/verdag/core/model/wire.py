@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from verdag.core.model import impersonation
 from verdag.core.model.attempts import Assignment, Fired, Report
 from verdag.core.model.callbacks import Payload
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
@@ -62,6 +63,7 @@ class Load(_Message, frozen=True):
     trace: bool = False  # stop before the first step that is not known to be harmless
     describe: bool = False  # say what the import leaves behind
     for_graphs: ForGraphs | None = None
+    as_other_user: bool = False
 
 
 class Preload(_Message, frozen=True):
@@ -130,6 +132,7 @@ Order = (
     | RunWatchers
     | CancelTrigger
     | Answer
+    | impersonation.Order
 )
 
 
@@ -173,6 +176,7 @@ class Loaded(_Message, frozen=True):
     unrepeatable: Unrepeatable | None = None
     state: dict[str, Held] = {}  # by the name of the global variable or the DAG
     cpu_seconds: float = 0.0
+    users: dict[str, dict[str, str]] = {}  # by DAG and task, of the tasks that name one to run as
 
 
 class Preloaded(_Message, frozen=True):
@@ -255,6 +259,7 @@ Notice = (
     | Done
     | Report
     | Fired
+    | impersonation.Notice
 )
 
 _encoder = msgspec.msgpack.Encoder()

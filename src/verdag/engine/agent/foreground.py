@@ -1,5 +1,6 @@
 """Runs attempts in a process that has our terminal, and no time limit of ours, so that a debugger works."""
 
+import logging
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,9 +9,11 @@ from verdag.core.model import wire
 from verdag.core.model.attempts import Assignment, Outcome, Report
 from verdag.core.model.ports import ControlPlane
 from verdag.core.model.reasons import Why
-from verdag.engine.agent import forkserver, importing
+from verdag.engine.agent import forkserver, impersonation, importing
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 
 class Foreground:
@@ -21,6 +24,10 @@ class Foreground:
 
     async def run(self, assignment: Assignment, plane: ControlPlane) -> Report:
         process = await self._ready(assignment, plane)
+        if (user := impersonation.other_user(assignment, process)) and not (
+            assignment.resumption or assignment.reschedules
+        ):
+            logger.warning("As on Airflow, a test runs as you. In a run, this task runs as the user `%s`.", user)
         # While the task has the terminal, Ctrl-C is the task's: a debugger takes it for a pause.
         before = signal.signal(signal.SIGINT, lambda *_: None)
         try:

@@ -71,8 +71,13 @@ def spawn(settings: Settings, role: wire.RuntimeRole) -> RuntimeProcess:
         process.close()
         raise CannotStart(f"Python could not be started: {error}.") from None
     process.handed_over()
-    process.pid = child.pid
     process.capture(Tail())
+    watch_exit(child, process)
+    return process
+
+
+def watch_exit(child: subprocess.Popen[bytes], process: RuntimeProcess) -> None:
+    process.pid = child.pid
     loop = asyncio.get_running_loop()
 
     def reap() -> None:
@@ -81,11 +86,10 @@ def spawn(settings: Settings, role: wire.RuntimeRole) -> RuntimeProcess:
             loop.call_soon_threadsafe(process.exited, status)
 
     threading.Thread(target=reap, name="verdag-reaper", daemon=True).start()
-    return process
 
 
-async def greeting(process: RuntimeProcess) -> None:
-    """Wait until a new interpreter has imported Airflow."""
+async def greeting(process: RuntimeProcess) -> int:
+    """Wait until a new interpreter has imported Airflow, and give its pid."""
     notice = await process.receive()
     if isinstance(notice, wire.UnsupportedSdk):
         raise CannotStart(notice.message, notice.remedy)
@@ -100,6 +104,7 @@ async def greeting(process: RuntimeProcess) -> None:
         )
     for warning in notice.warnings:
         _warn_once(warning)
+    return notice.pid
 
 
 @functools.cache
@@ -151,7 +156,7 @@ class ForkServer:
                 raise
             finally:
                 del self._early[child]
-        child.pid = hello.pid
+        child.pid, child.users = hello.pid, self.process.users
         if child.pid in statuses:
             child.exited(statuses[child.pid])
         else:

@@ -61,5 +61,6 @@ async def load(process: RuntimeProcess, order: wire.Load, plane: ControlPlane | 
         process.kill()
         raise
     if isinstance(notice, wire.Loaded):
+        process.users = notice.users
         return notice
     return wire.Loaded(wire.import_crashed(order.code.file, await process.ending()))

@@ -20,7 +20,7 @@ from verdag.core.model.questions import A, Question
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
 from verdag.core.model.watchers import WatcherJob
-from verdag.engine.agent import descendants, importing, repeatable
+from verdag.engine.agent import descendants, impersonation, importing, repeatable
 from verdag.engine.agent.evaluators import Evaluators
 from verdag.engine.agent.forkserver import STARTS, CannotStart
 from verdag.engine.agent.importing import ImportFailed
@@ -141,6 +141,7 @@ class Runtime:
                 why=Why.COULD_NOT_START,
                 detail=str(error).partition("\n")[0],
                 error=(traceback or str(error))[-limits.ERROR_CHARS :],
+                callbacks_pending=isinstance(error, impersonation.CannotImpersonate),
             )
         if not emitted:
             emit(report)
@@ -151,7 +152,7 @@ class Runtime:
     ) -> tuple[Report, bool]:
         for starts_left in reversed(range(STARTS)):
             try:
-                async with self._supervised(assignment.code, assignment, plane, log) as supervision:
+                async with self._as_its_user(assignment, plane, log) as supervision:
                     supervision.process.attempts += 1
                     reuse = (
                         self.settings.isolation is Isolation.REUSE
@@ -216,6 +217,19 @@ class Runtime:
         finally:
             self._processes.users -= 1
             self._processes.last_used = time.monotonic()
+
+    @asynccontextmanager
+    async def _as_its_user(
+        self, assignment: Assignment, plane: ControlPlane, sink: LogSink
+    ) -> AsyncIterator[Supervision]:
+        with self._in_use():
+            async with self._supervised(assignment.code, assignment, plane, sink) as supervision:
+                if not (user := impersonation.other_user(assignment, supervision.process)):
+                    yield supervision
+                    return
+                supervision.done = wire.Done(reusable=True)  # it has run nothing
+            async with impersonation.supervised_as(user, self.settings, assignment, plane, sink) as supervision:
+                yield supervision
 
     @asynccontextmanager
     async def _supervised(

@@ -47,6 +47,7 @@ class RuntimeProcess:
         self.deaf = False  # it ended with an order unread
         self.closed = False  # nobody waits to hear more of it
         self.attempts = 0
+        self.users: dict[str, dict[str, str]] = {}  # as in `Loaded`, once it has imported a file
         self.secrets = Secrets()
         self.output: AttemptLog | Tail = Tail()
         self._inbox: asyncio.Queue[wire.Notice | None] = asyncio.Queue()

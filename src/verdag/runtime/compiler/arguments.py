@@ -41,11 +41,6 @@ UNSERVED_OF_DAG = {
     ),
 }
 UNSERVED_OF_OPERATOR = {
-    "run_as_user": Unserved(
-        Fate.REFUSED,
-        "`run_as_user` is not supported: every task runs as the user that runs Verdag.",
-        "Remove it, or use sudo in the task's own command.",
-    ),
     "executor": Unserved(
         Fate.REPORTED,
         "`executor` has no effect: all tasks run on the one executor that Verdag is started with.",
@@ -75,7 +70,7 @@ OPERATOR_ARGUMENTS = {
         """task_id trigger_rule retries retry_delay retry_exponential_backoff max_retry_delay execution_timeout
         start_date end_date depends_on_past ignore_first_depends_on_past wait_for_past_depends_before_skipping
         wait_for_downstream priority_weight weight_rule pool pool_slots queue executor_config
-        max_active_tis_per_dag max_active_tis_per_dagrun inlets outlets""",
+        max_active_tis_per_dag max_active_tis_per_dagrun inlets outlets run_as_user""",
     ),
     **_each(
         Fate.IN_TASK,

@@ -106,6 +106,7 @@ def _operator(task: TaskSpec, dag: DAG) -> BaseOperator:
         execution_timeout=timedelta(seconds=task.execution_timeout) if task.execution_timeout else None,
         pool=task.pool,
         queue=task.queue,
+        run_as_user=task.run_as_user,
         inlets=[_asset(asset) for asset in task.inlets],
         outlets=[_asset(asset) for asset in task.outlets],
         **work,

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import DAG
-from airflow.sdk.configuration import conf
 
 from verdag.core.model import limits
 from verdag.extractor import schedule
@@ -39,9 +38,6 @@ def objections(dag: DAG, hints: Hints, *, to_run: bool) -> Iterator[Objection]:
 def _of_engine(dag: DAG) -> Iterator[Objection]:
     yield from _to_arguments(dag, UNSERVED_OF_DAG, None)
     yield from _to_schedule(dag)
-    if user := conf.get("core", "default_impersonation", fallback=None):
-        message = f"[core] default_impersonation would run every task as {user}, which is not supported."
-        yield Objection("default_impersonation", message, "Unset it, and run Verdag as that user.")
     if _is_the_present(moment(dag.start_date)):
         message = "`start_date` is the time of the import, so the spec changes each time that it is compiled."
         yield Objection("start_date", message, "Give a fixed date, or none.", fatal=False)

@@ -4,6 +4,7 @@ Paths stay real, so data is read and written in place. Where a file of the run's
 removed, whoever imports, renders, opens or starts it gets the stored content.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from verdag.runtime.stored_code.files import StoredFiles
 from verdag.runtime.stored_code.programs import Programs
 
 _in_use: list[tuple[StoredFiles, Programs]] = []  # one at most
+_listeners: list[Callable[[str, str], None]] = []
 
 
 def use(code: Code, names: Names, assignment: Assignment | None) -> None:
@@ -37,6 +39,11 @@ def while_importing() -> AbstractContextManager[None]:
     return listings.as_stored(lambda: _in_use[0][0] if _in_use else None)
 
 
+def tell_of_marks(tell: Callable[[str, str], None]) -> None:
+    """For a process with a copy of its own, whose marks of written files no other task would see."""
+    _listeners.append(tell)
+
+
 def begin_attempt(run: Run) -> None:
     for files, _ in _in_use:
         files.run = run
@@ -46,7 +53,9 @@ def end_attempt() -> None:
     """Before its report, so that the next task sees what this one wrote."""
     for files, programs in _in_use:
         programs.end_attempt()
-        files.end_attempt()
+        for name, signature in files.end_attempt().items():
+            for tell in _listeners:
+                tell(name, signature)
 
 
 def first_missing(modules: list[str]) -> str | None:

@@ -15,7 +15,7 @@ import structlog
 
 from verdag.core.model.runs import Run
 from verdag.dagfiles import project
-from verdag.dagfiles.snapshots import WRITE_MARKS, project_name, stored_name
+from verdag.dagfiles.snapshots import WRITE_MARKS, mark_name, project_name, stored_name
 from verdag.extractor.sources import is_users
 
 log = structlog.get_logger(logger_name="task")
@@ -33,13 +33,17 @@ class StoredFiles:
         self._copy, self._is_scratch = copy, is_scratch
         self._told: set[str] = set()
 
-    def end_attempt(self) -> None:
+    def end_attempt(self) -> dict[str, str]:
+        """The marks that it leaves, by the names of their files."""
+        marks = {}
         while self.written:
-            name = self.written.pop()
+            mark = self._mark(name := self.written.pop())
+            marks[mark.name] = self._signature(_content(self.names.path(name)))
             with suppress(OSError):
-                self._mark(name).parent.mkdir(exist_ok=True)
-                self._mark(name).write_text(self._signature(_content(self.names.path(name))))
+                mark.parent.mkdir(exist_ok=True)
+                mark.write_text(marks[mark.name])
         self._told.clear()
+        return marks
 
     def stored(self, path: str) -> Path:
         return self._copy / stored_name(self.names.of(path))
@@ -88,8 +92,7 @@ class StoredFiles:
         return not cleared_at or real_stat(mark).st_mtime > cleared_at.timestamp()
 
     def _mark(self, name: str) -> Path:
-        path = os.fsencode(f"{self.names.root}/{name}")
-        return self._copy.with_name(WRITE_MARKS) / f"{hashlib.sha256(path).hexdigest()}.mark"
+        return self._copy.with_name(WRITE_MARKS) / mark_name(self.names.root, name)
 
     def _signature(self, content: bytes | None) -> str:
         """What is written in a scratch folder counts only for the run that wrote it."""
