@@ -14,6 +14,8 @@ from verdag.core.model.backfills import Backfill, Reprocess
 from verdag.core.model.dates import parse_moment
 from verdag.core.model.documents import parse_conf
 from verdag.core.model.wording import counted
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
+from verdag.engine.code.timetable_answers import backfill_slots
 from verdag.engine.operations import backfills, reruns_on_latest
 from verdag.engine.store import dags
 from verdag.engine.store.backfills import list_backfills
@@ -53,13 +55,15 @@ def create(
     )
     now = datetime.now(UTC)
     with opened_store() as store:
+        with BlockingEvaluator(store) as evaluator:
+            slots = backfill_slots(evaluator, request, now)
         with store.read() as tx:
-            slots = backfills.slots_of(store, tx, request, now)
             to_run = backfills.still_to_run(tx, request, slots)
             dag = dags.get_dag(tx, dag_id)
             latest = reruns_on_latest(run_on_latest_version, store.version(tx, dag.version_key).spec)
         if dry_run:
-            print_rows(({"logical_date": iso(slot.start), "run_after": iso(slot.end)} for slot in to_run), output)
+            rows = ({"logical_date": iso(slot.logical_date), "run_after": iso(slot.run_after)} for slot in to_run)
+            print_rows(rows, output)
             return
         with store.write(wake=True) as tx:
             backfill = backfills.create_backfill(store, tx, replace(request, on_latest_version=latest), now, slots)

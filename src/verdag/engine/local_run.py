@@ -31,6 +31,7 @@ from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
+from verdag.engine.code.timetable_answers import interval_for
 from verdag.engine.dagruns import RunRequest, create_run, record_versions
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.callback_queue import CallbackQueue
@@ -54,6 +55,7 @@ class NewLocalRun(Struct, frozen=True, kw_only=True):
     run_id: str | None = None
     conf: dict[str, Any] = {}
     logical_date: datetime | None = None  # now if not given
+    data_interval: tuple[datetime, datetime] | None = None  # always the timetable's
     contract: Contract | None = None  # the one beside the DAG file if not given
     user: str | None = None
 
@@ -93,6 +95,10 @@ async def run_dag(
     store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, progress: Progress | None = None
 ) -> Run:
     """Returns the run when it has ended or, not ended, when a signal has stopped it."""
+    if isinstance(wanted, NewLocalRun):
+        when = wanted.logical_date or utc_now()
+        interval = await interval_for(runtime.evaluate, dag.spec, dag.code, when)
+        wanted = replace(wanted, logical_date=when, data_interval=interval)
     with _code_as_imported(dag) as code:
         return await _run(store, runtime, dag, wanted, _Watcher(store, code, progress or Progress()))
 
@@ -184,7 +190,8 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, o
     request = RunRequest(
         run_id=wanted.run_id,
         conf=wanted.conf,
-        logical_date=wanted.logical_date or now,
+        logical_date=wanted.logical_date,
+        data_interval=wanted.data_interval,
         user=wanted.user,
         standalone=True,
     )

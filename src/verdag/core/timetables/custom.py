@@ -19,6 +19,10 @@ def is_custom(spec: DagSpec) -> bool:
     return isinstance(spec.schedule, CustomSchedule) and found is not None and not found.fault
 
 
+def stopped(dag_id: str, error: str) -> str:
+    return f"`{dag_id}` gets no scheduled runs until its timetable answers. {error}"
+
+
 def runs_question(
     spec: DagSpec,
     window: Window,

@@ -23,6 +23,7 @@ from verdag.engine.api.auth import routes as auth
 from verdag.engine.api.auth.guard import Guard
 from verdag.engine.api.errors import handle_errors
 from verdag.engine.api.middleware import CommonMiddleware
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.store.database import Store
 
 
@@ -32,6 +33,7 @@ def create_app(store: Store) -> FastAPI:
     # Copies, since including a router would build each of its routes a second time, at every start.
     app = FastAPI(routes=[copy.copy(route) for router in routers for route in router.routes], openapi_url=None)
     app.state.store = store
+    app.state.evaluator = BlockingEvaluator(store, serving=True)
     app.state.proofs = proofs.ProofCache()
     app.mount("/agent", agents.create_app(store))  # it checks tokens of its own
     app.mount(plugins.APP_FILES, plugins.app_files())

@@ -5,12 +5,18 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from verdag.core.model.users import User
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.store.database import Store
 
 
 async def _store(request: Request) -> Store:
     store: Store = request.app.state.store
     return store
+
+
+async def _evaluator(request: Request) -> BlockingEvaluator:
+    evaluator: BlockingEvaluator = request.app.state.evaluator
+    return evaluator
 
 
 async def _user(request: Request) -> User:
@@ -23,5 +29,6 @@ async def _from_browser(request: Request) -> bool:
 
 
 StoreDep = Annotated[Store, Depends(_store)]
+EvaluatorDep = Annotated[BlockingEvaluator, Depends(_evaluator)]
 UserDep = Annotated[User, Depends(_user)]
 FromBrowser = Annotated[bool, Depends(_from_browser)]  # the UI sends the cookie, and scripts a header

@@ -17,7 +17,7 @@ class BlockingEvaluator:
     """Any thread may use it, but not inside a transaction that writes. It starts nothing until the first question."""
 
     def __init__(self, store: Store, *, serving: bool = False) -> None:
-        self._store = store
+        self.store = store
         self._serving = serving
         self._starting = threading.Lock()
         self._runtime: Runtime | None = None
@@ -30,8 +30,8 @@ class BlockingEvaluator:
 
     def evaluate(self, version: Version, question: Question[A], *, seconds: float | None = None) -> A:
         """Raises `Unanswered`."""
-        with self._store.read() as tx:
-            code = locate(tx, self._store.settings, version, serving=self._serving)
+        with self.store.read() as tx:
+            code = locate(tx, self.store.settings, version, serving=self._serving)
         return self._wait_for(self._started().evaluate(code, question, seconds=seconds))
 
     def close(self) -> None:
@@ -46,7 +46,7 @@ class BlockingEvaluator:
     def _started(self) -> Runtime:
         with self._starting:
             if not self._runtime:
-                self._runtime = Runtime(self._store.settings, TaskApi(self._store), eager=False, compile_only=True)
+                self._runtime = Runtime(self.store.settings, TaskApi(self.store), eager=False, compile_only=True)
                 self._loop = asyncio.new_event_loop()
                 self._thread = threading.Thread(target=self._loop.run_forever, name="verdag-evaluator", daemon=True)
                 self._thread.start()

@@ -58,9 +58,7 @@ def register(
     if is_new := not before or before.version_key != key:
         assets.declare(tx, spec, now)
         watchers.declare(tx, spec, now)
-    # An unchanged schedule keeps its next run, which may be due this very moment.
-    if not before or before.schedule_hash != schedule_hash:
-        schedules.plan_next(tx, spec, before.last_slot if before else None, now)
+    schedules.follow_version(tx, spec, before, key, now)
     return Registered(spec.dag_id, key, is_new, paused)
 
 

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.core import timetables
-from verdag.core.model.errors import Conflict, InvalidInput
+from verdag.core.model.errors import Conflict, InvalidInput, VerdagError
 from verdag.core.model.params import check_conf
 from verdag.core.model.runs import Run, RunType, check_note, check_run_id
-from verdag.core.model.schedule import Slot
+from verdag.core.model.schedule import AnySlot, CustomSlot
 from verdag.core.model.spec import DagSpec
+from verdag.core.timetables import custom
 from verdag.engine.store import runs
 from verdag.engine.store.database import Store
 
@@ -36,9 +37,11 @@ class RunRequest(Struct, frozen=True, kw_only=True):
     backfill_id: int | None = None
     standalone: bool = False  # for `verdag run`
 
-    def at(self, slot: Slot) -> Self:
-        interval = slot.start, slot.end
-        return replace(self, logical_date=slot.logical_date, data_interval=interval, run_after=slot.run_after)
+    def at(self, slot: AnySlot) -> Self:
+        interval, run_id = (slot.start, slot.end), slot.run_id if isinstance(slot, CustomSlot) else self.run_id
+        return replace(
+            self, run_id=run_id, logical_date=slot.logical_date, data_interval=interval, run_after=slot.run_after
+        )
 
 
 def create_run(store: Store, tx: Connection, spec: DagSpec, version_key: int, wanted: RunRequest, now: datetime) -> Run:
@@ -69,9 +72,14 @@ def create_run(store: Store, tx: Connection, spec: DagSpec, version_key: int, wa
         return runs.insert_run(tx, run, spec, now)
     except Conflict:
         namesake = runs.find_run(tx, run.dag_id, run.run_id)
-        if wanted.run_type not in _AUTOMATIC or namesake is None or namesake.run_type in _AUTOMATIC:
+        if (
+            wanted.run_type not in _AUTOMATIC
+            or namesake is None
+            or (namesake.run_type in _AUTOMATIC and not wanted.run_id)
+        ):
             raise
-    # A task may pass its own run's id to the DAG that it triggers. That must not cost this DAG a date.
+    # A task may pass its own run's id to the DAG that it triggers, and a custom timetable may give two dates one id.
+    # That must not cost this DAG a date.
     other_id = timetables.run_id(wanted.run_type, run_after, dated=False)
     created = runs.insert_run(tx, replace(run, run_id=other_id), spec, now)
     log.warning("%s has a run %s that is not for this date, so this one is %s.", run.dag_id, run.run_id, other_id)
@@ -94,6 +102,8 @@ def _interval(spec: DagSpec, wanted: RunRequest, run_after: datetime) -> tuple[d
     if wanted.logical_date is None:
         return None, None
     if wanted.data_interval is None:
+        if custom.is_custom(spec):  # the caller asks that before its transaction
+            raise VerdagError(f"`{spec.dag_id}` has just been given a custom timetable.", "Try again.")
         # As in Airflow, a run that a task triggers covers the time at which it is to start.
         by_task = wanted.run_type == RunType.OPERATOR_TRIGGERED
         return timetables.manual_interval(spec, run_after if by_task else wanted.logical_date)

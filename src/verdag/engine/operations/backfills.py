@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import Connection
@@ -12,9 +13,10 @@ from verdag.core.model.backfills import Backfill, Reprocess
 from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded
 from verdag.core.model.params import check_conf
 from verdag.core.model.runs import RunType
-from verdag.core.model.schedule import Slot
+from verdag.core.model.schedule import AnySlot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
+from verdag.core.timetables import custom
 from verdag.engine.dagruns import RunRequest, create_run
 from verdag.engine.operations.clearing import Clear, clear
 from verdag.engine.operations.marking import call_off
@@ -26,23 +28,31 @@ BATCH_RUNS = 200
 BATCH_INSTANCES = 10_000
 
 
-def dry_run(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[Slot]:
+def dry_run(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[AnySlot]:
     """The dates that would get a run, or have theirs run again."""
     return still_to_run(tx, request, slots_of(store, tx, request, now))
 
 
-def still_to_run(tx: Connection, request: Backfill, slots: list[Slot]) -> list[Slot]:
+def still_to_run(tx: Connection, request: Backfill, slots: list[AnySlot]) -> list[AnySlot]:
     existing = backfills.runs_for(tx, request.dag_id, slots)
     covers = request.reprocess_behavior.covers
     return [slot for slot in slots if slot.logical_date not in existing or covers(existing[slot.logical_date][1])]
 
 
-def slots_of(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[Slot]:
-    """Every date of the range whose interval is over, in the order of running. It needs no write transaction."""
+def slots_of(
+    store: Store, tx: Connection, request: Backfill, now: datetime, in_range: Iterable[AnySlot] | None = None
+) -> list[AnySlot]:
+    """Every date of the range whose interval is over, in the order of running. It needs no write transaction.
+
+    `in_range` is the answer of a custom timetable.
+    """
     dag = dags.get_runnable_dag(tx, request.dag_id)
     spec = store.version(tx, dag.version_key).spec
-    _check(spec, request, now)
-    in_range = timetables.runs_between(spec, request.from_date, min(request.to_date, now))
+    check_request(spec, request, now)
+    if in_range is None and custom.is_custom(spec):
+        raise Conflict(f"`{spec.dag_id}` has just been given a custom timetable.", "Try again.")
+    if in_range is None:
+        in_range = timetables.runs_between(spec, request.from_date, min(request.to_date, now))
     slots = list(itertools.islice((slot for slot in in_range if slot.end < now), limits.BACKFILL_RUNS + 1))
     if len(slots) > limits.BACKFILL_RUNS:
         raise LimitExceeded(f"That range holds over {limits.BACKFILL_RUNS:,} runs.", "Backfill it in parts.")
@@ -50,7 +60,7 @@ def slots_of(store: Store, tx: Connection, request: Backfill, now: datetime) -> 
 
 
 def create_backfill(
-    store: Store, tx: Connection, request: Backfill, now: datetime, slots: list[Slot] | None = None
+    store: Store, tx: Connection, request: Backfill, now: datetime, slots: list[AnySlot] | None = None
 ) -> Backfill:
     """A long range takes seconds to work out, so pass `slots` from `slots_of` in an earlier transaction."""
     dags.get_dag(tx, request.dag_id, lock=True)
@@ -59,7 +69,7 @@ def create_backfill(
             f"`{request.dag_id}` already has a backfill running.",
             f"Wait for it, or end it with `verdag backfill cancel {running[0].key}`.",
         )
-    if not (slots := slots or slots_of(store, tx, request, now)):
+    if not (slots := slots_of(store, tx, request, now) if slots is None else slots):
         raise InvalidInput(
             f"`{request.dag_id}` has no runs to make from {request.from_date} to {request.to_date}.",
             "Widen the range. An interval that is not over yet cannot be backfilled.",
@@ -138,7 +148,7 @@ def _record(tx: Connection, event: str, backfill: Backfill, now: datetime, user:
     event_log.record(tx, now, event, user, dag_id=backfill.dag_id, extra={"backfill_id": backfill.key})
 
 
-def _check(spec: DagSpec, request: Backfill, now: datetime) -> None:
+def check_request(spec: DagSpec, request: Backfill, now: datetime) -> None:
     name = f"`{spec.dag_id}`"
     if not timetables.is_periodic(spec):
         raise InvalidInput(f"{name} has no repeating schedule to backfill.", "Trigger it for each logical date.")

@@ -11,11 +11,13 @@ from sqlalchemy import Connection
 from verdag.core import timetables
 from verdag.core.model.errors import Conflict, Unsupported
 from verdag.core.model.runs import Run, RunType
-from verdag.core.model.schedule import Continuous, Slot
+from verdag.core.model.schedule import Continuous, CustomSlot, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
+from verdag.core.timetables import custom
 from verdag.engine.dagruns import RunRequest, create_run
-from verdag.engine.store import dags, event_log
+from verdag.engine.operations import custom_schedules
+from verdag.engine.store import custom_timetables, dags, event_log
 from verdag.engine.store.dags import StoredDag
 from verdag.engine.store.database import Store
 
@@ -24,12 +26,31 @@ log = logging.getLogger(__name__)
 
 def schedule_hash(spec: DagSpec) -> str:
     facts = spec.schedule, timetables.window_of(spec), spec.allows(RunType.SCHEDULED)
-    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
+    parameters = [spec.about.timetable] if custom.is_custom(spec) else []
+    return hashlib.sha256(msgspec.json.encode([*facts, *parameters])).hexdigest()
 
 
 def plan_next(tx: Connection, spec: DagSpec, last: Slot | None, now: datetime) -> None:
-    coming = timetables.next_run(spec, last, now) if spec.allows(RunType.SCHEDULED) else None
-    dags.move_schedule(tx, spec.dag_id, last, coming)
+    if _is_asked(spec):
+        dags.plan(tx, spec.dag_id, None)
+        custom_timetables.await_answer(tx, spec.dag_id, now)
+    else:
+        coming = timetables.next_run(spec, last, now) if spec.allows(RunType.SCHEDULED) else None
+        dags.move_schedule(tx, spec.dag_id, last, coming)
+
+
+def follow_version(tx: Connection, spec: DagSpec, before: StoredDag | None, version_key: int, now: datetime) -> None:
+    """An unchanged schedule keeps its next run, which may be due this very moment."""
+    if before and before.timetable_ask_at and not _is_asked(spec):
+        custom_timetables.stop_asking(tx, spec.dag_id)
+    if not before or before.schedule_hash != schedule_hash(spec):
+        plan_next(tx, spec, before.last_slot if before else None, now)
+    elif before.version_key != version_key and _is_asked(spec):  # its code may have changed
+        custom_timetables.await_answer(tx, spec.dag_id, now)
+
+
+def _is_asked(spec: DagSpec) -> bool:
+    return custom.is_custom(spec) and spec.allows(RunType.SCHEDULED)
 
 
 def set_paused(store: Store, tx: Connection, dag_id: str, paused: bool, now: datetime) -> bool:
@@ -47,7 +68,10 @@ def set_paused(store: Store, tx: Connection, dag_id: str, paused: bool, now: dat
 def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, now: datetime) -> Run | None:
     """Makes the run that is due and moves the schedule on, in one transaction. The DAG must be locked."""
     spec = store.version(tx, dag.version_key).spec
-    slot, earliest = dag.next_slot, timetables.window_of(spec).earliest
+    slot = dag.next_slot
+    if dag.timetable_ask_at or isinstance(slot, CustomSlot):
+        return custom_schedules.create_scheduled_run(store, tx, dag, spec, now)
+    earliest = timetables.window_of(spec).earliest
     is_too_early = slot and earliest and slot.run_after < earliest  # an earlier release may have planned it
     if is_too_early or isinstance(spec.schedule, Continuous):  # whose interval reaches up to this moment
         slot = timetables.next_run(spec, dag.last_slot, now)

@@ -8,6 +8,7 @@ from verdag.core.model.ports import Emit, Executor
 from verdag.core.model.questions import Evaluate
 from verdag.engine.agent import Runtime
 from verdag.engine.code.dag_sync import Compile
+from verdag.engine.code.triggered_intervals import WithIntervals
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.executors.local_agent.adoption import Adoption
 from verdag.engine.executors.local_agent.executor import LocalAgentExecutor
@@ -21,15 +22,17 @@ async def open_executor(
     store: Store, emit: Emit, stops_tasks: Callable[[], bool]
 ) -> AsyncIterator[tuple[Executor, Compile, Evaluate]]:
     """With what imports DAG files and asks their code, in the same processes. `stops_tasks` is asked at the end."""
-    plane = TaskApi(store)
+    plane = WithIntervals(store, TaskApi(store))
     async with AsyncExitStack() as parts:
         if store.settings.executor == "local":
             local = LocalAgentExecutor(store, plane, emit)
+            plane.evaluate = local.evaluate
             await local.start()
             parts.push_async_callback(lambda: local.close(stop_tasks=stops_tasks()))
             yield local, local.compile, local.evaluate
             return
         runtime = await parts.enter_async_context(Runtime(store.settings, plane))
+        plane.evaluate = runtime.evaluate
         adoption = Adoption(store, plane)  # of local tasks from before a change of executor
         await adoption.start()
         parts.push_async_callback(adoption.close)

@@ -43,6 +43,7 @@ class ServerExtension(SchedulerExtension):
         self.on_notice: Callable[[], None] = lambda: None
         self.on_callbacks: Callable[[], None] = lambda: None
         self.on_watchers: Callable[[], None] = lambda: None
+        self.on_timetables: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
 
     def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
@@ -63,6 +64,8 @@ class ServerExtension(SchedulerExtension):
             self.on_callbacks()
         if outlook.has_watchers:
             self.on_watchers()
+        if outlook.timetables_to_ask:
+            self.on_timetables()
         if outlook.files_to_compile:
             self.on_compile_request()
         if outlook.next_notice and outlook.next_notice <= now:

@@ -22,6 +22,7 @@ from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.server import api_process
 from verdag.engine.server.executors import open_executor
 from verdag.engine.server.scheduler_extension import ServerExtension
+from verdag.engine.server.timetable_asker import TimetableAsker
 from verdag.engine.server.watchers import Watchers, on_this_server
 from verdag.engine.server.webhook import Webhook
 from verdag.engine.store.database import Store
@@ -54,13 +55,16 @@ async def serve(settings: Settings) -> None:
         stops_tasks = _drain_on_signal(service, settings)
         os.environ["AIRFLOW__CORE__DAGS_FOLDER"] = str(settings.dags)
         os.environ["AIRFLOW_HOME"] = str(settings.airflow_home)  # so that every process reads the same airflow.cfg
-        executor, compile_file, _evaluate = await parts.enter_async_context(
+        executor, compile_file, evaluate = await parts.enter_async_context(
             open_executor(store, service.emit, stops_tasks.is_set)
         )
 
         dag_sync = DagSync(store, compile_file, utc_now)
         extension.on_compile_request = dag_sync.wake
         jobs += [dag_sync.run, lambda: watch(dag_sync.watched, dag_sync.cares_for, dag_sync.wake, but=settings.home)]
+        timetables = TimetableAsker(store, evaluate, utc_now)
+        extension.on_timetables = timetables.wake
+        jobs.append(timetables.run)
         project = Code(str(settings.dags), "")
         callbacks = CallbackQueue(store, service.lease.id, executor.call_back, extension.locate, project, utc_now)
         extension.on_callbacks = callbacks.wake

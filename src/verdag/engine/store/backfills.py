@@ -9,21 +9,23 @@ from sqlalchemy import Connection, delete, false, func, insert, select, update
 
 from verdag.core.model.backfills import Backfill
 from verdag.core.model.errors import NotFound
-from verdag.core.model.schedule import Slot
+from verdag.core.model.schedule import AnySlot, CustomSlot, Slot
 from verdag.core.model.states import RunState
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, backfill_slot
 
 _COLUMNS = [backfill.c[name] for name in Backfill.__struct_fields__]
+_OF_CUSTOM_SLOT = ("logical_date", "run_after", "run_id")
 _OPEN = backfill.c.completed_at.is_(None)
 
 
-def add_backfill(tx: Connection, request: Backfill, slots: Sequence[Slot], now: datetime) -> Backfill:
+def add_backfill(tx: Connection, request: Backfill, slots: Sequence[AnySlot], now: datetime) -> Backfill:
     stored = replace(request, created_at=now, updated_at=now)
     values = {name: value for name, value in asdict(stored).items() if name != "key"}
     key = tx.execute(insert(backfill).values(values).returning(backfill.c.key)).scalar_one()
     rows = [
         {"backfill_key": key, "position": position, "interval_start": slot.start, "interval_end": slot.end}
+        | ({name: getattr(slot, name) for name in _OF_CUSTOM_SLOT} if isinstance(slot, CustomSlot) else {})
         for position, slot in enumerate(slots)
     ]
     tx.execute(insert(backfill_slot), rows)
@@ -58,12 +60,17 @@ def has_slots(tx: Connection, key: int) -> bool:
     return tx.scalar(select(backfill_slot.c.position).where(backfill_slot.c.backfill_key == key).limit(1)) is not None
 
 
-def take_slots(tx: Connection, key: int, count: int) -> list[Slot]:
+def take_slots(tx: Connection, key: int, count: int) -> list[AnySlot]:
     slot = backfill_slot.c
-    query = select(slot.position, slot.interval_start, slot.interval_end).where(slot.backfill_key == key)
+    query = select(backfill_slot).where(slot.backfill_key == key)
     if rows := tx.execute(query.order_by(slot.position).limit(count)).all():
         tx.execute(delete(backfill_slot).where(slot.backfill_key == key, slot.position <= rows[-1].position))
-    return [Slot(row.interval_start, row.interval_end) for row in rows]
+    return [
+        CustomSlot(row.interval_start, row.interval_end, row.logical_date, row.run_after, row.run_id)
+        if row.run_after
+        else Slot(row.interval_start, row.interval_end)
+        for row in rows
+    ]
 
 
 def drop_slots(tx: Connection, key: int) -> None:
@@ -77,7 +84,7 @@ def runs_in_state(tx: Connection, of: Backfill, *states: RunState) -> list[int]:
     )
 
 
-def runs_for(tx: Connection, dag_id: str, slots: Sequence[Slot]) -> dict[datetime, tuple[int, RunState]]:
+def runs_for(tx: Connection, dag_id: str, slots: Sequence[AnySlot]) -> dict[datetime, tuple[int, RunState]]:
     """The key and state of the runs that exist between these slots' logical dates, by that date."""
     if not (dates := [slot.logical_date for slot in slots]):
         return {}

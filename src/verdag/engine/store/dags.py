@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, false, func, insert, select, update
 
 from verdag.core.model.errors import NotFound
-from verdag.core.model.schedule import AssetCondition, Slot
+from verdag.core.model.schedule import AnySlot, AssetCondition, CustomSlot, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
 from verdag.engine.store import callbacks, dialects
@@ -30,10 +30,28 @@ class StoredDag(Struct, frozen=True):
     next_interval_end: datetime | None
     last_interval_start: datetime | None
     last_interval_end: datetime | None
+    next_logical_date: datetime | None
+    next_run_after: datetime | None
+    next_run_id: str | None
+    last_logical_date: datetime | None
+    last_run_after: datetime | None
+    timetable_ask_at: datetime | None
+    timetable_answered_at: datetime | None
+    timetable_error: str | None
 
     @property
-    def next_slot(self) -> Slot | None:
-        return _slot(self.next_interval_start, self.next_interval_end)
+    def next_slot(self) -> AnySlot | None:
+        slot = _slot(self.next_interval_start, self.next_interval_end)
+        if slot and self.next_run_id and self.next_logical_date and self.next_run_after:
+            return CustomSlot(*slot, self.next_logical_date, self.next_run_after, self.next_run_id)
+        return slot
+
+    @property
+    def last_custom_slot(self) -> CustomSlot | None:
+        slot = self.last_slot
+        return (
+            CustomSlot(*slot, self.last_logical_date or slot.start, self.last_run_after or slot.end) if slot else None
+        )
 
     @property
     def last_slot(self) -> Slot | None:
@@ -51,11 +69,13 @@ class Outlook(NamedTuple):
     next_notice: datetime | None
     open_callbacks: bool
     has_watchers: bool
+    timetables_to_ask: bool
 
 
 _COLUMNS = [dag.c[name] for name in StoredDag.__struct_fields__]
 _LIVE = (dag.c.is_paused == false()) & (dag.c.is_stale == false())
 _DUE = dag.c.next_run_after <= bindparam("now")
+_ANSWERED = dag.c.timetable_ask_at.is_(None) | dag.c.timetable_answered_at.is_not(None)
 _NOT_WEIGHED = queued_event.c.weighed == false()
 _ACTIVE_RUNS = (
     select(func.count())
@@ -70,7 +90,7 @@ _ACTIVE_RUNS = (
 )
 _MAY_START = _LIVE & (dag.c.max_active_runs > _ACTIVE_RUNS)
 _OUTLOOK = select(
-    exists().where(_LIVE, _DUE),
+    exists().where(_LIVE, _DUE, _ANSWERED),
     select(func.min(dag.c.next_run_after)).where(_LIVE, ~_DUE).scalar_subquery(),
     exists().where(_NOT_WEIGHED),
     exists().where(backfill.c.completed_at.is_(None)),
@@ -78,6 +98,7 @@ _OUTLOOK = select(
     select(func.min(notice.c.due_at)).scalar_subquery(),
     callbacks.ANY_TO_SERVE,
     exists().select_from(asset_watcher),
+    exists().where(dag.c.timetable_ask_at <= bindparam("now"), dag.c.is_stale == false()),
 )
 
 
@@ -127,16 +148,28 @@ def store_pause(tx: Connection, dag_id: str, paused: bool) -> None:
     tx.execute(update(dag).where(dag.c.dag_id == dag_id).values(is_paused=paused))
 
 
-def move_schedule(tx: Connection, dag_id: str, last: Slot | None, coming: Slot | None) -> None:
+def move_schedule(tx: Connection, dag_id: str, last: AnySlot | None, coming: AnySlot | None) -> None:
     values = {
         "last_interval_start": last and last.start,
         "last_interval_end": last and last.end,
+        "last_logical_date": last and last.logical_date,
+        "last_run_after": last and last.run_after,
+    }
+    tx.execute(update(dag).where(dag.c.dag_id == dag_id), values | _next_run(coming))
+
+
+def plan(tx: Connection, dag_id: str, coming: AnySlot | None) -> None:
+    tx.execute(update(dag).where(dag.c.dag_id == dag_id), _next_run(coming))
+
+
+def _next_run(coming: AnySlot | None) -> dict[str, Any]:
+    return {
+        "next_run_id": coming.run_id if isinstance(coming, CustomSlot) else None,
         "next_logical_date": coming and coming.logical_date,
         "next_interval_start": coming and coming.start,
         "next_interval_end": coming and coming.end,
         "next_run_after": coming and coming.run_after,
     }
-    tx.execute(update(dag).where(dag.c.dag_id == dag_id), values)
 
 
 def mark_stale(tx: Connection, file: str, keep: Iterable[str] = ()) -> list[str]:
@@ -156,7 +189,7 @@ def outlook(tx: Connection, now: datetime) -> Outlook:
 
 def due_by_schedule(tx: Connection, now: datetime, limit: int, but_versions: Collection[int]) -> list[str]:
     """The DAGs that have a run due and room for it, the longest overdue first."""
-    return _startable(tx, _DUE, now, limit, but_versions)
+    return _startable(tx, _DUE & _ANSWERED, now, limit, but_versions)
 
 
 def with_new_events(tx: Connection, now: datetime, limit: int, but_versions: Collection[int]) -> list[str]:
@@ -178,8 +211,12 @@ def try_to_lock(tx: Connection, dag_id: str, now: datetime) -> StoredDag | None:
     if (row := tx.execute(query).first()) is None:
         return None
     # A statement of its own, so that it counts what the last holder of the lock committed.
-    may_start = tx.scalar(select(dag.c.dag_id).where(dag.c.dag_id == dag_id, _MAY_START), {"now": now})
-    return StoredDag(*row) if may_start else None
+    return StoredDag(*row) if may_start(tx, dag_id, now) else None
+
+
+def may_start(tx: Connection, dag_id: str, now: datetime) -> bool:
+    """Whether it is neither paused nor gone, and has room for another run."""
+    return bool(tx.scalar(select(dag.c.dag_id).where(dag.c.dag_id == dag_id, _MAY_START), {"now": now}))
 
 
 def latest_run_states(tx: Connection, dag_id: str, count: int) -> list[RunState]:

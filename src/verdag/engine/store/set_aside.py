@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select, update
 
 from verdag.core.model.set_aside import Kind, Listed, Subject
+from verdag.engine.store import custom_timetables
 from verdag.engine.store.tables.runs import dag_run, owner
 from verdag.engine.store.tables.schedules import backfill
 
@@ -15,9 +16,10 @@ def show(tx: Connection, owner_id: str, listed: Sequence[Listed]) -> None:
 
 
 def shown(tx: Connection, now: datetime) -> set[Listed]:
-    """Of the servers that hold their lease."""
+    """Of the servers that hold their lease, and the schedules whose custom timetable fails."""
     query = select(owner.c.set_aside).where(owner.c.set_aside.is_not(None), owner.c.lease_until > now)
-    return {each for listed in tx.scalars(query) for each in listed}
+    stopped = {Listed(Kind.SCHEDULE, dag_id, "") for dag_id in custom_timetables.errors(tx)}
+    return stopped | {each for listed in tx.scalars(query) for each in listed}
 
 
 def describe(tx: Connection, subject: Subject) -> Listed:

@@ -1,11 +1,13 @@
 """TriggerDagRunOperator's request. It is the only one that would do its work twice if it came twice."""
 
 import hashlib
+from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from verdag.core.model.errors import Conflict
+from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.ports import Message
 from verdag.core.model.runs import Run, RunType
 from verdag.engine import operations
@@ -13,6 +15,8 @@ from verdag.engine.store import dags, other_runs, triggered_runs
 from verdag.engine.taskapi.calls import OK, Call, error, moment, needs_server
 
 RUN_ID_XCOM = "trigger_run_id"  # the operator's link to the run is made from it
+# What the server adds to the request for a DAG with a custom timetable: the inferred interval, or why there is none.
+INTERVAL, NO_INTERVAL = "verdag_data_interval", "verdag_no_data_interval"
 
 
 def trigger(call: Call, request: Message) -> Message:
@@ -35,8 +39,11 @@ def trigger(call: Call, request: Message) -> Message:
         dags.find_dag(op.tx, dag_id, lock=True)  # another server may still be at work on the first copy
         if triggered_runs.was_done(op.tx, call.place, digest):
             return OK
+        if cause := request.get(NO_INTERVAL):
+            raise InvalidInput(f"`{dag_id}` cannot be triggered. {cause}")
+        interval = msgspec.convert(request.get(INTERVAL), tuple[datetime, datetime] | None)
         try:
-            run = operations.trigger(op, dag_id, wanted)
+            run = operations.trigger(op, dag_id, replace(wanted, data_interval=interval))
         except Conflict as conflict:
             if not resets:
                 return error("DAGRUN_ALREADY_EXISTS", message=conflict.message)

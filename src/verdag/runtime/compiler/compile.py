@@ -15,6 +15,7 @@ from verdag.extractor.problems import of_error
 from verdag.extractor.project import Project
 from verdag.extractor.specs import specs_of
 from verdag.runtime.compiler import environment, reads, refusals
+from verdag.runtime.compiler.custom_timetables import with_timetable
 from verdag.runtime.compiler.load import define, written
 from verdag.runtime.compiler.project import names_of
 from verdag.runtime.sdk.import_patches import NotChosen
@@ -53,13 +54,16 @@ def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
 
 
 def _specs(loaded: LoadedFile) -> list[DagSpec | Problem]:
-    return specs_of(
+    results = specs_of(
         loaded,
         Hints(loaded.places),
         functools.partial(refusals.objections, to_run=not loaded.project.for_graphs),
         lambda dag: not isinstance(dag.max_active_tasks, NotChosen),
         lambda document: spec_of(document, loaded.places.file, secrets),
     )
+    if loaded.project.for_graphs:
+        return results
+    return [with_timetable(each, loaded) if isinstance(each, DagSpec) else each for each in results]
 
 
 def _shown(problems: list[records.Problem]) -> tuple[Problem, ...]:

@@ -18,10 +18,12 @@ from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.ports import Message
 from verdag.core.model.remote import Claim, News
+from verdag.engine.agent import Runtime
 from verdag.engine.api.agents.server_secrets import ServerSecrets
 from verdag.engine.api.agents.service import AgentService
 from verdag.engine.api.auth.guard import bearer_token
 from verdag.engine.api.errors import handle_errors
+from verdag.engine.code.triggered_intervals import with_interval
 from verdag.engine.executors.signed_tokens import ForAttempt, ForPod, ForWarmPod, Ticket
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import TaskApi
@@ -56,6 +58,7 @@ class _Routes:
         self._service = AgentService(store)
         self._task_api = TaskApi(store)
         self._secrets = ServerSecrets(store.settings, self._task_api)
+        self._timetables = Runtime(store.settings, self._task_api, eager=False, compile_only=True)
         self._listener: asyncio.Task[None] | None = None
         self._written = asyncio.Event()
 
@@ -97,6 +100,7 @@ class _Routes:
 
         message = await run_in_threadpool(_decoded, msgspec.msgpack.decode, body, Message)
         found = await self._secrets.look_up(message)
+        message = await with_interval(self._store, self._timetables.evaluate, message)
 
         def answer() -> bytes:
             assignment = None if "importing" in request.query_params else self._service.assignment(ticket)

@@ -1,16 +1,11 @@
-"""What Verdag has none of. Airflow's UI asks for these on its main pages, and any filter of nothing gives nothing."""
+"""The operations that Verdag lacks, and whose paths would be taken for those of others."""
 
 from fastapi import APIRouter, Response
 
 from verdag.core.model.errors import Unsupported
-from verdag.engine.api.v2.routing import DAG, collection
+from verdag.engine.api.v2.routing import DAG
 
 router = APIRouter(prefix="/api/v2")
-
-
-@router.get("/dagWarnings")
-async def list_dag_warnings() -> Response:
-    return collection("dag_warnings", [])
 
 
 @router.get("/connections/enqueue-test")

@@ -7,11 +7,12 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from verdag.core.model.backfills import Backfill, Reprocess
-from verdag.engine.api.deps import StoreDep, UserDep
+from verdag.engine.api.deps import EvaluatorDep, StoreDep, UserDep
 from verdag.engine.api.v2.bodies import Body, NoDraining, When
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import collection, found, new_router, reply
 from verdag.engine.api.v2.views import Views, reading
+from verdag.engine.code.timetable_answers import backfill_slots
 from verdag.engine.operations import Operation, backfills, begin, reruns_on_latest
 from verdag.engine.store.database import Store
 from verdag.engine.store.queries.assets import BACKFILLS
@@ -54,19 +55,22 @@ def get_backfill(store: StoreDep, backfill_id: RowKey) -> Response:
 
 
 @router.post("/backfills")
-def create_backfill(store: StoreDep, user: UserDep, body: NewBackfill) -> Response:
+def create_backfill(store: StoreDep, evaluator: EvaluatorDep, user: UserDep, body: NewBackfill) -> Response:
     # The dates are worked out first, so that no other writer waits for that.
     with begin(store, user.name, dry_run=True) as op:
         request = body.as_request(op)
-        slots = backfills.slots_of(store, op.tx, request, op.now)
+    slots = backfill_slots(evaluator, request, op.now)
     with begin(store, user.name) as op:
         return _shown(store, op.tx, backfills.create_backfill(store, op.tx, request, op.now, slots).key)
 
 
 @router.post("/backfills/dry_run")
-def create_backfill_dry_run(store: StoreDep, user: UserDep, body: NewBackfill) -> Response:
+def create_backfill_dry_run(store: StoreDep, evaluator: EvaluatorDep, user: UserDep, body: NewBackfill) -> Response:
     with begin(store, user.name, dry_run=True) as op:
-        slots = backfills.dry_run(store, op.tx, body.as_request(op), op.now)
+        request = body.as_request(op)
+    in_range = backfill_slots(evaluator, request, op.now)
+    with store.read() as tx:
+        slots = backfills.still_to_run(tx, request, in_range)
     no_partition = {"partition_key": None, "partition_date": None}
     return collection("backfills", ({"logical_date": slot.logical_date, **no_partition} for slot in slots))
 

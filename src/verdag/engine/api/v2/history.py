@@ -1,4 +1,4 @@
-"""The event log, import errors, and the providers that are installed."""
+"""The event log, import errors, DAG warnings, and the providers that are installed."""
 
 import functools
 import importlib.metadata
@@ -8,12 +8,13 @@ from fastapi import Query, Response
 from sqlalchemy import Row
 
 from verdag.core.model import limits
+from verdag.core.timetables.custom import stopped
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import Document, collection, found, new_router, reply
 from verdag.engine.api.v2.views import Views, file_token, reading
 from verdag.engine.store.queries.configuration import EVENTS
-from verdag.engine.store.queries.dags import BUNDLE, IMPORT_ERRORS
+from verdag.engine.store.queries.dags import BUNDLE, DAG_WARNINGS, IMPORT_ERRORS, WARNING_TYPE
 from verdag.engine.store.queries.filters import RowKey
 from verdag.engine.store.queries.listing import ListParams, Page
 from verdag.masking import hidden
@@ -46,6 +47,23 @@ def get_import_error(store: StoreDep, import_error_id: RowKey) -> Response:
     with store.read() as tx:
         row = IMPORT_ERRORS.first(tx, key=import_error_id)
     return reply(_import_error(found(row, f"The import error {import_error_id}")))
+
+
+@router.get("/dagWarnings")
+def list_dag_warnings(store: StoreDep, ask: Annotated[ListParams, asking(DAG_WARNINGS)]) -> Response:
+    with store.read() as tx:
+        page = DAG_WARNINGS.page(tx, ask)
+    warnings = (
+        {
+            "dag_id": row.dag_id,
+            "dag_display_name": row.display_name,
+            "warning_type": WARNING_TYPE,
+            "message": hidden(stopped(row.dag_id, row.timetable_error)),
+            "timestamp": row.timetable_failed_at,
+        }
+        for row in page.rows
+    )
+    return collection("dag_warnings", warnings, page)
 
 
 @router.get("/providers")

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Row, delete, exists, false, or_, select, true
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.engine.store import dialects
+from verdag.engine.store.custom_timetables import FAILING
 from verdag.engine.store.queries.assets import dags_scheduled_on
 from verdag.engine.store.queries.filters import (
     USER,
@@ -137,6 +138,22 @@ IMPORT_ERRORS = Listing(
         "stacktrace": [import_error.c.message],
         "source_reference": [],
         "bundle_name": [],
+    },
+)
+
+
+WARNING_TYPE = "runtime varying value"  # of Airflow's few kinds, the only one that is about a DAG's code
+
+DAG_WARNINGS = Listing(
+    rows=select(dag.c.dag_id, dag.c.display_name, dag.c.timetable_error, dag.c.timetable_failed_at).where(FAILING),
+    identity=[dag.c.dag_id],
+    filters={"dag_id": equal(dag.c.dag_id), "warning_type": constant(WARNING_TYPE)},
+    orders={
+        "id": [],
+        "dag_id": [],
+        "warning_type": [],
+        "message": [dag.c.timetable_error],
+        "timestamp": [dag.c.timetable_failed_at],
     },
 )
 

@@ -54,6 +54,14 @@ dag = Table(
     # How far the schedule has come. It is kept apart from the runs, so that pruning them repeats none.
     Column("last_interval_start", Moment),
     Column("last_interval_end", Moment),
+    Column("last_logical_date", Moment),
+    Column("last_run_after", Moment),
+    # The rest is only for a custom timetable.
+    Column("next_run_id", Text),
+    Column("timetable_ask_at", Moment, index=True),
+    Column("timetable_answered_at", Moment),  # NULL while the schedule waits for an answer
+    Column("timetable_error", Prose),
+    Column("timetable_failed_at", Moment),
     Index(None, "is_paused", "is_stale", "next_run_after"),
     Index(None, "file"),
 )

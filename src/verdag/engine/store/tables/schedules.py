@@ -50,6 +50,10 @@ backfill_slot = Table(
     Column("position", Integer, primary_key=True),
     Column("interval_start", Moment, nullable=False),
     Column("interval_end", Moment, nullable=False),
+    # These three are only for a custom timetable.
+    Column("logical_date", Moment),
+    Column("run_after", Moment),
+    Column("run_id", Text),
 )
 
 asset = Table(
