@@ -99,7 +99,9 @@ def read_manifest(data: bytes, digest: str) -> Manifest:
         raise Damaged("its list of files cannot be read") from None
 
 
-def unpack(manifest: Manifest, deflated: Callable[[str], bytes | None], target: Path) -> Path:
+def unpack(
+    manifest: Manifest, deflated: Callable[[str], bytes | None], target: Path, *, writable: bool = False
+) -> Path:
     earlier = _a_minute_ago()
     with _making(target) as partial:
         for name, file in manifest.files.items():
@@ -108,7 +110,7 @@ def unpack(manifest: Manifest, deflated: Callable[[str], bytes | None], target: 
             path = partial / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(_inflated(name, file, deflated(file.sha256) or b""))
-            path.chmod(0o555 if file.executable else 0o444)
+            path.chmod((0o555 if file.executable else 0o444) | 0o200 * writable)
             os.utime(path, earlier)
     return target
 
@@ -136,7 +138,7 @@ def with_scratch_folder(code: Code, copy: Path) -> Code:
         code.layout.plugins and moved(code.layout.plugins),
         code.layout.config and moved(code.layout.config),
     )
-    return Code(moved(code.root), code.file, code.digest, str(copy), layout, str(scratch))
+    return Code(moved(code.root), code.file, code.digest, str(copy), layout, str(scratch), code.bundle)
 
 
 def _a_minute_ago() -> tuple[float, float]:

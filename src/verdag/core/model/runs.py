@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from verdag.core.model import limits
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
 from verdag.core.model.errors import InvalidInput, LimitExceeded
 from verdag.core.model.states import RunState, RunStatePolicy
 
@@ -33,7 +34,8 @@ class Layout(Struct, frozen=True, omit_defaults=True):
 class Code(Struct, frozen=True, omit_defaults=True):
     """Where a DAG's source is: `file` is relative to the DAG folder `root`.
 
-    With a `digest`, its code is that of a stored snapshot. The other fields are for one machine, and are never stored.
+    With a `digest`, its code is that of a stored snapshot. `copy`, `layout` and `scratch` are for one machine, and are
+    never stored.
     """
 
     root: str
@@ -42,6 +44,11 @@ class Code(Struct, frozen=True, omit_defaults=True):
     copy: str | None = None  # the unpacked snapshot, which is read in place of the code in `root`
     layout: Layout | None = None  # the server's, on a machine that has another environment
     scratch: str | None = None  # a folder around `root` that only stands in for the real project
+    bundle: BundleVersion | None = None  # None for the DAG folder, and for what no server has read
+
+    @property
+    def bundle_name(self) -> str:
+        return self.bundle.name if self.bundle else DEFAULT_BUNDLE
 
 
 class Run(Struct, kw_only=True):

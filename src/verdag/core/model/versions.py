@@ -19,3 +19,8 @@ class Version(Struct, frozen=True, kw_only=True):
     source_sha256: str
     contract: Contract | None
     created_at: datetime
+
+    @property
+    def bundle_version(self) -> str:
+        """As Airflow's clients are shown it. Where a bundle has no versions of its own, the uid stands in."""
+        return (self.code.bundle and self.code.bundle.version) or self.uid

@@ -42,7 +42,7 @@ def _waited_for_server(store: Store) -> bool:
             servers = [each.id for each in owners.read_owners(tx) if each.serves]
             if not any(is_living(tx, store.settings.home, server) for server in servers):
                 return False
-            if not (asked := dag_files.count_asked(tx)):
+            if not (asked := sum(dag_files.count_asked(tx).values())):
                 return True
         if asked != left:
             left, deadline = asked, time.monotonic() + PATIENCE_IN_TIMEOUTS * store.settings.import_timeout

@@ -7,11 +7,13 @@ from datetime import datetime, timedelta
 import msgspec
 from sqlalchemy import Column, Connection, bindparam, delete, select, update
 
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE
 from verdag.core.model.errors import NotFound
+from verdag.core.model.runs import Code
 from verdag.core.model.states import RunState
 from verdag.dagfiles.snapshots import Archive, Manifest, read_manifest
 from verdag.engine.store import dialects
-from verdag.engine.store.tables.dags import code_blob, code_snapshot, dag_version, project_snapshot
+from verdag.engine.store.tables.dags import code_blob, code_snapshot, dag_bundle, dag_version, project_snapshot
 from verdag.engine.store.tables.runs import dag_run
 
 _AT_ONCE = 5_000  # well under either database's limit on a statement's parameters
@@ -61,22 +63,22 @@ def find_blob(tx: Connection, sha256: str) -> bytes | None:
     return deflated
 
 
-def set_project(tx: Connection, digest: str) -> None:
-    row = dialects.insert_into(tx, project_snapshot).values(key=1, digest=digest)
-    tx.execute(row.on_conflict_do_update(index_elements=[project_snapshot.c.key], set_={"digest": digest}))
+def set_project(tx: Connection, digest: str, bundle: str = DEFAULT_BUNDLE) -> None:
+    row = dialects.insert_into(tx, project_snapshot).values(bundle=bundle, digest=digest)
+    tx.execute(row.on_conflict_do_update(index_elements=[project_snapshot.c.bundle], set_={"digest": digest}))
 
 
-def project_digest(tx: Connection) -> str | None:
-    digest: str | None = tx.scalar(select(project_snapshot.c.digest))
+def project_digest(tx: Connection, bundle: str = DEFAULT_BUNDLE) -> str | None:
+    digest: str | None = tx.scalar(select(project_snapshot.c.digest).where(project_snapshot.c.bundle == bundle))
     return digest
 
 
 def manifest_for_worker(tx: Connection, digest: str, project: str | None) -> Manifest:
-    """A version's code, in the midst of the project's other files."""
+    """A version's code, in the midst of the project's other files. `project` is digests with `+` between them."""
     own = get_manifest(tx, digest).files
     # What has since become a package, or a folder, must not hide or block a file of the version.
     in_the_way = {f"{name.removesuffix('.py')}/__init__.py" for name in own} | _folders_of(own)
-    others = get_manifest(tx, project).files.items() if project else ()
+    others = [each for part in (project or "").split("+") if part for each in get_manifest(tx, part).files.items()]
     kept = {
         name: file for name, file in others if name not in in_the_way and own.keys().isdisjoint(_folders_of([name]))
     }
@@ -95,9 +97,13 @@ def archive_of(tx: Connection, digest: str, project: str | None = None) -> bytes
 
 
 def digests_in_use(tx: Connection) -> set[str | None]:
-    """Of the code of the runs that are running."""
+    """Of the code of the runs that are running, and of the bundles that it is from."""
     running = select(dag_run.c.version_key).where(dag_run.c.state == RunState.RUNNING)
-    return {code.digest for code in tx.scalars(select(dag_version.c.code).where(dag_version.c.key.in_(running)))}
+    return _snapshots_of(tx.scalars(select(dag_version.c.code).where(dag_version.c.key.in_(running))))
+
+
+def _snapshots_of(codes: Iterable[Code]) -> set[str | None]:
+    return {digest for code in codes for digest in (code.digest, code.bundle and code.bundle.snapshot)}
 
 
 def prune_code(tx: Connection, now: datetime, also: Collection[str] = ()) -> int:
@@ -106,7 +112,9 @@ def prune_code(tx: Connection, now: datetime, also: Collection[str] = ()) -> int
     A recent one may still be given a version, and stays unless it is in `also`.
     """
     dialects.advisory_lock(tx, "code")
-    pinned = {code.digest for code in tx.scalars(select(dag_version.c.code).distinct())} | {project_digest(tx)}
+    pinned = _snapshots_of(tx.scalars(select(dag_version.c.code).distinct()))
+    pinned.update(tx.scalars(select(project_snapshot.c.digest)))
+    pinned.update(fetched.snapshot for fetched in tx.scalars(select(dag_bundle.c.fetched)) if fetched)
     stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).all())
     unused = {digest for digest, when in stored.items() if when < now - _AWAITING_VERSIONS or digest in also} - pinned
     orphans = set(tx.scalars(select(code_blob.c.sha256)))

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, false, func, insert, select, update
 
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE
 from verdag.core.model.errors import NotFound
 from verdag.core.model.schedule import AnySlot, AssetCondition, CustomSlot, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
 from verdag.engine.store import callbacks, dialects
-from verdag.engine.store.tables.dags import dag, dag_file, dag_tag
+from verdag.engine.store.tables.dags import dag, dag_bundle, dag_file, dag_tag
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, notice, queued_event
 from verdag.engine.store.tables.watchers import asset_watcher
@@ -24,6 +25,7 @@ class StoredDag(Struct, frozen=True):
     is_paused: bool
     is_stale: bool
     file: str | None
+    bundle: str
     asset_condition: AssetCondition | None
     schedule_hash: str | None
     next_interval_start: datetime | None
@@ -94,7 +96,7 @@ _OUTLOOK = select(
     select(func.min(dag.c.next_run_after)).where(_LIVE, ~_DUE).scalar_subquery(),
     exists().where(_NOT_WEIGHED),
     exists().where(backfill.c.completed_at.is_(None)),
-    exists().where(dag_file.c.compiled_from == ""),
+    exists().where(dag_file.c.compiled_from == "") | exists().where(dag_bundle.c.refresh_asked),
     select(func.min(notice.c.due_at)).scalar_subquery(),
     callbacks.ANY_TO_SERVE,
     exists().select_from(asset_watcher),
@@ -172,9 +174,10 @@ def _next_run(coming: AnySlot | None) -> dict[str, Any]:
     }
 
 
-def mark_stale(tx: Connection, file: str, keep: Iterable[str] = ()) -> list[str]:
+def mark_stale(tx: Connection, file: str, keep: Iterable[str] = (), bundle: str = DEFAULT_BUNDLE) -> list[str]:
     """Stops scheduling the DAGs that a file no longer gives, and returns their ids."""
-    given = tx.scalars(select(dag.c.dag_id).where(dag.c.file == file, dag.c.is_stale == false()))
+    of_file = (dag.c.file == file) & (dag.c.bundle == bundle)
+    given = tx.scalars(select(dag.c.dag_id).where(of_file, dag.c.is_stale == false()))
     gone = sorted(set(given).difference(keep))
     if gone:
         statement = update(dag).where(dag.c.dag_id == bindparam("this")).values(is_stale=True)

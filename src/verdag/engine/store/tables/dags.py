@@ -2,9 +2,24 @@
 
 from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
 
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
 from verdag.core.model.runs import Code
 from verdag.core.model.schedule import AssetCondition
 from verdag.engine.store.tables.columns import Json, Key, Moment, Prose, metadata
+
+dag_bundle = Table(
+    "dag_bundle",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("is_active", Boolean, nullable=False),
+    Column("revision", Integer, nullable=False),  # rises with each change to its settings or to `fetched`
+    Column("config_digest", Text, nullable=False),
+    Column("configured_by", Text),  # the server whose list of bundles holds, for as long as it lives
+    Column("folder", Text),  # on that server; NULL for a bundle that is fetched
+    Column("fetched", Json(BundleVersion)),  # by the last fetch that succeeded
+    Column("refreshed_at", Moment),
+    Column("refresh_asked", Boolean, nullable=False),
+)
 
 dag_version = Table(
     "dag_version",
@@ -22,6 +37,10 @@ dag_version = Table(
     Column("contract", Text),
     Column("spec", Text, nullable=False),
     Column("source", Prose, nullable=False),
+    # These three repeat what lists need from `code`.
+    Column("bundle_name", Text, nullable=False, server_default=DEFAULT_BUNDLE),
+    Column("bundle_version", Text),
+    Column("bundle_url", Text),
     UniqueConstraint("dag_id", "number"),
     Index(None, "dag_id", "fingerprint"),
     sqlite_autoincrement=True,  # versions are cached by key, so a key is never used again
@@ -35,7 +54,8 @@ dag = Table(
     Column("version_key", Key, ForeignKey("dag_version.key"), nullable=False),
     Column("is_paused", Boolean, nullable=False),
     Column("is_stale", Boolean, nullable=False, default=False),  # its file is gone or broken
-    Column("file", Text),  # relative to the DAG folder; NULL for a registered spec
+    Column("file", Text),  # relative to its bundle's folder; NULL for a registered spec
+    Column("bundle", Text, nullable=False, server_default=DEFAULT_BUNDLE),
     Column("display_name", Prose, nullable=False),
     Column("description", Prose),
     Column("owners", Prose, nullable=False),  # separated by ", "
@@ -77,9 +97,11 @@ import_error = Table(
     "import_error",
     metadata,
     Column("key", Key, primary_key=True),
-    Column("file", Text, nullable=False, unique=True),
+    Column("file", Text, nullable=False),
     Column("message", Prose, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("bundle", Text, nullable=False, server_default=DEFAULT_BUNDLE),
+    UniqueConstraint("file", "bundle"),
 )
 
 # What each file compiled to, so that a restart need not import it again.
@@ -96,6 +118,7 @@ dag_file = Table(
     Column("compiled", Text, nullable=False),
     Column("variables", Json(tuple[str, ...])),  # of the environment, that its import read
     Column("compiled_at", Moment),
+    Column("bundle", Text, primary_key=True, server_default=DEFAULT_BUNDLE),
 )
 
 # Copies of a project's files. A file's content is stored once, however many of them hold it.
@@ -107,11 +130,11 @@ code_snapshot = Table(
     Column("manifest", LargeBinary, nullable=False),
 )
 
-# One row at most: the snapshot of the project as it is now, for remote workers.
+# For each bundle, the snapshot of its project as it is now, for remote workers.
 project_snapshot = Table(
     "project_snapshot",
     metadata,
-    Column("key", Integer, primary_key=True, autoincrement=False),
+    Column("bundle", Text, primary_key=True, server_default=DEFAULT_BUNDLE),
     Column("digest", Text, nullable=False),
 )
 
