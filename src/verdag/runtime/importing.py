@@ -21,6 +21,7 @@ from verdag.extractor.project import Project
 from verdag.runtime import failures, forkserver, stored_code, unstorable
 from verdag.runtime.channel import Channel
 from verdag.runtime.compiler import LoadedFile, import_file, load_file, reads, with_specs
+from verdag.runtime.compiler.listeners import hooks_in_use
 from verdag.runtime.compiler.load import LoadFailed
 from verdag.runtime.compiler.project import names_of, project_of
 from verdag.runtime.repeatable import state
@@ -52,6 +53,8 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
         # Before the specs are made, which fills caches that the traced import lacks.
         left = _left_behind(loaded, resources) if loaded and resources else {}
         compiled = with_specs(compiled, loaded) if compiled and loaded else compiled
+        if compiled and not order.for_graphs:
+            compiled = msgspec.structs.replace(compiled, listeners=hooks_in_use())
     if compiled:
         problems, warnings = (tuple(map(_masked, each)) for each in (compiled.problems, compiled.warnings))
         compiled = msgspec.structs.replace(

@@ -12,3 +12,4 @@ class CallbackKind(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_fi
     """
 
     imports_dag: ClassVar[bool] = False  # whether the file of its DAG version is imported first
+    needs_dag: ClassVar[bool] = True  # or else it is called without that file, if the import fails

@@ -61,5 +61,7 @@ class CompiledFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     covers: tuple[str, ...] = ()  # the real paths of the modules that it imported, and whose DAGs all came with it
     may_need_more_stand_ins: bool = False  # an eager import would have used more
     must_load_libraries: bool = False  # itself: it changed what those that were loaded for it depend on
+    # The hooks outside a task's process that have a listener. None if the import did not get far enough to tell.
+    listeners: tuple[str, ...] | None = None
     import_seconds: float = 0.0
     cpu_seconds: float = 0.0  # of all the processes that it took

@@ -173,13 +173,26 @@ class Runtime:
         self, job: CallbackJob, plane: ControlPlane, log: LogSink, begin: Callable[[], Awaitable[bool]]
     ) -> CallbackEnd:
         """`begin` is asked when the process is ready, and says whether the callback may be called."""
-        imports = job.payload.imports_dag and bool(job.code.file)
+        return await self._call_back(job, plane, log, begin, imports=job.payload.imports_dag and bool(job.code.file))
+
+    async def _call_back(
+        self,
+        job: CallbackJob,
+        plane: ControlPlane,
+        log: LogSink,
+        begin: Callable[[], Awaitable[bool]],
+        *,
+        imports: bool,
+    ) -> CallbackEnd:
         try:
             async with self._supervised(job.code, job.assignment, plane, log, imports=imports) as supervision:
                 if not await begin():
                     return CallbackEnd("Its start could not be stored.", never_began=True)
                 return await supervision.call_back(wire.CallBack(job.payload, job.code), job.timeout)
         except (CannotStart, ImportFailed) as error:
+            if imports and not job.payload.needs_dag:
+                AttemptLog(log, Secrets()).say(f"The callback is called without its DAG. {error}", "warning")
+                return await self._call_back(job, plane, log, begin, imports=False)
             AttemptLog(log, Secrets()).say(failure := f"The callback was not called. {error}")
             return CallbackEnd(failure, never_began=wire.ending(-signal.SIGKILL) in error.message)  # from outside
 

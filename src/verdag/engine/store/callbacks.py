@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, exists, false, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, insert, or_, select, update
 
 from verdag.core.model import limits
 from verdag.core.model.callbacks import CALLBACK_SECONDS, KINDS, CallbackEnd, CallbackNews, CallbackState, Payload
@@ -19,6 +19,7 @@ from verdag.engine.store.tables.callbacks import callback
 log = logging.getLogger(__name__)
 
 MOST_PLACEMENTS = 5
+_ENDED = (CallbackState.SUCCESS, CallbackState.FAILED)
 _UNDER_WAY = (CallbackState.CLAIMED, CallbackState.RUNNING)
 ANY_TO_SERVE = exists().where(
     or_(*(callback.c.state == each for each in (CallbackState.QUEUED, *_UNDER_WAY))), callback.c.standalone == false()
@@ -86,7 +87,7 @@ def add_callback(
         "run_key": run and run.key,
         "standalone": bool(run and run.standalone),
         "version_key": version_key,
-        "order_key": order_key and hashlib.sha256(order_key.encode(errors="replace")).hexdigest(),
+        "order_key": order_key and _hashed(order_key),
         "timeout": timeout,
         "queue": queue,
         "state": CallbackState.QUEUED,
@@ -97,6 +98,19 @@ def add_callback(
     wakeup.after_commit(tx)
     key: int = tx.execute(insert(callback).returning(callback.c.key), row).scalar_one()
     return key
+
+
+def drop_ended(tx: Connection, order_key: str) -> None:
+    tx.execute(delete(callback).where(callback.c.state.in_(_ENDED), callback.c.order_key == _hashed(order_key)))
+
+
+def count_queued(tx: Connection, order_key: str) -> int:
+    these = (callback.c.state == CallbackState.QUEUED) & (callback.c.order_key == _hashed(order_key))
+    return tx.scalar(select(func.count()).where(these)) or 0
+
+
+def _hashed(order_key: str) -> str:
+    return hashlib.sha256(order_key.encode(errors="replace")).hexdigest()
 
 
 def find_callback(tx: Connection, key: int) -> StoredCallback | None:

@@ -7,6 +7,7 @@ import structlog
 from verdag.core.model import wire
 from verdag.core.model.attempts import Callback
 from verdag.core.model.callbacks import Payload, assignment_of
+from verdag.core.model.listeners import ProjectListeners, RunListeners
 from verdag.extractor.project import enter
 from verdag.runtime import failures, stored_code
 from verdag.runtime.channel import AgentGone
@@ -22,6 +23,10 @@ def _call(payload: Payload, loaded: LoadedFile | None) -> None:
         case Callback():
             assert loaded
             callbacks.call(payload, loaded)
+        case RunListeners() | ProjectListeners():
+            from verdag.runtime.task import listeners  # it imports parts of Airflow that no task needs
+
+            listeners.call(payload, loaded)
 
 
 def call(order: wire.CallBack, loaded: LoadedFile | None) -> str | None:

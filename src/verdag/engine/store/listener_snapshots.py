@@ -1,0 +1,43 @@
+"""Reads the rows that a listener's objects are made from."""
+
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Select, select
+
+from verdag.core.model.listeners import AssetEventSnapshot, ConsumedEvent, InstanceSnapshot
+from verdag.engine.store import asset_events, runs
+from verdag.engine.store.tables.runs import task_instance, task_try
+
+_FIELDS = [name for name in InstanceSnapshot.__struct_fields__ if name in task_instance.c]
+_ALL = select(*(task_instance.c[name] for name in _FIELDS))
+
+
+def instances_of(tx: Connection, run_key: int, limit: int | None) -> list[InstanceSnapshot]:
+    found = _read(tx, _ALL.where(task_instance.c.run_key == run_key).limit(limit))
+    return sorted(found, key=lambda each: (each.task_id, each.map_index))
+
+
+def instance_of(tx: Connection, run_key: int, task_id: str | None, map_index: int) -> InstanceSnapshot | None:
+    return next(iter(_read(tx, _ALL.filter_by(run_key=run_key, task_id=task_id, map_index=map_index))), None)
+
+
+def earlier_versions(tx: Connection, run_key: int) -> set[int]:
+    """The keys of those that a try of the run began on."""
+    of_each = (select(table.c.version_key).where(table.c.run_key == run_key) for table in (task_instance, task_try))
+    return set(filter(None, tx.scalars(next(of_each).union(*of_each))))
+
+
+def consumed_by(tx: Connection, run_key: int) -> list[ConsumedEvent]:
+    consumed = []
+    for event, aliases in asset_events.consumed_by(tx, run_key):
+        dag_id, run_id = event.source_dag_id, event.source_run_id
+        source = runs.find_run(tx, dag_id, run_id) if dag_id and run_id else None
+        instance = source and instance_of(tx, source.key, event.source_task_id, event.source_map_index)
+        snapshot = msgspec.convert(msgspec.to_builtins(event) | {"aliases": aliases}, AssetEventSnapshot)
+        consumed.append(ConsumedEvent(event=snapshot, run=source, instance=instance))
+    return consumed
+
+
+def _read(tx: Connection, query: Select[Any]) -> list[InstanceSnapshot]:
+    return [InstanceSnapshot(**dict(zip(_FIELDS, row, strict=True))) for row in tx.execute(query)]

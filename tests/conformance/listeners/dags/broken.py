@@ -1,0 +1,3 @@
+"""A DAG file that Airflow cannot import."""
+
+raise ValueError("this file is broken")

@@ -1,0 +1,79 @@
+"""Drives the project in tests/conformance/listeners through the REST API, of Airflow or of Verdag."""
+
+import json
+import shutil
+import time
+
+from tests.support.cli import CONFORMANCE
+
+PROJECT = CONFORMANCE / "listeners"
+DAG_IDS = ("succeeds", "consumes", "fails", "is_marked", "times_out", "is_killed")
+DEADLINE = 600
+
+
+def set_up(folder, *, openlineage):
+    """Copies the project into `folder`, and gives the environment that it needs."""
+    for name in ("dags", "plugins"):
+        shutil.copytree(PROJECT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    transport = {"type": "file", "log_file_path": str(folder / "events"), "append": True}
+    return {
+        "DO_NOT_TRACK": "True",  # some installed plugins have listeners that report their use
+        "LISTENED_FOLDER": str(folder),
+        "AIRFLOW__CORE__PLUGINS_FOLDER": str(folder / "plugins"),
+        "AIRFLOW__OPENLINEAGE__EXECUTION_TIMEOUT": str(DEADLINE),
+        **({"AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(transport)} if openlineage else {}),
+    }
+
+
+def drive(client, folder):
+    """Returns when every run has ended. Listeners may still be at work."""
+
+    def send(method, path, **body):
+        return client.request(method, path, json=body or None).raise_for_status().json()
+
+    def trigger(dag_id, run_id, day, **more):
+        send("POST", f"/dags/{dag_id}/dagRuns", dag_run_id=run_id, logical_date=f"2024-01-{day:02}T00:00:00Z", **more)
+        return f"/dags/{dag_id}/dagRuns/{run_id}"
+
+    def wait_for_end(path):
+        _wait(lambda: send("GET", path)["state"] in ("success", "failed"), f"the end of {path}")
+
+    def under_way(run_id, day):
+        path = trigger("is_marked", run_id, day)
+        _wait((folder / f"{run_id}.began").exists, f"the task of {run_id}")
+        _wait(lambda: send("GET", f"{path}/taskInstances/waits")["state"] == "running", f"the start of {run_id}")
+        return path
+
+    send("POST", "/pools", name="closed", slots=0)
+    for dag_id in DAG_IDS:
+        send("PATCH", f"/dags/{dag_id}", is_paused=False)
+    paths = [
+        trigger("succeeds", "first", 2, conf={"region": "eu"}, note="a note"),
+        failed := trigger("fails", "first", 2),
+        trigger("times_out", "first", 2),
+        trigger("is_killed", "first", 2),
+    ]
+    send("PATCH", under_way("run_failed", 2), state="failed")
+    send("PATCH", under_way("run_success", 3), state="success")
+    paths.append(under_way("task_failed", 4))
+    send("PATCH", f"{paths[-1]}/taskInstances/waits", new_state="failed")
+    for path in paths:
+        wait_for_end(path)
+
+    send("POST", f"{failed}/clear", dry_run=False)
+    wait_for_end(failed)
+    send("PATCH", f"{failed}/taskInstances/below", new_state="skipped")
+    consumer = _wait(lambda: send("GET", "/dags/consumes/dagRuns")["dag_runs"], "the run of `consumes`")[0]
+    wait_for_end(f"/dags/consumes/dagRuns/{consumer['dag_run_id']}")
+    send("PATCH", "/dags/consumes", is_paused=True)
+    orders = next(each for each in send("GET", "/assets")["assets"] if each["name"] == "orders")
+    send("POST", "/assets/events", asset_id=orders["id"], extra={"by": "hand"})
+
+
+def _wait(condition, what):
+    end = time.monotonic() + DEADLINE
+    while not (value := condition()):
+        if time.monotonic() > end:
+            raise TimeoutError(f"waited {DEADLINE} s for {what}")
+        time.sleep(0.2)
+    return value
