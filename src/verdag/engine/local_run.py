@@ -32,14 +32,14 @@ from verdag.dagfiles.project import is_data_archive, is_settings, is_source, pat
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
 from verdag.engine.code.timetable_answers import interval_for
-from verdag.engine.dagruns import RunRequest, create_run, record_versions
+from verdag.engine.dagruns import RunRequest, create_run, record_versions, tell_listeners
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.scheduler.service import RETRY_SECONDS, Service, utc_now
-from verdag.engine.store import hitl, runs, versions
+from verdag.engine.store import hitl, listeners, runs, versions
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances, save_changes
 from verdag.engine.taskapi import TaskApi
@@ -119,6 +119,7 @@ def _code_as_imported(dag: LoadedDag) -> Iterator[Code]:
 
 
 async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, watcher: _Watcher) -> Run:
+    watcher.has_listeners = bool(dag.compiled.listeners)
     service = Service(store, watcher, serves=False)
     try:
         with store.write() as tx:
@@ -199,10 +200,18 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, o
         run = create_run(store, tx, spec, version_key, request, now)
     except Conflict as error:
         raise Conflict(error.message, f"Choose another --run-id, or go on with --resume {wanted.run_id}.") from None
-    runs.start(tx, run, owner, now)
+    _start(store, tx, dag, run, owner, now)
     if wanted.logical_date and wanted.logical_date > now:
         log.warning("The logical date lies in the future. The run starts at once, but a server would wait for it.")
     return run
+
+
+def _start(store: Store, tx: Connection, dag: LoadedDag, run: Run, owner: str, now: datetime) -> None:
+    is_news = run.start_date is None
+    runs.start(tx, run, owner, now)
+    if dag.compiled.listeners:
+        listeners.set_hooks_of_run(tx, run, dag.compiled.listeners)
+        tell_listeners(store, tx, run, now, of_state=is_news)
 
 
 def _check_room(spec: DagSpec) -> None:
@@ -225,7 +234,7 @@ def _take_over(store: Store, tx: Connection, dag: LoadedDag, run_id: str, owner:
     _check_unchanged(version, dag, run)
     if revision_of(dag.spec) != revision_of(version.spec):
         _move_to_edited_file(store, tx, run, version, dag)
-    runs.start(tx, run, owner, utc_now())
+    _start(store, tx, dag, run, owner, utc_now())
     return run
 
 

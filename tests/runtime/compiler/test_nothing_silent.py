@@ -77,9 +77,10 @@ def test_every_policy_and_listener_hook_is_on_a_list(evaluate):
         from airflow import settings
         from airflow.listeners.listener import get_listener_manager as of_scheduler
         from airflow.sdk.listener import get_listener_manager as of_tasks
-        from verdag.runtime.compiler.environment import UNAPPLIED_POLICIES, UNCALLED_LISTENERS
+        from verdag.runtime.compiler.environment import UNAPPLIED_POLICIES
+        from verdag.core.model.listeners import Hook
         uncalled = set(vars(of_scheduler().hook)) - set(vars(of_tasks().hook))
-        unlisted = [name for name in uncalled if not name.startswith(UNCALLED_LISTENERS)]
+        unlisted = [name for name in uncalled if name not in list(Hook)]
         answer = [list(vars(settings.get_policy_plugin_manager().hook)), list(UNAPPLIED_POLICIES), unlisted]
     """)
     assert set(policies) == {"dag_policy", "task_policy", "get_airflow_context_vars", *unapplied}
@@ -200,7 +201,7 @@ def test_cluster_policies(compiler):
     assert skipped.dag_id == "elsewhere" and "task_instance_mutation_hook" in unapplied.message
 
 
-def test_a_plugin_gives_its_macros_and_its_uncalled_listeners_are_reported(compiler):
+def test_a_plugin_gives_its_macros_and_listeners_and_a_broken_one_is_reported(compiler):
     compiler.write(
         "plugins/team.py",
         """
@@ -226,7 +227,4 @@ def test_a_plugin_gives_its_macros_and_its_uncalled_listeners_are_reported(compi
         """,
     )
     assert compiler.answer == ["A", True]
-    assert [(each.construct, each.place) for each in compiled.warnings] == [
-        ("plugin", "../plugins/broken.py"),
-        ("listener", "../plugins/team.py:7"),
-    ]
+    assert [(each.construct, each.place) for each in compiled.warnings] == [("plugin", "../plugins/broken.py")]

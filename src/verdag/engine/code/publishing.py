@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from msgspec.structs import replace
 from sqlalchemy import Connection
@@ -18,7 +19,7 @@ from verdag.core.model.spec import DagSpec
 from verdag.dagfiles.snapshots import Manifest, project_name
 from verdag.engine.code.registration import register
 from verdag.engine.code.stored_snapshots import Folder
-from verdag.engine.store import dag_files, dags, dialects, versions
+from verdag.engine.store import dag_files, dags, dialects, listeners, versions
 from verdag.engine.store.dag_files import KnownFile
 from verdag.engine.store.database import Store
 
@@ -80,6 +81,8 @@ class Publisher:
                 dialects.advisory_lock(tx, "publishing")
                 if job.stored and not dag_files.is_being_published(tx, job.known):
                     return False
+                if not job.stored and job.compiled.listeners is not None:  # first, since they hear of new assets
+                    listeners.set_hooks_of_file(tx, "dags-folder", job.known.file, job.compiled.listeners)
                 deadline = time.monotonic() + BATCH_SECONDS
                 while position < len(job.specs) and (position == job.stored or time.monotonic() < deadline):
                     if position not in job.refused:
@@ -136,6 +139,8 @@ def _finish(tx: Connection, job: _Job) -> bool:
     known, file = job.known, job.known.file
     errors = [*job.errors, *(f"{file}: {job.refused[position]}" for position in sorted(job.refused))]
     message = "\n\n".join(errors).replace("\0", "")
+    if message:
+        _tell_listeners(tx, job, message)
     if dag_files.set_import_error(tx, file, message or None, job.now) and message:
         log.error("Import error in %s:\n%s", file, message)
     if any(isinstance(error, Conflict) for error in job.refused.values()):
@@ -146,10 +151,19 @@ def _finish(tx: Connection, job: _Job) -> bool:
     return _retire(tx, file, [spec.dag_id for position, spec in enumerate(job.specs) if position not in job.refused])
 
 
+def _tell_listeners(tx: Connection, job: _Job, message: str) -> None:
+    """Of each import that fails, before its error is stored. A file is also published again without an import."""
+    file = job.known.file
+    is_new, before = not dag_files.has_import_error(tx, file), dag_files.find_file(tx, file)
+    if is_new or not before or before.compiled_at != job.known.compiled_at:
+        listeners.tell_of_import_error(tx, str(Path(job.code.root, file)), message, job.now, is_new=is_new)
+
+
 def withdraw(tx: Connection, file: str) -> None:
     """For a file that is gone. Its DAGs keep their history, and their runs go on."""
     dialects.advisory_lock(tx, "publishing")
     dag_files.forget_file(tx, file)
+    listeners.set_hooks_of_file(tx, "dags-folder", file, ())
     _retire(tx, file, [])
 
 

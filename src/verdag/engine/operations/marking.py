@@ -10,7 +10,7 @@ from verdag.core.model.reasons import SOMEONE, Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, RunState, TaskState
 from verdag.core.planner.graph import Graph
-from verdag.engine.dagruns import end_run, judge_again
+from verdag.engine.dagruns import EndedTry, end_run, judge_again, tell_listeners
 from verdag.engine.operations import selection
 from verdag.engine.operations.clearing import clear_instances
 from verdag.engine.operations.operation import Operation, Touched
@@ -44,6 +44,7 @@ def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelectio
                 run_rows.count_clear(op.tx, run, run.version_key, op.now)
                 run_rows.reopen(op.tx, run, op.now)
             judge_again(op.store, op.tx, run, op.now)
+            tell_listeners(op.store, op.tx, run, op.now, tries=[EndedTry(each) for each in marked])
         touched += [Touched(run, instance) for instance in marked]
     return touched
 
@@ -61,7 +62,9 @@ def mark_run(op: Operation, run: Run, state: RunState) -> list[Touched]:
     marked = _besides_teardowns(op, run, unfinished) if state in RUN_ENDED else []
     changes_nothing = run.state == state == RunState.SUCCESS and not unfinished
     if not (op.dry_run or changes_nothing):
+        stopped = [EndedTry(each) for each in marked if each.state in _UNDER_WAY]
         _stop(op, run, state, marked, ends=state in RUN_ENDED and len(marked) == len(unfinished))
+        tell_listeners(op.store, op.tx, run, op.now, tries=stopped, of_state=run.state in RUN_ENDED)
         for instance in marked:
             op.record("patch_task_instance", run, instance, new_state=instance.state)
         op.record("patch_dag_run", run, state=state)

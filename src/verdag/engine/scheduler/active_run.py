@@ -18,6 +18,7 @@ from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import HOLDS_SLOT, Actor, RunState, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph, Planner
+from verdag.engine.dagruns import EndedTry
 from verdag.engine.scheduler.assignments import assignment_for
 from verdag.engine.store import callbacks
 from verdag.engine.store import instances as instance_rows
@@ -59,6 +60,7 @@ class ActiveRun:
         self.turn = NO_TURN_YET  # as last found, so that a dispatch need not look into every run
         self.reported: list[str] = []  # for the executor, after the commit
         self._callbacks: list[Callback] = []
+        self.lost_tries: list[EndedTry] = []  # for the listeners
         self._timers: list[tuple[datetime, InstanceKey]] = []
         self._counted: dict[str, Counter[str]] = {}  # for each live token, the counter that it is in
         self._resuming: set[InstanceKey] = set()

@@ -8,7 +8,9 @@ from sqlalchemy import Connection
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState
+from verdag.engine.dagruns import tell_listeners
 from verdag.engine.scheduler.depends_on_past import only_waits_for_past
+from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.set_aside import SetAside
 from verdag.engine.store import admission, dialects, owners, runs
 from verdag.engine.store.admission import RunQueue
@@ -18,8 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class Claims:
-    def __init__(self, store: Store, owner: str, set_aside: SetAside) -> None:
-        self.store, self.owner, self.set_aside = store, owner, set_aside
+    def __init__(self, store: Store, owner: str, set_aside: SetAside, extension: SchedulerExtension) -> None:
+        self.store, self.owner, self.set_aside, self.extension = store, owner, set_aside, extension
         self._refused: set[int] = set()  # versions; their runs are left for a release that knows them
 
     def take(self, tx: Connection, now: datetime) -> datetime | None:
@@ -75,7 +77,10 @@ class Claims:
         run = runs.read_run(tx, key, lock=True) if self._may_work_on(tx, key, version_key) else None
         if run is None or run.state != state:
             return False
+        is_news = run.start_date is None  # not so after a takeover, or after it gave way
         runs.start(tx, run, self.owner, now)
+        if is_news and self.extension.has_listeners:
+            tell_listeners(self.store, tx, run, now, of_state=True)
         return True
 
     def _may_work_on(self, tx: Connection, key: int, version_key: int) -> bool:

@@ -16,6 +16,8 @@ from verdag.engine.scheduler.set_aside import SetAside
 class SchedulerExtension:
     """Each method that takes `tx` runs inside the scheduler's transaction, which may be rolled back and repeated."""
 
+    has_listeners = False  # known without a query, so that a project without any pays none
+
     def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
         """Create the runs that are due, and say when to be called again at the latest.
 

@@ -16,6 +16,7 @@ from verdag.core.model.spec import ShortCircuit, TriggerRule
 from verdag.core.model.states import HOLDS_SLOT, TaskState
 from verdag.core.planner.planner import too_long
 from verdag.core.planner.retries import retry_delay
+from verdag.engine.dagruns import EndedTry
 from verdag.engine.scheduler.active_run import ActiveRun
 
 log = logging.getLogger(__name__)
@@ -134,6 +135,8 @@ def _fail(active: ActiveRun, instance: Instance, report: Report, at: datetime, f
     elif instance.reason and instance.reason.why == Why.UNANSWERED and reason.why == Why.RAISED:
         reason = Reason(Why.TIMED_OUT, detail=describe(instance.reason))
     fields.update(reason=reason, end_date=at, error=report.error and report.error[-limits.ERROR_CHARS :])
+    # As on Airflow, listeners do not hear of a task that its trigger ends.
+    is_lost = instance.state in HOLDS_SLOT and (report.callbacks_pending or report.why == Why.COULD_NOT_START)
     retries = report.retryable and instance.try_number <= instance.max_tries
     if not retries:
         active.move(instance, TaskState.FAILED, has_result=report.has_result, **fields)
@@ -142,6 +145,8 @@ def _fail(active: ActiveRun, instance: Instance, report: Report, at: datetime, f
     else:
         due_at = at + retry_delay(active.task(instance), instance, active.run.uid)
         active.move(instance, TaskState.UP_FOR_RETRY, **{**fields, "due_at": due_at})
+    if is_lost:
+        active.lost_tries.append(EndedTry(replace(instance), describe(reason)))
     if report.callbacks_pending:
         active.call_back("task", "retry" if retries else "failure", instance, describe(reason))
 
@@ -165,6 +170,7 @@ def _lost(active: ActiveRun, instance: Instance, lost: Lost, now: datetime, *, r
         active.move(instance, TaskState.SCHEDULED, reason=reason, placements=placements)
     else:
         cut_off = replace(instance, state=TaskState.FAILED, reason=reason, end_date=now)
+        active.lost_tries.append(EndedTry(replace(cut_off, state=TaskState.UP_FOR_RETRY), describe(reason)))
         active.begin_next_try(
             instance, cut_off, now, reason=reason, placements=placements, max_tries=instance.max_tries + 1
         )

@@ -20,7 +20,7 @@ from verdag.core.model.reasons import Why
 from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
-from verdag.engine.dagruns import end_run
+from verdag.engine.dagruns import end_run, tell_listeners
 from verdag.engine.scheduler import awaiting_input, dispatch, outcomes
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.claims import Claims
@@ -49,7 +49,7 @@ class Scheduler:
         self.draining = False
         self.set_aside = SetAside(store, lease.id)
         self.owned = OwnedRuns(store, extension, lease.id, self.set_aside)
-        self._claims = Claims(store, lease.id, self.set_aside)
+        self._claims = Claims(store, lease.id, self.set_aside, extension)
         self._handover = Handover(executor)
         self._events: list[tuple[Event, datetime]] = []
         self._held_events: list[tuple[Event, datetime]] = []  # of runs that are set aside
@@ -264,6 +264,9 @@ class Scheduler:
     def _save(self, tx: Connection, active: ActiveRun, now: datetime) -> Changes:
         self.set_aside.current = Kind.RUN, active.run.key
         changes = active.save(tx, now, self.executor.claimant)
+        lost, active.lost_tries = active.lost_tries, []
+        if lost and self.extension.has_listeners:
+            tell_listeners(self.store, tx, active.run, now, tries=lost)
         if (state := active.planner.run_state(active.run.state_policy)) != RunState.RUNNING:
             # A run that a person marked failed has gone on only for its teardowns.
             self._finish(tx, active, RunState.FAILED if active.run.timed_out or active.run.marked_by else state, now)
@@ -276,6 +279,8 @@ class Scheduler:
         run, instances = active.run, active.planner.instances
         notify = bool(self.store.settings.webhook_url)
         end_run(self.store, tx, run, state, now, instances=instances + active.removed, notify=notify)
+        if self.extension.has_listeners:
+            tell_listeners(self.store, tx, run, now, of_state=True)
         self.extension.run_ended(tx, run, active.version, now)
         active.call_back_dag()
         self.owned.forget(run.key)

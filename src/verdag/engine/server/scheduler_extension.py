@@ -49,6 +49,7 @@ class ServerExtension(SchedulerExtension):
     def look(self, tx: Connection, now: datetime, set_aside: SetAside | None = None) -> datetime | None:
         set_aside = SetAside(self._store, owner="") if set_aside is None else set_aside
         outlook = dags.outlook(tx, now)
+        self.has_listeners = outlook.has_listeners
         again = [outlook.next_due]
         at_once = RUNS_AT_ONCE + len(set_aside)
         if outlook.schedules_due:

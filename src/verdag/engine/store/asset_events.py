@@ -12,9 +12,10 @@ from sqlalchemy import Connection, Select, bindparam, delete, false, insert, sel
 
 from verdag.core.model.assets import AssetUpdate, EventSource
 from verdag.core.model.instances import Instance
+from verdag.core.model.listeners import AssetEventSnapshot
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
-from verdag.engine.store import assets, dialects
+from verdag.engine.store import assets, dialects, listeners
 from verdag.engine.store.assets import ASSET_COLUMNS, StoredAsset, alias_key, refers_to
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
 from verdag.engine.store.tables.dags import dag
@@ -62,15 +63,17 @@ _EVENTS = select(*_EVENT_COLUMNS, *ASSET_COLUMNS).select_from(asset_event.join(a
 
 
 def emit(tx: Connection, source: EventSource, updates: Iterable[AssetUpdate], now: datetime) -> None:
+    news: list[AssetEventSnapshot] = []
     for each in updates:
         stored = assets.find_asset(tx, each.asset)
         if not stored and each.asset.name and each.asset.uri:
             stored = assets.put_asset(tx, each.asset, each.asset_extra, now)
         if stored:
-            add_event(tx, stored, each.extra, now, source, each.aliases)
+            add_event(tx, stored, each.extra, now, source, each.aliases, news=news)
         else:
             unknown = each.asset.name or each.asset.uri
             log.warning("%s.%s has the outlet %r, which no DAG defines.", source.dag_id, source.task_id, unknown)
+    listeners.tell_of_asset_events(tx, news, now)
 
 
 def add_event(
@@ -81,11 +84,22 @@ def add_event(
     source: EventSource | None = None,
     aliases: Collection[str] = (),
     watcher: str | None = None,
+    news: list[AssetEventSnapshot] | None = None,
 ) -> int:
-    """Records an event and queues it for each DAG that waits on it and is not paused. Gives its key."""
+    """Records an event and queues it for each DAG that waits on it and is not paused. Gives its key.
+
+    With `news`, what the listeners are to be told is added to that list, so that one process can tell them of many.
+    """
     origin = {f"source_{name}": value for name, value in asdict(source).items()} if source else {}
     row = insert(asset_event).values(asset_key=updated.key, extra=extra, created_at=now, watcher=watcher, **origin)
-    key = int(tx.execute(row.returning(asset_event.c.key)).scalar_one())
+    key, has_listeners = tx.execute(row.returning(asset_event.c.key, listeners.ANY_SERVED)).one()
+    if has_listeners:
+        about = {"asset": updated.snapshot, "extra": extra, "aliases": tuple(sorted(aliases)), **origin}
+        event = AssetEventSnapshot(key=key, created_at=now, **about)
+        if news is None:
+            listeners.tell_of_asset_events(tx, [event], now)
+        else:
+            news.append(event)
     for alias in (alias_key(tx, name) for name in sorted(aliases)):
         tx.execute(insert(alias_event).values(alias_key=alias, event_key=key))
         resolved = dialects.insert_into(tx, alias_asset).values(alias_key=alias, asset_key=updated.key)
@@ -99,7 +113,7 @@ def add_event(
     waiting = select(reference.dag_id).where(reference.role == "schedule", meant, paused == false())
     if rows := [{"dag_id": dag_id} for dag_id in tx.scalars(waiting.distinct())]:
         tx.execute(insert(queued_event).values(event_key=key, asset_key=updated.key, created_at=now), rows)
-    return key
+    return int(key)
 
 
 def hold(tx: Connection, run_key: int, instance: Instance, updates: Sequence[AssetUpdate]) -> None:

@@ -11,9 +11,10 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, exists, false, i
 from verdag.core.model import limits
 from verdag.core.model.assets import mentions
 from verdag.core.model.errors import LimitExceeded
+from verdag.core.model.listeners import AliasCall, AssetCall, AssetSnapshot, Hook, ProjectCall
 from verdag.core.model.schedule import Asset, AssetAlias
 from verdag.core.model.spec import DagSpec
-from verdag.engine.store import dialects
+from verdag.engine.store import dialects, listeners
 from verdag.engine.store.tables.schedules import (
     alias_asset,
     asset,
@@ -30,6 +31,10 @@ class StoredAsset(Struct, frozen=True):
     uri: str
     group: str
     extra: dict[str, Any]
+
+    @property
+    def snapshot(self) -> AssetSnapshot:
+        return AssetSnapshot(**msgspec.structs.asdict(self))
 
 
 ASSET_COLUMNS = [asset.c[name] for name in StoredAsset.__struct_fields__]
@@ -60,11 +65,18 @@ def declare(tx: Connection, spec: DagSpec, now: datetime) -> None:
     else:
         tx.execute(delete(queued_event).where(queued))
     named = list(mentions(spec))
+    hooks = listeners.hooks_for(tx) if named else frozenset()
+    created: list[ProjectCall] = []
     for each in sorted({each for _, _, each in named}, key=repr):  # in one order, so that no two servers deadlock
         if isinstance(each, AssetAlias):
+            if Hook.ALIAS_CREATED in hooks and not tx.scalar(select(exists().where(asset_alias.c.name == each.name))):
+                created.append(AliasCall(Hook.ALIAS_CREATED, each.name))
             alias_key(tx, each.name)
         elif each.name and each.uri:
-            put_asset(tx, each, spec.about.asset_extras.get(each.name, {}), now)
+            is_news = Hook.ASSET_CREATED in hooks and not find_asset(tx, each)
+            stored = put_asset(tx, each, spec.about.asset_extras.get(each.name, {}), now)
+            created += [AssetCall(Hook.ASSET_CREATED, stored.snapshot)] * is_news
+    listeners.tell_of_assets(tx, created, now)
     rows = [
         {
             "role": role,

@@ -12,7 +12,7 @@ from verdag.core.model.errors import NotFound
 from verdag.core.model.schedule import AnySlot, AssetCondition, CustomSlot, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
-from verdag.engine.store import callbacks, dialects
+from verdag.engine.store import callbacks, dialects, listeners
 from verdag.engine.store.tables.dags import dag, dag_bundle, dag_file, dag_tag
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, notice, queued_event
@@ -70,6 +70,7 @@ class Outlook(NamedTuple):
     files_to_compile: bool
     next_notice: datetime | None
     open_callbacks: bool
+    has_listeners: bool
     has_watchers: bool
     timetables_to_ask: bool
 
@@ -99,6 +100,7 @@ _OUTLOOK = select(
     exists().where(dag_file.c.compiled_from == "") | exists().where(dag_bundle.c.refresh_asked),
     select(func.min(notice.c.due_at)).scalar_subquery(),
     callbacks.ANY_TO_SERVE,
+    listeners.ANY_SERVED,
     exists().select_from(asset_watcher),
     exists().where(dag.c.timetable_ask_at <= bindparam("now"), dag.c.is_stale == false()),
 )

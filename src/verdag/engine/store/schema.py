@@ -10,7 +10,22 @@ from verdag.engine.store import dialects
 from verdag.engine.store.tables import metadata
 from verdag.engine.store.tables.configuration import pool
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009", "0010", "0011", "0012", "0013")
+REVISIONS = (
+    "0001",
+    "0002",
+    "0003",
+    "0004",
+    "0005",
+    "0006",
+    "0007",
+    "0008",
+    "0009",
+    "0010",
+    "0011",
+    "0012",
+    "0013",
+    "0014",
+)
 DEFAULT_POOL_SLOTS = 128
 
 # Alembic's own table, under a name that Airflow's database does not have.

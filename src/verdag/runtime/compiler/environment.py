@@ -1,4 +1,4 @@
-"""Airflow's settings, cluster policies and listeners. Each is honoured, changes no DAG, or is reported."""
+"""Airflow's settings, cluster policies and plugins. Each is honoured, changes no DAG, or is reported."""
 
 import os
 from collections.abc import Iterator
@@ -64,7 +64,6 @@ UNAPPLIED_POLICIES = {
     "pod_mutation_hook": "Put the change in VERDAG_KUBERNETES_POD_TEMPLATE. KubernetesPodOperator still calls it.",
     "get_dagbag_import_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
 }
-UNCALLED_LISTENERS = ("on_dag_run_", "on_asset_", "on_new_dag_import_error", "on_existing_dag_import_error")
 
 
 def warnings(project: Project, places: Places) -> Iterator[Problem]:
@@ -98,16 +97,11 @@ def _of_policies(places: Places) -> Iterator[Problem]:
 
 
 def _of_plugins(places: Places) -> Iterator[Problem]:
-    plugins, errors = get_plugins()
+    _, errors = get_plugins()
     for source, error in sorted(errors.items()):
         file = places.name_of(source) or source
         message = f"This plugin could not be loaded: {error}"
         yield Problem(construct="plugin", message=message, remedy="Correct it, or remove it.", file=file)
-    for listener in (listener for plugin in plugins for listener in plugin.listeners):
-        for name in (name for name in dir(listener) if name.startswith(UNCALLED_LISTENERS)):
-            message = f"The listener `{name}` is never called. Those of task instances are."
-            remedy = "Use the DAG's callbacks, or VERDAG_WEBHOOK_URL."
-            yield _at(getattr(listener, name), places, "listener", message, remedy)
 
 
 def _at(function: object, places: Places, construct: str, message: str, remedy: str) -> Problem:

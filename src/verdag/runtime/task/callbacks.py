@@ -8,6 +8,7 @@ import structlog
 from airflow.sdk.exceptions import AirflowException
 from airflow.sdk.execution_time import task_runner
 from airflow.sdk.execution_time.context import set_current_context
+from airflow.sdk.listener import get_listener_manager
 
 from verdag.core.model.attempts import Callback
 from verdag.core.model.errors import VerdagError
@@ -63,7 +64,7 @@ def _of_dag(callback: Callback, loaded: LoadedFile) -> None:
 
 
 def _of_task(callback: Callback, loaded: LoadedFile) -> None:
-    """As the attempt's own process would have: callbacks, then listeners, then email."""
+    """As the attempt's own process would have: callbacks, then email. The listeners are told apart from this."""
     ti, context = _context(callback, loaded)
     ti.state, ti.end_date = _STATES[callback.on], ti.end_date or datetime.now(UTC)
     if ti.task.is_mapped:
@@ -71,6 +72,7 @@ def _of_task(callback: Callback, loaded: LoadedFile) -> None:
             ti.render_templates(context)
     error = None if callback.on == "success" else AirflowException(callback.message)
     context["exception"], context["reason"] = error, callback.message
+    get_listener_manager().clear()
     task_runner.finalize(ti, ti.state, context, log, error)
 
 
