@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, DagOption, PathArgument, opened_store
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, DagOption, PathArgument, current_user, opened_store
 from verdag.core.model.attempts import Outcome, Report
 from verdag.core.model.dates import parse_moment
 from verdag.core.model.documents import parse_conf
@@ -33,13 +33,17 @@ def try_task(
     run_id: Annotated[
         str | None, typer.Option(metavar="ID", help="Take XComs, conf and dates from this stored run, or `latest`.")
     ] = None,
+    answer: Annotated[list[str] | None, typer.Option(metavar="OPTION", help="For a task that asks a person.")] = None,
+    answer_param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A field of its form.")] = None,
 ) -> None:
     """Run one task alone, in the foreground, where breakpoint() works. No run, state or XCom is stored."""
     overrides: dict[str, Any] = {} if conf is None else {"conf": parse_conf(conf)}
     if logical_date is not None:
         overrides["logical_date"] = parse_moment(logical_date, "--logical-date")
     results = dict(map(_given_result, xcom or ()))
-    name, report = asyncio.run(_try(path, dag, task, map_index, run_id, overrides, results))
+    name, report = asyncio.run(
+        _try(path, dag, task, map_index, run_id, overrides, results, answer or [], answer_param or [])
+    )
     print(printable(f"`{name}`: {_ending(report)}"), file=sys.stderr)
     raise typer.Exit(NOT_ACCEPTED if report.outcome is Outcome.FAILED else ACCEPTED)
 
@@ -52,6 +56,8 @@ async def _try(
     run_id: str | None,
     overrides: dict[str, Any],
     results: dict[str, Any],
+    answer: list[str],
+    answer_params: list[str],
 ) -> tuple[str, Report]:
     from verdag.dagfiles.load import codes_under, load_dag
     from verdag.engine.agent import Runtime
@@ -62,6 +68,7 @@ async def _try(
     async with Runtime(settings) as runtime, foreground(settings) as terminal:
         from verdag.engine.task_test import Trial, scratch_store, trial_run
         from verdag.engine.taskapi import TaskApi
+        from verdag.engine.taskapi.given_answer import GivenAnswer
 
         with opened_store(settings) as store, scratch_store(settings) as scratch:
             runtime.plane = TaskApi(store)
@@ -70,7 +77,8 @@ async def _try(
             if map_index is not None and not task.mapping:
                 raise InvalidInput(f"`{task_id}` is not mapped.", "Leave --map-index out.")
             index = (map_index or 0) if task.mapping else -1
-            trial = Trial(store, scratch, dag, trial_run(store, dag.spec, run_id, overrides), _say)
+            given = GivenAnswer(answer, answer_params, current_user(), _say)
+            trial = Trial(store, scratch, dag, trial_run(store, dag.spec, run_id, overrides), _say, given)
             trial.prepare(task, index, results)
             report = await trial.run(task, index, runtime, terminal)
             return label(task_id, index), report

@@ -16,7 +16,7 @@ from verdag.core.model.attempts import Assignment, Fired, Outcome, Report
 from verdag.core.model.instances import TRIGGER_TIMED_OUT, Deferral, Instance
 from verdag.core.model.params import check_conf
 from verdag.core.model.ports import Message
-from verdag.core.model.reasons import Reason, Why
+from verdag.core.model.reasons import Reason, Why, label
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec, TaskSpec
 from verdag.core.model.states import RunState, TaskState
@@ -27,7 +27,8 @@ from verdag.engine.store import runs, versions, xcoms
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import add_instances
 from verdag.engine.store.xcoms import Series
-from verdag.engine.taskapi import TaskApi, own_instance
+from verdag.engine.taskapi import TaskApi, hitl, own_instance
+from verdag.engine.taskapi.given_answer import GivenAnswer
 from verdag.reports.log_view import readable
 from verdag.settings import Settings
 
@@ -55,8 +56,10 @@ def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[s
 class Trial:
     """A `ControlPlane` under which what the task writes of its run goes to a scratch database, and is not kept."""
 
-    def __init__(self, store: Store, scratch: Store, dag: LoadedDag, run: Run, say: Callable[[str], None]) -> None:
-        self._dag, self._run, self._say = dag, run, say
+    def __init__(
+        self, store: Store, scratch: Store, dag: LoadedDag, run: Run, say: Callable[[str], None], given: GivenAnswer
+    ) -> None:
+        self._dag, self._run, self._say, self._given = dag, run, say, given
         self._scratch, self._scratch_run = scratch, run
         self._stored_api, self._scratch_api = TaskApi(store), TaskApi(scratch)
         self._in_scratch: set[tuple[str, str]] = set()  # XComs by task and key, which hide those of a stored run
@@ -89,7 +92,7 @@ class Trial:
         self._scratch_run = run
 
     async def run(self, task: TaskSpec, map_index: int, runtime: Runtime, terminal: Foreground) -> Report:
-        """One try, through its pokes and deferrals."""
+        """One try, through its pokes, deferrals and requests for input."""
         now = datetime.now(UTC)
         assignment = Assignment(
             token=_TOKEN, run=self._run, code=self._dag.code, task_id=task.task_id, map_index=map_index, start_date=now
@@ -103,6 +106,8 @@ class Trial:
                 if isinstance(ending := await self._wait(runtime, assignment, report.deferral), Report):
                     return ending
                 assignment = replace(assignment, resumption=ending.resumption)
+            elif report.outcome is Outcome.AWAITING_INPUT and report.resumption:
+                assignment = replace(assignment, resumption=replace(report.resumption, event=self._given.event))
             else:
                 return report
 
@@ -118,6 +123,8 @@ class Trial:
             return Fired(assignment.token, TRIGGER_TIMED_OUT)
 
     async def ask(self, assignment: Assignment | None, request: Message) -> Message | None:
+        if assignment and request["type"] in hitl.HANDLERS:
+            return self._given.reply_to(label(assignment.task_id, assignment.map_index), request)
         if assignment and self._is_for_scratch(request):
             return await self._scratch_api.ask(replace(assignment, run=self._scratch_run), request)
         return await self._stored_api.ask(assignment, request)

@@ -14,7 +14,7 @@ from verdag.prover.code_hints import if_all_can_succeed
 from verdag.prover.properties import AFTER_FAILURES
 from verdag.prover.search import FULL_REPLAYS
 from verdag.prover.simulation.replay import Replay
-from verdag.prover.simulation.scenario import Scenario, can_skip_itself, other_choices, usual_choice
+from verdag.prover.simulation.scenario import STOP, Scenario, can_skip_itself, other_choices, usual_choice
 
 _MOST_NAMED = 4
 
@@ -62,7 +62,7 @@ class OrdinaryRuns:
         for task_id in graph.order:
             is_short_circuit = isinstance(graph.tasks[task_id].branch, ShortCircuit)
             for choice in other_choices(graph, task_id):
-                verb = "is false" if is_short_circuit else _chooses(choice)
+                verb = "is false" if is_short_circuit and choice == STOP else _chooses(choice)
                 yield _Event(task_id, verb, Scenario(choices={task_id: choice}))
             if can_skip_itself(graph, task_id, ()):
                 yield _Event(task_id, "skips itself", Scenario({task_id: "skip"}))

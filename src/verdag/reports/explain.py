@@ -80,7 +80,7 @@ class Explanation:
             return "; ".join(filter(None, [self._progress(instance), self._run_is_held()]))
         if instance.state == TaskState.NONE and (awaited := self.awaited(instance)):
             on, others, total = awaited
-            named = [f"`{other.label}`, {self._progress(other).partition(', since ')[0]}" for other in others[:3]]
+            named = [f"`{other.label}`, {self._in_brief(other)}" for other in others[:3]]
             rest = [f"{total - 3:,} more"] if total > 3 else []
             return f"waits for {_AWAITED[on]}{'; '.join(named + rest)}"
         return f"waits for {self._limit(instance)}"
@@ -116,6 +116,11 @@ class Explanation:
         if self.around.abandoned and instance.state in HOLDS_SLOT:
             return f"try {instance.try_number} was cut off"
         return progress(instance)
+
+    def _in_brief(self, instance: Instance) -> str:
+        if instance.state == TaskState.AWAITING_INPUT:
+            return "which awaits input"
+        return self._progress(instance).partition(", since ")[0]
 
     def _run_is_held(self) -> str | None:
         return self.around.run_waits_for and f"the run waits for {self.around.run_waits_for}"

@@ -39,7 +39,7 @@ def answer_command(dag_id: str, run_id: str, name: str, request: Request | None 
 
 
 def answers_told(answers: tuple[Answer, ...]) -> str:
-    return "; ".join(f"to {quoted(each.subject)} {each.told()}{_input(each)}" for each in answers)
+    return "; ".join(f"it asked {quoted(each.subject)}, and {each.told()}{_input(each)}" for each in answers)
 
 
 def _input(answer: Answer) -> str:

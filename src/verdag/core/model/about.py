@@ -40,6 +40,7 @@ class TaskAbout(_About, frozen=True, kw_only=True):
     never_succeeds: bool = False  # its code can only raise
     can_raise: bool = False  # its own code has a statement that fails it on purpose
     # All that a branch can follow, when that is known. Groups are replaced by their roots; () is None.
+    # Of an approval, they are the answers with which it can succeed.
     choices: tuple[tuple[str, ...], ...] | None = None
     takes_results_of: tuple[str, ...] = ()
 

@@ -14,13 +14,17 @@ from verdag.engine.taskapi.calls import Call, Handler
 from verdag.masking import hidden
 
 
-def create_request(call: Call, message: Message) -> Message:
+def request_in(message: Message) -> Request:
     fields = {name: message[name] for name in Request.__struct_fields__ if message.get(name) is not None}
     check_for_tasks("The request for input", fields)
     try:
-        request = msgspec.convert(fields, Request)
+        return msgspec.convert(fields, Request)
     except msgspec.ValidationError as error:
         raise InvalidInput(f"The request for input is not valid: {error}.") from None
+
+
+def create_request(call: Call, message: Message) -> Message:
+    request = request_in(message)
     with call.store.write() as tx:
         runs.read_run(tx, call.place.run_key, lock=True)
         call.guard(tx)
@@ -33,7 +37,7 @@ def create_request(call: Call, message: Message) -> Message:
 
 def get_answer(call: Call, message: Message) -> Message:
     with call.store.read() as tx:
-        return _reply(_detail(call, tx).answer)
+        return as_reply(_detail(call, tx).answer)
 
 
 def take_defaults(call: Call, message: Message) -> Message:
@@ -44,7 +48,7 @@ def take_defaults(call: Call, message: Message) -> Message:
         if (given := _detail(call, op.tx).answer) is None or given.responded_by:  # else the message was sent again
             asked = open_request(op, run, (call.attempt.task_id, call.attempt.map_index))
             given = take_answer(op, asked, None, message["chosen_options"], message.get("params_input") or {})
-    return _reply(given)
+    return as_reply(given)
 
 
 def _try(call: Call) -> hitl.Try:
@@ -61,7 +65,7 @@ def _detail(call: Call, tx: Connection) -> hitl.Detail:
     raise NotFound("This try has asked for no input.", "Call `upsert_hitl_detail` first.")
 
 
-def _reply(answer: Answer | None) -> Message:
+def as_reply(answer: Answer | None) -> Message:
     event = resume_event(answer) if answer else {}
     fields = {name: event.get(name) for name in ("responded_by_user", "responded_at", "chosen_options", "params_input")}
     return {"type": "HITLDetailResponse", "response_received": answer is not None, **fields}

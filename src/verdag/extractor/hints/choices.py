@@ -7,6 +7,7 @@ from typing import Any
 from ..airflow_names import STANDARD, STANDARD_PYTHON
 from ..branching import BRANCH, kind_of
 from ..values import Operator, argument, class_of
+from . import hitl
 from .names import Names
 from .returns import Ids, literal_returns
 from .task_code import is_in_virtualenv, own_method
@@ -33,6 +34,9 @@ def _results(names: Names, task: Operator, constants: set[str]) -> set[Ids] | No
     kind: Any = class_of(task)
     if any(name in getattr(task, "__dict__", ()) for name in (*_USE_THE_CHOICE, "choose_branch")):
         return None
+    if hitl.is_branch(task):
+        constants.update(hitl.ARGUMENTS)
+        return hitl.branch_results(task)
     if kind.__name__ == "LatestOnlyOperator" and kind.__module__.startswith(STANDARD):
         return {(), tuple(task.downstream_task_ids)}
     if kind.__module__.startswith(STANDARD_PYTHON):

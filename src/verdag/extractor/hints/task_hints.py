@@ -10,11 +10,11 @@ from types import MethodType
 from typing import NamedTuple
 
 from ..airflow_names import VERSION
-from ..branching import BRANCH, SKIPPER, kind_of
+from ..branching import BRANCH, SHORT_CIRCUIT, SKIPPER, kind_of
 from ..places import Places
 from ..python_versions import STDLIB
 from ..values import Operator, argument, class_of, is_mapped, needs_no_process
-from . import choices, signs, switches
+from . import choices, hitl, signs, switches
 from .bash import Bash
 from .bash_tasks import BashTasks
 from .doubts import Doubts
@@ -68,6 +68,10 @@ class Hints:
 
     def choices(self, task: Operator) -> tuple[Ids, ...] | None:
         """A result with an unknown id fails the try, so it is no choice."""
+        if hitl.is_approval(task):
+            found = self._reader.with_callback(task)
+            is_steered = found.doubt or self._reader.may_set(found, *hitl.ARGUMENTS)
+            return None if is_steered or self.branch(task) != SHORT_CIRCUIT else hitl.approval_results(task)
         tasks = task.dag.task_dict if task.dag else {}
         valid = {ids for ids in self.branch_results(task) or () if all(each in tasks for each in ids)}
         return tuple(sorted(valid)) or None
@@ -104,12 +108,13 @@ class Hints:
         doubt = next(self._doubts.of(task), command.doubt)
         # A missing operator counts as an installed one does: only code of the user's is taken to look for failures.
         is_only_missing = stand_in_name(class_of(task)) and not argument(task, "python_callable")
+        fails_on_purpose = command.can_fail or hitl.may_fail_on_reject(task)
         return CodeHints(
             can_skip=skip,
             skip_is_declared=bool(declared),
             unfollowed=None if skip else doubt,
             never_succeeds=not doubt and self._ends_badly(task, command.always_fails) and self._has_no_way_out(task),
-            can_raise=bool(doubt and not is_only_missing) or command.can_fail or self._reach.has(found, signs.RAISES),
+            can_raise=bool(doubt and not is_only_missing) or fails_on_purpose or self._reach.has(found, signs.RAISES),
         )
 
     def _ends_badly(self, task: Operator, command_fails: bool) -> bool:

@@ -28,6 +28,7 @@ Outcome = Literal["success", "fail", "skip"]
 Order = tuple[tuple[str, ...], ...]  # each step names the endings that the scheduler sees together
 
 STOP, GO_ON = ("false",), ("true",)  # a short circuit's choices
+REJECT, APPROVE = ("reject",), ("approve",)  # an approval's words for the same
 USUAL_LENGTH = 1
 _NAME = re.compile(r"(.*?)(?:\[(\d{1,9})\])?", re.DOTALL)
 _SPELLINGS = {"failed": "fail", "failure": "fail", "skipped": "skip", "succeed": "success"}
@@ -102,7 +103,12 @@ def usual_choice(graph: Graph, task_id: str) -> tuple[str, ...]:
     kind = graph.tasks[task_id].branch
     if isinstance(kind, Branch):
         return max(graph.spec.about_task(task_id).choices or [tuple(graph.children[task_id])], key=len)
-    return GO_ON if isinstance(kind, ShortCircuit) else ()
+    return _answers(graph, task_id)[0] if isinstance(kind, ShortCircuit) else ()
+
+
+def _answers(graph: Graph, short_circuit: str) -> Sequence[tuple[str, ...]]:
+    """The one that goes on comes first."""
+    return graph.spec.about_task(short_circuit).choices or (GO_ON, STOP)
 
 
 def can_skip_itself(graph: Graph, task_id: str, required: Collection[str]) -> bool:
@@ -139,7 +145,7 @@ def known_choices(graph: Graph, task_id: str) -> Sequence[tuple[str, ...]] | Non
     """The usual one first. None when it can be any set of tasks."""
     kind, usual = graph.tasks[task_id].branch, usual_choice(graph, task_id)
     if isinstance(kind, ShortCircuit):
-        return GO_ON, STOP
+        return _answers(graph, task_id)
     choices = graph.spec.about_task(task_id).choices if isinstance(kind, Branch) else None
     return sorted(dict.fromkeys(choices), key=lambda choice: choice != usual) if choices else None
 
@@ -171,9 +177,13 @@ def skip_decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None
     chosen = usual_choice(graph, task_id) if chosen is None else chosen
     if isinstance(kind, ShortCircuit):
         answer = tuple(word.lower() for word in chosen)
-        if answer in (STOP, ()):
+        if answer in (STOP, REJECT, ()):
+            if len(_answers(graph, task_id)) == 1:
+                raise InvalidInput(
+                    f"`{task_id}` has fail_on_reject.", f"For a rejection, give --outcome {task_id}=fail."
+                )
             return Stop()
-        if answer == GO_ON or set(chosen) == set(graph.children[task_id]):
+        if answer in (GO_ON, APPROVE) or set(chosen) == set(graph.children[task_id]):
             return Proceed()
         raise InvalidInput(f"`{task_id}` is a short circuit.", f"Choose `{task_id}=true` or `{task_id}=false`.")
     task_ids = tuple(each for name in chosen for each in _roots(graph, name))
