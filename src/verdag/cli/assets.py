@@ -13,7 +13,9 @@ from verdag.cli.operation_options import changing, say_what_it_waits_for
 from verdag.core.model.errors import Conflict, InvalidInput, NotFound
 from verdag.core.model.runs import RunType
 from verdag.engine import operations
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.code.recent_edits import wait_for_edits
+from verdag.engine.code.timetable_answers import completed
 from verdag.engine.operations.assets import only_producer
 from verdag.engine.store.queries.assets import ALIASES, ASSETS
 from verdag.engine.store.queries.runs import run_row
@@ -91,8 +93,10 @@ def materialize(
         with store.read() as tx:
             dag_id = only_producer(tx, _assets(tx, name, uri), f"the asset with {_told(name, uri)}")
         wait_for_edits(store, [dag_id])
+        with BlockingEvaluator(store) as evaluator:
+            wanted = completed(evaluator, dag_id, operations.RunRequest(run_type=RunType.ASSET_MATERIALIZATION))
     with changing() as op:
-        run = operations.trigger(op, dag_id, operations.RunRequest(run_type=RunType.ASSET_MATERIALIZATION))
+        run = operations.trigger(op, dag_id, wanted)
         say_what_it_waits_for(op.tx, run)
         document = Views(op.store, op.tx).run(run_row(op.tx, dag_id, run.run_id))
     print_documents([as_json(document, _OF_RUN)], output)

@@ -1,6 +1,5 @@
 """`verdag dags details`, `next-execution` and `show`, which read what a server has stored."""
 
-import itertools
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -13,11 +12,12 @@ from verdag.cli.airflow_flags import VerboseOption
 from verdag.cli.airflow_output import print_documents, print_properties
 from verdag.cli.common import opened_store
 from verdag.cli.listing import OutputFormat, OutputOption, say
-from verdag.cli.operation_options import latest_version_key
-from verdag.core import timetables
+from verdag.cli.operation_options import latest_version_key, say_if_timetable_fails
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput
-from verdag.core.model.schedule import Slot
+from verdag.core.model.schedule import AnySlot
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
+from verdag.engine.code.timetable_answers import coming_runs
 from verdag.engine.store import dags
 
 # In Airflow's order.
@@ -48,6 +48,7 @@ def details(dag_id: str, output: OutputOption = OutputFormat.TABLE, verbose: Ver
     with opened_store() as store, store.read() as tx:
         code = store.version(tx, dags.get_dag(tx, dag_id).version_key).code
         document = Views(store, tx).dag(dag_row(tx, dag_id))
+        say_if_timetable_fails(tx, dag_id)
     document["fileloc"] = str(Path(code.root, code.file))  # this command was not told the server's --dags
     print_properties({name: document[name] for name in _DETAILS}, output)
 
@@ -67,12 +68,10 @@ def next_execution(
     """Print the logical date of a DAG's next scheduled run, or None if there is none."""
     if table and field:
         raise InvalidInput("--table cannot be given with --field.", "Give one of them.")
-    with opened_store() as store, store.read() as tx:
-        dag = dags.get_dag(tx, dag_id)
-        spec = store.version(tx, dag.version_key).spec
-    slots = []
-    if first := dag.next_slot:
-        slots = [first, *itertools.islice(timetables.runs_after(spec, first, datetime.now(UTC)), count - 1)]
+    with opened_store() as store, BlockingEvaluator(store) as evaluator:
+        with store.read() as tx:
+            dag = dags.get_dag(tx, dag_id)
+        slots = coming_runs(evaluator, dag_id, count, datetime.now(UTC))
     if dag.is_paused:
         say(f"`{dag_id}` is paused, so none of its runs will start.")
     if dag.is_stale:
@@ -110,7 +109,7 @@ def show(
         print(source)
 
 
-def _dates(slot: Slot) -> dict[str, datetime]:
+def _dates(slot: AnySlot) -> dict[str, datetime]:
     return {
         RunField.LOGICAL_DATE: slot.logical_date,
         RunField.START: slot.start,

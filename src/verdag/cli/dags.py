@@ -13,7 +13,14 @@ import typer
 from verdag.cli import dag_info, listing
 from verdag.cli.common import COULD_NOT, opened_store
 from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
-from verdag.cli.operation_options import changing, find_named_run, latest_version_key, named_run, say_what_it_waits_for
+from verdag.cli.operation_options import (
+    changing,
+    find_named_run,
+    latest_version_key,
+    named_run,
+    say_if_timetable_fails,
+    say_what_it_waits_for,
+)
 from verdag.core.model import reasons
 from verdag.core.model.dates import parse_moment
 from verdag.core.model.documents import parse_conf
@@ -22,7 +29,9 @@ from verdag.core.model.runs import RunType
 from verdag.core.model.states import RunState
 from verdag.core.model.wording import counted
 from verdag.engine import operations
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.code.recent_edits import wait_for_edits
+from verdag.engine.code.timetable_answers import completed
 from verdag.engine.store import admin, dag_files, dags, runs
 from verdag.engine.store.dag_files import WHOLE_FOLDER
 from verdag.reports.terminal import printable
@@ -71,6 +80,7 @@ def list_dags(
         raise InvalidInput(f"There is no column {unknown[0]!r}.", f"Choose from: {', '.join(_COLUMNS | _CONSTANTS)}.")
     with opened_store() as store, store.read() as tx:
         found, broken = admin.listed_dags(tx), admin.import_errors(tx)
+        say_if_timetable_fails(tx)
     print_rows(({name: row[name] for name in names} for row in map(_described, found)), output)
     if broken:
         say(f"{counted(len(broken), 'file')} could not be imported. See: verdag dags list-import-errors")
@@ -135,8 +145,9 @@ def trigger(
     if date and not microseconds:
         date = date.replace(microsecond=0)
     wanted = operations.RunRequest(run_id=run_id, conf=parse_conf(conf), logical_date=date, note=note)
-    with opened_store() as store:
+    with opened_store() as store, BlockingEvaluator(store) as evaluator:
         wait_for_edits(store, [dag_id])
+        wanted = completed(evaluator, dag_id, wanted)
     with changing() as op:
         run = operations.trigger(op, dag_id, wanted)
         say_what_it_waits_for(op.tx, run)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from verdag.cli.common import HtmlOption, JsonOption, console, opened_store, print_json, write_page
+from verdag.cli.operation_options import say_if_timetable_fails
 from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.reasons import describe, listing
@@ -37,6 +38,7 @@ def explain(
 ) -> None:
     """Say why each task of a run, or one task, is as it is, and what a waiting task waits for."""
     with opened_store() as store, store.read() as tx:
+        say_if_timetable_fails(tx, dag_id)
         stored = read_stored_run(store, tx, runs.get_run(tx, dag_id, run_id))
     if task is None:
         show_run(stored, html, as_json=as_json)

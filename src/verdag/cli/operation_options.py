@@ -12,8 +12,9 @@ from verdag.core.model.dates import parse_moment, utc_text
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import LATEST, Run
 from verdag.core.model.states import RUN_ENDED, TaskState
+from verdag.core.timetables.custom import stopped
 from verdag.engine import operations
-from verdag.engine.store import admin, dags, runs
+from verdag.engine.store import admin, custom_timetables, dags, runs
 
 
 @contextmanager
@@ -55,6 +56,13 @@ def print_touched(touched: Sequence[operations.Touched], output: OutputFormat) -
         for run, instance in touched
     )
     print_rows(rows, output)
+
+
+def say_if_timetable_fails(tx: Connection, dag_id: str | None = None) -> None:
+    """Of this DAG, or of all."""
+    for each, error in custom_timetables.errors(tx).items():
+        if dag_id in (None, each):
+            say(stopped(each, error))
 
 
 def say_what_it_waits_for(tx: Connection, run: Run) -> None:

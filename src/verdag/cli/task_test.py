@@ -78,7 +78,8 @@ async def _try(
                 raise InvalidInput(f"`{task_id}` is not mapped.", "Leave --map-index out.")
             index = (map_index or 0) if task.mapping else -1
             given = GivenAnswer(answer, answer_params, current_user(), _say)
-            trial = Trial(store, scratch, dag, trial_run(store, dag.spec, run_id, overrides), _say, given)
+            run = await trial_run(store, runtime, dag, run_id, overrides)
+            trial = Trial(store, scratch, dag, run, _say, given)
             trial.prepare(task, index, results)
             report = await trial.run(task, index, runtime, terminal)
             return label(task_id, index), report

@@ -11,18 +11,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from verdag.core import timetables
 from verdag.core.model.attempts import Assignment, Fired, Outcome, Report
 from verdag.core.model.instances import TRIGGER_TIMED_OUT, Deferral, Instance
 from verdag.core.model.params import check_conf
 from verdag.core.model.ports import Message
 from verdag.core.model.reasons import Reason, Why, label
 from verdag.core.model.runs import Run
-from verdag.core.model.spec import DagSpec, TaskSpec
+from verdag.core.model.spec import TaskSpec
 from verdag.core.model.states import RunState, TaskState
 from verdag.dagfiles.found import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.foreground import Foreground
+from verdag.engine.code.timetable_answers import interval_for
 from verdag.engine.store import runs, versions, xcoms
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import add_instances
@@ -36,9 +36,11 @@ RESULT = "return_value"
 _TOKEN = "trial"
 
 
-def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[str, Any]) -> Run:
+async def trial_run(
+    store: Store, runtime: Runtime, dag: LoadedDag, run_id: str | None, overrides: dict[str, Any]
+) -> Run:
     """A stored run, or one that is made up, with the given conf and logical date."""
-    now = datetime.now(UTC)
+    spec, now = dag.spec, datetime.now(UTC)
     if run_id is None:
         run = Run(dag_id=spec.dag_id, run_id=f"test__{now.isoformat()}", version_key=0, run_after=now, start_date=now)
         overrides = {"logical_date": now, "uid": uuid.uuid4().hex, **overrides}
@@ -46,7 +48,7 @@ def trial_run(store: Store, spec: DagSpec, run_id: str | None, overrides: dict[s
         with store.read() as tx:
             run = runs.get_run(tx, spec.dag_id, run_id)
     if moment := overrides.get("logical_date"):
-        start, end = timetables.manual_interval(spec, moment)
+        start, end = await interval_for(runtime.evaluate, spec, dag.code, moment)
         run = replace(run, data_interval_start=start, data_interval_end=end)
     run = replace(run, standalone=True, state=RunState.RUNNING, **overrides)
     check_conf(spec, run.conf)

@@ -84,7 +84,9 @@ def test_reprocessing_and_its_dry_run(served, behavior, again):
     for number, outcome in ((1, "success"), (2, "failed")):
         served.finish(served.trigger("dag", f"run{number}", logical_date=day(number)), a=outcome)
     wanted = request(reprocess_behavior=Reprocess(behavior))
-    assert [slot.logical_date.day for slot in change(served, backfills.dry_run, wanted)] == again
+    slots = change(served, backfills.slots_of, wanted)
+    with served.store.read() as tx:
+        assert [slot.logical_date.day for slot in backfills.still_to_run(tx, wanted, slots)] == again
     assert running(served) == []
     change(served, backfills.create_backfill, wanted)
     assert running(served) == again

@@ -24,7 +24,7 @@ from verdag.engine.store import dags
 def coming_runs(evaluator: BlockingEvaluator, dag_id: str, count: int, now: datetime) -> list[AnySlot]:
     """The DAG's next runs. There are fewer if its schedule ends."""
     with evaluator.store.read() as tx:
-        dag = dags.get_runnable_dag(tx, dag_id)
+        dag = dags.get_dag(tx, dag_id)
         version = evaluator.store.version(tx, dag.version_key)
     first = dag.next_slot
     if dag.timetable_ask_at and not dag.timetable_answered_at:  # no server has its answer

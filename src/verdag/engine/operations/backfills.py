@@ -28,12 +28,8 @@ BATCH_RUNS = 200
 BATCH_INSTANCES = 10_000
 
 
-def dry_run(store: Store, tx: Connection, request: Backfill, now: datetime) -> list[AnySlot]:
-    """The dates that would get a run, or have theirs run again."""
-    return still_to_run(tx, request, slots_of(store, tx, request, now))
-
-
 def still_to_run(tx: Connection, request: Backfill, slots: list[AnySlot]) -> list[AnySlot]:
+    """The dates that would get a run, or have theirs run again."""
     existing = backfills.runs_for(tx, request.dag_id, slots)
     covers = request.reprocess_behavior.covers
     return [slot for slot in slots if slot.logical_date not in existing or covers(existing[slot.logical_date][1])]

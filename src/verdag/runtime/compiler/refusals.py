@@ -69,14 +69,6 @@ def _to_schedule(dag: DAG) -> Iterator[Objection]:
                 "Schedule by time, and wait for the assets with a sensor.",
             )
             break
-    else:
-        if (written := schedule.schedule_of(dag.timetable)) and written["kind"] == "custom":
-            yield Objection(
-                "custom_timetable",
-                f"`verdag serve` refuses the custom timetable {written['classpath']}. `verdag run` does not use it.",
-                "Use one of Airflow's own, such as MultipleCronTriggerTimetable or EventsTimetable.",
-                fatal=False,
-            )
     if dag.catchup and not schedule.batches_events(dag.timetable):
         yield Objection(
             "asset_catchup",

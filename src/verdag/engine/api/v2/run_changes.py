@@ -12,12 +12,14 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.states import RunState
 from verdag.engine import operations
-from verdag.engine.api.deps import FromBrowser, StoreDep, UserDep
+from verdag.engine.api.deps import EvaluatorDep, FromBrowser, StoreDep, UserDep
 from verdag.engine.api.v2.bodies import Body, NoDraining, NoPartition, Note, UpdateMask, When
 from verdag.engine.api.v2.bulk import Bulk, BulkResource
 from verdag.engine.api.v2.routing import ANY, DAG, RUN, Document, collection, new_router, no_content, reply
 from verdag.engine.api.v2.views import Views
+from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.code.recent_edits import wait_for_edits
+from verdag.engine.code.timetable_answers import completed
 from verdag.engine.operations import Operation
 from verdag.engine.operations.assets import only_producer
 from verdag.engine.store.queries.assets import ASSETS
@@ -115,19 +117,25 @@ def within_path(field: str, of_entity: str | None, of_path: str) -> str:
 
 
 @router.post(f"{DAG}/dagRuns")
-def trigger_dag_run(store: StoreDep, user: UserDep, browser: FromBrowser, dag_id: str, body: TriggeredRun) -> Response:
+def trigger_dag_run(
+    store: StoreDep, evaluator: EvaluatorDep, user: UserDep, browser: FromBrowser, dag_id: str, body: TriggeredRun
+) -> Response:
     wait_for_edits(store, [dag_id], store.settings.dags)
-    with operations.begin(store, user.name) as op:
-        return _trigger(op, dag_id, body, RunType.MANUAL, browser)
+    return _trigger(evaluator, user.name, dag_id, body, RunType.MANUAL, browser)
 
 
 @router.post("/assets/{asset_id}/materialize")
 def materialize_asset(
-    store: StoreDep, user: UserDep, browser: FromBrowser, asset_id: RowKey, body: NewRun | None = None
+    store: StoreDep,
+    evaluator: EvaluatorDep,
+    user: UserDep,
+    browser: FromBrowser,
+    asset_id: RowKey,
+    body: NewRun | None = None,
 ) -> Response:
-    with operations.begin(store, user.name) as op:
-        dag_id = only_producer(op.tx, ASSETS.all(op.tx, key=asset_id), f"the asset {asset_id}")
-        return _trigger(op, dag_id, body or NewRun(), RunType.ASSET_MATERIALIZATION, browser)
+    with store.read() as tx:
+        dag_id = only_producer(tx, ASSETS.all(tx, key=asset_id), f"the asset {asset_id}")
+    return _trigger(evaluator, user.name, dag_id, body or NewRun(), RunType.ASSET_MATERIALIZATION, browser)
 
 
 @router.patch(RUN)
@@ -168,9 +176,12 @@ def clear_dag_runs(store: StoreDep, user: UserDep, dag_id: str, body: RunsClear)
         return _clear(op, runs, body) or collection("dag_runs", (_shown(op, run) for run in runs))
 
 
-def _trigger(op: Operation, dag_id: str, body: NewRun, run_type: RunType, browser: bool) -> Response:
-    if dag_row(op.tx, dag_id).has_import_errors:
-        raise InvalidInput(f"The file of `{dag_id}` has an import error.", "Correct it, and trigger again.")
+def _trigger(
+    evaluator: BlockingEvaluator, user: str, dag_id: str, body: NewRun, run_type: RunType, browser: bool
+) -> Response:
+    with evaluator.store.read() as tx:
+        if dag_row(tx, dag_id).has_import_errors:
+            raise InvalidInput(f"The file of `{dag_id}` has an import error.", "Correct it, and trigger again.")
     start, end = body.data_interval_start, body.data_interval_end
     wanted = operations.RunRequest(
         run_id=body.dag_run_id,
@@ -182,7 +193,9 @@ def _trigger(op: Operation, dag_id: str, body: NewRun, run_type: RunType, browse
         run_type=run_type,
         triggered_by="ui" if browser else "rest_api",
     )
-    return reply(_shown(op, operations.trigger(op, dag_id, wanted)))
+    wanted = completed(evaluator, dag_id, wanted)
+    with operations.begin(evaluator.store, user) as op:
+        return reply(_shown(op, operations.trigger(op, dag_id, wanted)))
 
 
 def _patch(op: Operation, run: Run, changes: Document) -> None:
