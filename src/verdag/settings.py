@@ -64,6 +64,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     token_lifetime: Seconds = 86_400.0
 
     # Remote workers.
+    triggers_and_callbacks: Literal["server", "workers"] = "server"
     server_url: str | None = None
     worker_token: str | None = None
     broker_url: str | None = None

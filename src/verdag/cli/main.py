@@ -45,6 +45,7 @@ COMMANDS = {
     "watch": Entry("watch:watch", "Gate", "Judge each run of an Airflow as it ends, and tell of false greens."),
     "serve": Entry("serve:serve", "Serve", "Schedule a folder of DAGs, behind Airflow's API and UI."),
     "worker": Entry("worker:worker", "Serve", "Take attempts from a Celery queue."),
+    "triggerer": Entry("triggerer:triggerer", "Serve", "Run triggers and callbacks away from the servers."),
     "dags": Entry("dags:app", "Serve", "List, show, test, trigger, pause and register DAGs."),
     "tasks": Entry("tasks:app", "Serve", "List, render, test, clear and mark tasks."),
     "assets": Entry("assets:app", "Serve", "List assets, and run the DAG that produces one."),

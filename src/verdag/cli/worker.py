@@ -22,6 +22,9 @@ def worker(
     isolation: Annotated[
         str | None, typer.Option(metavar="fork|fresh|reuse", help="The process that each attempt gets.")
     ] = None,
+    no_triggers: Annotated[
+        bool, typer.Option("--no-triggers", help="Leave triggers and callbacks to other workers and triggerers.")
+    ] = False,
     # The Kubernetes executor gives these to its pods.
     attempt: Annotated[str | None, typer.Option(hidden=True)] = None,
     termination_log: Annotated[Path | None, typer.Option(hidden=True)] = None,
@@ -40,10 +43,15 @@ def worker(
         raise typer.Exit(
             asyncio.run(pod.run_one(settings, attempt, termination_log) if attempt else pod.run_warm(settings))
         )
+    names = queue_names(queues)
+    from verdag.engine.agent.remote.celery_worker import work
+
+    asyncio.run(work(settings, names, concurrency, with_triggerer=not no_triggers))
+
+
+def queue_names(queues: str) -> list[str]:
     if not (names := list(dict.fromkeys(filter(None, map(str.strip, queues.split(",")))))):
         raise InvalidInput(
             "--queues names no queue.", f"Give names with commas between them, such as {DEFAULT_QUEUE},gpu."
         )
-    from verdag.engine.agent.remote.celery_worker import work
-
-    asyncio.run(work(settings, names, concurrency))
+    return names

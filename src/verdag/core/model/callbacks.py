@@ -44,6 +44,7 @@ class CallbackJob(Struct, frozen=True, kw_only=True, omit_defaults=True):
     code: Code  # with an empty `file` if the callback has only the project
     timeout: float = CALLBACK_SECONDS
     heartbeat: float = 5.0  # the seconds between two pieces of news, at most
+    log_limit: int | None = None  # in place of that of its kind
 
     @property
     def assignment(self) -> Assignment | None:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from verdag.core.model import limits
-from verdag.core.model.attempts import Assignment, Lost, Outcome, Report
+from verdag.core.model.attempts import Assignment, Fired, Lost, Outcome, Report
 from verdag.core.model.errors import InvalidInput
 
 PREFIX = "/agent/v1"
@@ -48,8 +48,9 @@ class News(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     number: Annotated[int, Meta(ge=0, le=_LARGEST_COUNT)] = 0  # the same when it is sent again
     log: Annotated[bytes, Meta(max_length=LOG_PIECE_BYTES)] = b""
-    end: Report | Lost | None = None
+    end: Report | Lost | Fired | None = None
     stopped: bool = False  # a superseded attempt no longer runs
+    session: Name | None = None  # of a trigger, which keeps its token when it is run again
 
 
 class Standing(Struct, frozen=True):

@@ -184,8 +184,11 @@ class Runtime:
         *,
         imports: bool,
     ) -> CallbackEnd:
+        limit = job.log_limit or (None if job.assignment else limits.CALLBACK_LOG_BYTES)
         try:
-            async with self._supervised(job.code, job.assignment, plane, log, imports=imports) as supervision:
+            async with self._supervised(
+                job.code, job.assignment, plane, log, imports=imports, log_limit=limit
+            ) as supervision:
                 if not await begin():
                     return CallbackEnd("Its start could not be stored.", never_began=True)
                 return await supervision.call_back(wire.CallBack(job.payload, job.code), job.timeout)
@@ -246,7 +249,14 @@ class Runtime:
 
     @asynccontextmanager
     async def _supervised(
-        self, code: Code, assignment: Assignment | None, plane: ControlPlane, sink: LogSink, *, imports: bool = True
+        self,
+        code: Code,
+        assignment: Assignment | None,
+        plane: ControlPlane,
+        sink: LogSink,
+        *,
+        imports: bool = True,
+        log_limit: int | None = None,
     ) -> AsyncIterator[Supervision]:
         """A process whose output goes to the log. With `imports`, it has imported the code's file."""
         with self._in_use():
@@ -255,7 +265,7 @@ class Runtime:
                 process, parent = await self._processes.for_attempt(code, plane)
             else:
                 process, parent = await self._processes.for_user_code(), None
-            log = AttemptLog(sink, process.secrets, None if assignment else limits.CALLBACK_LOG_BYTES)
+            log = AttemptLog(sink, process.secrets, log_limit)
             process.capture(log)
             supervision = Supervision(process, assignment, plane, log, self.settings.kill_grace)
             try:

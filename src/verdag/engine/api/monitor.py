@@ -1,6 +1,6 @@
 """Health and version, which anyone may read."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from fastapi import APIRouter, Response
 
@@ -9,7 +9,7 @@ from verdag.core.model.errors import StoreUnavailable
 from verdag.engine.api.airflow_files import airflow_version
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.routing import reply
-from verdag.engine.store import set_aside
+from verdag.engine.store import set_aside, triggerers
 from verdag.engine.store.queries.health import scheduler_lease
 
 router = APIRouter(prefix="/api/v2")
@@ -17,12 +17,15 @@ router = APIRouter(prefix="/api/v2")
 
 @router.get("/monitor/health")
 def get_health(store: StoreDep) -> Response:
-    """Always 200, as in Airflow. One process does the work of all three of its components."""
-    now = datetime.now(UTC)
+    """Always 200, as in Airflow. A server does the work of all three of its components, unless it has triggerers."""
+    now, on_workers = datetime.now(UTC), store.settings.triggers_and_callbacks == "workers"
+    heard_at = None
     try:
         with store.read() as tx:
             renewed_at, until = scheduler_lease(tx)
             troubled = len(set_aside.shown(tx, now))
+            if on_workers:
+                heard_at = max((each.heard_at for each in triggerers.read_triggerers(tx)), default=None)
         database = "healthy"
     except StoreUnavailable:
         renewed_at, until, troubled, database = None, None, 0, "unhealthy"
@@ -32,6 +35,10 @@ def get_health(store: StoreDep) -> Response:
         name: {"status": status, "detailed_status": in_detail, f"latest_{name}_heartbeat": renewed_at}
         for name in ("scheduler", "triggerer", "dag_processor")
     }
+    if on_workers:
+        is_heard = heard_at and now - heard_at < timedelta(seconds=store.settings.heartbeat_timeout)
+        words = ("healthy", "healthy") if is_heard else ("unhealthy", "down")
+        parts["triggerer"] = {"status": words[0], "detailed_status": words[1], "latest_triggerer_heartbeat": heard_at}
     # Its `status` stays, since a probe that restarted the server for one run would harm the others.
     parts["scheduler"] |= {"set_aside": troubled, "detailed_status": "degraded" if troubled else in_detail}
     return reply({"metadatabase": {"status": database}, **parts})

@@ -9,15 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from verdag.core.model.attempts import Assignment
-from verdag.core.model.errors import InvalidInput
 from verdag.engine.agent.remote.broker import TASK, celery_app
-from verdag.engine.agent.remote.client import worker_token
+from verdag.engine.agent.remote.client import check_worker_token
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.executors.remote import Outage, RemoteExecutor
 from verdag.engine.store import attempts
 from verdag.engine.store.database import Store
 
-SHORTEST_TOKEN = 16
 FIRST_REPEAT = 5.0
 LONGEST_REPEAT = 120.0
 
@@ -33,9 +31,7 @@ class CeleryExecutor(RemoteExecutor):
     def __init__(self, store: Store, on_server: LocalExecutor) -> None:
         super().__init__(store, on_server)
         self._app = celery_app(self.settings)
-        if len(worker_token(self.settings)) < SHORTEST_TOKEN:
-            remedy = "Make one with `openssl rand -hex 32`."
-            raise InvalidInput(f"VERDAG_WORKER_TOKEN is shorter than {SHORTEST_TOKEN} characters.", remedy)
+        check_worker_token(self.settings)
         self._unclaimed: dict[str, _Unclaimed] = {}
         self._outage = Outage("the broker")
         self._connection = self._app.connection_for_write()

@@ -1,4 +1,4 @@
-"""What the remote executors share. Triggers and the scheduler's callbacks stay on the server."""
+"""What the remote executors share."""
 
 import asyncio
 import logging
@@ -40,6 +40,8 @@ class RemoteExecutor(ABC):
         self.store, self.settings = store, store.settings
         self.parallelism = store.settings.parallelism
         self._on_server = on_server
+        self._has_workers_triggers = False  # ever; triggerers find those in the database
+        self._has_news = threading.Event()  # for the triggerers
         self._chores: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._do_chores, name="verdag-executor", daemon=True)
 
@@ -69,6 +71,8 @@ class RemoteExecutor(ABC):
         self.soon(partial(self.place, assignments))
 
     def cancel(self, token: str) -> None:
+        if self._has_workers_triggers:
+            self._tell_triggerers()
         self._on_server.cancel(token)
         self.soon(partial(self.withdraw, token))
 
@@ -77,10 +81,24 @@ class RemoteExecutor(ABC):
         self.soon(partial(self.withdraw, token))
 
     def watch(self, assignment: Assignment, deferral: Deferral) -> None:
-        self._on_server.watch(assignment, deferral)
+        if self.settings.triggers_and_callbacks == "server":
+            self._on_server.watch(assignment, deferral)
+        else:
+            self._has_workers_triggers = True
+            self._tell_triggerers()
 
     def call_back(self, job: CallbackJob) -> None:
         self._on_server.call_back(job)
+
+    def _tell_triggerers(self) -> None:
+        def wake() -> None:
+            self._has_news.clear()
+            with self.store.write(durable=False, wake=True):
+                pass
+
+        if not self._has_news.is_set():
+            self._has_news.set()
+            self.soon(wake)
 
     def soon(self, chore: Callable[[], None]) -> None:
         """Any thread may call it."""

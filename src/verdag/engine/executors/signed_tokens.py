@@ -43,7 +43,14 @@ class ForWarmPod(Struct, frozen=True, tag="warm"):
     expires: int = msgspec.field(default_factory=lambda: int(time.time()) + _WARM_POD_SECONDS)
 
 
-Ticket = ForAttempt | ForPod | ForWarmPod
+class ForJob(Struct, frozen=True, tag="job"):
+    """Speaks for one callback or watcher, while a triggerer has it."""
+
+    token: str
+    snapshots: dict[str, tuple[str, str | None]]  # by the digest that is sent, those of a version and of the project
+
+
+Ticket = ForAttempt | ForPod | ForWarmPod | ForJob
 
 
 class SignedTokens:

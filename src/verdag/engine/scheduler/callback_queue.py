@@ -18,6 +18,7 @@ from verdag.engine.store.database import Store
 
 POLL_SECONDS = 1.0  # only while a callback is under way
 LONGEST_HEARTBEAT = 5.0
+_TRIGGERER = "triggerer/"
 _SERVER_ENDED = "its server ended"
 
 
@@ -28,12 +29,13 @@ class CallbackQueue:
         self,
         store: Store,
         owner: str,
-        call_back: Callable[[CallbackJob], None],
+        call_back: Callable[[CallbackJob], None] | None,
         locate: Callable[[Connection, Version], Code],
         project: Code,
         clock: Callable[[], datetime],
         run_key: int | None = None,
     ) -> None:
+        """With no `call_back`, triggerers claim the callbacks."""
         self._store, self._owner, self._call_back, self._clock = store, owner, call_back, clock
         self._locate, self._project = locate, project
         self._which = callbacks.served() if run_key is None else callbacks.standalone(run_key)
@@ -71,7 +73,7 @@ class CallbackQueue:
         for token, cause in lost:
             self._settle(token, cause, now)
         room = CALLBACKS_AT_ONCE - sum(each.claimed_by == self._owner for each in under_way)
-        if is_ready and room > 0:
+        if self._call_back and is_ready and room > 0:
             with self._store.write(durable=False) as tx:
                 claimed = callbacks.claim(tx, self._which, self._owner, room, now)
                 jobs = [self._job_for(tx, each, now) for each in claimed]
@@ -91,8 +93,9 @@ class CallbackQueue:
             return "the process that supervised it ended"
         if (now - max(each.heartbeat_at, self._watching_since)).total_seconds() > settings.heartbeat_timeout:
             return f"nothing was heard of it for {settings.heartbeat_timeout:g} s"
-        is_unbegun = each.state == CallbackState.CLAIMED and each.claimed_by != self._owner
-        return _SERVER_ENDED if is_unbegun and not is_living(tx, settings.home, each.claimed_by) else None
+        if each.state == CallbackState.RUNNING or each.claimed_by.startswith((self._owner, _TRIGGERER)):
+            return None
+        return None if is_living(tx, settings.home, each.claimed_by) else _SERVER_ENDED
 
     def _settle(self, token: str, cause: str, now: datetime) -> None:
         record = CallbackRecord(self._store.settings.home, token)
@@ -114,6 +117,10 @@ class CallbackQueue:
             callbacks.end(tx, claimed.token, CallbackEnd(f"Its code cannot be used. {error}"), now)
             return None
         return job_for(claimed, code, self._store.settings.heartbeat_timeout)
+
+
+def claimant_for(triggerer_id: str) -> str:
+    return _TRIGGERER + triggerer_id
 
 
 def job_for(claimed: callbacks.Claimed, code: Code, heartbeat_timeout: float) -> CallbackJob:

@@ -23,7 +23,8 @@ from verdag.engine.server import api_process
 from verdag.engine.server.executors import open_executor
 from verdag.engine.server.scheduler_extension import ServerExtension
 from verdag.engine.server.timetable_asker import TimetableAsker
-from verdag.engine.server.watchers import Watchers, on_this_server
+from verdag.engine.server.triggerers import check_place, place_watchers
+from verdag.engine.server.watchers import Watchers
 from verdag.engine.server.webhook import Webhook
 from verdag.engine.store.database import Store
 from verdag.settings import Settings
@@ -38,6 +39,7 @@ Job = Callable[[], Awaitable[None]]
 async def serve(settings: Settings) -> None:
     """Until a signal has it drain."""
     async with contextlib.AsyncExitStack() as parts:
+        check_place(settings)
         listener = parts.enter_context(api_process.listen(settings.host, settings.port))
         settings = replace(
             settings, port=listener.getsockname()[1], dags=Path(os.path.normpath(settings.dags.absolute()))
@@ -66,10 +68,12 @@ async def serve(settings: Settings) -> None:
         extension.on_timetables = timetables.wake
         jobs.append(timetables.run)
         project = Code(str(settings.dags), "")
-        callbacks = CallbackQueue(store, service.lease.id, executor.call_back, extension.locate, project, utc_now)
+        call_back = executor.call_back if settings.triggers_and_callbacks == "server" else None
+        callbacks = CallbackQueue(store, service.lease.id, call_back, extension.locate, project, utc_now)
         extension.on_callbacks = callbacks.wake
         jobs.append(callbacks.run)
-        watchers = Watchers(store, service.lease, await parts.enter_async_context(on_this_server(store)), utc_now)
+        run_watchers = await parts.enter_async_context(place_watchers(store, service.lease.id, utc_now))
+        watchers = Watchers(store, service.lease, run_watchers, utc_now)
         extension.on_watchers = watchers.wake
         jobs.append(watchers.run)
         await parts.enter_async_context(_in_background(jobs))

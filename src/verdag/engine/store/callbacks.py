@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -129,10 +129,22 @@ def read_log(tx: Connection, key: int) -> bytes:
     return tx.scalar(select(callback.c.log).where(callback.c.key == key)) or b""
 
 
-def served(kinds: Collection[str] = KINDS, queues: Collection[str] | None = None) -> ColumnElement[bool]:
-    """Those that a server may call, or a worker that has these queues."""
-    which = (callback.c.standalone == false()) & callback.c.kind.in_(KINDS.intersection(kinds))
-    return which if queues is None else which & or_(callback.c.queue.is_(None), callback.c.queue.in_(queues))
+def served() -> ColumnElement[bool]:
+    return (callback.c.standalone == false()) & callback.c.kind.in_(KINDS)
+
+
+def for_triggerer(
+    kinds: Collection[str], queues: Collection[str] | None, *, any_queue: bool, has_project: bool
+) -> ColumnElement[bool]:
+    """With `any_queue`, also those that name none."""
+    which = served() & callback.c.kind.in_(kinds)
+    if queues is not None:
+        which &= callback.c.queue.in_(queues) | (callback.c.queue.is_(None) if any_queue else false())
+    return which if has_project else which & callback.c.version_key.is_not(None)
+
+
+def claimed_by(claimant: str) -> ColumnElement[bool]:
+    return callback.c.claimed_by == claimant
 
 
 def standalone(run_key: int) -> ColumnElement[bool]:
@@ -141,6 +153,12 @@ def standalone(run_key: int) -> ColumnElement[bool]:
 
 def any_ready(tx: Connection, which: ColumnElement[bool]) -> bool:
     return bool(tx.scalar(select(exists().where(which, _HAS_ITS_TURN))))
+
+
+def waiting_queues(tx: Connection) -> set[str | None]:
+    return set(
+        tx.scalars(select(callback.c.queue).where(served(), callback.c.state == CallbackState.QUEUED).distinct())
+    )
 
 
 def under_way(tx: Connection, which: ColumnElement[bool]) -> list[UnderWay]:
@@ -170,8 +188,11 @@ def find_claimed(tx: Connection, token: str) -> Claimed | None:
     return Claimed(token, _PAYLOADS.decode(row.payload), row.version_key, row.timeout) if row else None
 
 
-def hear(tx: Connection, news: CallbackNews, now: datetime) -> bool:
-    """Whether the claim held. A callback may begin only when this has said so of `begins_on`, and is committed."""
+def hear(tx: Connection, news: CallbackNews, now: datetime, on_log: Callable[[int, bytes], None] | None = None) -> bool:
+    """Whether the claim held. A callback may begin only when this has said so of `begins_on`, and is committed.
+
+    `on_log` is given the lines that are new, after their offset.
+    """
     this = update(callback).where(callback.c.token == news.token)
     if not tx.execute(this.values(heartbeat_at=now)).rowcount:
         return False
@@ -182,6 +203,8 @@ def hear(tx: Connection, news: CallbackNews, now: datetime) -> bool:
         kept = tx.scalar(select(callback.c.log).where(callback.c.token == news.token)) or b""
         if 0 <= news.log_offset <= len(kept) < news.log_offset + len(news.log) <= 2 * limits.CALLBACK_LOG_BYTES:
             tx.execute(this.values(log=kept[: news.log_offset] + news.log))
+            if on_log:
+                on_log(len(kept), news.log[len(kept) - news.log_offset :])
     if news.end:
         end(tx, news.token, news.end, now)
     return True

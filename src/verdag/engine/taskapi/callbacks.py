@@ -2,10 +2,10 @@
 
 import msgspec
 
-from verdag.core.model.callbacks import NEWS_REQUEST, CallbackNews
+from verdag.core.model.callbacks import NEWS_REQUEST, CallbackNews, assignment_of
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.ports import Message
-from verdag.engine.store import callbacks
+from verdag.engine.store import callbacks, logs
 from verdag.engine.taskapi.calls import Call, Handler
 
 
@@ -16,7 +16,12 @@ def _hear(call: Call, request: Message) -> Message:
         remedy = "Run the same release of Verdag on the server and its workers."
         raise InvalidInput(f"The news of a callback cannot be read: {error}.", remedy) from None
     with call.store.write(durable=news.begins_on is not None or bool(news.end)) as tx:
-        return {"type": "OKResponse", "ok": callbacks.hear(tx, news, call.now)}
+
+        def copy_to_its_try(offset: int, lines: bytes) -> None:
+            if (claimed := callbacks.find_claimed(tx, news.token)) and (assignment := assignment_of(claimed.payload)):
+                logs.append_log(tx, assignment, f"{news.token}/{offset}", lines)
+
+        return {"type": "OKResponse", "ok": callbacks.hear(tx, news, call.now, copy_to_its_try)}
 
 
 HANDLERS: dict[str, Handler] = {NEWS_REQUEST: _hear}

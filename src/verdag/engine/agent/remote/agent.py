@@ -31,7 +31,7 @@ class RemoteAgent:
     def __init__(self, runtime: Runtime, client: ServerClient) -> None:
         self.runtime, self.client = runtime, client
         self.token = worker_token(runtime.settings)
-        self._code = FetchedCode(runtime.settings)
+        self.code = FetchedCode(runtime.settings)
 
     async def claim(self, token: str) -> Grant | None:
         """None if the attempt is not ours to run."""
@@ -91,14 +91,18 @@ class RemoteAgent:
 
     async def _work(self, assignment: Assignment, line: AttemptSession, emit: Callable[[Event], None]) -> None:
         try:
-            async with self._code.on_this_machine(assignment.code, line) as code:
-                base_url = None if airflow_setting("base_url", "api") else assignment.base_url
-                await self.runtime.run(replace(assignment, code=code, base_url=base_url), line, line.write_log, emit)
+            async with self.code.on_this_machine(assignment.code, line.fetch_code) as code:
+                await self.runtime.run(replace(with_own_base_url(assignment), code=code), line, line.write_log, emit)
         except Exception as error:  # the server must hear of every attempt that it granted
             log.error("Could not run `%s`: %s", assignment.task_id, error, exc_info=not isinstance(error, VerdagError))
             if not line.has_ended:
                 AttemptLog(line.write_log, Secrets()).say(str(error))
                 emit(Report(token=assignment.token, outcome=Outcome.FAILED, why=Why.COULD_NOT_START, detail=str(error)))
+
+
+def with_own_base_url(assignment: Assignment) -> Assignment:
+    """This machine's setting wins over the server's."""
+    return replace(assignment, base_url=None) if airflow_setting("base_url", "api") else assignment
 
 
 async def _stop(work: asyncio.Task[None]) -> None:

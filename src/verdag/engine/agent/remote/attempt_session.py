@@ -1,17 +1,17 @@
-"""One attempt's line to the server: its task's requests, and its log, heartbeats and end, in order."""
+"""One attempt's or trigger's line to the server: its task's requests, and its log, heartbeats and end, in order."""
 
 import asyncio
 import contextlib
 import logging
+import secrets
 
-import msgspec
 from msgspec.structs import replace
 
-from verdag.core.model import limits
-from verdag.core.model.attempts import Assignment, Lost, Outcome, Report
+from verdag.core.model.attempts import Assignment, Fired, Lost, Outcome, Report
 from verdag.core.model.ports import Message
 from verdag.core.model.reasons import Why
 from verdag.core.model.remote import LOG_PIECE_BYTES, Grant, News, Standing
+from verdag.core.model.triggerers import TriggerGrant
 from verdag.engine.agent.remote.client import NotAllowed, RequestRefused, ServerClient
 
 log = logging.getLogger(__name__)
@@ -24,26 +24,23 @@ _REPORT_REFUSED = "the server refused its report."
 class AttemptSession:
     """A `ControlPlane`. Nothing but requests is sent unless `keep` runs."""
 
-    def __init__(self, client: ServerClient, grant: Grant) -> None:
+    def __init__(self, client: ServerClient, grant: Grant | TriggerGrant) -> None:
         self.superseded = asyncio.Event()
         self.has_ended = False
+        self.is_refused = False
         self._client = client
         self._ticket = grant.ticket
-        self._heartbeat = grant.heartbeat
+        # A triggerer has one heartbeat for all its triggers.
+        self._heartbeat = grant.heartbeat if isinstance(grant, Grant) else None
+        self._session = None if isinstance(grant, Grant) else secrets.token_hex(4)
         self._log = bytearray()
-        self._end: Report | Lost | None = None
+        self._end: Report | Lost | Fired | None = None
         self._sent = 0
         self._due = asyncio.Event()
         self._closing = False
 
     async def ask(self, assignment: Assignment | None, request: Message) -> Message | None:
-        body = msgspec.msgpack.encode(request)
-        limits.check_size(
-            "The request", len(body), 2 * limits.XCOM_BYTES, "Store the data elsewhere, and pass its path."
-        )
-        path = "/ask" if assignment else "/ask?importing"
-        reply: Message | None = msgspec.msgpack.decode(await self._client.request(path, self._ticket, body))
-        return reply
+        return await self._client.ask(self._ticket, request, importing=assignment is None)
 
     async def fetch_code(self) -> bytes:
         return await self._client.request("/code", self._ticket)
@@ -53,7 +50,7 @@ class AttemptSession:
             asyncio.get_running_loop().call_later(LOG_DELAY, self._log_is_due)
         self._log += lines
 
-    def end(self, end: Report | Lost) -> None:
+    def end(self, end: Report | Lost | Fired) -> None:
         if not self.has_ended:
             self.has_ended, self._end = True, end
             self._due.set()
@@ -78,6 +75,7 @@ class AttemptSession:
                 await self._send(News(stopped=True))
         except RequestRefused as refusal:
             log.warning("The server no longer hears an attempt. %s", refusal)
+            self.is_refused = True
             self._lose()
 
     def _log_is_due(self) -> None:
@@ -104,7 +102,9 @@ class AttemptSession:
     async def _send(self, news: News) -> None:
         self._sent += 1
         try:
-            standing = await self._client.exchange("/news", self._ticket, replace(news, number=self._sent), Standing)
+            standing = await self._client.exchange(
+                "/news", self._ticket, replace(news, number=self._sent, session=self._session), Standing
+            )
         except RequestRefused as refusal:
             if isinstance(refusal, NotAllowed) or not (instead := _instead_of(news, refusal)):
                 raise
@@ -128,7 +128,19 @@ def _instead_of(news: News, refusal: RequestRefused) -> list[News]:
         return [News(log=news.log), News(end=end)]
     if news.log:
         return [News() if news.log == _LOG_REFUSED else News(log=_LOG_REFUSED)]
-    if end is None or (end.detail or "").startswith(_REPORT_REFUSED):
+    if end is None or (not isinstance(end, Fired) and (end.detail or "").startswith(_REPORT_REFUSED)):
         return []
     detail = f"{_REPORT_REFUSED} {refusal}"
+    if isinstance(end, Fired):
+        return [
+            News(
+                end=Report(
+                    token=end.token,
+                    outcome=Outcome.FAILED,
+                    why=Why.TRIGGER_FAILED,
+                    detail=detail,
+                    callbacks_pending=True,
+                )
+            )
+        ]
     return [News(end=Report(token=end.token, outcome=Outcome.FAILED, why=Why.PROCESS_DIED, detail=detail))]

@@ -14,6 +14,7 @@ from verdag.core.model.errors import VerdagError
 from verdag.engine.agent.remote.agent import RemoteAgent
 from verdag.engine.agent.remote.broker import TASK, celery_app
 from verdag.engine.agent.remote.client import RequestRefused, ServerClient, worker_token
+from verdag.engine.agent.remote.triggerer import Triggerer
 from verdag.engine.agent.runtime import Runtime
 from verdag.settings import Settings
 
@@ -22,13 +23,13 @@ log = logging.getLogger(__name__)
 CONSUMER_STOP_SECONDS = 3.0
 
 
-async def work(settings: Settings, queues: Sequence[str], concurrency: int) -> None:
+async def work(settings: Settings, queues: Sequence[str], concurrency: int, *, with_triggerer: bool = True) -> None:
     """Until a signal has it drain."""
     app, token = celery_app(settings), worker_token(settings)
     async with ServerClient(settings) as client:
         await client.request("/worker", token)
         async with Runtime(settings) as runtime:
-            await _Worker(app, RemoteAgent(runtime, client), concurrency).run(queues)
+            await _Worker(app, RemoteAgent(runtime, client), concurrency).run(queues, with_triggerer=with_triggerer)
 
 
 class _Worker:
@@ -41,17 +42,20 @@ class _Worker:
         self._stop_now = asyncio.Event()
         self._consumer_failed = False
 
-    async def run(self, queues: Sequence[str]) -> None:
+    async def run(self, queues: Sequence[str], *, with_triggerer: bool) -> None:
         from celery.worker import state
 
         for number in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(number, self._on_signal)
         consumer = threading.Thread(target=self._consume, args=(queues,), name="verdag-celery", daemon=True)
         consumer.start()
+        triggerers = [Triggerer(self._agent, queues)] if with_triggerer else []
+        triggering = asyncio.gather(*(each.run(self._draining, self._stop_now) for each in triggerers))
         await self._draining.wait()
         state.should_stop = 0  # Celery's way to ask for a warm shutdown, with that exit status
         self._slots.release()
         await self._drain()
+        await triggering
         await asyncio.to_thread(consumer.join, CONSUMER_STOP_SECONDS)
         if self._consumer_failed:
             raise VerdagError("Celery's consumer has stopped.", "The lines above say why.")

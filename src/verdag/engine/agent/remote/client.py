@@ -8,12 +8,15 @@ from typing import Any, Self
 import httpx
 import msgspec
 
+from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, VerdagError
+from verdag.core.model.ports import Message
 from verdag.core.model.remote import PREFIX
 from verdag.settings import Settings
 
 log = logging.getLogger(__name__)
 
+SHORTEST_TOKEN = 16
 LONGEST_PAUSE = 2.0
 TRIES_ON_A_BUG = 5
 _COME_BACK_LATER = frozenset({408, 429, 502, 503, 504})
@@ -25,6 +28,10 @@ class RequestRefused(VerdagError):
 
 class NotAllowed(RequestRefused):
     """The token is wrong, or has served its time."""
+
+
+class NotServed(RequestRefused):
+    """The server and this agent are of different releases, or are set up differently."""
 
 
 def server_url(settings: Settings) -> str:
@@ -46,6 +53,13 @@ def worker_token(settings: Settings) -> str:
             "Make one with `openssl rand -hex 32`, and give it to every server and worker.",
         )
     return token
+
+
+def check_worker_token(settings: Settings) -> None:
+    """For a server that takes it."""
+    if len(worker_token(settings)) < SHORTEST_TOKEN:
+        remedy = "Make one with `openssl rand -hex 32`."
+        raise InvalidInput(f"VERDAG_WORKER_TOKEN is shorter than {SHORTEST_TOKEN} characters.", remedy)
 
 
 class ServerClient:
@@ -73,6 +87,17 @@ class ServerClient:
             remedy = "Upgrade Verdag here to the server's release, and check VERDAG_SERVER_URL."
             raise RequestRefused(f"The server's answer cannot be read: {error}.", remedy) from None
 
+    async def ask(self, ticket: str, request: Message, *, importing: bool) -> Message | None:
+        """One of the SDK's requests."""
+        body = msgspec.msgpack.encode(request)
+        limits.check_size(
+            "The request", len(body), 2 * limits.XCOM_BYTES, "Store the data elsewhere, and pass its path."
+        )
+        reply: Message | None = msgspec.msgpack.decode(
+            await self.request("/ask" + "?importing" * importing, ticket, body)
+        )
+        return reply
+
     async def request(self, path: str, token: str, body: bytes | None = None) -> bytes:
         method, headers = "GET" if body is None else "POST", {"authorization": f"Bearer {token}"}
         pause, bugs = 0.05, 0
@@ -94,7 +119,7 @@ class ServerClient:
             log.info("The server answers again.")
             self._away = False
         if not response.is_success:
-            raise (NotAllowed if response.status_code == 401 else RequestRefused)(_complaint(response))
+            raise {401: NotAllowed, 501: NotServed}.get(response.status_code, RequestRefused)(_complaint(response))
         return response.content
 
     def _note_absence(self, cause: str) -> None:

@@ -6,11 +6,10 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from verdag.core.model.runs import Code
 from verdag.dagfiles import snapshots
-from verdag.engine.agent.remote.attempt_session import AttemptSession
 from verdag.settings import Settings
 
 KEPT_FOLDERS = 32
@@ -26,13 +25,13 @@ class FetchedCode:
         self._fetching: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @contextlib.asynccontextmanager
-    async def on_this_machine(self, code: Code, line: AttemptSession) -> AsyncIterator[Code]:
+    async def on_this_machine(self, code: Code, fetch: Callable[[], Awaitable[bytes]]) -> AsyncIterator[Code]:
         copy = snapshots.folder_for(self._cache, code.digest or "")
         async with self._fetching[copy.name]:
             try:
                 os.utime(copy)
             except FileNotFoundError:
-                await asyncio.to_thread(self._unpack, await line.fetch_code(), copy.name)
+                await asyncio.to_thread(self._unpack, await fetch(), copy.name)
             code = await asyncio.to_thread(snapshots.with_scratch_folder, code, copy)
         self._fetching.pop(copy.name, None)
         marking = asyncio.create_task(_keep_in_use(str(code.copy), str(code.scratch)))

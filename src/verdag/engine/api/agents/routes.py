@@ -7,6 +7,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -15,22 +16,26 @@ from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 
 from verdag.core.model import limits
+from verdag.core.model.attempts import Assignment
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.ports import Message
 from verdag.core.model.remote import Claim, News
+from verdag.core.model.triggerers import Orders, Presence, WatcherNews
 from verdag.engine.agent import Runtime
 from verdag.engine.api.agents.server_secrets import ServerSecrets
 from verdag.engine.api.agents.service import AgentService
+from verdag.engine.api.agents.triggerers import TriggererService
 from verdag.engine.api.auth.guard import bearer_token
 from verdag.engine.api.errors import handle_errors
 from verdag.engine.code.triggered_intervals import with_interval
-from verdag.engine.executors.signed_tokens import ForAttempt, ForPod, ForWarmPod, Ticket
+from verdag.engine.executors.signed_tokens import ForAttempt, ForJob, ForPod, ForWarmPod, Ticket
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import TaskApi
 
 T = TypeVar("T")
 
 LONGEST_POLL = 2.0  # less than the time that requests get to end at a shutdown
+LOOK_SECONDS = 0.2  # at least, between two looks for one triggerer
 MSGPACK = "application/msgpack"
 
 
@@ -45,6 +50,8 @@ def create_app(store: Store) -> FastAPI:
             Route("/v1/code", routes.code),
             Route("/v1/ask", routes.ask, methods=["POST"]),
             Route("/v1/news", routes.news, methods=["POST"]),
+            Route("/v1/triggerer", routes.triggerer, methods=["POST"]),
+            Route("/v1/watcher", routes.watcher, methods=["POST"]),
             Route("/{rest:path}", _unknown, methods=["GET", "POST"]),
         ],
     )
@@ -56,6 +63,7 @@ class _Routes:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._service = AgentService(store)
+        self._triggerers = TriggererService(self._service)
         self._task_api = TaskApi(store)
         self._secrets = ServerSecrets(store.settings, self._task_api)
         self._timetables = Runtime(store.settings, self._task_api, eager=False, compile_only=True)
@@ -90,12 +98,39 @@ class _Routes:
             pod = ticket
         return _json(await run_in_threadpool(self._service.claim, await _read_json(request, Claim), pod))
 
+    async def triggerer(self, request: Request) -> Response:
+        """Answers as soon as there are orders."""
+        if not self._is_worker(request):
+            raise _refused()
+        presence, settings = await _read_json(request, Presence), self._store.settings
+        deadline = time.monotonic() + min(LONGEST_POLL, settings.heartbeat_timeout / 6)
+        while True:
+            written = self._next_write() if settings.triggers_and_callbacks == "workers" else self._written
+            orders = await run_in_threadpool(self._triggerers.orders, presence, datetime.now(UTC))
+            if orders != Orders():
+                return _json(orders)
+            try:
+                async with asyncio.timeout(deadline - time.monotonic()):
+                    await asyncio.sleep(LOOK_SECONDS)
+                    await written.wait()
+            except TimeoutError:
+                return _json(orders)
+
+    async def watcher(self, request: Request) -> Response:
+        if not (job := await self._job(request)):
+            raise _refused()
+        await run_in_threadpool(self._triggerers.hear_watcher, job[0].token, await _read_json(request, WatcherNews))
+        return Response(status_code=204)
+
     async def code(self, request: Request) -> Response:
+        if job := await self._job(request):
+            archive = await run_in_threadpool(self._service.code_of_job, job[0], request.query_params.get("digest", ""))
+            return Response(archive, media_type=MSGPACK)
         return Response(await run_in_threadpool(self._service.code, await self._attempt(request)), media_type=MSGPACK)
 
     async def ask(self, request: Request) -> Response:
         """In msgpack, as between a task and its agent."""
-        ticket = await self._attempt(request)
+        speaker = await self._job(request) or await self._attempt(request)
         body = await request.body()
 
         message = await run_in_threadpool(_decoded, msgspec.msgpack.decode, body, Message)
@@ -103,7 +138,9 @@ class _Routes:
         message = await with_interval(self._store, self._timetables.evaluate, message)
 
         def answer() -> bytes:
-            assignment = None if "importing" in request.query_params else self._service.assignment(ticket)
+            assignment = None
+            if "importing" not in request.query_params:
+                assignment = self._service.assignment(speaker) if isinstance(speaker, ForAttempt) else speaker[1]
             return msgspec.msgpack.encode(found or self._task_api.answer(assignment, message))
 
         return Response(await run_in_threadpool(answer), media_type=MSGPACK)
@@ -126,6 +163,15 @@ class _Routes:
         if ticket.expires < time.time() and not await run_in_threadpool(self._service.is_live, ticket.token):
             raise HTTPException(401, "The attempt that this token served is over.")
         return ticket
+
+    async def _job(self, request: Request) -> tuple[ForJob, Assignment | None] | None:
+        """None unless the ticket is a callback's or a watcher's."""
+        if not isinstance(ticket := self._ticket(request), ForJob):
+            return None
+        is_live, assignment = await run_in_threadpool(self._service.check_job, ticket)
+        if not is_live:
+            raise HTTPException(401, "The callback or watcher that this token served is over.")
+        return ticket, assignment
 
     def _next_write(self) -> asyncio.Event:
         """It is set when any process next wakes the schedulers."""

@@ -7,21 +7,20 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from verdag.airflow_config import airflow_setting
 from verdag.core.model.attempts import Assignment, Lost, Report, Started
-from verdag.core.model.errors import InvalidInput, NotFound, Unsupported, VerdagError
+from verdag.core.model.callbacks import assignment_of
+from verdag.core.model.errors import InvalidInput, NotFound, Unsupported
 from verdag.core.model.instances import Instance
 from verdag.core.model.reasons import Why
 from verdag.core.model.remote import Claim, Gone, Grant, News, Standing, Wait, check_report
-from verdag.core.model.runs import Code
 from verdag.core.model.states import TaskState
-from verdag.dagfiles.project import layout_of
-from verdag.engine.code import stored_snapshots
-from verdag.engine.executors.signed_tokens import ForAttempt, ForPod, ForWarmPod, SignedTokens
+from verdag.engine.api.agents.sent_code import SentCode
+from verdag.engine.executors.signed_tokens import ForAttempt, ForJob, ForPod, ForWarmPod, SignedTokens
 from verdag.engine.operations.assets import triggering_events
 from verdag.engine.scheduler.assignments import assignment_for
-from verdag.engine.store import attempts, code, logs, runs
+from verdag.engine.store import attempts, callbacks, code, logs, runs, triggerers, watcher_offers
 from verdag.engine.store.database import Store
+from verdag.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ class AgentService:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._assignment = functools.lru_cache(REMEMBERED)(self._read_assignment)
-        self._digests: dict[tuple[str, str | None], str] = {}
+        self.sent = SentCode(store.settings)
 
     @functools.cached_property
     def tickets(self) -> SignedTokens:
@@ -64,12 +63,12 @@ class AgentService:
         if not found or found[1].state == TaskState.DEFERRED:
             raise _Taken
         run_key, instance = found
-        assignment = self._assign(tx, run_key, instance)
+        assignment = self.assign(tx, run_key, instance)
         if assignment.run.standalone or not _may_claim(pod, assignment):
             raise _Taken
         refusal = self._refusal(claim, assignment)
         timeout = self.store.settings.heartbeat_timeout
-        if not refusal and attempts.follows_busy_agent(tx, run_key, instance, now - timedelta(seconds=timeout)):
+        if not refusal and self._must_wait(tx, run_key, instance, now - timedelta(seconds=timeout)):
             return Wait()
         # The inserts come first. They lock the run, which the scheduler also does before it locks an instance.
         if refusal:  # placed again, since another agent may be able to; in the end it fails with the remedy
@@ -81,26 +80,20 @@ class AgentService:
             raise _Taken
         if refusal:
             return refusal
-        assignment, project = self._for_another_machine(tx, assignment)
+        assignment, project = self.for_another_machine(tx, assignment)
         ticket = ForAttempt(claim.token, run_key, *instance.key, instance.try_number, project=project)
         return Grant(assignment, self.tickets.sign(ticket), min(timeout / 6, LONGEST_HEARTBEAT))
 
-    def _for_another_machine(self, tx: Connection, assignment: Assignment) -> tuple[Assignment, str | None]:
-        """Its code then stands for the version amid the project as it is now, whose digest is given too."""
-        settings, own = self.store.settings, assignment.code
-        assignment = replace(assignment, base_url=airflow_setting("base_url", "api") or settings.base_url)
-        if not (own.digest and stored_snapshots.is_served(tx, self.store.version(tx, assignment.run.version_key))):
-            return assignment, None
-        key = own.digest, code.project_digest(tx)
-        if not (digest := self._digests.get(key)):
-            if len(self._digests) >= REMEMBERED:
-                self._digests.clear()
-            try:
-                digest = self._digests[key] = code.manifest_for_worker(tx, *key).digest()
-            except VerdagError:  # the agent is told why when it asks for the code
-                return assignment, None
-        sent = Code(str(settings.dags), own.file, digest, layout=layout_of(settings.airflow_home))
-        return replace(assignment, code=sent), key[1]
+    def _must_wait(self, tx: Connection, run_key: int, instance: Instance, heard_since: datetime) -> bool:
+        return attempts.follows_busy_agent(tx, run_key, instance, heard_since) or (
+            self.store.settings.triggers_and_callbacks == "workers"
+            and triggerers.follows_running_trigger(tx, run_key, instance, heard_since)
+        )
+
+    def for_another_machine(self, tx: Connection, assignment: Assignment) -> tuple[Assignment, str | None]:
+        """With the digest of the project that its code includes."""
+        sent = self.sent.of_version(tx, self.store.version(tx, assignment.run.version_key))
+        return replace(assignment, code=sent.code, base_url=self.sent.base_url), sent.project
 
     def _refusal(self, claim: Claim, assignment: Assignment) -> Unsupported | None:
         if lacking := sorted(set(assignment.requires) - claim.features):
@@ -108,12 +101,7 @@ class AgentService:
                 f"`{assignment.run.dag_id}` needs {', '.join(lacking)}, which the agent on {claim.hostname} lacks.",
                 "Upgrade Verdag there to the server's release.",
             )
-        if claim.redis_xcom != bool(self.store.settings.xcom_redis_url):
-            return Unsupported(
-                f"The server and the agent on {claim.hostname} keep XCom values in different places.",
-                "Set VERDAG_XCOM_REDIS_URL on both, or on neither.",
-            )
-        return None
+        return redis_xcom_refusal(self.store.settings, claim.hostname, redis_xcom=claim.redis_xcom)
 
     def hear(self, ticket: ForAttempt, news: News) -> Standing:
         if news.end and news.end.token != ticket.token:
@@ -124,19 +112,34 @@ class AgentService:
         now = datetime.now(UTC)
         with self.store.write(durable=bool(news.end), wake=bool(news.end)) as tx:
             if assignment:
-                logs.append_log(tx, assignment, f"{ticket.token}/{news.number}", news.log)
+                logs.append_log(tx, assignment, f"{ticket.token}{news.session or ''}/{news.number}", news.log)
             if news.end:
                 attempts.post(tx, news.end)
-            if news.end or news.stopped:
-                attempts.remove_busy_agent(tx, ticket.token)
+            if news.session:
+                live = bool(attempts.live(tx, [ticket.token]))
+                if news.end or (news.stopped and not live):
+                    triggerers.note_over(tx, ticket.token)
             else:
-                attempts.renew_busy_agent(tx, ticket.token, now)
-            live = attempts.heartbeat(tx, ticket.token, now)
+                live = _note_heartbeat(tx, ticket.token, now, is_last=bool(news.end or news.stopped))
         return Standing(live, self.tickets.sign(ticket.renewed() if live else ticket))
 
     def is_live(self, token: str) -> bool:
+        """A trigger that has been cancelled still needs answers, for its `on_kill`."""
         with self.store.read() as tx:
-            return attempts.find_attempt(tx, token) is not None
+            return attempts.find_attempt(tx, token) is not None or triggerers.is_claimed(tx, token)
+
+    def check_job(self, ticket: ForJob) -> tuple[bool, Assignment | None]:
+        """Whether a triggerer has the job, and the try for which it speaks."""
+        with self.store.read() as tx:
+            if claimed := callbacks.find_claimed(tx, ticket.token):
+                return True, assignment_of(claimed.payload)
+            return watcher_offers.is_claimed(tx, ticket.token), None
+
+    def code_of_job(self, ticket: ForJob, digest: str) -> bytes:
+        if digest not in ticket.snapshots:
+            raise NotFound("That code is not this job's.")
+        with self.store.read() as tx:
+            return code.archive_of(tx, *ticket.snapshots[digest])
 
     def assignment(self, ticket: ForAttempt) -> Assignment:
         return self._assignment(replace(ticket, expires=0, project=None))
@@ -146,9 +149,9 @@ class AgentService:
             task_id=ticket.task_id, map_index=ticket.map_index, try_number=ticket.try_number, token=ticket.token
         )
         with self.store.read() as tx:
-            return self._assign(tx, *(attempts.find_attempt(tx, ticket.token) or (ticket.run_key, ended)))
+            return self.assign(tx, *(attempts.find_attempt(tx, ticket.token) or (ticket.run_key, ended)))
 
-    def _assign(self, tx: Connection, run_key: int, instance: Instance) -> Assignment:
+    def assign(self, tx: Connection, run_key: int, instance: Instance) -> Assignment:
         if not (run := runs.read_run(tx, run_key)):
             raise NotFound("The attempt's run has been deleted.")
         version = self.store.version(tx, run.version_key)
@@ -169,6 +172,23 @@ class AgentService:
                 return []
             own_pods = {task.task_id for task in self.store.version(tx, version_key).spec.tasks if task.executor_config}
         return [each.token for each in waiting if each.task_id not in own_pods]
+
+
+def _note_heartbeat(tx: Connection, token: str, now: datetime, *, is_last: bool) -> bool:
+    if is_last:
+        attempts.remove_busy_agent(tx, token)
+    else:
+        attempts.renew_busy_agent(tx, token, now)
+    return attempts.heartbeat(tx, token, now)
+
+
+def redis_xcom_refusal(settings: Settings, hostname: str, *, redis_xcom: bool) -> Unsupported | None:
+    if redis_xcom == bool(settings.xcom_redis_url):
+        return None
+    return Unsupported(
+        f"The server and the agent on {hostname} keep XCom values in different places.",
+        "Set VERDAG_XCOM_REDIS_URL on both, or on neither.",
+    )
 
 
 def _may_claim(pod: ForPod | ForWarmPod | None, assignment: Assignment) -> bool:

@@ -12,6 +12,7 @@ from verdag.engine.store.tables import (
     runs,
     schedules,
     task_data,
+    triggerers,
     watchers,
 )
 from verdag.engine.store.tables.columns import metadata
@@ -29,5 +30,6 @@ __all__ = [
     "runs",
     "schedules",
     "task_data",
+    "triggerers",
     "watchers",
 ]
