@@ -29,7 +29,7 @@ HAS_PENDING_ACTIONS = dag.c.dag_id.in_(
 )
 
 HITL_DETAILS = Listing(
-    rows=INSTANCES.rows.add_columns(*_OWN).join(hitl_detail, _OF_LATEST_TRY),
+    rows=INSTANCES.rows.add_columns(*_OWN).join_from(task_instance, hitl_detail, _OF_LATEST_TRY),
     identity=INSTANCES.identity,
     default_order=["ti_id"],
     filters={
