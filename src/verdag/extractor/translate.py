@@ -9,6 +9,7 @@ from typing import Any
 from . import schedule
 from .airflow_names import DAG, MAX_RETRY_DELAY, asset_condition, conf, fails_fast
 from .branching import branch_spec
+from .deadlines import alerts_of, deadline_of
 from .mapping import mapping_of
 from .values import Document, Operator, argument, moment, needs_no_process, plain, seconds
 
@@ -40,6 +41,7 @@ def dag_spec(dag: DAG, about: Document, kind_of: Callable[[Operator], str | None
         "max_consecutive_failed_dag_runs": dag.max_consecutive_failed_dag_runs,
         "dagrun_timeout": seconds(dag.dagrun_timeout) or None,
         "fail_fast": fails_fast(dag),
+        "deadlines": tuple(map(deadline_of, alerts_of(dag))),
         "tasks": tuple(_task_spec(task, dag, kind_of(task)) for task in dag.tasks),
         "about": about,
     }

@@ -17,6 +17,7 @@ NO_BEARING_OF_DAG = {
         max_consecutive_failed_dag_runs""",
     "It delays tasks, and a proof covers every order.": "max_active_tasks",
     "A run that times out fails.": "dagrun_timeout",
+    "A missed deadline has a callback called, and changes the state of no task or run.": "deadlines",
 }
 NO_BEARING_OF_TASK = {
     "They are the task's code, which can succeed or fail. `code_hints` reads them for skips.": "entrypoint command",

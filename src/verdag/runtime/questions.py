@@ -14,7 +14,7 @@ from airflow.sdk import DAG
 from verdag.core.model import limits, questions, wire
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.questions import AnyQuestion, Failure
-from verdag.runtime import failures, forkserver, trigger_arguments
+from verdag.runtime import deadlines, failures, forkserver, trigger_arguments
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk.masking import secrets
@@ -26,6 +26,8 @@ def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
             from verdag.runtime import timetables  # it imports much of Airflow
 
             return timetables.answer(question, dag)
+        case questions.DeadlineTerms():
+            return deadlines.terms(question, dag)
         case questions.TriggerArguments():
             return trigger_arguments.trigger_call(dag, loaded.places.file, question.watcher)
 

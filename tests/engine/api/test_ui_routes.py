@@ -263,7 +263,7 @@ def test_a_menu_shows_only_to_those_who_may_open_it(store):
         for role in ("viewer", "operator")
     )
     assert operator - viewer == {"Variables", "Connections"}
-    assert not operator & {"Config", "Providers", "Jobs", "Deadlines"}
+    assert not operator & {"Config", "Providers", "Jobs"}
 
 
 @pytest.mark.parametrize(

@@ -89,8 +89,7 @@ def test_every_policy_and_listener_hook_is_on_a_list(evaluate):
 
 def test_what_cannot_run_is_refused_by_name(compiler):
     compiled = compiler("""
-        from airflow.sdk import AsyncCallback, CronPartitionTimetable, DeadlineAlert, DeadlineReference
-        async def late(): ...
+        from airflow.sdk import CronPartitionTimetable
         def empty(): ...
         @task_group
         def inner(x): EmptyOperator(task_id="t")
@@ -102,14 +101,12 @@ def test_what_cannot_run_is_refused_by_name(compiler):
         with DAG("weight_rule"): EmptyOperator(task_id="t", weight_rule="plugins.Decreasing")
         with DAG("nested_mapping"): outer.expand(x=[1])
         with DAG("partitions", schedule=CronPartitionTimetable("@daily", timezone="UTC")): ...
-        alert = DeadlineAlert(DeadlineReference.DAGRUN_QUEUED_AT, timedelta(hours=1), AsyncCallback(late))
-        with DAG("deadline", deadline=alert): ...
     """)
-    assert not compiled.specs and len(compiled.problems) == 5
+    assert not compiled.specs and len(compiled.problems) == 4
     for problem in compiled.problems:
         assert problem.construct == problem.dag_id and problem.line and problem.remedy
     stub = compiled.problems[0]
-    assert (stub.task_id, stub.line) == ("a", 11) and "2 more tasks" in stub.message
+    assert (stub.task_id, stub.line) == ("a", 10) and "2 more tasks" in stub.message
 
 
 @since_3_4

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from verdag.core.model import limits
 from verdag.core.model.attempts import Assignment, Callback
+from verdag.core.model.deadlines import DeadlineCallback
 from verdag.core.model.listeners import ProjectListeners, RunListeners
 from verdag.core.model.runs import Code
 
@@ -22,7 +23,7 @@ NEWS_REQUEST = "CallbackNews"
 CALLBACK_SECONDS = 600.0
 CALLBACKS_AT_ONCE = 8  # for each server or worker
 
-Payload = Callback | RunListeners | ProjectListeners
+Payload = Callback | DeadlineCallback | RunListeners | ProjectListeners
 """Each kind has its case in `verdag.runtime.task.callback_kinds`."""
 
 KINDS = frozenset(str(each.__struct_config__.tag) for each in get_args(Payload) or [Payload])

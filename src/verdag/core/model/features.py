@@ -18,6 +18,7 @@ _DAG_FEATURES: dict[str, Callable[[DagSpec], object]] = {
     "assets": lambda spec: spec.asset_condition,
     "asset_watchers": is_scheduled_on_a_watcher,
     "run_per_asset_event": lambda spec: not spec.batch_asset_events,
+    "deadlines": lambda spec: spec.deadlines,
     "fail_fast": lambda spec: spec.fail_fast,
     "schedule": lambda spec: spec.schedule,
 }

@@ -7,8 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from verdag.core.model.about import WatcherAbout
+from verdag.core.model.deadline_alerts import DeadlineAlert
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.runs import Code, RunType
+from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.schedule import CustomSlot
 from verdag.core.model.watchers import TriggerCall
 
@@ -101,4 +102,14 @@ class TriggerArguments(Question[TriggerCall], frozen=True):
     watcher: WatcherAbout
 
 
-AnyQuestion = TimetableRuns | ManualRun | TriggerArguments
+class DeadlineTerms(Question[tuple[datetime | None, float]], frozen=True):
+    """The time of an alert's reference, if that is custom, and its interval in seconds."""
+
+    subject = "The deadline alert"
+
+    position: int
+    alert: DeadlineAlert
+    run: Run
+
+
+AnyQuestion = DeadlineTerms | TimetableRuns | ManualRun | TriggerArguments

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 
 from verdag.core.model import limits
 from verdag.core.model.about import DagAbout, TaskAbout
+from verdag.core.model.deadline_alerts import DeadlineAlert
 from verdag.core.model.schedule import Asset, AssetAlias, AssetCondition, Schedule
 
 SCHEMA_VERSION: Literal["1.0"] = "1.0"
@@ -163,6 +164,7 @@ class DagSpec(_Strict, frozen=True, kw_only=True):
     max_consecutive_failed_dag_runs: Count = 0
     dagrun_timeout: Seconds | None = None
     fail_fast: bool = False
+    deadlines: tuple[DeadlineAlert, ...] = ()
 
     tasks: Annotated[tuple[TaskSpec, ...], Meta(max_length=limits.TASKS_IN_DAG)]
     about: DagAbout = field(default_factory=DagAbout)

@@ -15,6 +15,7 @@ from verdag.core.model.runs import Run, RunType, check_note, check_run_id
 from verdag.core.model.schedule import AnySlot, CustomSlot
 from verdag.core.model.spec import DagSpec
 from verdag.core.timetables import custom
+from verdag.engine.dagruns import deadlines
 from verdag.engine.store import runs
 from verdag.engine.store.database import Store
 
@@ -68,6 +69,12 @@ def create_run(store: Store, tx: Connection, spec: DagSpec, version_key: int, wa
         backfill_id=wanted.backfill_id,
         note=wanted.note or None,
     )
+    created = _insert(tx, run, spec, wanted, now)
+    deadlines.run_created(tx, created, spec, now)
+    return created
+
+
+def _insert(tx: Connection, run: Run, spec: DagSpec, wanted: RunRequest, now: datetime) -> Run:
     try:
         return runs.insert_run(tx, run, spec, now)
     except Conflict:
@@ -80,7 +87,7 @@ def create_run(store: Store, tx: Connection, spec: DagSpec, version_key: int, wa
             raise
     # A task may pass its own run's id to the DAG that it triggers, and a custom timetable may give two dates one id.
     # That must not cost this DAG a date.
-    other_id = timetables.run_id(wanted.run_type, run_after, dated=False)
+    other_id = timetables.run_id(wanted.run_type, run.run_after, dated=False)
     created = runs.insert_run(tx, replace(run, run_id=other_id), spec, now)
     log.warning("%s has a run %s that is not for this date, so this one is %s.", run.dag_id, run.run_id, other_id)
     return created

@@ -9,6 +9,7 @@ from verdag import gate
 from verdag.core.model.instances import Instance
 from verdag.core.model.runs import Run
 from verdag.core.model.states import RUN_ENDED, RunState
+from verdag.engine.dagruns import deadlines
 from verdag.engine.dagruns.after_verdict import act_on_verdict
 from verdag.engine.store import runs
 from verdag.engine.store.database import Store
@@ -28,6 +29,8 @@ def end_run(
 ) -> None:
     """Store its instances first. `marked_by` is the person who ends it, and `instances` saves reading them."""
     runs.end(tx, run, state, marked_by, now)
+    if state == RunState.SUCCESS and not marked_by:
+        deadlines.run_succeeded(store, tx, run, now)
     _judge(store, tx, run, read_instances(tx, run.key) if instances is None else instances, now, notify)
 
 

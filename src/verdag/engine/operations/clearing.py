@@ -17,7 +17,7 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import BROKEN, PASSED, TERMINAL, Actor, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
-from verdag.engine.dagruns import judge_again, record_versions
+from verdag.engine.dagruns import deadlines, judge_again, record_versions
 from verdag.engine.operations import selection
 from verdag.engine.operations.operation import Operation, Touched
 from verdag.engine.operations.outdating import outdate, outdate_skips
@@ -164,6 +164,7 @@ def _clear_run(
     run_rows.count_clear(op.tx, run, target.key, op.now)
     if wanted.reopen:
         run_rows.reopen(op.tx, run, op.now)
+        deadlines.run_cleared(op.store, op.tx, run, op.now)
     judge_again(op.store, op.tx, run, op.now)
     event = "post_clear_task_instances" if wanted.tasks else "clear_dag_run"
     op.record(event, run, instances=len(listed), first=[each.label for each in listed[:20]])

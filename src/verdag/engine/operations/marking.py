@@ -10,7 +10,7 @@ from verdag.core.model.reasons import SOMEONE, Reason, Why
 from verdag.core.model.runs import Run
 from verdag.core.model.states import BROKEN, RUN_ENDED, TERMINAL, Actor, RunState, TaskState
 from verdag.core.planner.graph import Graph
-from verdag.engine.dagruns import EndedTry, end_run, judge_again, tell_listeners
+from verdag.engine.dagruns import EndedTry, deadlines, end_run, judge_again, tell_listeners
 from verdag.engine.operations import selection
 from verdag.engine.operations.clearing import clear_instances
 from verdag.engine.operations.operation import Operation, Touched
@@ -43,6 +43,7 @@ def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelectio
             if failed:
                 run_rows.count_clear(op.tx, run, run.version_key, op.now)
                 run_rows.reopen(op.tx, run, op.now)
+                deadlines.run_cleared(op.store, op.tx, run, op.now)
             judge_again(op.store, op.tx, run, op.now)
             tell_listeners(op.store, op.tx, run, op.now, tries=[EndedTry(each) for each in marked])
         touched += [Touched(run, instance) for instance in marked]

@@ -42,6 +42,7 @@ class ServerExtension(SchedulerExtension):
         self._waiting_since: dict[str, datetime] = {}  # by DAG, for an edit
         self.on_notice: Callable[[], None] = lambda: None
         self.on_callbacks: Callable[[], None] = lambda: None
+        self.on_deadline: Callable[[datetime | None], None] = lambda _: None
         self.on_watchers: Callable[[], None] = lambda: None
         self.on_timetables: Callable[[], None] = lambda: None
         self.on_compile_request: Callable[[], None] = lambda: None
@@ -63,6 +64,7 @@ class ServerExtension(SchedulerExtension):
             again += [self._advance(tx, key, now) for key in set_aside.each(Kind.BACKFILL, keys)]
         if outlook.open_callbacks:
             self.on_callbacks()
+        self.on_deadline(outlook.next_deadline)
         if outlook.has_watchers:
             self.on_watchers()
         if outlook.timetables_to_ask:

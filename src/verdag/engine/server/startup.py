@@ -18,6 +18,7 @@ from verdag.engine.code.dag_sync import DagSync
 from verdag.engine.code.file_watcher import watch
 from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
+from verdag.engine.scheduler.deadline_keeper import DeadlineKeeper
 from verdag.engine.scheduler.service import Service, utc_now
 from verdag.engine.server import api_process
 from verdag.engine.server.executors import open_executor
@@ -76,6 +77,9 @@ async def serve(settings: Settings) -> None:
         watchers = Watchers(store, service.lease, run_watchers, utc_now)
         extension.on_watchers = watchers.wake
         jobs.append(watchers.run)
+        deadlines = DeadlineKeeper(store, evaluate, extension.locate, utc_now)
+        extension.on_deadline = deadlines.look_by
+        jobs.append(deadlines.run)
         await parts.enter_async_context(_in_background(jobs))
 
         log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)

@@ -12,7 +12,7 @@ from verdag.core.model.errors import NotFound
 from verdag.core.model.schedule import AnySlot, AssetCondition, CustomSlot, Slot
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RunState
-from verdag.engine.store import callbacks, dialects, listeners
+from verdag.engine.store import callbacks, deadlines, dialects, listeners
 from verdag.engine.store.tables.dags import dag, dag_bundle, dag_file, dag_tag
 from verdag.engine.store.tables.runs import dag_run
 from verdag.engine.store.tables.schedules import backfill, notice, queued_event
@@ -73,6 +73,7 @@ class Outlook(NamedTuple):
     has_listeners: bool
     has_watchers: bool
     timetables_to_ask: bool
+    next_deadline: datetime | None
 
 
 _COLUMNS = [dag.c[name] for name in StoredDag.__struct_fields__]
@@ -103,6 +104,7 @@ _OUTLOOK = select(
     listeners.ANY_SERVED,
     exists().select_from(asset_watcher),
     exists().where(dag.c.timetable_ask_at <= bindparam("now"), dag.c.is_stale == false()),
+    deadlines.next_due(deadlines.SERVED).scalar_subquery(),
 )
 
 

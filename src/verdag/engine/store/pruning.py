@@ -11,6 +11,7 @@ from verdag.core.model.states import RUN_ENDED
 from verdag.engine.store.tables.access import event_log
 from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.dags import dag, dag_version
+from verdag.engine.store.tables.deadlines import deadline
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 from verdag.engine.store.tables.schedules import asset_event, backfill, consumed_event, queued_event
 from verdag.engine.store.tables.task_data import task_state
@@ -76,6 +77,7 @@ def leftovers(before: datetime, now: datetime, dag_ids: Collection[str]) -> dict
         dag_version.c.created_at < before,
         ~exists().where(dag_run.c.version_key == dag_version.c.key),
         ~exists().where(callback.c.version_key == dag_version.c.key),
+        ~exists().where(deadline.c.version_key == dag_version.c.key),
         dag_version.c.key.not_in(select(dag.c.version_key)),
         dag_version.c.key.not_in(select(task_try.c.version_key).distinct()),
         dag_version.c.key.not_in(select(task_instance.c.version_key).where(task_instance.c.version_key.is_not(None))),

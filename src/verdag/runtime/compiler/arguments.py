@@ -24,11 +24,6 @@ def _each(fate: Fate, names: str) -> dict[str, Fate]:
 
 
 UNSERVED_OF_DAG = {
-    "deadline": Unserved(
-        Fate.REFUSED,
-        "Verdag has no deadline alerts, so `deadline` would never fire.",
-        "Use `dagrun_timeout` with an `on_failure_callback`.",
-    ),
     "access_control": Unserved(
         Fate.REPORTED,
         "`access_control` is not enforced: a user's role holds for all DAGs.",
@@ -53,7 +48,7 @@ DAG_ARGUMENTS = {
         Fate.SCHEDULED,
         """dag_id schedule start_date end_date catchup allowed_run_types is_paused_upon_creation max_active_runs
         max_active_tasks max_consecutive_failed_dag_runs dagrun_timeout fail_fast on_success_callback
-        on_failure_callback rerun_with_latest_version""",
+        on_failure_callback rerun_with_latest_version deadline""",
     ),
     **_each(
         Fate.IN_TASK,

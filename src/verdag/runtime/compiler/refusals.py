@@ -13,6 +13,7 @@ from verdag.extractor.problems import Objection
 from verdag.extractor.translate import weight_rule_of
 from verdag.extractor.values import Operator, argument, class_of, moment
 from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERATOR, Fate, Unserved
+from verdag.runtime.compiler.deadlines import objections_to_deadlines
 from verdag.runtime.sdk import private
 
 _STANDARD = "airflow.providers.standard."
@@ -38,6 +39,7 @@ def objections(dag: DAG, hints: Hints, *, to_run: bool) -> Iterator[Objection]:
 def _of_engine(dag: DAG) -> Iterator[Objection]:
     yield from _to_arguments(dag, UNSERVED_OF_DAG, None)
     yield from _to_schedule(dag)
+    yield from objections_to_deadlines(dag)
     if _is_the_present(moment(dag.start_date)):
         message = "`start_date` is the time of the import, so the spec changes each time that it is compiled."
         yield Objection("start_date", message, "Give a fixed date, or none.", fatal=False)

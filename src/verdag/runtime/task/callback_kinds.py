@@ -7,9 +7,10 @@ import structlog
 from verdag.core.model import wire
 from verdag.core.model.attempts import Callback
 from verdag.core.model.callbacks import Payload, assignment_of
+from verdag.core.model.deadlines import DeadlineCallback
 from verdag.core.model.listeners import ProjectListeners, RunListeners
 from verdag.extractor.project import enter
-from verdag.runtime import failures, stored_code
+from verdag.runtime import deadlines, failures, stored_code
 from verdag.runtime.channel import AgentGone
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.compiler.project import names_of, project_of
@@ -23,6 +24,9 @@ def _call(payload: Payload, loaded: LoadedFile | None) -> None:
         case Callback():
             assert loaded
             callbacks.call(payload, loaded)
+        case DeadlineCallback():
+            assert loaded
+            deadlines.call(payload, loaded)
         case RunListeners() | ProjectListeners():
             from verdag.runtime.task import listeners  # it imports parts of Airflow that no task needs
 

@@ -1,4 +1,4 @@
-"""What every page of the UI asks for: its settings, its menus, who is logged in, deadlines and bundles."""
+"""What every page of the UI asks for: its settings, its menus, who is logged in, and bundles."""
 
 from datetime import UTC, datetime
 from typing import Literal
@@ -10,7 +10,7 @@ from verdag.core.model.users import Role
 from verdag.engine.api.auth.guard import GuardDep
 from verdag.engine.api.auth.policy import role_needed
 from verdag.engine.api.deps import StoreDep, UserDep
-from verdag.engine.api.v2.routing import DAG, RUN, collection, reply
+from verdag.engine.api.v2.routing import reply
 from verdag.engine.operations import reruns_on_latest
 from verdag.engine.store import event_log
 
@@ -21,6 +21,7 @@ _MENUS = {
     "Dags": "/api/v2/dags",
     "Assets": "/api/v2/assets",
     "Audit Log": "/api/v2/eventLogs",
+    "Deadlines": "/api/v2/dags",
     "XComs": "/api/v2/dags",
     "Required Actions": "/api/v2/dags",
     "Variables": "/api/v2/variables",
@@ -73,22 +74,6 @@ def generate_token(body: TokenRequest, store: StoreDep, user: UserDep, guard: Gu
         event_log.record(tx, datetime.now(UTC), "generate_token", user.name)
     token, seconds = guard.tokens.issue(user), int(guard.tokens.lifetime.total_seconds())
     return reply({"access_token": token, "token_type": body.token_type, "expires_in_seconds": seconds})
-
-
-# A DAG with a deadline is refused when it is compiled, so these are empty whatever the filter.
-@router.get(f"{RUN}/deadlines")
-async def get_deadlines() -> Response:
-    return collection("deadlines", [])
-
-
-@router.get(f"{DAG}/deadlineAlerts")
-async def get_dag_deadline_alerts() -> Response:
-    return collection("deadline_alerts", [])
-
-
-@router.get("/calendar/{dag_id}/deadlines")
-async def get_calendar_deadlines() -> Response:
-    return collection("deadlines", [])
 
 
 @router.get("/dagBundles/count")

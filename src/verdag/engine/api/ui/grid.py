@@ -17,7 +17,7 @@ from verdag.engine.api.ui.tree import Focus, FocusDep, Tree, tree_of
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import Document, reply
 from verdag.engine.api.v2.views import Views, reading
-from verdag.engine.store.queries import dags, grid
+from verdag.engine.store.queries import dags, deadlines, grid
 from verdag.engine.store.queries.listing import ListParams
 from verdag.engine.store.queries.runs import RUNS
 from verdag.engine.store.runs import as_run
@@ -79,14 +79,15 @@ def get_dag_structure(dag_id: str, store: StoreDep, ask: AskedRuns, focus: Focus
 def get_grid_runs(dag_id: str, store: StoreDep, ask: AskedRuns) -> Response:
     with reading(store) as views:
         dags.dag_row(views.tx, dag_id)
-        runs = map(as_run, grid.GRID_RUNS.page(views.tx, ask, dag_id=dag_id).rows)
+        runs = list(map(as_run, grid.GRID_RUNS.page(views.tx, ask, dag_id=dag_id).rows))
+        late = deadlines.runs_that_missed(views.tx, [run.key for run in runs])
         return reply(
             [
                 {
                     **{name: getattr(run, name) for name in _OF_RUN},
                     "duration": _seconds_so_far(run.start_date, run.end_date),
                     "dag_versions": [version] if (version := views.version_at(run.version_key)) else [],
-                    "has_missed_deadline": False,
+                    "has_missed_deadline": run.key in late,
                     "has_note": bool(run.note),
                 }
                 for run in runs

@@ -1,0 +1,64 @@
+"""What `explain` says of a run as a whole: the watchers that started it, and its deadlines."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlalchemy import Connection
+
+from verdag.core.model.callbacks import CallbackState
+from verdag.core.model.deadlines import Deadline, DeadlineState
+from verdag.core.model.runs import Run, RunType
+from verdag.core.model.states import RUN_ENDED, RunState
+from verdag.engine.dagruns.deadlines import alert_of, of_run
+from verdag.engine.store import asset_events, callbacks
+from verdag.engine.store.callbacks import StoredCallback
+from verdag.engine.store.database import Store
+from verdag.reports.explain import clock_time
+
+
+def facts_of(store: Store, tx: Connection, run: Run) -> Iterator[str]:
+    if run.run_type == RunType.ASSET_TRIGGERED:
+        events = Counter((each.watcher, each.asset.name) for each, _ in asset_events.consumed_by(tx, run.key))
+        for (watcher, asset), count in events.items():
+            if watcher:
+                which = "an event" if count == 1 else f"{count:,} events"
+                yield f"The watcher `{watcher}` started this run, with {which} for the asset `{asset}`."
+    for deadline in of_run(store, tx, run):
+        alert = alert_of(store, tx, deadline)
+        subject = f"The deadline `{alert.name}`" if alert.name else "The deadline"
+        if deadline.state == DeadlineState.MISSED:
+            called = _callback(callbacks.find_callback(tx, deadline.callback_key or 0))
+            time = clock_time(deadline.deadline_time)
+            yield f"{subject} of {time} was missed. Its callback `{alert.callback}` {called}"
+        else:
+            yield f"{subject} {_not_missed(deadline, run)}"
+
+
+def _not_missed(deadline: Deadline, run: Run) -> str:
+    time = clock_time(deadline.deadline_time)
+    match deadline.state:
+        case DeadlineState.UNRESOLVED:
+            return "waits for its time to be worked out."
+        case DeadlineState.UNSET:
+            return f"does not apply. {deadline.detail}"
+        case DeadlineState.FAILED:
+            return f"could not be worked out, so its callback will not be called. {deadline.detail}"
+        case DeadlineState.MET:
+            return f"of {time} was met."
+    if run.state not in RUN_ENDED or deadline.succeeded_at:
+        return f"is at {time}."
+    if run.standalone:
+        return f"of {time} was not met. Its callback is not called, because `verdag run` ended before that."
+    cause = "a mark does not meet it" if run.state == RunState.SUCCESS else "the run failed"
+    return f"of {time} still stands, since {cause}."
+
+
+def _callback(callback: StoredCallback | None) -> str:
+    match callback and callback.state:
+        case CallbackState.SUCCESS:
+            return "succeeded."
+        case CallbackState.FAILED if callback:
+            return f"failed: {callback.detail}"
+        case CallbackState.RUNNING:
+            return "is running."
+    return "is queued."
