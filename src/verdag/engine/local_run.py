@@ -1,6 +1,7 @@
 """One run, from its DAG file to its end, in this process: what `verdag run` does."""
 
 import asyncio
+import functools
 import logging
 import shutil
 import signal
@@ -36,6 +37,7 @@ from verdag.engine.dagruns import RunRequest, create_run, record_versions, tell_
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
+from verdag.engine.scheduler.deadline_keeper import DeadlineKeeper
 from verdag.engine.scheduler.extension import SchedulerExtension
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.scheduler.service import RETRY_SECONDS, Service, utc_now
@@ -129,7 +131,7 @@ async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalR
                 run = _create(store, tx, dag, wanted, service.lease.id)
             instances = read_instances(tx, run.key)
         executor = LocalExecutor(runtime, TaskApi(store), service.emit)
-        async with _calling_back(store, service, executor, watcher, run):
+        async with _calling_back(store, service, executor, watcher, run), _keeping_deadlines(runtime, watcher, run):
             if run.state in RUN_ENDED:
                 watcher.ended.set()
             else:
@@ -161,6 +163,21 @@ async def _calling_back(
         calling.cancel()
         store.on_wake = lambda: None
         await executor.close(wait_for_callbacks=False)
+
+
+@asynccontextmanager
+async def _keeping_deadlines(runtime: Runtime, watcher: _Watcher, run: Run) -> AsyncIterator[None]:
+    """It does not wait for one that is still to come when the run has ended."""
+    evaluate = functools.partial(runtime.evaluate, plane=TaskApi(watcher.store))
+    keeper = DeadlineKeeper(watcher.store, evaluate, watcher.locate, utc_now, run.key)
+    keeper.look_by(utc_now())
+    keeping = asyncio.create_task(keeper.run())
+    try:
+        yield
+        if watcher.ended.is_set():
+            await keeper.finish()
+    finally:
+        await cancel_and_wait([keeping], RETRY_SECONDS)
 
 
 async def _drive(service: Service, executor: LocalExecutor, watcher: _Watcher) -> None:

@@ -15,6 +15,7 @@ from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.core.model.versions import Version
 from verdag.core.planner import Graph
 from verdag.core.planner.concurrency import Usage
+from verdag.engine.dagruns.facts import facts_of
 from verdag.engine.scheduler.depends_on_past import held_by_past
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.store import admission, dags, owners
@@ -61,6 +62,10 @@ def _fingerprint(run: Run, spec: DagSpec, around: Surroundings) -> str:
 
 
 def _surroundings(store: Store, tx: Connection, run: Run, version: Version) -> Surroundings:
+    return _hindrances(store, tx, run, version)._replace(facts=tuple(facts_of(store, tx, run)))
+
+
+def _hindrances(store: Store, tx: Connection, run: Run, version: Version) -> Surroundings:
     if run.state in RUN_ENDED:
         return Surroundings()
     if run.standalone:

@@ -29,12 +29,13 @@ _AWAITED = {
 
 
 class Surroundings(NamedTuple):
-    """What outside a run can hold it up."""
+    """What lies outside a run's instances, and above all what can hold it up."""
 
     run_waits_for: str | None = None
     past: Mapping[str, str] = {}
     usage: Usage | None = None
     abandoned: bool = False  # its `verdag run` has stopped, and its tries with it
+    facts: tuple[str, ...] = ()  # sentences about the run as a whole, such as on its deadlines
 
 
 class Link(NamedTuple):

@@ -30,6 +30,8 @@ def print_run(console: Console, explained: Explanation, run: Run, verdict: Verdi
     _print_skips(console, explained)
     _print_how_to_answer(console, explained.instances, run)
     console.print()
+    for fact in explained.around.facts:
+        console.print(Text(one_line(fact)), soft_wrap=True)
     print_outcome(console, explained, run.state, verdict)
 
 

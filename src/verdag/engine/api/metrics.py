@@ -14,7 +14,7 @@ from verdag.core.model.evidence import Decision
 from verdag.core.model.states import RUN_ENDED, UNFINISHED, RunState, TaskState
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.views import Views, reading
-from verdag.engine.store import set_aside
+from verdag.engine.store import set_aside, watchers
 from verdag.engine.store.queries import false_greens, overview
 from verdag.engine.store.queries.health import scheduler_lease
 
@@ -47,6 +47,8 @@ class _Scrape(Collector):
         yield _gauge(
             "set_aside", "Runs, schedules and backfills that wait after a failure.", troubled, "kind", "dag_id"
         )
+        failing = Counter((each.dag_id, each.name) for each in watchers.active(tx) if each.failure)
+        yield _gauge("failing_watchers", "Asset watchers whose trigger fails.", failing, "dag_id", "watcher")
         yield _gauge("runs", "Stored runs.", self._runs(), "state", "decision")
         yield _gauge("false_greens", "Stored runs that are green and not accepted.", by_dag, "dag_id")
         yield _gauge("queue_depth", "Task instances that are ready and have not started.", {(): depth})

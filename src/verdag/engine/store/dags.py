@@ -102,7 +102,7 @@ _OUTLOOK = select(
     select(func.min(notice.c.due_at)).scalar_subquery(),
     callbacks.ANY_TO_SERVE,
     listeners.ANY_SERVED,
-    exists().select_from(asset_watcher),
+    exists().where(asset_watcher.c.trigger >= ""),  # so written that it takes an index
     exists().where(dag.c.timetable_ask_at <= bindparam("now"), dag.c.is_stale == false()),
     deadlines.next_due(deadlines.SERVED).scalar_subquery(),
 )

@@ -74,6 +74,7 @@ def run_page(
         "run.html",
         run=run,
         verdict=verdict,
+        facts=explained.around.facts,
         earlier=_earlier(history, run, verdict),
         drawing=drawing_of(spec),
         states={task_id: state_of_task(own) for task_id, own in states.items()},
