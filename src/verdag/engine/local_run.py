@@ -209,7 +209,7 @@ def _create(store: Store, tx: Connection, dag: LoadedDag, wanted: NewLocalRun, o
         run_id=wanted.run_id,
         conf=wanted.conf,
         logical_date=wanted.logical_date,
-        data_interval=wanted.data_interval,
+        inferred_interval=wanted.data_interval,
         user=wanted.user,
         standalone=True,
     )

@@ -112,7 +112,6 @@ def _ends(interval: Any, method: str) -> tuple[datetime, datetime]:
         message = f"The timetable gave a {type(interval).__name__} in place of a DataInterval."
         raise InvalidInput(message, f"Correct its `{method}`.")
     start, end = (_taken(each, method) for each in interval)
-    custom.check_interval(start, end, method)
     return start, end
 
 

@@ -47,12 +47,6 @@ def manual_question(
     return questions.ManualRun(spec.dag_id, _serialized(spec), run_after, infer_at, interval, name_as)
 
 
-def check_interval(start: datetime, end: datetime, method: str) -> None:
-    if end < start:
-        message = f"The timetable gave an interval that ends before it starts: {_shown(start, end)}."
-        raise InvalidInput(message, f"Correct its `{method}`.")
-
-
 def check_progress(slot: CustomSlot, last: CustomSlot | None) -> None:
     """After an edit, one end of the interval may lie before the last run's."""
     if last and slot.start <= last.start and slot.end <= last.end:

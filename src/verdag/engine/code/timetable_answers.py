@@ -81,7 +81,7 @@ def completed(evaluator: BlockingEvaluator, dag_id: str, wanted: RunRequest) -> 
         name_as=None if wanted.run_id else wanted.run_type,
     )
     interval, run_id = evaluator.evaluate(version, question)
-    return replace(wanted, run_after=run_after, data_interval=interval, run_id=run_id or wanted.run_id)
+    return replace(wanted, run_after=run_after, inferred_interval=interval, run_id=run_id or wanted.run_id)
 
 
 async def interval_for(evaluate: Evaluate, spec: DagSpec, code: Code, when: datetime) -> tuple[datetime, datetime]:

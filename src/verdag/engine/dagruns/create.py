@@ -30,6 +30,7 @@ class RunRequest(Struct, frozen=True, kw_only=True):
     conf: dict[str, Any] = {}
     logical_date: datetime | None = None
     data_interval: tuple[datetime, datetime] | None = None  # the timetable's if not given
+    inferred_interval: tuple[datetime, datetime] | None = None  # the timetable's, which a custom one must be asked for
     run_after: datetime | None = None  # now if not given
     note: str | None = None
     run_type: RunType = RunType.MANUAL
@@ -108,10 +109,10 @@ def _check(spec: DagSpec, wanted: RunRequest) -> None:
 def _interval(spec: DagSpec, wanted: RunRequest, run_after: datetime) -> tuple[datetime | None, datetime | None]:
     if wanted.logical_date is None:
         return None, None
-    if wanted.data_interval is None:
-        if custom.is_custom(spec):  # the caller asks that before its transaction
-            raise VerdagError(f"`{spec.dag_id}` has just been given a custom timetable.", "Try again.")
-        # As in Airflow, a run that a task triggers covers the time at which it is to start.
-        by_task = wanted.run_type == RunType.OPERATOR_TRIGGERED
-        return timetables.manual_interval(spec, run_after if by_task else wanted.logical_date)
-    return wanted.data_interval
+    if known := wanted.data_interval or wanted.inferred_interval:
+        return known
+    if custom.is_custom(spec):
+        raise VerdagError(f"`{spec.dag_id}` has just been given a custom timetable.", "Try again.")
+    # As in Airflow, a run that a task triggers covers the time at which it is to start.
+    by_task = wanted.run_type == RunType.OPERATOR_TRIGGERED
+    return timetables.manual_interval(spec, run_after if by_task else wanted.logical_date)

@@ -43,7 +43,7 @@ def trigger(call: Call, request: Message) -> Message:
             raise InvalidInput(f"`{dag_id}` cannot be triggered. {cause}")
         interval = msgspec.convert(request.get(INTERVAL), tuple[datetime, datetime] | None)
         try:
-            run = operations.trigger(op, dag_id, replace(wanted, data_interval=interval))
+            run = operations.trigger(op, dag_id, replace(wanted, inferred_interval=interval))
         except Conflict as conflict:
             if not resets:
                 return error("DAGRUN_ALREADY_EXISTS", message=conflict.message)
