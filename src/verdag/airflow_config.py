@@ -7,11 +7,11 @@ from pathlib import Path
 from verdag.core.model.errors import InvalidInput
 
 
-def airflow_setting(key: str, section: str = "core") -> str | None:
+def airflow_setting(key: str, section: str = "core", default_home: Path | None = None) -> str | None:
     """An option from the environment or from airflow.cfg, looked for where Airflow looks."""
     if (value := os.environ.get(f"AIRFLOW__{section}__{key}".upper())) is not None:
         return value.strip()
-    if not (path := airflow_config_file()):
+    if not (path := airflow_config_file(default_home)):
         return None
     parser = configparser.ConfigParser(interpolation=None)
     try:
@@ -21,7 +21,7 @@ def airflow_setting(key: str, section: str = "core") -> str | None:
     return parser.get(section, key, fallback=None)
 
 
-def airflow_config_file() -> Path | None:
-    home = os.environ.get("AIRFLOW_HOME")
+def airflow_config_file(default_home: Path | None = None) -> Path | None:
+    home = os.environ.get("AIRFLOW_HOME") or default_home
     path = os.environ.get("AIRFLOW_CONFIG") or (home and f"{home}/airflow.cfg")
     return Path(path).expanduser() if path else None

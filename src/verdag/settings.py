@@ -51,6 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 8080
     executor: ExecutorName = "local"
     recompile_interval: Seconds = 30.0
+    bundle_timeout: Seconds = 300.0
     max_code_bytes: Positive = limits.CODE_BYTES
     webhook_url: str | None = None
     slack_webhook_url: str | None = None

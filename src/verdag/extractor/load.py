@@ -20,8 +20,6 @@ from .project import Project, enter
 from .records import Problem
 from .syntax import mentions_dags, source_hash
 
-BUNDLE_NAME = "dags-folder"
-
 
 @dataclass
 class LoadedFile:
@@ -54,7 +52,7 @@ def load_file(project: Project, file: str, define: Define) -> LoadedFile:
         if not IS_2:
             dag.relative_fileloc = file
         if hasattr(dag, "bundle_name"):  # since Airflow 3.4
-            dag.bundle_name = BUNDLE_NAME
+            dag.bundle_name = project.bundle_name
         if _prepare(dag, loaded):
             loaded.dags[dag.dag_id] = dag
     return loaded

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import airflow_names, sources
@@ -22,6 +22,7 @@ class Project:
     plugins: Path | None
     importable: tuple[Path, ...]  # in the order in which they are searched
     for_graphs: ForGraphs | None = None
+    bundle_name: str = field(default="dags-folder", compare=False)
 
     @property
     def is_in_dags(self) -> bool:

@@ -1,5 +1,6 @@
 """Imports a DAG file within a time limit, and tells the agent what came of it."""
 
+import dataclasses
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -37,6 +38,7 @@ def load(order: wire.Load, channel: Channel, *, for_tasks: bool) -> LoadedFile |
 
     code, pid = order.code, os.getpid()
     project = project_of(Path(code.root), code.file, code.layout, order.for_graphs)
+    project = dataclasses.replace(project, bundle_name=code.bundle_name)
     if order.as_other_user:
         stored_code.tell_of_marks(lambda name, signature: channel.send(impersonation.Wrote(name, signature)))
     resources = state.Resources.now() if order.describe else None

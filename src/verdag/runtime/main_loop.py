@@ -59,6 +59,10 @@ class MainLoop:
         match order:
             case wire.LookUp():
                 self._channel.send(server_secrets.look_up(order))
+            case wire.FetchBundle():
+                from verdag.runtime import dag_bundles
+
+                self._channel.send(dag_bundles.fetch(order))
             case wire.Load():
                 self._has_worked = True
                 self._loaded = importing.load(order, self._channel, for_tasks=self.runs_tasks)

@@ -14,6 +14,7 @@ from verdag.core.model import impersonation
 from verdag.core.model.attempts import Assignment, Fired, Report
 from verdag.core.model.callbacks import Payload
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
+from verdag.core.model.dag_bundles import BundleConfig, Fetched
 from verdag.core.model.instances import Deferral
 from verdag.core.model.questions import AnyQuestion, Failure
 from verdag.core.model.runs import Code
@@ -87,6 +88,14 @@ class Evaluate(_Message, frozen=True):
     seconds: float
 
 
+class FetchBundle(_Message, frozen=True):
+    """Bring a DAG bundle up to date under `storage`. Its class may be in the project of the DAG folder `root`."""
+
+    config: BundleConfig
+    storage: str
+    root: str
+
+
 class RunAttempt(_Message, frozen=True):
     assignment: Assignment
     reuse: bool = False
@@ -125,6 +134,7 @@ Order = (
     | Load
     | Preload
     | LookUp
+    | FetchBundle
     | Evaluate
     | RunAttempt
     | CallBack
@@ -195,6 +205,11 @@ class Evaluated(_Message, frozen=True):
     ends: bool = False  # the process cannot be asked again
 
 
+class BundleFetched(_Message, frozen=True):
+    fetched: Fetched | None = None
+    failure: Failure | None = None
+
+
 class Ask(_Message, frozen=True):
     """One of the SDK's requests. Without a number, no answer is awaited."""
 
@@ -249,6 +264,7 @@ Notice = (
     | Loaded
     | Preloaded
     | Found
+    | BundleFetched
     | Evaluated
     | Ask
     | Mask

@@ -6,6 +6,7 @@ import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 from typing import Self
 
 from msgspec.structs import replace
@@ -14,13 +15,14 @@ from verdag.core.model import limits, wire
 from verdag.core.model.attempts import Assignment, Fired, Isolation, Outcome, Report, instance_uuid
 from verdag.core.model.callbacks import CallbackEnd, CallbackJob
 from verdag.core.model.compiled import CompiledFile
+from verdag.core.model.dag_bundles import BundleConfig, Fetched
 from verdag.core.model.instances import Deferral, Resumption
 from verdag.core.model.ports import ControlPlane, Emit, Message
 from verdag.core.model.questions import A, Question
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code
 from verdag.core.model.watchers import WatcherJob
-from verdag.engine.agent import descendants, impersonation, importing, repeatable
+from verdag.engine.agent import bundle_fetch, descendants, impersonation, importing, repeatable
 from verdag.engine.agent.evaluators import Evaluators
 from verdag.engine.agent.forkserver import STARTS, CannotStart
 from verdag.engine.agent.importing import ImportFailed
@@ -113,6 +115,11 @@ class Runtime:
             process.close()
             return await self._compile(code, describe=describe, new_interpreter=True)
         return process, loaded
+
+    async def fetch_bundle(self, config: BundleConfig, storage: Path) -> Fetched:
+        """Raises `VerdagError`, in which secrets are masked."""
+        with self._in_use():
+            return await bundle_fetch.fetch(self._processes, config, storage, self.plane)
 
     async def look_up(self, request: Message) -> Message | None:
         """A Variable or a Connection from this machine's secrets backend or environment. None if neither has it."""

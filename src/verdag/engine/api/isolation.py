@@ -26,8 +26,8 @@ def isolation_page(dag_id: str, store: StoreDep) -> Response:
 
 def _described(store: Store, dag_id: str) -> dict[str, Any]:
     with store.read() as tx:
-        file = dags.get_dag(tx, dag_id).file
-        stored = dag_files.read_compiled(tx, file) if file else None
+        dag = dags.get_dag(tx, dag_id)
+        stored = dag_files.read_compiled(tx, dag.file, dag.bundle) if dag.file else None
     if not stored:
         unknown = "No server has imported this DAG. Its isolation is chosen when its first task starts."
         return {"dag_id": dag_id, "isolation": None, "explanation": unknown, "cause": None}

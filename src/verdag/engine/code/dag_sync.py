@@ -19,6 +19,7 @@ from verdag.dagfiles import project
 from verdag.engine.code import publishing, stored_snapshots
 from verdag.engine.code.project_scan import Scan, Scanner, is_about_code
 from verdag.engine.code.reimports import Lane, Reimports
+from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.code.stored_snapshots import Folder, FolderChanged
 from verdag.engine.code.sync_plan import SyncPlan, surroundings
 from verdag.engine.code.worker_snapshot import WorkerSnapshot
@@ -44,13 +45,25 @@ class Need(Enum):
 class DagSync:
     """Each file is worked on by itself, so a slow import delays no other file's edit."""
 
-    def __init__(self, store: Store, compile_file: Compile, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        compile_file: Compile,
+        clock: Callable[[], datetime],
+        served: ServedFolder | None = None,
+        *,
+        on_freed_id: Callable[[], None] = lambda: None,
+    ) -> None:
+        """By default it serves the DAG folder. `on_freed_id` is for other bundles, which may wait for that DAG id."""
         self._store = store
         self._settings = settings = store.settings
-        self._folder = Folder(settings.dags, settings)
+        self._served = served = served or ServedFolder(settings.dags)
+        self._folder = Folder(served.root, settings)
         self._scanner = Scanner(self._folder, settings.airflow_home)
-        self._publisher = publishing.Publisher(store, self._folder)
-        self._for_workers = WorkerSnapshot(store, self._scanner)
+        self._publisher = publishing.Publisher(store, self._folder, served)
+        self._for_workers = WorkerSnapshot(store, self._scanner, served)
+        self._on_freed_id = on_freed_id
+        self._has_freed_an_id = False
         self._compile = compile_file
         self._clock = clock
         width = min(max(os.cpu_count() or 2, 2), 8)
@@ -112,6 +125,7 @@ class DagSync:
             self._try_again(error)
             return
         self._trouble = None
+        self._tell_of_freed_ids()
         if self._plan is not before and busy.difference(self._working):  # these ended too soon to see the new plan
             self.wake()
         for file, need in needs.items():
@@ -128,6 +142,11 @@ class DagSync:
             await self.refresh()
             while self._working:
                 await asyncio.gather(*self._working.values())
+
+    def _tell_of_freed_ids(self) -> None:
+        if self._has_freed_an_id:
+            self._has_freed_an_id = False
+            self._on_freed_id()
 
     def _start(self, file: str, need: Need, lane: Lane | None = None) -> None:
         if self._plan and file not in self._working:
@@ -151,7 +170,7 @@ class DagSync:
         """What each file needs, and the files whose code needs nothing."""
         now = self._clock()
         with self._store.read() as tx:
-            known = dag_files.known_files(tx)
+            known = dag_files.known_files(tx, self._served.name)
         self._inputs = {name for each in known.values() for name in each.inputs}
         try:
             scan = self._scanner.scan(self._inputs)
@@ -164,10 +183,13 @@ class DagSync:
         self._set_error(WHOLE_FOLDER, self._for_workers.update(scan, self._inputs, now), now)
         if plan is not self._tidied and (gone := known.keys() - plan.dag_files.keys()):
             with self._store.write() as tx:
-                for file in sorted(gone):
-                    publishing.withdraw(tx, file)
+                for file in sorted(gone) if self._served.may_write(tx) else ():
+                    self._has_freed_an_id |= publishing.withdraw(tx, file, self._served.name)
         self._tidied = plan
-        needs = {file: need for file in plan.dag_files if (need := _need(plan, known.get(file)))}
+        # The longest ago first, so that a stream of commits leaves no file behind for ever.
+        imported_at = {file: each.compiled_at.timestamp() for file, each in known.items() if each.compiled_at}
+        in_turn = sorted(plan.dag_files, key=lambda file: imported_at.get(file, 0))
+        needs = {file: need for file in in_turn if (need := _need(plan, known.get(file)))}
         # A file that waits for a DAG id is published again at every look, and must still be imported in its turn.
         return needs, [known[file] for file in plan.dag_files if needs.get(file) is not Need.COMPILE]
 
@@ -181,7 +203,7 @@ class DagSync:
             return plan
         with self._store.read() as tx:
             stored_snapshots.drop_old_copies(self._settings.home, code.digests_in_use(tx))
-        self._plan, self._planed_at = SyncPlan(self._scanner, scan), now
+        self._plan, self._planed_at = SyncPlan(self._scanner, scan, self._served), now
         return self._plan
 
     async def _work(self, plan: SyncPlan, file: str, need: Need, lane: Lane | None) -> None:
@@ -212,7 +234,7 @@ class DagSync:
                 self._start_reimports()
 
     async def _import(self, plan: SyncPlan, file: str, lane: Lane | None) -> CompiledFile:
-        compiled = await self._compile(Code(str(self._folder.root), file))
+        compiled = await self._compile(self._served.code(file))
         # An import that was cut off has not said what it read.
         compiled = replace(compiled, inputs={file: plan.scan.files[file].sha256} | compiled.inputs)
         self._reimports.note(compiled, lane, self._clock())
@@ -220,7 +242,7 @@ class DagSync:
 
     def _stored(self, file: str) -> tuple[CompiledFile, datetime] | None:
         with self._store.read() as tx:
-            return dag_files.read_compiled(tx, file)
+            return dag_files.read_compiled(tx, file, self._served.name)
 
     def _publish(self, compiled: CompiledFile, compiled_at: datetime, need: Need) -> bool:
         """Whether to look again. It goes by the latest plan, which may be newer than the import."""
@@ -235,6 +257,7 @@ class DagSync:
             plan.manifest(known), known, compiled, now, same_code=need is Need.REIMPORT
         )
         plan.settled.add(compiled.file)
+        self._has_freed_an_id |= freed_an_id
         return freed_an_id or (has_new_inputs and not plan.scan.listed.keys() >= set(known.inputs))
 
     async def _note_unsteady(self, file: str, error: FolderChanged) -> None:
@@ -251,12 +274,13 @@ class DagSync:
 
     def _set_error(self, file: str, message: str | None, now: datetime) -> None:
         with self._store.write() as tx:
-            if dag_files.set_import_error(tx, file, message, now) and message:
+            is_ours = self._served.may_write(tx)
+            if is_ours and dag_files.set_import_error(tx, file, message, now, self._served.name) and message:
                 log.error("%s", message)
 
     def _try_again(self, error: Exception) -> None:
         if not isinstance(error, FolderChanged) and str(error) != self._trouble:
-            log.error("Cannot take in changes to the DAG folder, and will keep trying: %s", error)
+            log.error("Cannot take in changes to %s, and will keep trying: %s", self._folder.root, error)
         self._trouble = str(error)
         asyncio.get_running_loop().call_later(RETRY_SECONDS, self.wake)
 

@@ -7,19 +7,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.core.model.compiled import CompiledFile, Problem
 from verdag.core.model.contract import contract_beside
+from verdag.core.model.dag_bundles import file_in_bundle
 from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, Unsupported, VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
 from verdag.dagfiles.snapshots import Manifest, project_name
 from verdag.engine.code.registration import register
+from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.code.stored_snapshots import Folder
-from verdag.engine.store import dag_files, dags, dialects, listeners, versions
+from verdag.engine.store import dag_bundles, dag_files, dags, listeners, versions
 from verdag.engine.store.dag_files import KnownFile
 from verdag.engine.store.database import Store
 
@@ -45,8 +48,8 @@ class _Job:
 
 
 class Publisher:
-    def __init__(self, store: Store, folder: Folder) -> None:
-        self._store, self._folder = store, folder
+    def __init__(self, store: Store, folder: Folder, served: ServedFolder) -> None:
+        self._store, self._folder, self._served = store, folder, served
         # For each DAG, the version that the last change without an edit made, and whether the last import made it.
         self._provisional: dict[str, tuple[int, bool]] = {}
 
@@ -64,7 +67,7 @@ class Publisher:
         except LimitExceeded as error:
             errors, specs = [*errors, f"{file}: {error}"], ()
         source = read_source(self._folder.root / file) if specs else ""
-        code = Code(str(self._folder.root), file, manifest.digest())
+        code = self._served.code(file, manifest.digest())
         job = _Job(known, compiled, specs, code, source, errors, now, same_code)
         while not self._store.is_closed:
             began = time.monotonic()
@@ -78,11 +81,10 @@ class Publisher:
         position = job.stored
         try:
             with self._store.write(wake=True) as tx:
-                dialects.advisory_lock(tx, "publishing")
-                if job.stored and not dag_files.is_being_published(tx, job.known):
+                if not self._served.may_write(tx) or (job.stored and not dag_files.is_being_published(tx, job.known)):
                     return False
                 if not job.stored and job.compiled.listeners is not None:  # first, since they hear of new assets
-                    listeners.set_hooks_of_file(tx, "dags-folder", job.known.file, job.compiled.listeners)
+                    listeners.set_hooks_of_file(tx, job.known.bundle, job.known.file, job.compiled.listeners)
                 deadline = time.monotonic() + BATCH_SECONDS
                 while position < len(job.specs) and (position == job.stored or time.monotonic() < deadline):
                     if position not in job.refused:
@@ -117,7 +119,7 @@ class Publisher:
             file=code.file,
             source=job.source,
             contract=contract_beside(self._folder.root / code.file, spec.dag_id),
-            code_identity=code.digest,
+            code_identity=f"{code.digest} {msgspec.json.encode(code.bundle).decode()}" if code.bundle else code.digest,
             parse_seconds=compiled.import_seconds,
         )
         earlier, keeps_changing = self._provisional.get(spec.dag_id, (None, False))
@@ -136,41 +138,42 @@ class Publisher:
 
 
 def _finish(tx: Connection, job: _Job) -> bool:
-    known, file = job.known, job.known.file
+    known, file, bundle = job.known, job.known.file, job.known.bundle
     errors = [*job.errors, *(f"{file}: {job.refused[position]}" for position in sorted(job.refused))]
     message = "\n\n".join(errors).replace("\0", "")
     if message:
         _tell_listeners(tx, job, message)
-    if dag_files.set_import_error(tx, file, message or None, job.now) and message:
-        log.error("Import error in %s:\n%s", file, message)
+    if dag_files.set_import_error(tx, file, message or None, job.now, bundle) and message:
+        log.error("Import error in %s:\n%s", file_in_bundle(file, bundle), message)
     if any(isinstance(error, Conflict) for error in job.refused.values()):
         known = replace(known, published_from=None)
-    if job.same_code and dag_files.is_asked(tx, file):  # since this import began
+    if job.same_code and dag_files.is_asked(tx, file, bundle):  # since this import began
         known = replace(known, compiled_from="")
     dag_files.put_file(tx, known, job.compiled)
-    return _retire(tx, file, [spec.dag_id for position, spec in enumerate(job.specs) if position not in job.refused])
+    keep = [spec.dag_id for position, spec in enumerate(job.specs) if position not in job.refused]
+    return _retire(tx, file, bundle, keep)
 
 
 def _tell_listeners(tx: Connection, job: _Job, message: str) -> None:
     """Of each import that fails, before its error is stored. A file is also published again without an import."""
-    file = job.known.file
-    is_new, before = not dag_files.has_import_error(tx, file), dag_files.find_file(tx, file)
+    file, bundle = job.known.file, job.known.bundle
+    is_new, before = not dag_files.has_import_error(tx, file, bundle), dag_files.find_file(tx, file, bundle)
     if is_new or not before or before.compiled_at != job.known.compiled_at:
         listeners.tell_of_import_error(tx, str(Path(job.code.root, file)), message, job.now, is_new=is_new)
 
 
-def withdraw(tx: Connection, file: str) -> None:
-    """For a file that is gone. Its DAGs keep their history, and their runs go on."""
-    dialects.advisory_lock(tx, "publishing")
-    dag_files.forget_file(tx, file)
-    listeners.set_hooks_of_file(tx, "dags-folder", file, ())
-    _retire(tx, file, [])
+def withdraw(tx: Connection, file: str, bundle: str) -> bool:
+    """For a file that is gone, and says whether it had DAGs. They keep their history, and their runs go on."""
+    dag_bundles.lock(tx)
+    dag_files.forget_file(tx, file, bundle)
+    listeners.set_hooks_of_file(tx, bundle, file, ())
+    return _retire(tx, file, bundle, [])
 
 
-def _retire(tx: Connection, file: str, keep: list[str]) -> bool:
-    gone = dags.mark_stale(tx, file, keep)
+def _retire(tx: Connection, file: str, bundle: str, keep: list[str]) -> bool:
+    gone = dags.mark_stale(tx, file, keep, bundle)
     for dag_id in gone:
-        log.warning("%s gets no new runs: %s no longer gives it.", dag_id, file)
+        log.warning("%s gets no new runs: %s no longer gives it.", dag_id, file_in_bundle(file, bundle))
     return bool(gone)
 
 

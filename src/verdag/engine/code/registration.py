@@ -49,16 +49,29 @@ def register(
     _check(spec)
     dialects.advisory_lock(tx, f"versions of {spec.dag_id}")
     before = dags.find_dag(tx, spec.dag_id, lock=True)
-    if before and before.file not in (None, file) and not before.is_stale:
-        raise Conflict(f"The DAG id `{spec.dag_id}` is already used by {before.file}.", "Give one of them another id.")
+    if before and before.file and (before.file, before.bundle) != (file, code.bundle_name) and not before.is_stale:
+        other = before.file if before.bundle == code.bundle_name else f"{before.file} of the bundle `{before.bundle}`"
+        raise Conflict(f"The DAG id `{spec.dag_id}` is already used by {other}.", "Give one of them another id.")
     key = versions.add_version(tx, spec, code, source, contract, now, code_identity=code_identity)
     paused = before.is_paused if before else _starts_paused(spec)
     schedule_hash = schedules.schedule_hash(spec)
-    dags.put_dag(tx, spec, key, file, now, paused=paused, parse_seconds=parse_seconds, schedule_hash=schedule_hash)
+    dags.put_dag(
+        tx,
+        spec,
+        key,
+        file,
+        now,
+        paused=paused,
+        bundle=code.bundle_name,
+        parse_seconds=parse_seconds,
+        schedule_hash=schedule_hash,
+    )
     if is_new := not before or before.version_key != key:
         assets.declare(tx, spec, now)
         watchers.declare(tx, spec, now)
     schedules.follow_version(tx, spec, before, key, now)
+    if is_new and before and code.bundle and versions.differ_only_in_commit(tx, before.version_key, key):
+        versions.drop_if_unused(tx, before.version_key, number_goes_to=key)
     return Registered(spec.dag_id, key, is_new, paused)
 
 

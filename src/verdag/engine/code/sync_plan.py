@@ -16,6 +16,7 @@ from verdag.core.model.compiled import ALL_VARIABLES, CompiledFile
 from verdag.dagfiles import discovery, project
 from verdag.dagfiles.snapshots import Manifest, stored_name
 from verdag.engine.code.project_scan import Scan, Scanner
+from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.code.stored_snapshots import FolderChanged
 from verdag.engine.code.version_inputs import VersionInputs
 from verdag.engine.store.dag_files import KnownFile
@@ -34,8 +35,9 @@ def surroundings(scan: Scan) -> str:
 
 
 class SyncPlan:
-    def __init__(self, scanner: Scanner, scan: Scan) -> None:
+    def __init__(self, scanner: Scanner, scan: Scan, served: ServedFolder) -> None:
         self.scan = scan
+        self._served = served
         self._scanner = scanner
         self.dag_files = dict.fromkeys(name for name in discovery.dag_files(scanner.folder.root) if name in scan.files)
         self.surroundings = surroundings(scan)
@@ -57,6 +59,7 @@ class SyncPlan:
             compiled_at=compiled_at,
             compiled_from="",
             published_from=None,
+            bundle=self._served.name,
         )
         return msgspec.structs.replace(
             known, compiled_from=self._compiled_from(known), published_from=self._published_from(known)
@@ -96,7 +99,8 @@ class SyncPlan:
         values = [(name, os.environ.get(name)) for name in (os.environ if ALL_VARIABLES in variables else variables)]
         modules = sorted(name for name in self._reach.of(known.inputs) if name.endswith(".py"))
         read = self._contents(known.inputs), ascii(sorted(values)), modules
-        return _hash([self.surroundings, read, known.failed and self._names])
+        # Each commit is imported in a folder of its own, whose path a spec may hold.
+        return _hash([self.surroundings, read, known.failed and self._names, *filter(None, [self._served.bundle])])
 
     def _published_from(self, known: KnownFile) -> str:
         contracts = (str(PurePosixPath(known.file).with_name(dag_id + contract.SUFFIX)) for dag_id in known.dag_ids)

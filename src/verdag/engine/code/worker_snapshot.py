@@ -1,4 +1,7 @@
-"""Stores the project as it is now, for workers that cannot see its folder."""
+"""Stores the project as it is now, for workers that cannot see its folder.
+
+Of a bundle that is fetched it stores only what lies outside, such as the server's plugins: a run has its own commit.
+"""
 
 from collections import deque
 from collections.abc import Collection
@@ -7,7 +10,9 @@ from datetime import datetime, timedelta
 from verdag.core.model.errors import LimitExceeded
 from verdag.core.model.limits import MIB
 from verdag.dagfiles.snapshots import Manifest, stored_name
+from verdag.engine.code.bundles import checkouts
 from verdag.engine.code.project_scan import Scan, Scanner
+from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.code.version_inputs import needed_by_workers
 from verdag.engine.store import code
 from verdag.engine.store.database import Store
@@ -18,8 +23,8 @@ PRUNE_BYTES = 8 * MIB  # pruning reads every manifest, so it waits until there i
 
 
 class WorkerSnapshot:
-    def __init__(self, store: Store, scanner: Scanner) -> None:
-        self._store, self._scanner = store, scanner
+    def __init__(self, store: Store, scanner: Scanner, served: ServedFolder) -> None:
+        self._store, self._scanner, self._served = store, scanner, served
         self.is_needed = store.settings.executor != "local"
         self._stored: Manifest | None = None
         self._names: set[str] = set()
@@ -40,7 +45,8 @@ class WorkerSnapshot:
         if (names, scan.files) == (self._names, self._code) and self._rests_until and now < self._rests_until:
             return self._trouble
         folder, self._trouble = self._scanner.folder, None
-        found = {name: status for name in names if (status := folder.status(name))}
+        outside = (name for name in names if not checkouts.holds(self._served.bundle, name))
+        found = {name: status for name in outside if (status := folder.status(name))}
         try:
             folder.check_size({name: each.st_size for name, each in found.items()}, "What workers need of the project")
         except LimitExceeded as error:
@@ -54,7 +60,7 @@ class WorkerSnapshot:
     def _replace(self, manifest: Manifest, now: datetime) -> None:
         self._scanner.folder.save(self._store, manifest, now)
         with self._store.write() as tx:
-            code.set_project(tx, manifest.digest())
+            code.set_project(tx, manifest.digest(), self._served.name)
         if old := self._stored:
             size = sum(file.size for file in set(old.files.values()) - set(manifest.files.values()))
             self._replaced.append((now, old.digest(), size + len(old.encoded())))

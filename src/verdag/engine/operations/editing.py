@@ -71,7 +71,7 @@ def delete_dag(op: Operation, dag_id: str) -> int:
         _delete(op, run)
     admin.delete_dag(op.tx, dag_id)
     if dag.file:
-        dag_files.ask_to_compile(op.tx, dag.file)
+        dag_files.ask_to_compile(op.tx, dag.file, dag.bundle)
     event_log.record(op.tx, op.now, "delete_dag", op.user, dag_id=dag_id, extra={"runs": len(served)})
     return len(served)
 

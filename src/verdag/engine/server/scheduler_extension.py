@@ -118,14 +118,14 @@ class ServerExtension(SchedulerExtension):
         settings, file = self._store.settings, dag.file or ""
         if since := self._waiting_since.get(dag.dag_id):
             has_time = (now - since).total_seconds() < LONGEST_WAIT_IN_TIMEOUTS * settings.import_timeout
-            if not (waits := has_time and dag_files.is_asked(tx, file)):
+            if not (waits := has_time and dag_files.is_asked(tx, file, dag.bundle)):
                 del self._waiting_since[dag.dag_id]
             return waits
-        if not recent_edits.is_edited(self._store, tx, dag, settings.dags) or dag_files.has_import_error(
-            tx, WHOLE_FOLDER
+        if not recent_edits.is_edited(self._store, tx, dag, serving=True) or dag_files.has_import_error(
+            tx, WHOLE_FOLDER, dag.bundle
         ):
             return False
-        dag_files.ask_to_compile(tx, file)  # the next look passes this on
+        dag_files.ask_to_compile(tx, file, dag.bundle)  # the next look passes this on
         self._waiting_since[dag.dag_id] = now
         return True
 

@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from verdag import __version__
 from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.runs import Code
-from verdag.engine.code.dag_sync import DagSync
-from verdag.engine.code.file_watcher import watch
+from verdag.engine.agent import Runtime
+from verdag.engine.code.bundles.bundle_sync import BundleSync
+from verdag.engine.code.bundles.config import described, served_bundles
 from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.deadline_keeper import DeadlineKeeper
@@ -28,6 +29,7 @@ from verdag.engine.server.triggerers import check_place, place_watchers
 from verdag.engine.server.watchers import Watchers
 from verdag.engine.server.webhook import Webhook
 from verdag.engine.store.database import Store
+from verdag.engine.taskapi import TaskApi
 from verdag.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,7 @@ async def serve(settings: Settings) -> None:
     """Until a signal has it drain."""
     async with contextlib.AsyncExitStack() as parts:
         check_place(settings)
+        bundles = served_bundles(settings, folder_is_given=settings.dags != Settings().dags)
         listener = parts.enter_context(api_process.listen(settings.host, settings.port))
         settings = replace(
             settings, port=listener.getsockname()[1], dags=Path(os.path.normpath(settings.dags.absolute()))
@@ -62,9 +65,11 @@ async def serve(settings: Settings) -> None:
             open_executor(store, service.emit, stops_tasks.is_set)
         )
 
-        dag_sync = DagSync(store, compile_file, utc_now)
-        extension.on_compile_request = dag_sync.wake
-        jobs += [dag_sync.run, lambda: watch(dag_sync.watched, dag_sync.cares_for, dag_sync.wake, but=settings.home)]
+        fetcher = await parts.enter_async_context(Runtime(settings, TaskApi(store), eager=False, compile_only=True))
+        bundle_sync = BundleSync(store, bundles, service.lease, compile_file, fetcher.fetch_bundle, utc_now)
+        bundle_sync.start()
+        extension.on_compile_request = bundle_sync.wake
+        jobs.append(bundle_sync.run)
         timetables = TimetableAsker(store, evaluate, utc_now)
         extension.on_timetables = timetables.wake
         jobs.append(timetables.run)
@@ -82,7 +87,7 @@ async def serve(settings: Settings) -> None:
         jobs.append(deadlines.run)
         await parts.enter_async_context(_in_background(jobs))
 
-        log.info("Verdag %s serves %s from %s.", __version__, settings.dags, store.name)
+        log.info("Verdag %s serves %s from %s.", __version__, described(bundles, settings), store.name)
         print(f"Listening on {api_process.address_of(listener)}", flush=True)
         gc.freeze()
         await service.run(executor)

@@ -55,6 +55,7 @@ def configure(tx: Connection, name: str, config_digest: str, folder: str | None,
         "configured_by": by,
         "folder": folder,
         "fetched": before.fetched if before and before.is_active and not folder else None,
+        "refreshed_at": before.refreshed_at if before and is_same else None,
         "refresh_asked": bool(before and before.refresh_asked and not folder),
     }
     row = dialects.insert_into(tx, dag_bundle).values(name=name, **values)

@@ -23,6 +23,7 @@ HONOURED = {
         default_task_execution_timeout xcom_backend hide_sensitive_var_conn_fields sensitive_var_conn_names
         max_templated_field_length allow_double_dot_in_ids lazy_discover_providers rerun_with_latest_version
         default_impersonation""",
+    "dag_processor": "dag_bundle_config_list refresh_interval",
     "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals batch_asset_events",
 }
 _OWN_SCHEDULER = "Verdag's scheduler has no such setting."
@@ -48,7 +49,7 @@ REPORTED = {
         "task_instance_heartbeat_timeout": "Set VERDAG_HEARTBEAT_TIMEOUT.",
     },
     "dag_processor": {
-        "dag_bundle_config_list": "Verdag serves one folder: give it as --dags.",
+        "dag_bundle_storage_path": "Bundles are kept under VERDAG_HOME.",
         "dag_importer_configs": "Only Python files and ZIP archives are imported.",
         "dag_file_processor_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
         "min_file_process_interval": "Set VERDAG_RECOMPILE_INTERVAL.",

@@ -5,14 +5,14 @@ import socket
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 
 from verdag.core.model.attempts import Assignment, instance_uuid
 from verdag.core.model.errors import NotFound
 from verdag.core.model.instances import Resumption
-from verdag.extractor.load import BUNDLE_NAME
+from verdag.core.model.runs import Code
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import hitl, private_for_tasks
 from verdag.runtime.task import non_finite
@@ -24,8 +24,12 @@ class Bundle(NamedTuple):
     """What operators read of a DAG bundle. The virtualenv operators put its path on PYTHONPATH."""
 
     path: Path
-    version: str | None = None
-    name: str = BUNDLE_NAME
+    version: str | None
+    name: str
+
+    @classmethod
+    def of(cls, code: Code) -> Self:
+        return cls(Path(code.root), (code.bundle and code.bundle.version) or code.digest, code.bundle_name)
 
 
 def operator_of(assignment: Assignment, loaded: LoadedFile) -> Any:
@@ -62,7 +66,7 @@ def task_instance(assignment: Assignment, operator: Any) -> RuntimeTaskInstance:
         queue=assignment.queue,
         hostname=_HOSTNAME,
         task=operator,
-        bundle_instance=Bundle(Path(assignment.code.root), assignment.code.digest),
+        bundle_instance=Bundle.of(assignment.code),
         start_date=assignment.start_date or datetime.now(UTC),
         state=private_for_tasks.TaskInstanceState.RUNNING,
         **{private_for_tasks.RUN_CONTEXT: from_server},

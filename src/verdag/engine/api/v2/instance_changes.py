@@ -140,7 +140,7 @@ class BulkInstances(BulkResource[NamedInstance]):
 
 @router.post(f"{DAG}/clearTaskInstances")
 def post_clear_task_instances(store: StoreDep, user: UserDep, dag_id: str, body: InstancesClear) -> Response:
-    wait_for_edits(store, [dag_id], store.settings.dags)
+    wait_for_edits(store, [dag_id], serving=True)
     with operations.begin(store, user.name, dry_run=body.dry_run) as op:
         named = _named_to_clear(op, dag_id, body)
         wanted = operations.Clear(

@@ -120,7 +120,7 @@ def within_path(field: str, of_entity: str | None, of_path: str) -> str:
 def trigger_dag_run(
     store: StoreDep, evaluator: EvaluatorDep, user: UserDep, browser: FromBrowser, dag_id: str, body: TriggeredRun
 ) -> Response:
-    wait_for_edits(store, [dag_id], store.settings.dags)
+    wait_for_edits(store, [dag_id], serving=True)
     return _trigger(evaluator, user.name, dag_id, body, RunType.MANUAL, browser)
 
 
@@ -162,7 +162,7 @@ def bulk_dag_runs(store: StoreDep, user: UserDep, dag_id: str, body: Bulk[NamedR
 
 @router.post(f"{RUN}/clear")
 def clear_dag_run(store: StoreDep, user: UserDep, dag_id: str, dag_run_id: str, body: RunClear) -> Response:
-    wait_for_edits(store, [dag_id], store.settings.dags)
+    wait_for_edits(store, [dag_id], serving=True)
     with operations.begin(store, user.name, dry_run=body.dry_run) as op:
         run = shown_run(op.tx, dag_id, dag_run_id)
         return _clear(op, [run], body) or reply(_shown(op, run))
@@ -170,7 +170,7 @@ def clear_dag_run(store: StoreDep, user: UserDep, dag_id: str, dag_run_id: str, 
 
 @router.post(f"{DAG}/clearDagRuns")
 def clear_dag_runs(store: StoreDep, user: UserDep, dag_id: str, body: RunsClear) -> Response:
-    wait_for_edits(store, (run.dag_id or dag_id for run in body.dag_runs), store.settings.dags)
+    wait_for_edits(store, (run.dag_id or dag_id for run in body.dag_runs), serving=True)
     with operations.begin(store, user.name, dry_run=body.dry_run) as op:
         runs = [shown_run(op.tx, *ids) for ids in dict.fromkeys(map(BulkRuns(dag_id).ids, body.dag_runs))]
         return _clear(op, runs, body) or collection("dag_runs", (_shown(op, run) for run in runs))
