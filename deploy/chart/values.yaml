@@ -26,7 +26,7 @@ service:
 tasks:
   # Where task pods run. The release's namespace if empty; another must exist already.
   namespace: ""
-  # With xcomRedis and another namespace: a Secret there that holds only the key xcom-redis-url.
+  # With another namespace: a Secret there with only xcom-redis-url for xcomRedis, and worker-token for the triggerer.
   existingSecret: ""
   # The servers' image if empty.
   image: ""
@@ -40,8 +40,18 @@ tasks:
   poolSize: 0
   poolIdleSeconds: 300
 
+triggerer:
+  # Run triggers, asset watchers and callbacks in pods like those of tasks, and not on the servers.
+  # The Secret then needs the key worker-token.
+  enabled: false
+  replicas: 1
+  # More variables, by name, beside tasks.env.
+  env: {}
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+
 podOperator:
-  # Grant what KubernetesPodOperator needs: to task pods for the operator, and to the servers for its trigger.
+  # Grant what KubernetesPodOperator needs: to task pods for the operator, and for its trigger to whoever runs that.
   # Task pods then run as tasks.podSpec.serviceAccountName, or else as an account that the chart makes.
   enabled: false
   # Where the operator's pods run. The tasks' namespace if empty; others must exist already.

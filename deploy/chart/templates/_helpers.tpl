@@ -7,8 +7,29 @@ app.kubernetes.io/name: verdag
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{/* The servers' Service must not select these pods. */}}
+{{- define "verdag.triggererLabels" -}}
+app.kubernetes.io/name: verdag-triggerer
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "verdag.serverUrl" -}}
+{{ printf "http://%s.%s.svc:%v" (include "verdag.name" .) .Release.Namespace .Values.service.port }}
+{{- end }}
+
 {{- define "verdag.image" -}}
 {{ required "Set `image` to one built from deploy/Dockerfile." .Values.image | quote }}
+{{- end }}
+
+{{- define "verdag.taskImage" -}}
+{{ with .Values.tasks.image }}{{ quote . }}{{ else }}{{ include "verdag.image" . }}{{ end }}
+{{- end }}
+
+{{- define "verdag.taskPodSpec" -}}
+{{ mergeOverwrite (include "verdag.podSpec" . | fromYaml) .Values.tasks.podSpec | toYaml }}
+{{- if and (.Values.podOperator).enabled (not .Values.tasks.podSpec.serviceAccountName) }}
+serviceAccountName: {{ include "verdag.taskAccount" . }}
+{{- end }}
 {{- end }}
 
 {{- define "verdag.taskNamespace" -}}
@@ -19,10 +40,13 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{ .Values.tasks.podSpec.serviceAccountName | default (printf "%s-tasks" (include "verdag.name" .)) | quote }}
 {{- end }}
 
-{{/* A pod can read only the Secrets of its own namespace. */}}
+{{/* A pod can read only the Secrets of its own namespace. It takes a list: the root, and the key that is needed. */}}
 {{- define "verdag.taskSecret" -}}
+{{- $key := last . -}}
+{{- with first . -}}
 {{- $apart := ne (.Values.tasks.namespace | default .Release.Namespace) .Release.Namespace -}}
-{{ .Values.tasks.existingSecret | default (ternary "" .Values.existingSecret $apart) | required "Set `tasks.existingSecret` to a Secret with xcom-redis-url in the tasks' namespace." | quote }}
+{{ .Values.tasks.existingSecret | default (ternary "" .Values.existingSecret $apart) | required (printf "Set `tasks.existingSecret` to a Secret with %s in the tasks' namespace." $key) | quote }}
+{{- end }}
 {{- end }}
 
 {{/* A variable from the Secret. It takes a list: the root, the variable's name, and the key. */}}

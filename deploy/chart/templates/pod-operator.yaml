@@ -38,7 +38,8 @@ subjects:
     name: {{ include "verdag.taskAccount" $ }}
     namespace: {{ include "verdag.taskNamespace" $ }}
 ---
-# Its trigger runs on a server. It deletes the pod when the task is cleared or marked.
+# Its trigger deletes the pod when the task is cleared or marked. With a triggerer the servers keep this grant, since
+# they run triggers until the rollout that turns it on has ended.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -64,5 +65,10 @@ subjects:
   - kind: ServiceAccount
     name: {{ $name }}
     namespace: {{ $.Release.Namespace | quote }}
+  {{- if ($.Values.triggerer).enabled }}
+  - kind: ServiceAccount
+    name: {{ include "verdag.taskAccount" $ }}
+    namespace: {{ include "verdag.taskNamespace" $ }}
+  {{- end }}
 {{- end }}
 {{- end }}

@@ -28,8 +28,12 @@ spec:
             {{- if .Values.xcomRedis }}
             {{- include "verdag.fromSecret" (list . "VERDAG_XCOM_REDIS_URL" "xcom-redis-url") | nindent 12 }}
             {{- end }}
+            {{- if (.Values.triggerer).enabled }}
+            {{- include "verdag.fromSecret" (list . "VERDAG_WORKER_TOKEN" "worker-token") | nindent 12 }}
+            - {name: VERDAG_TRIGGERS_AND_CALLBACKS, value: workers}
+            {{- end }}
             {{- $ours := dict
-                "VERDAG_SERVER_URL" (printf "http://%s.%s.svc:%v" (include "verdag.name" .) .Release.Namespace .Values.service.port)
+                "VERDAG_SERVER_URL" (include "verdag.serverUrl" .)
                 "VERDAG_KUBERNETES_NAMESPACE" (.Values.tasks.namespace | default .Release.Namespace)
                 "VERDAG_KUBERNETES_POD_TEMPLATE" "/etc/verdag/pod.yaml"
                 "VERDAG_KUBERNETES_POOL_SIZE" .Values.tasks.poolSize

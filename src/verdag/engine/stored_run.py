@@ -18,7 +18,7 @@ from verdag.core.planner.concurrency import Usage
 from verdag.engine.dagruns.facts import facts_of
 from verdag.engine.scheduler.depends_on_past import held_by_past
 from verdag.engine.scheduler.lease import is_living
-from verdag.engine.store import admission, dags, owners
+from verdag.engine.store import admission, dags, owners, triggerers
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances
 from verdag.reports.explain import Explanation, Surroundings, clock_time
@@ -73,7 +73,12 @@ def _hindrances(store: Store, tx: Connection, run: Run, version: Version) -> Sur
             return Surroundings()
         return Surroundings(f"`verdag run PATH --resume {run.run_id}`", abandoned=True)
     usage = Usage(admission.pool_sizes(tx), admission.holdings(tx))
-    return Surroundings(_served_run_waits_for(store, tx, run), held_by_past(tx, run, Graph(version.spec)), usage)
+    return Surroundings(
+        _served_run_waits_for(store, tx, run),
+        held_by_past(tx, run, Graph(version.spec)),
+        usage,
+        without_triggerer=triggerers.without_triggerer(tx, run.key),
+    )
 
 
 def _served_run_waits_for(store: Store, tx: Connection, run: Run) -> str | None:

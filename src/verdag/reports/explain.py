@@ -35,6 +35,7 @@ class Surroundings(NamedTuple):
     past: Mapping[str, str] = {}
     usage: Usage | None = None
     abandoned: bool = False  # its `verdag run` has stopped, and its tries with it
+    without_triggerer: tuple[InstanceKey, ...] = ()  # deferred instances whose triggers nobody runs
     facts: tuple[str, ...] = ()  # sentences about the run as a whole, such as on its deadlines
 
 
@@ -116,6 +117,9 @@ class Explanation:
     def _progress(self, instance: Instance) -> str:
         if self.around.abandoned and instance.state in HOLDS_SLOT:
             return f"try {instance.try_number} was cut off"
+        if instance.key in self.around.without_triggerer:
+            queue = self.graph.tasks[instance.task_id].queue
+            return f"{progress(instance)}; its trigger waits for a triggerer or a worker of the queue `{queue}`"
         return progress(instance)
 
     def _in_brief(self, instance: Instance) -> str:

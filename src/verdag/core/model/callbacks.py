@@ -26,7 +26,7 @@ CALLBACKS_AT_ONCE = 8  # for each server or worker
 Payload = Callback | DeadlineCallback | RunListeners | ProjectListeners
 """Each kind has its case in `verdag.runtime.task.callback_kinds`."""
 
-KINDS = frozenset(str(each.__struct_config__.tag) for each in get_args(Payload) or [Payload])
+KINDS = frozenset(str(each.__struct_config__.tag) for each in get_args(Payload))
 
 
 class CallbackState(StrEnum):

@@ -173,7 +173,7 @@ class ActiveRun:
 
     def queue_callbacks(self, tx: Connection, now: datetime) -> None:
         for each in self._callbacks:
-            queue = each.assignment.queue if each.of == "task" else None
+            queue = each.assignment.queue if each.of == "task" or each.hostname else None  # where the file imports
             callbacks.add_callback(tx, each, now, run=self.run, version_key=self.version.key, queue=queue)
         self._callbacks = []
 

@@ -144,8 +144,8 @@ def follows_running_trigger(tx: Connection, run_key: int, instance: Instance, he
     return tx.scalar(query.limit(1)) is not None
 
 
-def without_triggerer(tx: Connection, run_key: int) -> frozenset[InstanceKey]:
+def without_triggerer(tx: Connection, run_key: int) -> tuple[InstanceKey, ...]:
     """The run's deferred instances whose triggerer was lost, or whose queue has none."""
     query = select(trigger_claim.c.task_id, trigger_claim.c.map_index)
     rows = tx.execute(query.where(trigger_claim.c.run_key == run_key, _IS_FREE, _IS_LIVE))
-    return frozenset((task_id, map_index) for task_id, map_index in rows)
+    return tuple(sorted((task_id, map_index) for task_id, map_index in rows))
