@@ -14,6 +14,7 @@ from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import graph_revision, parse_spec, spec_hash
 from verdag.core.model.versions import Version
 from verdag.engine.store import dialects
+from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.dags import dag, dag_version
 from verdag.engine.store.tables.deadlines import deadline
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
@@ -76,7 +77,7 @@ def differ_only_in_commit(tx: Connection, key: int, other: int) -> bool:
 def drop_if_unused(tx: Connection, key: int, *, number_goes_to: int | None = None) -> None:
     """Deletes a superseded version that no run has or had. Its successor may take over its number."""
     this = dag_version.c.key == key
-    unused = [~exists().where(table.c.version_key == key) for table in (dag, dag_run, deadline)]
+    unused = [~exists().where(table.c.version_key == key) for table in (dag, dag_run, deadline, callback)]
     # A try can have had it only if its run has since moved on, and a clear is what moves a run.
     cleared = select(dag_run.c.key).where(dag_run.c.dag_id == dag_version.c.dag_id, dag_run.c.clear_number > 0)
     for tries in (task_try, task_instance):
