@@ -1,5 +1,6 @@
 """`verdag connections`, with Airflow's verbs and flags."""
 
+import asyncio
 import json
 from enum import StrEnum
 from pathlib import Path
@@ -8,7 +9,9 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import asdict, replace
 
-from verdag.cli.common import opened_store
+from verdag.airflow_config import airflow_setting
+from verdag.cli.airflow_flags import VerboseOption
+from verdag.cli.common import ACCEPTED, COULD_NOT, opened_store
 from verdag.cli.listing import HideSensitive, OutputFormat, OutputOption, ShowValues, print_rows, say
 from verdag.cli.operation_options import changing
 from verdag.core.model import reasons
@@ -21,6 +24,7 @@ from verdag.engine.operations.configuration import ConnectionEditor
 from verdag.engine.secret_key import Cipher
 from verdag.engine.store import connections
 from verdag.masking import MASK
+from verdag.reports.terminal import printable
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)
 
@@ -93,6 +97,28 @@ def delete(conn_id: str) -> None:
     with changing() as op:
         ConnectionEditor(op).delete(conn_id, conn_id=conn_id)
     say(f"Connection {conn_id} deleted.")
+
+
+@app.command("test")
+def try_connection(conn_id: str, verbose: VerboseOption = False) -> int:
+    """Have a Connection's hook try it. As on Airflow, the setting test_connection must be Enabled."""
+    from verdag.cli.dag_lookup import dag_folders
+    from verdag.engine.agent import connection_test
+    from verdag.engine.taskapi import TaskApi
+
+    if (airflow_setting("test_connection") or "").lower() != "enabled":
+        remedy = "Set AIRFLOW__CORE__TEST_CONNECTION=Enabled."
+        raise InvalidInput("Testing connections is disabled by [core] test_connection, as it is by default.", remedy)
+    print(f"Retrieving connection: {conn_id!r}", flush=True)
+    with opened_store() as store:
+        root = next(iter(dag_folders(store)), store.settings.dags)
+        trying = connection_test.try_connection(store.settings, TaskApi(store), root, conn_id, show_logs=verbose)
+        tried = asyncio.run(trying)
+    if not tried.is_found:
+        print("\nConnection not found.")
+    else:
+        print("\nConnection success!" if tried.works else f"\nConnection failed!\n{printable(tried.message)}")
+    return ACCEPTED if tried.works else COULD_NOT
 
 
 @app.command("import")

@@ -20,13 +20,19 @@ _BUNDLE = "dags-folder"
 
 
 async def find_dag(
-    store: "Store", runtime: "Runtime", dag_id: str, bundles: Sequence[str], *, keep_warm: bool = False
+    store: "Store",
+    runtime: "Runtime",
+    dag_id: str,
+    bundles: Sequence[str],
+    file: Path | None = None,
+    *,
+    keep_warm: bool = False,
 ) -> LoadedDag:
     """It is imported from its file as that is now, whatever a server has stored."""
     if unknown := [name for name in bundles if name != _BUNDLE]:
         raise NotFound(f"--bundle-name: there is no bundle {listing(unknown)}.", f"There is `{_BUNDLE}`.")
     misses = []
-    for folder in _dag_folders(store):
+    for folder in [file] if file else dag_folders(store):
         try:
             return await load_dag(folder, dag_id, runtime, keep_warm=keep_warm)
         except NotFound as error:
@@ -43,7 +49,7 @@ def check_bundle(version: Version, bundles: Sequence[str]) -> None:
         raise NotFound(message, "Give that name, or leave the flag out.")
 
 
-def _dag_folders(store: "Store") -> list[Path]:
+def dag_folders(store: "Store") -> list[Path]:
     """The one that a setting names, or else the usual ones that exist."""
     from verdag.engine.store.dag_files import last_served_folder
 

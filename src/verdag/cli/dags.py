@@ -12,6 +12,7 @@ import typer
 
 from verdag.cli import dag_info, listing
 from verdag.cli.common import COULD_NOT, opened_store
+from verdag.cli.dag_test import try_dag
 from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operation_options import (
     changing,
@@ -38,6 +39,7 @@ from verdag.reports.terminal import printable
 from verdag.settings import load_settings
 
 app = typer.Typer(help="List, show, test, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
+app.command("test")(try_dag)
 for command in (dag_info.details, dag_info.next_execution, dag_info.show):
     app.command()(command)
 

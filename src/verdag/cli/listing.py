@@ -79,8 +79,12 @@ def date_range(start: str | None, end: str | None) -> tuple[datetime | None, dat
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:
+    return list(filter(pattern_of(pattern).search, names))
+
+
+def pattern_of(pattern: str) -> re.Pattern[str]:
     try:
-        return list(filter(re.compile(pattern).search, names))
+        return re.compile(pattern)
     except re.error as error:
         raise InvalidInput(f"{pattern!r} is not a regular expression: {error}.", "Correct it.") from None
 

@@ -23,8 +23,9 @@ from verdag.cli.common import (
 )
 from verdag.core.model.documents import parse_conf
 from verdag.core.model.errors import InvalidInput
-from verdag.core.model.runs import RunType, check_run_id
+from verdag.core.model.runs import Run, RunType, check_run_id
 from verdag.core.model.states import RUN_ENDED
+from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.load import codes_under, load_dag
 from verdag.engine.agent import Runtime
 from verdag.settings import Settings, load_settings
@@ -89,10 +90,21 @@ def run(
 
     accepted = show_run(stored, html, as_json=as_json)
     if stored.run.state not in RUN_ENDED:
-        again = shlex.join(["verdag", "run", str(path), "--dag", stored.run.dag_id, "--resume", stored.run.run_id])
-        print(f"\nStopped before its end. To go on: {again}", file=sys.stderr)
+        say_how_to_resume(path, stored.run)
         raise typer.Exit(INTERRUPTED)
     raise typer.Exit(ACCEPTED if accepted else NOT_ACCEPTED)
+
+
+def say_warnings(dag: LoadedDag, settings: Settings) -> None:
+    for warning in dag.warnings:
+        print(f"warning: {warning.headline} {warning.remedy}", file=sys.stderr)
+    if dag.compiled.unrepeatable and settings.isolation is None:
+        print(f"Each try imports {dag.code.file} for itself, because {dag.compiled.unrepeatable}.", file=sys.stderr)
+
+
+def say_how_to_resume(path: Path, run: Run) -> None:
+    again = shlex.join(["verdag", "run", str(path), "--dag", run.dag_id, "--resume", run.run_id])
+    print(f"\nStopped before its end. To go on: {again}", file=sys.stderr)
 
 
 async def _run(
@@ -113,13 +125,7 @@ async def _run(
                     candidates = runs.dags_with_run(tx, resume)
                 dag_id = candidates[0] if len(candidates) == 1 else None
             dag = await load_dag(path, dag_id, runtime, keep_warm=True)
-            for warning in dag.warnings:
-                print(f"warning: {warning.headline} {warning.remedy}", file=sys.stderr)
-            if dag.compiled.unrepeatable and settings.isolation is None:
-                print(
-                    f"Each try imports {dag.code.file} for itself, because {dag.compiled.unrepeatable}.",
-                    file=sys.stderr,
-                )
+            say_warnings(dag, settings)
             stream = sys.stderr if as_json else sys.stdout
             view = progress.LiveView(console(stderr=as_json)) if stream.isatty() else progress.Lines(stream)
             gc.freeze()  # what has been imported need not be walked by each collection

@@ -14,7 +14,7 @@ from verdag.cli.common import opened_store
 from verdag.cli.dag_lookup import check_bundle
 from verdag.cli.listing import DryRunOption, OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
 from verdag.cli.operation_options import changing, latest_version_key, named_run, print_touched, say_what_it_waits_for
-from verdag.cli.task_test import try_task
+from verdag.cli.task_test import render, try_task
 from verdag.core.model import reasons
 from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.instances import Instance, InstanceKey
@@ -29,6 +29,7 @@ from verdag.reports.terminal import one_line
 
 app = typer.Typer(help="List, render, test, clear and mark tasks.", no_args_is_help=True)
 app.command("test")(try_task)
+app.command()(render)
 
 Upstream = Annotated[bool, typer.Option("--upstream", "-u", help="With all that is above them.")]
 Downstream = Annotated[bool, typer.Option("--downstream", "-d", help="With all that is below them.")]

@@ -7,7 +7,7 @@ import shutil
 import signal
 import tempfile
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +22,7 @@ from verdag.core.model.contract import Contract, contract_beside
 from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.instances import Instance
+from verdag.core.model.ports import ControlPlane, Emit
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import revision_of, spec_hash
@@ -50,6 +51,7 @@ from verdag.reports.progress import Progress
 
 log = logging.getLogger(__name__)
 
+MakeExecutor = Callable[[Runtime, ControlPlane, Emit], LocalExecutor]
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -94,7 +96,13 @@ def _show_requests(store: Store, run: Run, instances: Iterable[Instance], progre
 
 
 async def run_dag(
-    store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, progress: Progress | None = None
+    store: Store,
+    runtime: Runtime,
+    dag: LoadedDag,
+    wanted: NewLocalRun | Resume,
+    progress: Progress | None = None,
+    *,
+    make_executor: MakeExecutor = LocalExecutor,
 ) -> Run:
     """Returns the run when it has ended or, not ended, when a signal has stopped it."""
     if isinstance(wanted, NewLocalRun):
@@ -102,7 +110,7 @@ async def run_dag(
         interval = await interval_for(runtime.evaluate, dag.spec, dag.code, when)
         wanted = replace(wanted, logical_date=when, data_interval=interval)
     with _code_as_imported(dag) as code:
-        return await _run(store, runtime, dag, wanted, _Watcher(store, code, progress or Progress()))
+        return await _run(store, runtime, dag, wanted, _Watcher(store, code, progress or Progress()), make_executor)
 
 
 @contextmanager
@@ -120,7 +128,14 @@ def _code_as_imported(dag: LoadedDag) -> Iterator[Code]:
         yield replace(dag.code, copy=str(copy)) if (copy / dag.code.file).is_file() else dag.code
 
 
-async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalRun | Resume, watcher: _Watcher) -> Run:
+async def _run(
+    store: Store,
+    runtime: Runtime,
+    dag: LoadedDag,
+    wanted: NewLocalRun | Resume,
+    watcher: _Watcher,
+    make_executor: MakeExecutor,
+) -> Run:
     watcher.has_listeners = bool(dag.compiled.listeners)
     service = Service(store, watcher, serves=False)
     try:
@@ -130,7 +145,7 @@ async def _run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: NewLocalR
             else:
                 run = _create(store, tx, dag, wanted, service.lease.id)
             instances = read_instances(tx, run.key)
-        executor = LocalExecutor(runtime, TaskApi(store), service.emit)
+        executor = make_executor(runtime, TaskApi(store), service.emit)
         async with _calling_back(store, service, executor, watcher, run), _keeping_deadlines(runtime, watcher, run):
             if run.state in RUN_ENDED:
                 watcher.ended.set()

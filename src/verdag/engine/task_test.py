@@ -1,28 +1,30 @@
-"""One task by itself, outside any run: what `verdag tasks test` does."""
+"""One task by itself, outside any run: what `verdag tasks test` and `verdag tasks render` do."""
 
 import asyncio
-import tempfile
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import difflib
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from verdag.core.model.attempts import Assignment, Fired, Outcome, Report
+from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.instances import TRIGGER_TIMED_OUT, Deferral, Instance
 from verdag.core.model.params import check_conf
-from verdag.core.model.ports import Message
-from verdag.core.model.reasons import Reason, Why, label
+from verdag.core.model.ports import ControlPlane, Message
+from verdag.core.model.questions import RenderedFields
+from verdag.core.model.reasons import Reason, Why, label, listing
 from verdag.core.model.runs import Run
-from verdag.core.model.spec import TaskSpec
+from verdag.core.model.spec import DagSpec, TaskSpec, length_of
 from verdag.core.model.states import RunState, TaskState
+from verdag.core.model.wire import TrialOptions
 from verdag.dagfiles.found import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.foreground import Foreground
 from verdag.engine.code.timetable_answers import interval_for
+from verdag.engine.operations.assets import triggering_events
 from verdag.engine.store import runs, versions, xcoms
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import add_instances
@@ -30,43 +32,106 @@ from verdag.engine.store.xcoms import Series
 from verdag.engine.taskapi import TaskApi, hitl, own_instance
 from verdag.engine.taskapi.given_answer import GivenAnswer
 from verdag.reports.log_view import readable
-from verdag.settings import Settings
 
 RESULT = "return_value"
 _TOKEN = "trial"
 
 
-async def trial_run(
-    store: Store, runtime: Runtime, dag: LoadedDag, run_id: str | None, overrides: dict[str, Any]
-) -> Run:
+class TrialRequest(Struct, frozen=True, kw_only=True):
+    task_id: str
+    map_index: int | None = None
+    run_id: str | None = None  # of a stored run; otherwise one is made up
+    undated_run_id: str | None = None  # for a made-up run that has no logical date
+    conf: dict[str, Any] | None = None
+    logical_date: datetime | None = None
+    is_due_after_interval: bool = False  # as Airflow makes up a run; otherwise its `run_after` is now
+    params: dict[str, Any] = {}  # the task's
+    results: dict[str, Any] = {}  # of other tasks, by id
+    answer: Sequence[str] = ()
+    answer_params: Sequence[str] = ()
+
+
+async def trial_run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: TrialRequest) -> Run:
     """A stored run, or one that is made up, with the given conf and logical date."""
-    spec, now = dag.spec, datetime.now(UTC)
-    if run_id is None:
-        run = Run(dag_id=spec.dag_id, run_id=f"test__{now.isoformat()}", version_key=0, run_after=now, start_date=now)
-        overrides = {"logical_date": now, "uid": uuid.uuid4().hex, **overrides}
+    spec, now, moment = dag.spec, datetime.now(UTC), wanted.logical_date
+    if wanted.run_id is None:
+        run_id = wanted.undated_run_id or f"test__{now.isoformat()}"
+        run = Run(dag_id=spec.dag_id, run_id=run_id, version_key=0, run_after=now, start_date=now)
+        moment = None if wanted.undated_run_id else moment or now
     else:
         with store.read() as tx:
-            run = runs.get_run(tx, spec.dag_id, run_id)
-    if moment := overrides.get("logical_date"):
+            run = runs.get_run(tx, spec.dag_id, wanted.run_id)
+    if moment:
         start, end = await interval_for(runtime.evaluate, spec, dag.code, moment)
-        run = replace(run, data_interval_start=start, data_interval_end=end)
-    run = replace(run, standalone=True, state=RunState.RUNNING, **overrides)
-    check_conf(spec, run.conf)
+        run = replace(run, logical_date=moment, data_interval_start=start, data_interval_end=end)
+        if wanted.is_due_after_interval:
+            run = replace(run, run_after=end)
+    run = replace(run, standalone=True, state=RunState.RUNNING, conf=run.conf if wanted.conf is None else wanted.conf)
+    _check_params(spec, run.conf, wanted)
     return run
+
+
+def _check_params(spec: DagSpec, conf: dict[str, Any], wanted: TrialRequest) -> None:
+    if not wanted.params:
+        check_conf(spec, conf)
+        return
+    of_task = replace(spec.about, params=spec.about.params | spec.about_task(wanted.task_id).params)
+    try:
+        check_conf(replace(spec, about=of_task), wanted.params | conf)
+    except InvalidInput as error:
+        raise InvalidInput(error.message, "Correct --task-params, or the conf, which overrides it.") from None
+
+
+def _task(spec: DagSpec, task_id: str) -> TaskSpec:
+    tasks = {task.task_id: task for task in spec.tasks}
+    if task_id not in tasks:
+        nearest = difflib.get_close_matches(task_id, tasks, n=len(tasks) or 1, cutoff=0)
+        raise NotFound(f"`{spec.dag_id}` has no task `{task_id}`.", f"It has {listing(nearest)}.")
+    return tasks[task_id]
+
+
+def _map_index(task: TaskSpec, given: int | None, max_map_length: int) -> int:
+    if not task.mapping:
+        if given not in (None, -1):
+            raise InvalidInput(f"`{task.task_id}` is not mapped.", "Leave --map-index out.")
+        return -1
+    length = length_of(task.mapping.length)
+    if length == 0:
+        raise InvalidInput(f"`{task.task_id}` maps over an empty list, so it has no instance.")
+    if (index := given or 0) not in range(length or max_map_length):
+        remedy = f"Give --map-index, from 0 to {(length or max_map_length) - 1:,}."
+        raise InvalidInput(f"`{task.task_id}` is mapped, and has no index {index}.", remedy)
+    return index
 
 
 class Trial:
     """A `ControlPlane` under which what the task writes of its run goes to a scratch database, and is not kept."""
 
     def __init__(
-        self, store: Store, scratch: Store, dag: LoadedDag, run: Run, say: Callable[[str], None], given: GivenAnswer
+        self,
+        store: Store,
+        scratch: Store,
+        dag: LoadedDag,
+        run: Run,
+        wanted: TrialRequest,
+        say: Callable[[str], None],
+        given: GivenAnswer,
     ) -> None:
-        self._dag, self._run, self._say, self._given = dag, run, say, given
+        self._dag, self._run, self._params, self._say, self._given = dag, run, wanted.params, say, given
         self._scratch, self._scratch_run = scratch, run
         self._stored_api, self._scratch_api = TaskApi(store), TaskApi(scratch)
         self._in_scratch: set[tuple[str, str]] = set()  # XComs by task and key, which hide those of a stored run
+        task, *_ = (_task(dag.spec, each) for each in (wanted.task_id, *wanted.results))
+        index = _map_index(task, wanted.map_index, store.settings.max_map_length)
+        self.label = label(task.task_id, index)
+        with store.read() as tx:
+            events = triggering_events(tx, run)
+        self._assignment = Assignment(
+            token=_TOKEN, run=run, code=dag.code, task_id=task.task_id, map_index=index, consumed_asset_events=events
+        )
+        self._prepare(task, index, wanted.results)
 
-    def prepare(self, task: TaskSpec, map_index: int, results: dict[str, Any]) -> None:
+    def _prepare(self, task: TaskSpec, map_index: int, results: dict[str, Any]) -> None:
         """Copies the run to the scratch database, with this instance running and with the given results."""
         spec, now = self._dag.spec, datetime.now(UTC)
         mapped = {each.task_id for each in spec.tasks if each.mapping}
@@ -93,14 +158,17 @@ class Trial:
                         xcoms.set_xcom(tx, Series(run.key, task_id, key), index, item, now)
         self._scratch_run = run
 
-    async def run(self, task: TaskSpec, map_index: int, runtime: Runtime, terminal: Foreground) -> Report:
+    async def render(self, runtime: Runtime) -> dict[str, str]:
+        """The task's templated fields, masked. Raises `Unanswered`."""
+        question = RenderedFields(self._run.dag_id, self._assignment, self._params)
+        return await runtime.evaluate(self._dag.code, question, _SpeakingFor(self._assignment, self))
+
+    async def run(self, runtime: Runtime, terminal: Foreground, *, post_mortem: bool = False) -> Report:
         """One try, through its pokes, deferrals and requests for input."""
         now = datetime.now(UTC)
-        assignment = Assignment(
-            token=_TOKEN, run=self._run, code=self._dag.code, task_id=task.task_id, map_index=map_index, start_date=now
-        )
+        assignment = replace(self._assignment, start_date=now)
         while True:
-            report = await terminal.run(assignment, self)
+            report = await terminal.run(assignment, self, TrialOptions(self._params, post_mortem))
             if report.outcome is Outcome.RESCHEDULED and report.reschedule_at:
                 await asyncio.sleep((report.reschedule_at - datetime.now(UTC)).total_seconds())
                 assignment = replace(assignment, reschedules=assignment.reschedules + 1, first_poke_at=now)
@@ -147,10 +215,11 @@ class Trial:
         return is_own_run and series in self._in_scratch
 
 
-@contextmanager
-def scratch_store(settings: Settings) -> Iterator[Store]:
-    with (
-        tempfile.TemporaryDirectory(prefix="verdag-") as home,
-        Store.open(replace(settings, home=Path(home), database_url=None)) as store,
-    ):
-        yield store
+class _SpeakingFor(NamedTuple):
+    """A question has no assignment, and its templates ask for the XComs of one."""
+
+    assignment: Assignment
+    plane: ControlPlane
+
+    async def ask(self, assignment: Assignment | None, request: Message) -> Message | None:
+        return await self.plane.ask(self.assignment, request)

@@ -8,7 +8,17 @@ from typing import NoReturn
 from airflow.sdk.execution_time import supervisor
 
 from verdag.core.model import wire
-from verdag.runtime import children, exit_handlers, forkserver, importing, logs, questions, server_secrets, speedups
+from verdag.runtime import (
+    children,
+    connection_test,
+    exit_handlers,
+    forkserver,
+    importing,
+    logs,
+    questions,
+    server_secrets,
+    speedups,
+)
 from verdag.runtime.channel import AgentGone, Channel
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import masking
@@ -63,6 +73,8 @@ class MainLoop:
                 from verdag.runtime import dag_bundles
 
                 self._channel.send(dag_bundles.fetch(order))
+            case wire.TryConnection():
+                self._channel.send(connection_test.try_connection(order))
             case wire.Load():
                 self._has_worked = True
                 self._loaded = importing.load(order, self._channel, for_tasks=self.runs_tasks)

@@ -26,6 +26,10 @@ def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
             from verdag.runtime import timetables  # it imports much of Airflow
 
             return timetables.answer(question, dag)
+        case questions.RenderedFields():
+            from verdag.runtime.task import trials  # a process that only compiles has none of this loaded
+
+            return trials.rendered_fields(question, loaded)
         case questions.DeadlineTerms():
             return deadlines.terms(question, dag)
         case questions.TriggerArguments():

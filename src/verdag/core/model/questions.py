@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from verdag.core.model.about import WatcherAbout
+from verdag.core.model.attempts import Assignment
 from verdag.core.model.deadline_alerts import DeadlineAlert
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code, Run, RunType
@@ -112,4 +113,13 @@ class DeadlineTerms(Question[tuple[datetime | None, float]], frozen=True):
     run: Run
 
 
-AnyQuestion = DeadlineTerms | TimetableRuns | ManualRun | TriggerArguments
+class RenderedFields(Question[dict[str, str]], frozen=True):
+    """Each templated field of a task, as masked text."""
+
+    subject = "Rendering the templates"
+
+    assignment: Assignment
+    params: dict[str, Any]
+
+
+AnyQuestion = RenderedFields | DeadlineTerms | TimetableRuns | ManualRun | TriggerArguments

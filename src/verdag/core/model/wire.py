@@ -96,9 +96,24 @@ class FetchBundle(_Message, frozen=True):
     root: str
 
 
+class TryConnection(_Message, frozen=True):
+    """Have a Connection's hook test it, in the project of the DAG folder `root`."""
+
+    root: str
+    conn_id: str
+
+
+class TrialOptions(Struct, frozen=True):
+    """What `verdag tasks test` adds to an attempt."""
+
+    params: dict[str, Any]
+    post_mortem: bool
+
+
 class RunAttempt(_Message, frozen=True):
     assignment: Assignment
     reuse: bool = False
+    trial: TrialOptions | None = None
 
 
 class CallBack(_Message, frozen=True):
@@ -134,6 +149,7 @@ Order = (
     | Load
     | Preload
     | LookUp
+    | TryConnection
     | FetchBundle
     | Evaluate
     | RunAttempt
@@ -197,6 +213,12 @@ class Found(_Message, frozen=True):
     """The reply to a `LookUp`, or None if nothing has that name."""
 
     body: dict[str, Any] | None
+
+
+class ConnectionTried(_Message, frozen=True):
+    is_found: bool = True
+    works: bool = False
+    message: str = ""
 
 
 class Evaluated(_Message, frozen=True):
@@ -264,6 +286,7 @@ Notice = (
     | Loaded
     | Preloaded
     | Found
+    | ConnectionTried
     | BundleFetched
     | Evaluated
     | Ask

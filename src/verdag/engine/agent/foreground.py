@@ -22,7 +22,7 @@ class Foreground:
         self._process: RuntimeProcess | None = forkserver.spawn(settings, wire.RuntimeRole.FOREGROUND)
         self._loaded = False
 
-    async def run(self, assignment: Assignment, plane: ControlPlane) -> Report:
+    async def run(self, assignment: Assignment, plane: ControlPlane, options: wire.TrialOptions) -> Report:
         process = await self._ready(assignment, plane)
         if (user := impersonation.other_user(assignment, process)) and not (
             assignment.resumption or assignment.reschedules
@@ -31,12 +31,12 @@ class Foreground:
         # While the task has the terminal, Ctrl-C is the task's: a debugger takes it for a pause.
         before = signal.signal(signal.SIGINT, lambda *_: None)
         try:
+            process.send(wire.RunAttempt(assignment, reuse=True, trial=options))
             return await self._follow(process, assignment, plane)
         finally:
             signal.signal(signal.SIGINT, before)
 
     async def _follow(self, process: RuntimeProcess, assignment: Assignment, plane: ControlPlane) -> Report:
-        process.send(wire.RunAttempt(assignment, reuse=True))
         report = None
         while (notice := await process.receive()) and not isinstance(notice, wire.Done):
             if isinstance(notice, wire.Ask):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from verdag.core.model.attempts import Assignment
 from verdag.core.model.changes import Changes
 from verdag.core.model.dates import utc_text
 from verdag.core.model.errors import InvalidInput
@@ -48,6 +49,16 @@ def mark_tasks(op: Operation, runs: Iterable[Run], tasks: selection.TaskSelectio
             tell_listeners(op.store, op.tx, run, op.now, tries=[EndedTry(each) for each in marked])
         touched += [Touched(run, instance) for instance in marked]
     return touched
+
+
+def mark_instead_of_running(op: Operation, assignment: Assignment) -> None:
+    """Marks a queued instance `success`. Nothing below it has been decided by it, so nothing is cleared."""
+    run, changes = op.hold(assignment.run), Changes()
+    for instance in instances.read_instances(op.tx, run.key, [assignment.task_id]):
+        if instance.token == assignment.token:
+            _mark(op, instance, TaskState.SUCCESS, changes)
+            op.record("patch_task_instance", run, instance, new_state=instance.state)
+    op.save(run, op.store.version(op.tx, run.version_key).spec, changes)
 
 
 def mark_run(op: Operation, run: Run, state: RunState) -> list[Touched]:

@@ -46,6 +46,7 @@ class Attempt:
         self.comms = comms
         self.spent = False  # it changed objects that another attempt in this process would see
         self.error: BaseException | None = None
+        self.failure: BaseException | None = None  # why it failed, which a skip or a deferral is not
         self.exported: dict[str, str] = {}  # the AIRFLOW_CTX_* variables
         self._loaded = loaded
         self._pid = os.getpid()
@@ -93,7 +94,7 @@ class Attempt:
             self._ending, state = private_for_tasks.fail_task(ti, error, log, context)
             ti.state = state
             self._report(report := self._outcome(error))
-        context["exception"] = error
+        context["exception"] = self.failure = error
         task_runner.finalize(ti, state, context, log, error)
         self.leave_if_copy()
         self._leave_if_stopped()

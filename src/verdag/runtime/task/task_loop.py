@@ -8,7 +8,7 @@ from verdag.runtime.channel import Channel
 from verdag.runtime.main_loop import MainLoop
 from verdag.runtime.sdk import task_patches
 from verdag.runtime.sdk.comms import Comms
-from verdag.runtime.task import callback_kinds, termination, trigger_loop, triggers, watchers
+from verdag.runtime.task import callback_kinds, termination, trials, trigger_loop, triggers, watchers
 from verdag.runtime.task.attempt import Attempt
 
 
@@ -25,11 +25,12 @@ class TaskLoop(MainLoop):
 
     def _handle(self, order: wire.Order) -> bool:
         match order:
-            case wire.RunAttempt(assignment, reuse):
+            case wire.RunAttempt(assignment, reuse, trial):
                 assert self._loaded
                 self._has_worked = True
                 attempt = Attempt(assignment, self._comms, self._loaded)
-                if not self._finish(reusable=attempt.run() and reuse):
+                is_fit = trials.run(attempt, self._loaded, trial) if trial else attempt.run()
+                if not self._finish(reusable=is_fit and reuse):
                     return False
                 attempt.forget()
             case wire.CallBack():
