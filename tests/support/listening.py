@@ -1,6 +1,11 @@
-"""Drives the project in tests/conformance/listeners through the REST API, of Airflow or of Verdag."""
+"""Drives the project in tests/conformance/listeners through the REST API, of Airflow or of Verdag.
 
+What its listeners heard is then normalized, so that the two can be compared.
+"""
+
+import ast
 import json
+import re
 import shutil
 import time
 
@@ -9,6 +14,17 @@ from tests.support.cli import CONFORMANCE
 PROJECT = CONFORMANCE / "listeners"
 DAG_IDS = ("succeeds", "consumes", "fails", "is_marked", "times_out", "is_killed")
 DEADLINE = 600
+# Whatever differs between two runs on one Airflow. The runs' own dates are in 2024, and OpenLineage makes its run ids
+# from those, so they stay.
+_CHANGING = {
+    r"asset_triggered__\S+": "<asset run>",
+    r"(?!2024)\d{4}-\d\d-\d\d[T ][\d:.]+(Z|\+00:00)": "<time>",
+    r"(?!018c)\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}": "<uuid>",
+    r"http://127\.0\.0\.1:\d+": "<server>",
+    r"unusual_prefix_[\da-f]+_": "",
+    r"(?s)^Traceback .*\n(.+)\n$": r"<traceback> \1",
+}
+_LEFT_OUT = ("producer", "_producer", "schemaURL", "_schemaURL", "asset_event_id", "asset_id")
 
 
 def set_up(folder, *, openlineage):
@@ -68,6 +84,60 @@ def drive(client, folder):
     send("PATCH", "/dags/consumes", is_paused=True)
     orders = next(each for each in send("GET", "/assets")["assets"] if each["name"] == "orders")
     send("POST", "/assets/events", asset_id=orders["id"], extra={"by": "hand"})
+
+
+def heard(folder):
+    """The calls of the witness, in their order for each run, task instance, asset and file."""
+    calls = {}
+    for call in _lines(folder / "calls"):
+        calls.setdefault(_normal(call.pop("about"), folder), []).append(_normal(call, folder))
+    return dict(sorted(calls.items()))
+
+
+def lineage(folder):
+    """OpenLineage's events, in their order for each of its runs."""
+    events = {}
+    for event in _lines(folder / "events"):
+        events.setdefault(f"{event['job']['name']} {event['run']['runId']}", []).append(_normal(event, folder))
+    normal = {_normal(name, folder): of_run for name, of_run in sorted(events.items())}
+    assert len(normal) == len(events), "two runs that are not of 2024 have one job"
+    return normal
+
+
+def recorded(name):
+    """`calls` or `lineage`, as a real Airflow gave them."""
+    return json.loads((PROJECT / f"{name}.json").read_text())
+
+
+def differences(expected, seen, path=""):
+    """Each place at which two JSON values differ, with both values."""
+    if isinstance(expected, list) and isinstance(seen, list):
+        expected, seen = dict(enumerate(expected)), dict(enumerate(seen))
+    if not (isinstance(expected, dict) and isinstance(seen, dict)):
+        return {} if expected == seen else {path: (expected, seen)}
+    pairs = ((key, expected.get(key, "<absent>"), seen.get(key, "<absent>")) for key in expected | seen)
+    return {place: both for key, *two in pairs for place, both in differences(*two, f"{path}/{key}").items()}
+
+
+def _lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def _normal(value, folder):
+    match value:
+        case dict():
+            return {key: _normal(each, folder) for key, each in sorted(value.items()) if key not in _LEFT_OUT}
+        case list():
+            return [_normal(each, folder) for each in value]
+        case float():
+            return "<seconds>"
+        case str() if re.fullmatch(r"\['.*'\]", value):  # a set, as OpenLineage writes one
+            return str(sorted(ast.literal_eval(value)))
+        case str():
+            for pattern, stand_in in _CHANGING.items():
+                value = re.sub(pattern, stand_in, value)
+            return value.replace(str(folder), "<project>")
+    return value
 
 
 def _wait(condition, what):

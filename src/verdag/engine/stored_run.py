@@ -16,9 +16,10 @@ from verdag.core.model.versions import Version
 from verdag.core.planner import Graph
 from verdag.core.planner.concurrency import Usage
 from verdag.engine.dagruns.facts import facts_of
+from verdag.engine.dagruns.listeners import awaited_until
 from verdag.engine.scheduler.depends_on_past import held_by_past
 from verdag.engine.scheduler.lease import is_living
-from verdag.engine.store import admission, dags, owners, triggerers
+from verdag.engine.store import admission, dags, listeners, owners, triggerers
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances
 from verdag.reports.explain import Explanation, Surroundings, clock_time
@@ -70,15 +71,21 @@ def _hindrances(store: Store, tx: Connection, run: Run, version: Version) -> Sur
         return Surroundings()
     if run.standalone:
         if is_living(tx, store.settings.home, run.owner):
-            return Surroundings()
+            return Surroundings(_listeners_awaited(tx, run, version))
         return Surroundings(f"`verdag run PATH --resume {run.run_id}`", abandoned=True)
     usage = Usage(admission.pool_sizes(tx), admission.holdings(tx))
     return Surroundings(
-        _served_run_waits_for(store, tx, run),
+        _served_run_waits_for(store, tx, run) or _listeners_awaited(tx, run, version),
         held_by_past(tx, run, Graph(version.spec)),
         usage,
         without_triggerer=triggerers.without_triggerer(tx, run.key),
     )
+
+
+def _listeners_awaited(tx: Connection, run: Run, version: Version) -> str | None:
+    until = awaited_until(run, version.spec)
+    is_waiting = until > datetime.now(UTC) and listeners.runs_being_told(tx, [run.key])
+    return f"the listeners of its start, until {clock_time(until)} at most" if is_waiting else None
 
 
 def _served_run_waits_for(store: Store, tx: Connection, run: Run) -> str | None:

@@ -12,6 +12,8 @@ from verdag.core.model.evidence import Verdict
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 
+CALL_LOGGER = "listener.call"  # a line of this logger names the call that the next lines come from
+
 
 class Hook(StrEnum):
     """Those that Airflow calls in its scheduler, API server or DAG processor."""
@@ -95,11 +97,18 @@ class ConsumedEvent(_Snapshot, frozen=True, kw_only=True):
     instance: InstanceSnapshot | None = None
 
 
+class DeadlineSnapshot(_Snapshot, frozen=True, kw_only=True):
+    time: datetime
+    missed: bool = False
+    position: int | None = None  # among the DAG's alerts, unless it comes from another version
+
+
 class RunSnapshot(_Snapshot, frozen=True, kw_only=True):
     run: Run
     versions: tuple[VersionSnapshot, ...]  # all that it has run on, oldest first
     instances: tuple[InstanceSnapshot, ...] | None  # None if they are too many to go with the news of a few
     consumed: tuple[ConsumedEvent, ...] = ()
+    deadlines: tuple[DeadlineSnapshot, ...] = ()
     verdict: Verdict | None = None
 
 
@@ -145,12 +154,17 @@ class RunListeners(CallbackKind, frozen=True, kw_only=True, tag="run_listeners")
 
     snapshot: RunSnapshot
     calls: tuple[RunCall | TaskCall, ...]
+    base_url: str | None = None  # of the UI, for a machine that does not know it
     seconds: float = limits.LISTENER_SECONDS
 
 
 class ProjectListeners(CallbackKind, frozen=True, kw_only=True, tag="project_listeners"):
     calls: tuple[ProjectCall, ...]
     seconds: float = limits.LISTENER_SECONDS
+
+
+RUN_KIND = str(RunListeners.__struct_config__.tag)
+LISTENER_KINDS = (RUN_KIND, str(ProjectListeners.__struct_config__.tag))
 
 
 def timeout_of(payload: RunListeners | ProjectListeners) -> float:

@@ -1,4 +1,4 @@
-"""What `explain` says of a run as a whole: the watchers that started it, and its deadlines."""
+"""What `explain` says of a run as a whole: the watchers that started it, its deadlines, and listeners that failed."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from verdag.core.model.callbacks import CallbackState
 from verdag.core.model.deadlines import Deadline, DeadlineState
+from verdag.core.model.listeners import RUN_KIND
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.engine.dagruns.deadlines import alert_of, of_run
@@ -32,6 +33,9 @@ def facts_of(store: Store, tx: Connection, run: Run) -> Iterator[str]:
             yield f"{subject} of {time} was missed. Its callback `{alert.callback}` {called}"
         else:
             yield f"{subject} {_not_missed(deadline, run)}"
+    failed = [each for each in callbacks.of_run(tx, run.key, RUN_KIND) if each.state == CallbackState.FAILED]
+    for detail in dict.fromkeys(each.detail for each in failed):
+        yield f"A listener failed, which changes nothing in the run. {detail}"
 
 
 def _not_missed(deadline: Deadline, run: Run) -> str:

@@ -1,8 +1,9 @@
 """Queues what a run's listeners are told. Call these once the run and its instances are stored."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from verdag.core.model.listeners import (
     timeout_of,
 )
 from verdag.core.model.runs import Run, RunType
+from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RUN_ENDED, RunState, TaskState
 from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
@@ -73,6 +75,12 @@ def tell_listeners(
     callbacks.add_callback(tx, payload, now, run=run, version_key=run.version_key, order_key=order_key, timeout=timeout)
 
 
+def awaited_until(run: Run, spec: DagSpec) -> datetime:
+    """When the run's tasks stop waiting for its listeners, which may use up no more than a tenth of its timeout."""
+    seconds = min(limits.LISTENER_WAIT_SECONDS, (spec.dagrun_timeout or math.inf) / 10)
+    return (run.start_date or run.run_after) + timedelta(seconds=seconds)
+
+
 def _message(run: Run) -> str:
     if run.state == RunState.RUNNING:
         return "started"
@@ -90,6 +98,7 @@ def _snapshot(store: Store, tx: Connection, run: Run, weights: dict[str, int], m
         versions=tuple(_described(store.version(tx, key)) for key in version_keys),
         instances=None if most and len(instances) > most else tuple(_weighed(each, weights) for each in instances),
         consumed=tuple(listener_snapshots.consumed_by(tx, run.key)) if run.run_type == RunType.ASSET_TRIGGERED else (),
+        deadlines=tuple(listener_snapshots.deadlines_of(tx, run)),
         verdict=Verdict(Decision(verdicts[-1].decision), verdicts[-1].reasons) if verdicts else None,
     )
 
@@ -104,5 +113,6 @@ def _described(version: Version) -> VersionSnapshot:
         uid=version.uid,
         number=version.number,
         created_at=version.created_at,
-        bundle_name="dags-folder",
+        bundle_name=version.code.bundle_name,
+        bundle_version=version.code.bundle.version if version.code.bundle else None,
     )

@@ -21,7 +21,7 @@ from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
 from verdag.engine.dagruns import end_run, tell_listeners
-from verdag.engine.scheduler import awaiting_input, dispatch, outcomes
+from verdag.engine.scheduler import awaiting_input, dispatch, listener_waits, outcomes
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.claims import Claims
 from verdag.engine.scheduler.extension import SchedulerExtension
@@ -56,6 +56,7 @@ class Scheduler:
         self._urgent = False  # whether an event is more than a start
         self._look_at = clock()
         self._pools: dict[str, PoolSize] = {}
+        self._listener_waits: dict[int, datetime] = {}
         self._dispatched = 0
         self._unhanded: set[str] = set()
         self._started_at = clock()
@@ -166,6 +167,9 @@ class Scheduler:
             self._look_by(self._claims.take(tx, now))
             self._pools = admission.pool_sizes(tx)
         self.owned.refresh(tx)
+        if self.extension.has_listeners or self._listener_waits:
+            self._listener_waits = listener_waits.find(tx, self.owned.active.values(), now)
+            self._look_by(min(self._listener_waits.values(), default=None))
         if self.lease.has_peers and any(active.held for active in self.owned.active.values()):
             self._look_by(now + PEER_POLL)
 
@@ -215,6 +219,8 @@ class Scheduler:
 
     def _dispatch(self, tx: Connection, now: datetime) -> None:
         ready = [active for active in self.owned.active.values() if active.lanes and not active.paused]
+        if self._listener_waits:
+            ready = [active for active in ready if active.run.key not in self._listener_waits]
         if not ready or (free := self.executor.parallelism - self.attempts_in_flight) <= 0:
             return
         usage = self._usage(tx) if self.lease.serves else None

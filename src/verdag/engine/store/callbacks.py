@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, i
 
 from verdag.core.model import limits
 from verdag.core.model.callbacks import CALLBACK_SECONDS, KINDS, CallbackEnd, CallbackNews, CallbackState, Payload
+from verdag.core.model.listeners import LISTENER_KINDS
 from verdag.core.model.runs import Run
 from verdag.engine.store import dialects, wakeup
 from verdag.engine.store.tables.callbacks import callback
@@ -167,11 +168,11 @@ def under_way(tx: Connection, which: ColumnElement[bool]) -> list[UnderWay]:
 
 
 def claim(tx: Connection, which: ColumnElement[bool], by: str, limit: int, now: datetime) -> list[Claimed]:
-    """The oldest that have their turn."""
+    """The oldest that have their turn. Listeners come last, so that a backlog of theirs holds up no alert."""
     dialects.advisory_lock(tx, "callbacks")
     query = select(callback.c.key, callback.c.payload, callback.c.version_key, callback.c.timeout)
-    claimed = []
-    for row in tx.execute(query.where(which, _HAS_ITS_TURN).order_by(callback.c.key).limit(limit)).all():
+    order, claimed = (callback.c.kind.in_(LISTENER_KINDS), callback.c.key), []
+    for row in tx.execute(query.where(which, _HAS_ITS_TURN).order_by(*order).limit(limit)).all():
         token = secrets.token_hex(16)
         values = {"state": CallbackState.CLAIMED, "token": token, "claimed_by": by, "heartbeat_at": now}
         tx.execute(update(callback).where(callback.c.key == row.key).values(values))
@@ -228,6 +229,8 @@ def end(tx: Connection, token: str, how: CallbackEnd, now: datetime) -> None:
         values |= {"state": CallbackState.QUEUED, "placements": row.placements + 1, "start_date": None, "log": b""}
     else:
         values |= {"state": CallbackState.SUCCESS if how.failure is None else CallbackState.FAILED, "end_date": now}
+        if row.kind in LISTENER_KINDS:
+            values["payload"] = ""  # it repeats a whole run
         if how.failure is not None:
             log.warning("Callback %d (%s) failed. %s", row.key, row.kind, values["detail"])
     tx.execute(update(callback).where(callback.c.key == row.key).values(values))

@@ -5,8 +5,11 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Select, select
 
-from verdag.core.model.listeners import AssetEventSnapshot, ConsumedEvent, InstanceSnapshot
-from verdag.engine.store import asset_events, runs
+from verdag.core.model.deadlines import DeadlineState
+from verdag.core.model.listeners import AssetEventSnapshot, ConsumedEvent, DeadlineSnapshot, InstanceSnapshot
+from verdag.core.model.runs import Run
+from verdag.core.model.states import RunState
+from verdag.engine.store import asset_events, deadlines, runs
 from verdag.engine.store.tables.runs import task_instance, task_try
 
 _FIELDS = [name for name in InstanceSnapshot.__struct_fields__ if name in task_instance.c]
@@ -37,6 +40,19 @@ def consumed_by(tx: Connection, run_key: int) -> list[ConsumedEvent]:
         snapshot = msgspec.convert(msgspec.to_builtins(event) | {"aliases": aliases}, AssetEventSnapshot)
         consumed.append(ConsumedEvent(event=snapshot, run=source, instance=instance))
     return consumed
+
+
+def deadlines_of(tx: Connection, run: Run) -> list[DeadlineSnapshot]:
+    """Airflow forgets a deadline that was met, once it has told of the run's success."""
+    return [
+        DeadlineSnapshot(
+            time=each.deadline_time,
+            missed=each.state == DeadlineState.MISSED,
+            position=each.position if each.version_key == run.version_key else None,
+        )
+        for each in deadlines.of_run(tx, run.key)
+        if each.deadline_time and (each.state != DeadlineState.MET or run.state == RunState.SUCCESS)
+    ]
 
 
 def _read(tx: Connection, query: Select[Any]) -> list[InstanceSnapshot]:

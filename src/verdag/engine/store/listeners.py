@@ -7,7 +7,10 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import Connection, delete, exists, insert, select
 
+from verdag.core.model.callbacks import CallbackState
 from verdag.core.model.listeners import (
+    LISTENER_KINDS,
+    RUN_KIND,
     AssetCall,
     AssetEventCall,
     AssetEventSnapshot,
@@ -19,6 +22,7 @@ from verdag.core.model.listeners import (
 )
 from verdag.core.model.runs import Run
 from verdag.engine.store import callbacks
+from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.listeners import listener_hook
 
 _SERVED = listener_hook.c.run_key.is_(None)
@@ -47,6 +51,17 @@ def hooks_for(tx: Connection, run: Run | None = None) -> frozenset[str]:
     """Those that have a listener now."""
     which = listener_hook.c.run_key == run.key if run and run.standalone else _SERVED
     return frozenset(tx.scalars(select(listener_hook.c.hook).where(which).distinct()))
+
+
+def runs_being_told(tx: Connection, run_keys: Collection[int]) -> set[int]:
+    """Those of these runs whose listeners have a call that has not ended."""
+    not_ended = callback.c.state.in_([CallbackState.QUEUED, CallbackState.CLAIMED, CallbackState.RUNNING])
+    return set(tx.scalars(select(callback.c.run_key).where(not_ended, callback.c.kind == RUN_KIND))) & set(run_keys)
+
+
+def output_so_far(tx: Connection, token: str) -> bytes | None:
+    """None unless the token is that of a call of listeners."""
+    return tx.scalar(select(callback.c.log).where(callback.c.token == token, callback.c.kind.in_(LISTENER_KINDS)))
 
 
 def tell_of_assets(tx: Connection, calls: Sequence[ProjectCall], now: datetime) -> None:

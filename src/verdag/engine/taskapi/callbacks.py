@@ -5,7 +5,8 @@ import msgspec
 from verdag.core.model.callbacks import NEWS_REQUEST, CallbackNews, assignment_of
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.ports import Message
-from verdag.engine.store import callbacks, logs
+from verdag.engine.store import callbacks, listeners, logs
+from verdag.engine.taskapi import listener_output
 from verdag.engine.taskapi.calls import Call, Handler
 
 
@@ -21,6 +22,8 @@ def _hear(call: Call, request: Message) -> Message:
             if (claimed := callbacks.find_claimed(tx, news.token)) and (assignment := assignment_of(claimed.payload)):
                 logs.append_log(tx, assignment, f"{news.token}/{offset}", lines)
 
+        if news.end and (output := listeners.output_so_far(tx, news.token)) is not None:
+            listener_output.pass_on(output[: news.log_offset] + news.log)
         return {"type": "OKResponse", "ok": callbacks.hear(tx, news, call.now, copy_to_its_try)}
 
 

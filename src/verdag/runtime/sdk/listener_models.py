@@ -11,7 +11,10 @@ from typing import Any
 from airflow.models.asset import AssetAliasModel, AssetEvent, AssetModel
 from airflow.models.dag_version import DagVersion
 from airflow.models.dagrun import DagRun, DagRunNote
+from airflow.models.deadline import Deadline
+from airflow.models.deadline_alert import DeadlineAlert
 from airflow.models.taskinstance import TaskInstance, TaskInstanceNote
+from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from airflow.utils.state import DagRunState
 from airflow.utils.state import TaskInstanceState as TaskInstanceState
 from airflow.utils.types import DagRunTriggeredByType, DagRunType
@@ -22,7 +25,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 from verdag.core.model import limits
 from verdag.core.model.attempts import instance_uuid
 from verdag.core.model.errors import Unsupported
-from verdag.core.model.listeners import ConsumedEvent, InstanceSnapshot, RunSnapshot, VersionSnapshot
+from verdag.core.model.listeners import ConsumedEvent, DeadlineSnapshot, InstanceSnapshot, RunSnapshot, VersionSnapshot
 from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 from verdag.extractor.targets import Target, name_of
@@ -34,6 +37,7 @@ _GET_INSTANCE = Target(f"{_RUN}.get_task_instance", _NO_DATABASE)
 _FETCH_INSTANCES = Target(f"{_RUN}.fetch_task_instances", _NO_DATABASE)
 _FETCH_INSTANCE = Target(f"{_RUN}.fetch_task_instance", _NO_DATABASE)
 _GET_RUN = Target("airflow.models.taskinstance:TaskInstance.get_dagrun", _NO_DATABASE)
+_PULL = Target("airflow.models.taskinstance:TaskInstance.xcom_pull", _NO_DATABASE)
 _VERSIONS = name_of(f"{_RUN}._prefetched_dag_version_ids", "Gives `dag_versions` without all of a run's tries.")
 
 
@@ -47,6 +51,7 @@ class RunObjects:
             bundle_version=version.bundle_version,
             created_dag_version=version,
             created_dag_version_id=version.id,
+            deadlines=[_deadline(each, dag) for each in snapshot.deadlines],
             consumed_asset_events=list(map(_asset_event, snapshot.consumed)),
         )
         self.dag_run.dag = dag
@@ -79,6 +84,13 @@ class RunObjects:
         _FETCH_INSTANCES.set(staticmethod(self._fetch))
         _FETCH_INSTANCE.set(staticmethod(fetch_one))
         _GET_RUN.set(lambda instance, *, session=None: instance.dag_run)
+        _PULL.set(lambda instance, *args, session=None, **kwargs: self._as_in_task(instance).xcom_pull(*args, **kwargs))
+
+    def _as_in_task(self, instance: Any) -> RuntimeTaskInstance:
+        if self._run.standalone:  # only its own tasks are shown such a run
+            raise Unsupported("Under `verdag run`, only tasks can read XComs.", "Use `verdag serve` for this listener.")
+        names = ("dag_id", "run_id", "task_id", "map_index")
+        return RuntimeTaskInstance.model_construct(**{name: getattr(instance, name) for name in names})
 
     def _fetch(
         self,
@@ -156,6 +168,14 @@ def _version(version: VersionSnapshot, dag_id: str) -> Any:
         created_at=version.created_at,
         last_updated=version.created_at,
     )
+
+
+def _deadline(deadline: DeadlineSnapshot, dag: Any) -> Any:
+    alerts, alert = getattr(dag, "deadline", None), None
+    if alerts and deadline.position is not None and isinstance(encoded := alerts[deadline.position], dict):
+        same = {name: encoded.get(name) for name in ("name", "reference", "interval")}
+        alert = _detached(DeadlineAlert, callback_def=encoded.get("callback"), **same)
+    return _detached(Deadline, deadline_time=deadline.time, missed=deadline.missed, deadline_alert=alert)
 
 
 def _asset_event(consumed: ConsumedEvent) -> Any:

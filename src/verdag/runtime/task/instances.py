@@ -29,7 +29,7 @@ class Bundle(NamedTuple):
 
     @classmethod
     def of(cls, code: Code) -> Self:
-        return cls(Path(code.root), (code.bundle and code.bundle.version) or code.digest, code.bundle_name)
+        return cls(Path(code.root), code.bundle.version if code.bundle else None, code.bundle_name)
 
 
 def operator_of(assignment: Assignment, loaded: LoadedFile) -> Any:

@@ -1,5 +1,6 @@
 """Calls the listeners that Airflow calls in its scheduler, API server and DAG processor."""
 
+import os
 import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from airflow.listeners.types import AssetEvent
 from airflow.serialization.definitions.assets import SerializedAsset, SerializedAssetAlias
 
 from verdag.core.model.listeners import (
+    CALL_LOGGER,
     AliasCall,
     AssetCall,
     AssetEventCall,
@@ -22,7 +24,7 @@ from verdag.core.model.listeners import (
     RunCall,
     RunListeners,
 )
-from verdag.runtime import failures
+from verdag.runtime import failures, logs
 from verdag.runtime.channel import AgentGone
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.task.callbacks import AlreadyLogged
@@ -50,6 +52,8 @@ def call(payload: RunListeners | ProjectListeners, loaded: LoadedFile | None) ->
 def _call_for_run(payload: RunListeners, loaded: LoadedFile | None) -> None:
     from verdag.runtime.sdk import listener_models, openlineage  # Airflow's models take a while to import
 
+    if payload.base_url:
+        os.environ["AIRFLOW__API__BASE_URL"] = payload.base_url
     manager, snapshot = get_listener_manager(), payload.snapshot
     objects = listener_models.RunObjects(snapshot, _serialized_dag(snapshot.run.dag_id, loaded))
     objects.answer_queries()
@@ -64,7 +68,7 @@ def _call_for_run(payload: RunListeners, loaded: LoadedFile | None) -> None:
             }
             calls.append((each.hook, arguments | ({"error": each.error} if each.hook == Hook.TASK_FAILED else {})))
     with openlineage.emitting(objects.dag_run, snapshot.verdict, payload.seconds):
-        _call_each(manager, calls, payload.seconds)
+        _call_each(manager, calls, payload.seconds, f"{snapshot.run.dag_id} {snapshot.run.run_id} ")
 
 
 def _serialized_dag(dag_id: str, loaded: LoadedFile | None) -> Any:
@@ -111,17 +115,18 @@ def _alias(name: str) -> SerializedAssetAlias:
     return SerializedAssetAlias(name=name, group="asset")
 
 
-def _call_each(manager: Any, calls: Iterable[Call], seconds: float) -> None:
+def _call_each(manager: Any, calls: Iterable[Call], seconds: float, about: str = "") -> None:
     """One that fails does not keep back the next."""
     lifecycle, failure = {"component": ListenerProcess()}, None
     for hook, arguments in [("on_starting", lifecycle), *calls, ("before_stopping", lifecycle)]:
+        logs.record("info", about + hook, CALL_LOGGER)
         try:
             with _time_limit(seconds):
                 getattr(manager.hook, hook)(**arguments)
         except AgentGone:
             raise
         except (Exception, SystemExit, ListenerTimeout) as error:
-            log.error(f"A listener of `{hook}` failed", exc_info=error)
+            log.error("A listener failed", exc_info=error)
             failure = failure or f"`{hook}`: {failures.headline(error)}"
     if failure:
         raise AlreadyLogged(failure)

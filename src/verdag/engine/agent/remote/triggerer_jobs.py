@@ -8,11 +8,13 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
+from verdag.airflow_config import airflow_setting
 from verdag.core.model import limits
 from verdag.core.model.attempts import Assignment, Fired
 from verdag.core.model.callbacks import CallbackEnd, assignment_of, with_code
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.instances import Resumption
+from verdag.core.model.listeners import RunListeners
 from verdag.core.model.ports import Message
 from verdag.core.model.runs import Code
 from verdag.core.model.triggerers import WATCHER_LOG_BYTES, CallbackGrant, TriggerGrant, WatcherGrant, WatcherNews
@@ -63,6 +65,8 @@ class TriggererJobs:
                 payload = grant.job.payload
                 if assignment := assignment_of(payload):
                     payload = replace(payload, assignment=with_own_base_url(assignment))
+                if isinstance(payload, RunListeners) and airflow_setting("base_url", "api"):
+                    payload = replace(payload, base_url=None)
                 job = replace(
                     grant.job, code=code, payload=with_code(payload, code), log_limit=limits.CALLBACK_LOG_BYTES
                 )

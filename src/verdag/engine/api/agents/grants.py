@@ -10,6 +10,7 @@ from verdag.core.model.attempts import Fired
 from verdag.core.model.callbacks import CallbackEnd, assignment_of
 from verdag.core.model.errors import InvalidInput, NotFound, Unsupported
 from verdag.core.model.instances import Resumption
+from verdag.core.model.listeners import RunListeners
 from verdag.core.model.triggerers import CallbackGrant, TriggerGrant, WatcherGrant, WatcherNews
 from verdag.engine.api.agents.sent_code import Sent
 from verdag.engine.api.agents.service import AgentService
@@ -55,6 +56,8 @@ class Grants:
         if assignment := assignment_of(claimed.payload):
             assignment = replace(assignment, base_url=self.sent.base_url)
             claimed = claimed._replace(payload=replace(claimed.payload, assignment=assignment))
+        if isinstance(claimed.payload, RunListeners):
+            claimed = claimed._replace(payload=replace(claimed.payload, base_url=self.sent.base_url))
         job = job_for(claimed, sent.code, self._store.settings.heartbeat_timeout)
         return CallbackGrant(job, self._ticket(token, [sent]))
 
