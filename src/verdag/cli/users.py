@@ -6,18 +6,25 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from verdag.cli.airflow_flags import VerboseOption
 from verdag.cli.common import JsonOption, console, current_user, opened_store, print_json
-from verdag.core.model.errors import InvalidInput
+from verdag.cli.listing import say
+from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.users import Role
 from verdag.engine.api.auth import accounts
 from verdag.engine.store.users import list_users
+from verdag.reports.terminal import one_line
 
 app = typer.Typer(help="Manage who may log in.", no_args_is_help=True)
 
+# Airflow's roles that become an operator, and how that differs from each.
+_OF_AIRFLOW = {
+    "user": "may also read Variables and Connections, with their secrets masked, and may not delete DAGs",
+    "op": "may not change Variables, Connections or pools, or delete DAGs",
+}
+
 Name = Annotated[str, typer.Argument(help="The user's name.")]
-FromStdin = Annotated[
-    bool, typer.Option("--password-stdin", help="Read the password from standard input. Else one is made up.")
-]
+FromStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the password from standard input.")]
 
 
 @app.command("list")
@@ -26,30 +33,61 @@ def list_(as_json: JsonOption = False) -> None:
     with opened_store() as store, store.read() as tx:
         users = list_users(tx)
     if as_json:
-        print_json([{"username": user.name, "role": user.role, "created_at": user.created_at} for user in users])
+        keys = ("role", "created_at", "first_name", "last_name", "email")
+        print_json([{"username": user.name} | {key: getattr(user, key) for key in keys} for user in users])
         return
-    table = Table("username", "role", "created", box=None, pad_edge=False)
+    has_details = any(user.first_name or user.last_name or user.email for user in users)
+    table = Table("username", "role", "created", *["name", "email"] * has_details, box=None, pad_edge=False)
     for user in users:
-        table.add_row(user.name, user.role, user.created_at.date().isoformat())
+        details = [one_line(" ".join(filter(None, [user.first_name, user.last_name]))), one_line(user.email or "")]
+        table.add_row(user.name, user.role, user.created_at.date().isoformat(), *details * has_details)
     console().print(table)
 
 
 @app.command()
 def create(
-    name: Name,
-    role: Annotated[Role, typer.Option("--role", "-r", case_sensitive=False)] = Role.VIEWER,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The user's name.")] = None,
+    username: Annotated[str | None, typer.Option("--username", "-u", help="In place of NAME, as on Airflow.")] = None,
+    role: Annotated[
+        str, typer.Option("--role", "-r", metavar="ROLE", help="viewer, operator or admin, or Airflow's User or Op.")
+    ] = "viewer",
+    first_name: Annotated[str | None, typer.Option("--firstname", "-f")] = None,
+    last_name: Annotated[str | None, typer.Option("--lastname", "-l")] = None,
+    email: Annotated[str | None, typer.Option("--email", "-e")] = None,
+    password: Annotated[str | None, typer.Option("--password", "-p", help="Others may see it in `ps`.")] = None,
     password_stdin: FromStdin = False,
+    use_random: Annotated[bool, typer.Option("--use-random-password", help="Make one up, and print it once.")] = False,
+    verbose: VerboseOption = False,
 ) -> None:
-    """Add a user."""
-    password = _password(password_stdin)
-    with opened_store() as store:
-        accounts.create_user(store, name, role, password, by=current_user())
-    _report(f"Created the {role} {name}.", None if password_stdin else password)
+    """Add a user. With --username it is no error if that user exists, as on Airflow."""
+    if (name is None) == (username is None):
+        raise InvalidInput("Give the user's name once.", "Use NAME or --username.")
+    if (password is not None) + password_stdin + use_random > 1:
+        raise InvalidInput(
+            "Give the password in one way.", "Use --password, --password-stdin or --use-random-password."
+        )
+    name, ours = name or username or "", _role(role)
+    is_made_up = use_random or (username is None and password is None and not password_stdin)
+    password = _password(from_stdin=not is_made_up) if password is None else password
+    details = {"first_name": first_name, "last_name": last_name, "email": email}
+    try:
+        with opened_store() as store:
+            accounts.create_user(store, name, ours, password, by=current_user(), **details)
+    except Conflict:
+        if username is None:
+            raise
+        print(f"{name} already exists in the db")  # scripts look for these words
+        say("Its role and password are unchanged. `verdag users set-role` and `reset-password` change them.")
+        return
+    if role.lower() in _OF_AIRFLOW:
+        say(f"Verdag's nearest role to {role} is {ours}, which {_OF_AIRFLOW[role.lower()]}.")
+    done = f"Created the {ours} {name}." if username is None else f'User "{name}" created with role "{role}"'
+    _report(done, password if is_made_up else None)
 
 
 @app.command()
 def reset_password(name: Name, password_stdin: FromStdin = False) -> None:
-    """Give a user a new password, which logs them out everywhere."""
+    """Give a user a new password, made up unless it is given, which logs them out everywhere."""
     password = _password(password_stdin)
     with opened_store() as store:
         accounts.reset_password(store, name, password, by=current_user())
@@ -72,8 +110,15 @@ def delete(name: Name) -> None:
     print(f"Deleted {name}.")
 
 
+def _role(name: str) -> Role:
+    if name.lower() in _OF_AIRFLOW:
+        return Role.OPERATOR
+    if name.lower() not in list(Role):
+        raise InvalidInput(f"--role: there is no role {name!r}.", f"Use one of: {', '.join(Role)}, User, Op.")
+    return Role(name.lower())
+
+
 def _password(from_stdin: bool) -> str:
-    """Never from a flag, which the shell's history and `ps` would show."""
     if not from_stdin:
         return accounts.random_password()
     if sys.stdin.isatty():

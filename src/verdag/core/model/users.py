@@ -23,3 +23,6 @@ class User(Struct, frozen=True, kw_only=True):
     password_hash: str
     stamp: str  # in each of the user's tokens; a new one ends them all
     created_at: datetime
+    first_name: str | None = None
+    last_name: str | None = None
+    email: str | None = None

@@ -39,13 +39,32 @@ def create_first_admin(store: Store) -> str | None:
     return None if given else password
 
 
-def create_user(store: Store, name: str, role: Role, password: str, *, by: str | None) -> None:
+def create_user(
+    store: Store,
+    name: str,
+    role: Role,
+    password: str,
+    *,
+    by: str | None,
+    first_name: str | None = None,
+    last_name: str | None = None,
+    email: str | None = None,
+) -> None:
     if not _is_name(name):
         raise InvalidInput(
             f"{name!r} cannot be a user's name.", f"Use up to {NAME_CHARS} letters, digits and _ . @ + -"
         )
     now = datetime.now(UTC)
-    user = User(name=name, role=role, password_hash=_hashed(password), stamp=secrets.token_hex(8), created_at=now)
+    user = User(
+        name=name,
+        role=role,
+        password_hash=_hashed(password),
+        stamp=secrets.token_hex(8),
+        created_at=now,
+        first_name=first_name,
+        last_name=last_name,
+        email=email,
+    )
     with store.write() as tx:
         if not users.add_user(tx, user):
             raise Conflict(f"There is already a user `{name}`.", "Choose another name, or use `reset-password`.")

@@ -13,6 +13,9 @@ account = Table(
     Column("password_hash", Text, nullable=False),
     Column("stamp", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("first_name", Prose),
+    Column("last_name", Prose),
+    Column("email", Prose),
 )
 
 favorite = Table(
