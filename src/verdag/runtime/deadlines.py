@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 import msgspec
 from airflow.sdk import DAG, Variable
-from airflow.sdk.log import mask_secret
 
 from verdag.core.model.deadline_alerts import CustomReference, DeadlineAlert
 from verdag.core.model.deadlines import DeadlineCallback
@@ -21,6 +20,7 @@ from verdag.extractor.deadlines import alerts_of, deadline_of
 from verdag.extractor.values import moment
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.compiler.deadlines import EVALUATE, NO_DATABASE, WITHOUT_DATABASE
+from verdag.runtime.sdk import masking
 
 
 def terms(question: DeadlineTerms, dag: DAG) -> tuple[datetime | None, float]:
@@ -67,7 +67,7 @@ def call(missed: DeadlineCallback, loaded: LoadedFile) -> None:
     if not (dag := loaded.dags.get(missed.dag_id)):
         raise VerdagError(f"{loaded.places.file} no longer gives `{missed.dag_id}`.")
     callback = _find(dag, missed.position, missed.alert).callback
-    mask_secret(callback.kwargs)  # those under sensitive names
+    masking.note_arguments(callback.kwargs)
     function = pkgutil.resolve_name(callback.path)
     context = {"dag_run": missed.dag_run, "deadline": {"id": missed.deadline_id, "deadline_time": missed.deadline_time}}
     arguments = callback.kwargs | ({"context": context} if _accepts(function, "context") else {})

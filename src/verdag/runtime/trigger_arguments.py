@@ -3,7 +3,6 @@
 import pickle
 
 from airflow.sdk import DAG
-from airflow.sdk.log import mask_secret
 
 from verdag.core.model.about import WatcherAbout
 from verdag.core.model.errors import VerdagError
@@ -24,5 +23,5 @@ def trigger_call(dag: DAG, file: str, wanted: WatcherAbout) -> TriggerCall:
         raise VerdagError(f"{file} no longer gives the watcher `{wanted.name}`.", "Define it at every import.")
     digest = wanted.trigger if wanted.trigger in named else next(iter(named))
     classpath, arguments = named[digest].serialize()
-    mask_secret(arguments)  # those under sensitive names
+    masking.note_arguments(arguments)
     return TriggerCall(digest, classpath, pickle.dumps(arguments), tuple(masking.known))

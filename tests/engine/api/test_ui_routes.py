@@ -1,6 +1,7 @@
 """The operations under /ui. Each reply is also checked against Airflow's spec."""
 
 import json
+import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -20,7 +21,7 @@ ORDERS, STOCK, PRICES = (Asset(name, f"s3://{name}") for name in ("orders", "sto
 LACKING = {
     *("get_partitioned_dag_runs", "get_pending_partitioned_dag_run", "list_teams"),
     # Since Airflow 3.4.
-    *("get_asset_partitions", "get_callback_logs", "get_dag_timetable_types_ui"),
+    *("get_asset_partitions", "get_dag_timetable_types_ui"),
     *("get_execution", "get_loop_history", "get_loop_summary"),
 }
 GROUPED = dag(
@@ -86,7 +87,8 @@ def cells(client, *run_ids):
 
 
 def test_every_operation_is_served_or_refused_by_name(client, run):
-    ids = {"dag_id": "dag", "run_id": "run", "dag_run_id": "run", "group_id": "work", "asset_id": 1, "callback_id": 1}
+    ids = {"dag_id": "dag", "run_id": "run", "dag_run_id": "run", "group_id": "work", "asset_id": 1}
+    ids["callback_id"] = uuid.uuid4()
     needs = {"structure_data": {"dag_id": "dag"}, "historical_metrics": {"start_date": "2020-01-01T00:00:00Z"}}
     needs["get_dag_run_state_counts_ui"] = {"dag_ids": "dag"}
     needs["get_recent_task_instance_state_counts_ui"] = {"dag_run_ids": run.key}
@@ -96,6 +98,8 @@ def test_every_operation_is_served_or_refused_by_name(client, run):
         if reply.status_code == 501:
             assert f"`{name}`" in reply.json()["detail"]
             lacking.add(name)
+        elif name == "get_callback_logs":  # this run has no deadline
+            assert reply.status_code == 404
         elif name != "get_grid_ti_summaries_stream":
             checked(reply)
     assert lacking == LACKING & {each.name for each in airflow_files.operations(airflow_files.UI_SPEC)}

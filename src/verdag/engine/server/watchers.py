@@ -154,7 +154,7 @@ class Watchers:
 def _identity(defined: Defined) -> Hashable:
     """A job starts again when this changes. An edit leaves alone a trigger that does not depend on the project."""
     triggers = frozenset((watcher.trigger, watcher.asset_name, watcher.asset_uri) for watcher, _ in defined)
-    return triggers, defined[-1][1].code if any(watcher.uses_project for watcher, _ in defined) else None
+    return triggers, defined[-1][1].code.digest if any(watcher.uses_project for watcher, _ in defined) else None
 
 
 @contextlib.asynccontextmanager

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, exists, false, insert, select, update
+from sqlalchemy import Connection, and_, delete, exists, false, insert, select, update
 
 from verdag.core.model.schedule import Asset
 from verdag.core.model.spec import DagSpec
@@ -29,7 +29,7 @@ class ActiveWatcher(NamedTuple):
 
 _consumer = dag.alias("consumer")
 # As in Airflow, a schedule that only refers to the asset, by `Asset.ref` or through an alias, starts no watcher.
-_IS_AWAITED = exists().where(
+_AWAITS = and_(
     asset_reference.c.role == "schedule",
     asset_reference.c.name == asset.c.name,
     asset_reference.c.uri == asset.c.uri,
@@ -40,8 +40,15 @@ _IS_AWAITED = exists().where(
 _ACTIVE = (
     select(*(asset_watcher.c[name] for name in ActiveWatcher._fields[:-1]), dag.c.version_key)
     .select_from(asset_watcher.join(asset).join(dag, dag.c.dag_id == asset_watcher.c.dag_id))
-    .where(dag.c.is_stale == false(), _IS_AWAITED)
+    .where(dag.c.is_stale == false(), exists().where(_AWAITS))
     .order_by(dag.c.version_key, asset_watcher.c.position)
+)
+# For each DAG that waits for it, each watcher that fails.
+FAILING = (
+    select(_consumer.c.dag_id, _consumer.c.display_name, *asset_watcher.c["name", "failure", "failed_at"])
+    .select_from(asset_watcher.join(asset).join(dag, dag.c.dag_id == asset_watcher.c.dag_id))
+    .where(asset_watcher.c.failure.is_not(None), dag.c.is_stale == false(), _AWAITS)
+    .distinct()
 )
 _HAS_OWNER = watcher_claim.c.owner.in_(select(owner.c.id))
 

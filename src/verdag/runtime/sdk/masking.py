@@ -9,8 +9,10 @@ from typing import Any
 
 from airflow.configuration import conf
 from airflow.sdk import Connection
+from airflow.sdk.log import mask_secret
 
 from verdag.extractor.targets import Target, value_of
+from verdag.extractor.values import plain
 from verdag.masking import MASK, SHORTEST_UNMISTAKABLE, Secrets, is_sensitive, mentions_a_name
 
 _MODULE = "airflow.sdk._shared.secrets_masker"
@@ -41,6 +43,12 @@ def install() -> None:
 def note_variable(key: str, value: str | None) -> None:
     if value and (is_sensitive(key) or _members(value)):  # the SDK warns of a short value, whatever its name
         _masker().add_mask(value, key)
+
+
+def note_arguments(arguments: object) -> None:
+    """Those under sensitive names, at any depth, are secrets. The agent is told of them."""
+    for name, value in _members(json.dumps(plain(arguments))):
+        mask_secret(value, name)
 
 
 def learn(found: list[str]) -> None:

@@ -47,6 +47,7 @@ class _Watcher:
         self._job, self._watched, self._call, self._comms = job, watched, call, comms
         self._log = log.bind(watcher=watched.watcher.name)
         self._failures = 0  # in a row
+        self._ends_silently = False
         self._is_healthy = False  # as the server has last been told
 
     async def keep_running(self) -> None:
@@ -65,6 +66,8 @@ class _Watcher:
                 await self._note_failure(error)
                 await asyncio.sleep(again - time.monotonic())
             else:
+                if trigger_loop.is_cancelled():  # the trigger has swallowed that
+                    return
                 await self._note_health()
                 await asyncio.sleep(began + watchers.RESTART_SECONDS - time.monotonic())
             finally:
@@ -79,8 +82,13 @@ class _Watcher:
             else:
                 stream = _streams().subscribe(trigger_id=trigger.trigger_id, trigger=trigger, key=key)
                 events = trigger.filter_shared_stream(stream)
+            has_fired = False
             async for event in events:
+                has_fired = True
                 await self._store(event, trigger, key)
+            if not has_fired and not self._ends_silently and not trigger_loop.is_cancelled():
+                self._log.warning("The trigger ended without an event. It is started again each time that it does.")
+            self._ends_silently = not has_fired
         except asyncio.CancelledError as cancelled:
             if trigger_loop.FOR_GOOD in cancelled.args:
                 await trigger_loop.quietly(trigger.on_kill())

@@ -58,8 +58,8 @@ def list_dag_warnings(store: StoreDep, ask: Annotated[ListParams, asking(DAG_WAR
             "dag_id": row.dag_id,
             "dag_display_name": row.display_name,
             "warning_type": WARNING_TYPE,
-            "message": hidden(stopped(row.dag_id, row.timetable_error)),
-            "timestamp": row.timetable_failed_at,
+            "message": hidden(_warning(row)),
+            "timestamp": row.failed_at,
         }
         for row in page.rows
     )
@@ -70,6 +70,12 @@ def list_dag_warnings(store: StoreDep, ask: Annotated[ListParams, asking(DAG_WAR
 def get_providers(limit: Annotated[int, Query(ge=0)] = 50, offset: Annotated[int, Query(ge=0)] = 0) -> Response:
     providers = _providers()
     return collection("providers", providers[offset:][: min(limit, limits.PAGE_SIZE)], Page([], len(providers)))
+
+
+def _warning(row: Row[Any]) -> str:
+    if row.watcher:
+        return f"The watcher `{row.watcher}` fails, and is started again after a pause. {row.failure}"
+    return stopped(row.dag_id, row.failure)
 
 
 def _event(views: Views, row: Row[Any]) -> Document:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, exists, false, or_, select, true
+from sqlalchemy import Connection, Row, Text, delete, exists, false, literal, or_, select, true, union_all
 
 from verdag.core.model import limits
 from verdag.core.model.errors import InvalidInput, NotFound
-from verdag.engine.store import dialects
+from verdag.engine.store import dialects, watchers
 from verdag.engine.store.custom_timetables import FAILING
 from verdag.engine.store.queries.assets import dags_scheduled_on
 from verdag.engine.store.queries.filters import (
@@ -144,16 +144,26 @@ IMPORT_ERRORS = Listing(
 
 WARNING_TYPE = "runtime varying value"  # of Airflow's few kinds, the only one that is about a DAG's code
 
+_WARNINGS = union_all(
+    select(
+        *dag.c["dag_id", "display_name"],
+        literal("", Text).label("watcher"),
+        dag.c.timetable_error.label("failure"),
+        dag.c.timetable_failed_at.label("failed_at"),
+    ).where(FAILING),
+    watchers.FAILING,
+).subquery()
+
 DAG_WARNINGS = Listing(
-    rows=select(dag.c.dag_id, dag.c.display_name, dag.c.timetable_error, dag.c.timetable_failed_at).where(FAILING),
-    identity=[dag.c.dag_id],
-    filters={"dag_id": equal(dag.c.dag_id), "warning_type": constant(WARNING_TYPE)},
+    rows=select(_WARNINGS),
+    identity=[_WARNINGS.c.dag_id, _WARNINGS.c.watcher],
+    filters={"dag_id": equal(_WARNINGS.c.dag_id), "warning_type": constant(WARNING_TYPE)},
     orders={
         "id": [],
         "dag_id": [],
         "warning_type": [],
-        "message": [dag.c.timetable_error],
-        "timestamp": [dag.c.timetable_failed_at],
+        "message": [_WARNINGS.c.failure],
+        "timestamp": [_WARNINGS.c.failed_at],
     },
 )
 
