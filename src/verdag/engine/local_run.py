@@ -23,6 +23,7 @@ from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput
 from verdag.core.model.instances import Instance
 from verdag.core.model.ports import ControlPlane, Emit
+from verdag.core.model.questions import Evaluate
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import revision_of, spec_hash
@@ -152,7 +153,7 @@ async def _run(
             else:
                 watcher.progress.begin(run, instances)
                 _show_requests(store, run, instances, watcher.progress)
-                await _drive(service, executor, watcher)
+                await _drive(service, executor, runtime.evaluate, watcher)
     finally:
         service.close()
     with store.read() as tx:
@@ -195,7 +196,7 @@ async def _keeping_deadlines(runtime: Runtime, watcher: _Watcher, run: Run) -> A
         await cancel_and_wait([keeping], RETRY_SECONDS)
 
 
-async def _drive(service: Service, executor: LocalExecutor, watcher: _Watcher) -> None:
+async def _drive(service: Service, executor: LocalExecutor, evaluate: Evaluate, watcher: _Watcher) -> None:
     loop = asyncio.get_running_loop()
     handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
     for number, handler in handlers.items():
@@ -205,7 +206,7 @@ async def _drive(service: Service, executor: LocalExecutor, watcher: _Watcher) -
     ending.add_done_callback(lambda _: service.stop())
     try:
         with watcher.progress.shown():
-            await service.run(executor)
+            await service.run(executor, evaluate)
     finally:
         ending.cancel()
         for number, handler in handlers.items():  # so that Ctrl-C can end a callback that hangs

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from verdag import gate
 from verdag.core.model.evidence import Evidence, Verdict
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import INSTANCE_HOOK
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RUN_ENDED, RunState
@@ -58,6 +59,8 @@ def read_fingerprint(store: Store, tx: Connection, run: Run) -> str:
 def _fingerprint(run: Run, spec: DagSpec, around: Surroundings) -> str:
     # Of what other runs hold, only what keeps one of these tasks waiting counts.
     limits = around.usage and [around.usage.limit_on(spec.dag_id, task) for task in spec.tasks]
+    if around.usage and INSTANCE_HOOK in spec.about.policies:  # any pool may be the one
+        limits = [repr((sorted(around.usage.pools.items()), sorted(around.usage.slots.items()), limits))]
     facts = run.uid, run.revision, around._replace(usage=None), limits
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:20]
 

@@ -71,7 +71,7 @@ def _task_spec(task: Operator, dag: DAG, kind: str | None) -> Document:
         **_retrying(task),
         execution_timeout=seconds(task.execution_timeout) or None,
         priority_weight=task.priority_weight,
-        weight_rule=weight_rule_of(task) or "downstream",  # a custom one is refused, unless only the graph is read
+        weight_rule=weight_rule_of(task) or "downstream",  # the engine names a custom one in `about`
         pool=plain(task.pool or "default_pool"),
         pool_slots=task.pool_slots,
         queue=plain(task.queue or "default"),

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verdag.core.model.instances import Instance, InstanceKey
+from verdag.core.model.policies import INSTANCE_HOOK, deciders, describe_mutation, mutated, tasks_under_policy
 from verdag.core.model.reasons import Why, describe, listing
 from verdag.core.model.reasons_now import describe_now
 from verdag.core.model.skip_decisions import Follow, Proceed, Skip, Stop
@@ -64,6 +65,9 @@ class Explanation:
         self._origins: dict[InstanceKey, Instance] = {}
 
     def sentence(self, instance: Instance) -> str:
+        return "; ".join(filter(None, [self._of_state(instance), describe_mutation(instance.mutation)]))
+
+    def _of_state(self, instance: Instance) -> str:
         if instance.state not in TERMINAL:
             return self.waiting(instance)
         reason, outdated_by = instance.reason, instance.outdated_by
@@ -155,10 +159,23 @@ class Explanation:
             return self.around.run_waits_for
         if instance.state == TaskState.NONE:
             return self.around.past.get(instance.task_id, "the scheduler to plan it")
-        task, away = self.graph.tasks[instance.task_id], self.away[instance.task_id]
+        if self.awaited_policy:
+            return self.awaited_policy
+        task, away = mutated(self.graph.tasks[instance.task_id], instance.mutation), self.away[instance.task_id]
         resumes = instance.resumption is not None
         limit = limit_on(self.spec, task, self.in_flight, self.around.usage, away=away, resumes=resumes)
         return limit or "a free slot (parallelism)"
+
+    @cached_property
+    def awaited_policy(self) -> str | None:
+        """No task of the run is queued until every scheduled one has its answer."""
+        tasks = tasks_under_policy(self.spec)
+        scheduled = (each for each in self.instances if each.state == TaskState.SCHEDULED and each.task_id in tasks)
+        if not (unasked := [each for each in scheduled if not each.mutation]):
+            return None
+        strategy = any(self.spec.about_task(each.task_id).weight_strategy for each in unasked)
+        who = deciders(hook=INSTANCE_HOOK in self.spec.about.policies, strategy=strategy).removeprefix("The ")
+        return f"the {who} to answer for {listing([each.label for each in unasked], most=3)}"
 
     @cached_property
     def _planner(self) -> Planner:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from verdag.core.model.dates import utc_text
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import mutated
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Run
 from verdag.core.model.states import HOLDS_SLOT, RULED_OUT, TERMINAL, RunState, TaskState
@@ -69,12 +70,14 @@ def _of_other_tasks(explained: Explanation, instance: Instance) -> Iterator[Fail
 
 def _limits(explained: Explanation, instance: Instance) -> Iterator[tuple[str, str | None]]:
     """The scheduler stops at the first limit. To hear of each, the others are lifted in turn."""
-    spec, task, usage = explained.spec, explained.graph.tasks[instance.task_id], explained.around.usage
+    spec, usage = explained.spec, explained.around.usage
+    task = mutated(explained.graph.tasks[instance.task_id], instance.mutation)
     in_flight, away, resumes = explained.in_flight, explained.away[task.task_id], instance.resumption is not None
     any_spec = replace(spec, max_active_tasks=None)
     any_task = replace(task, max_active_tis_per_dag=None, max_active_tis_per_dagrun=None)
     of_pool = limit_on(any_spec, any_task, in_flight, usage)
     of_task = limit_on(any_spec, task, in_flight, None if of_pool else usage, away=away, resumes=resumes)
     yield "Task Instance Slots Available", limit_on(spec, any_task, in_flight, None)
+    yield "Cluster Policy", explained.awaited_policy if instance.state == TaskState.SCHEDULED else None
     yield "Task Concurrency", of_task
     yield "Pool Slots Available", of_pool

@@ -32,6 +32,14 @@ def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
             return trials.rendered_fields(question, loaded)
         case questions.DeadlineTerms():
             return deadlines.terms(question, dag)
+        case questions.Mutate():
+            from verdag.runtime.policies import instances
+
+            return instances.answer(question, dag, lambda subject, error: _failure(subject, error, loaded))
+        case questions.MutatePod():
+            from verdag.runtime.policies import pods  # it needs the Kubernetes client
+
+            return pods.answer(question)
         case questions.TriggerArguments():
             return trigger_arguments.trigger_call(dag, loaded.places.file, question.watcher)
 
@@ -46,16 +54,20 @@ def evaluate(order: wire.Evaluate, loaded: LoadedFile, channel: Channel) -> wire
             return wire.Evaluated(msgspec.msgpack.encode(_answer(question, dag, loaded)))
     except AgentGone:
         raise
-    except VerdagError as error:
-        return wire.Evaluated(failure=Failure(failures.one_line(error.message), error.remedy))
     except BaseException as error:  # it may also exit
-        place = _place(traceback.extract_tb(error.__traceback__), loaded)
-        message = f"{question.subject} raised {failures.headline(error).rstrip('.')}" + f" (at {place})" * bool(place)
-        return wire.Evaluated(failure=Failure(f"{message}.", "Correct it.", failures.end_of_traceback(error)))
+        return wire.Evaluated(failure=_failure(question.subject, error, loaded))
     finally:
         if os.getpid() != pid:  # it forked, and this is the copy
             os._exit(0)
         forkserver.flush_output()
+
+
+def _failure(subject: str, error: BaseException, loaded: LoadedFile) -> Failure:
+    if isinstance(error, VerdagError):
+        return Failure(failures.one_line(error.message), error.remedy)
+    place = _place(traceback.extract_tb(error.__traceback__), loaded)
+    message = f"{subject} raised {failures.headline(error).rstrip('.')}" + f" (at {place})" * bool(place)
+    return Failure(f"{message}.", "Correct it.", failures.end_of_traceback(error))
 
 
 def _place(stack: traceback.StackSummary, loaded: LoadedFile) -> str:

@@ -83,7 +83,8 @@ def test_every_policy_and_listener_hook_is_on_a_list(evaluate):
         unlisted = [name for name in uncalled if name not in list(Hook)]
         answer = [list(vars(settings.get_policy_plugin_manager().hook)), list(UNAPPLIED_POLICIES), unlisted]
     """)
-    assert set(policies) == {"dag_policy", "task_policy", "get_airflow_context_vars", *unapplied}
+    mutation_hooks = {"task_instance_mutation_hook", "pod_mutation_hook"}
+    assert set(policies) == {"dag_policy", "task_policy", "get_airflow_context_vars", *mutation_hooks, *unapplied}
     assert listeners == []
 
 
@@ -185,6 +186,7 @@ def test_cluster_policies(compiler):
         def task_policy(task):
             task.retries = 4
         def task_instance_mutation_hook(task_instance): ...
+        def get_dagbag_import_timeout(dag_file_path): return 1
         """,
     )
     compiled = compiler("""
@@ -195,7 +197,8 @@ def test_cluster_policies(compiler):
     [violation] = compiled.problems
     assert (violation.dag_id, violation.place) == ("untagged", "../config/airflow_local_settings.py:4")
     skipped, unapplied = compiled.warnings
-    assert skipped.dag_id == "elsewhere" and "task_instance_mutation_hook" in unapplied.message
+    assert skipped.dag_id == "elsewhere" and "get_dagbag_import_timeout" in unapplied.message
+    assert compiled.specs[0].about.policies == ("task_instance_mutation_hook",)
 
 
 def test_a_plugin_gives_its_macros_and_listeners_and_a_broken_one_is_reported(compiler):

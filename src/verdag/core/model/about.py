@@ -30,6 +30,7 @@ class TaskAbout(_About, frozen=True, kw_only=True):
     is_dag_result: bool = False
     triggers_dag: str | None = None
     waits_for_dag: str | None = None
+    weight_strategy: str | None = None  # the class of a `weight_rule` that is user code
     # "failure", "retry" or "success": the control plane has these called when the task's process could not.
     callbacks: tuple[str, ...] = ()
 
@@ -101,6 +102,7 @@ class DagAbout(_About, frozen=True, kw_only=True):
     default_args: dict[str, Any] = {}
     params: Params = {}
     callbacks: tuple[str, ...] = ()  # "success", "failure"
+    policies: tuple[str, ...] = ()  # the mutation hooks that are installed, by name
     asset_extras: dict[str, dict[str, Any]] = {}  # by the asset's name
     watchers: tuple[WatcherAbout, ...] = ()  # of all the assets that it defines
     # By upstream, then downstream id. A group's end is "ID.upstream_join_id" or "ID.downstream_join_id".

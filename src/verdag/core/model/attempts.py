@@ -46,6 +46,7 @@ class Assignment(Struct, frozen=True, kw_only=True, omit_defaults=True):
     execution_timeout: float | None = None
     queue: str = DEFAULT_QUEUE
     executor_config: dict[str, Any] = {}
+    mutates_pod: bool = False  # a `pod_mutation_hook` is installed
     run_as_user: str | None = None  # in place of the operator's own
     base_url: str | None = None  # of the UI, for a machine that does not know it
 

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from verdag.core.model import limits
 from verdag.core.model.hitl import Answer
+from verdag.core.model.policies import Mutation
 from verdag.core.model.reasons import Reason, label
 from verdag.core.model.revisions import Revision
 from verdag.core.model.skip_decisions import SkipDecision
@@ -79,6 +80,7 @@ class Instance(Struct, kw_only=True, gc=False):
     hostname: str | None = None
     pid: int | None = None
     rendered_map_index: str | None = None
+    mutation: Mutation | None = None  # for this try or, in `none`, for the next
 
     @property
     def key(self) -> InstanceKey:
@@ -98,7 +100,7 @@ AFTER_ATTEMPT = _blank("token", "due_at", "deferral", "resumption")
 AFTER_TRY = (
     AFTER_ATTEMPT
     | _blank("queued_at", "start_date", "end_date", "error", "reschedules", "first_poke_at", "hostname", "pid")
-    | _blank("version_key", "ran_on", "answers")
+    | _blank("mutation", "version_key", "ran_on", "answers")
 )
 AFTER_CLEAR = AFTER_TRY | _blank(
     "skip_decision", "map_length", "has_result", "scheduled_at", "placements", "rendered_map_index", "outdated_by"

@@ -10,6 +10,7 @@ from verdag.core.model.about import WatcherAbout
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.deadline_alerts import DeadlineAlert
 from verdag.core.model.errors import VerdagError
+from verdag.core.model.policies import POD_HOOK, Mutation, NextTry, deciders
 from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.schedule import CustomSlot
 from verdag.core.model.watchers import TriggerCall
@@ -122,4 +123,28 @@ class RenderedFields(Question[dict[str, str]], frozen=True):
     params: dict[str, Any]
 
 
-AnyQuestion = RenderedFields | DeadlineTerms | TimetableRuns | ManualRun | TriggerArguments
+class Mutated(NamedTuple):
+    mutation: Mutation | None = None
+    failure: Failure | None = None
+
+
+class Mutate(Question[list[Mutated]], frozen=True):
+    """What weight strategies and the mutation hook make of these tries. The answer may cover only the first ones."""
+
+    run: Run
+    tries: tuple[NextTry, ...]
+    hook: bool
+    strategy: bool
+
+    @property
+    def subject(self) -> str:  # type: ignore[override]
+        return deciders(hook=self.hook, strategy=self.strategy)
+
+
+class MutatePod(Question[dict[str, Any]], frozen=True):
+    subject = f"The cluster policy `{POD_HOOK}`"
+
+    pod: dict[str, Any]
+
+
+AnyQuestion = Mutate | MutatePod | RenderedFields | DeadlineTerms | TimetableRuns | ManualRun | TriggerArguments

@@ -70,7 +70,7 @@ TRANSITIONS: dict[Actor, dict[TaskState, set[TaskState]]] = {
         _S.REMOVED: {_S.NONE},  # a longer expansion brings an index back
     },
     Actor.SCHEDULER: {
-        _S.SCHEDULED: {_S.QUEUED, _S.FAILED},
+        _S.SCHEDULED: {_S.QUEUED, _S.FAILED, _S.UP_FOR_RETRY},  # a try fails there if its policy does
         # A report may overtake the news that its attempt started.
         _S.QUEUED: {_S.RUNNING, _S.SCHEDULED} | _OUTCOMES | _PAUSES,
         _S.RUNNING: {_S.SCHEDULED} | _OUTCOMES | _PAUSES,

@@ -235,5 +235,5 @@ def _follow_version(op: Operation, run: Run, spec: DagSpec, rows: Sequence[Insta
     retries = {task.task_id: task.retries for task in spec.tasks}
     waiting = [each for each in rows if each.state == TaskState.NONE]
     for instance in waiting:
-        changes.set(instance, max_tries=instance.try_number + retries[instance.task_id])
+        changes.set(instance, max_tries=instance.try_number + retries[instance.task_id], mutation=None)
     admin.follow_spec(op.tx, run.key, spec, waiting)

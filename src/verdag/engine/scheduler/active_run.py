@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from verdag.core.model.attempts import Assignment, Callback
 from verdag.core.model.changes import Changes
 from verdag.core.model.instances import AFTER_TRY, Instance, InstanceKey
+from verdag.core.model.policies import Mutation, mutated
 from verdag.core.model.reasons import Why
 from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.spec import TaskSpec
@@ -20,10 +21,12 @@ from verdag.core.model.versions import Version
 from verdag.core.planner import Graph, Planner
 from verdag.engine.dagruns import EndedTry
 from verdag.engine.scheduler.assignments import assignment_for
+from verdag.engine.scheduler.unasked import Unasked
 from verdag.engine.store import callbacks
 from verdag.engine.store import instances as instance_rows
 
 Lane = list[tuple[int, int, int]]  # a heap of (-priority, rank, map index)
+LaneName = tuple[str, int, str | None]  # the pool, the slots, and the task if it has a limit of its own
 NO_TURN_YET = (-1, 0, 0)  # comes before every true turn
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -55,7 +58,9 @@ class ActiveRun:
         self.deferred: Counter[str] = Counter()
         self.resuming: Counter[str] = Counter()  # awaiting input, or back from a wait and not queued yet
         # Scheduled instances. Those in one lane meet the same limits, so a full pool costs one look.
-        self.lanes: dict[tuple[str, int, str | None], Lane] = {}
+        self.lanes: dict[LaneName, Lane] = {}
+        self.unasked = Unasked(version.spec)
+        self.has_mutations = bool(self.unasked.tasks) or any(each.mutation for each in instances)
         self.served_at = 0  # the number of its last dispatch
         self.turn = NO_TURN_YET  # as last found, so that a dispatch need not look into every run
         self.reported: list[str] = []  # for the executor, after the commit
@@ -70,7 +75,17 @@ class ActiveRun:
             self._index(instance)
 
     def task(self, instance: Instance) -> TaskSpec:
-        return self.graph.tasks[instance.task_id]
+        return mutated(self.graph.tasks[instance.task_id], instance.mutation)
+
+    def has(self, instance: Instance) -> bool:
+        """A mapped task's indexes take the place of its one instance."""
+        return self.planner.upstream.instances[instance.task_id].get(instance.map_index) is instance
+
+    def mutate(self, instance: Instance, mutation: Mutation) -> None:
+        max_tries = instance.max_tries if mutation.max_tries is None else mutation.max_tries
+        self.planner.changes.set(instance, mutation=mutation, max_tries=max_tries)
+        if instance.state == TaskState.SCHEDULED:
+            self._line_up(instance)
 
     def assignment(self, instance: Instance) -> Assignment:
         return assignment_for(
@@ -103,6 +118,8 @@ class ActiveRun:
         self.turn = NO_TURN_YET
         for instance in self.planner.plan(now):
             self._index(instance)
+        for instance in self.planner.changes.added.values() if self.unasked.tasks else ():
+            self.unasked.note(instance)
         for token in self.planner.take_stopped():
             self._forget(token)
         for key in self._resuming.intersection(self.planner.changes.changed):
@@ -114,7 +131,7 @@ class ActiveRun:
         while lane:
             _, rank, map_index = lane[0]
             instance = self.planner.instance(self.graph.order[rank], map_index)
-            if instance.state == TaskState.SCHEDULED:
+            if instance.state == TaskState.SCHEDULED and not self._has_left(instance, lane):
                 return instance
             heapq.heappop(lane)
         return None
@@ -187,15 +204,29 @@ class ActiveRun:
         if instance.resumption and instance.state in (TaskState.SCHEDULED, TaskState.AWAITING_INPUT):
             self._resuming.add(instance.key)
             self.resuming[instance.task_id] += 1
-        if instance.state == TaskState.SCHEDULED:
-            task = self.task(instance)
-            limited = task.max_active_tis_per_dag is not None or task.max_active_tis_per_dagrun is not None
-            if instance.resumption:
-                limited = False  # it has its place, so it must not queue behind those that wait for one
-            lane = self.lanes.setdefault((task.pool, task.pool_slots, task.task_id if limited else None), [])
-            heapq.heappush(
-                lane, (-self.graph.priority[task.task_id], self.graph.rank[task.task_id], instance.map_index)
-            )
+        if not self.unasked.note(instance) and instance.state == TaskState.SCHEDULED:
+            self._line_up(instance)
+
+    def _line_up(self, instance: Instance) -> None:
+        name, entry = self._place_of(instance)
+        heapq.heappush(self.lanes.setdefault(name, []), entry)
+
+    def _place_of(self, instance: Instance) -> tuple[LaneName, tuple[int, int, int]]:
+        task = self.task(instance)
+        limited = task.max_active_tis_per_dag is not None or task.max_active_tis_per_dagrun is not None
+        if instance.resumption:
+            limited = False  # it has its place, so it must not queue behind those that wait for one
+        weighed = instance.mutation and instance.mutation.priority_weight is not None
+        priority = task.priority_weight if weighed else self.graph.priority[task.task_id]
+        name = task.pool, task.pool_slots, task.task_id if limited else None
+        return name, (-priority, self.graph.rank[task.task_id], instance.map_index)
+
+    def _has_left(self, instance: Instance, lane: Lane) -> bool:
+        """Whether the lane's first entry is of an earlier try, to which a policy gave another pool or weight."""
+        if instance.task_id not in self.unasked.tasks:
+            return False
+        name, entry = self._place_of(instance)
+        return self.lanes.get(name) is not lane or lane[0] != entry
 
     def _forget(self, token: str | None) -> None:
         if token and (instance := self.live.pop(token, None)):

@@ -5,6 +5,7 @@ from typing import Any
 
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import POD_HOOK, mutated
 from verdag.core.model.runs import Code, Run
 from verdag.core.model.spec import DagSpec, TaskSpec
 
@@ -12,11 +13,13 @@ from verdag.core.model.spec import DagSpec, TaskSpec
 def assignment_for(
     run: Run, spec: DagSpec, task: TaskSpec, instance: Instance, code: Code, consumed_events: tuple[dict[str, Any], ...]
 ) -> Assignment:
+    task = mutated(task, instance.mutation)
+    user = instance.mutation.run_as_user if instance.mutation else None
     return Assignment(
         token=instance.token or "",
         run=copy(run),
         code=code,
-        requires=spec.requires,
+        requires=(*spec.requires, "run_as_user") if user else spec.requires,
         task_id=instance.task_id,
         map_index=instance.map_index,
         try_number=instance.try_number,
@@ -30,4 +33,6 @@ def assignment_for(
         execution_timeout=task.execution_timeout,
         queue=task.queue,
         executor_config=task.executor_config,
+        mutates_pod=POD_HOOK in spec.about.policies,
+        run_as_user=user,
     )

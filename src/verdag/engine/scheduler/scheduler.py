@@ -16,12 +16,13 @@ from verdag.core.model.changes import Changes
 from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.instances import Instance
 from verdag.core.model.ports import Executor
+from verdag.core.model.questions import Mutated
 from verdag.core.model.reasons import Why
 from verdag.core.model.set_aside import Kind
 from verdag.core.model.states import RunState, TaskState
 from verdag.core.planner.concurrency import PoolSize, Usage
 from verdag.engine.dagruns import end_run, tell_listeners
-from verdag.engine.scheduler import awaiting_input, dispatch, listener_waits, outcomes
+from verdag.engine.scheduler import awaiting_input, dispatch, listener_waits, outcomes, policies
 from verdag.engine.scheduler.active_run import ActiveRun
 from verdag.engine.scheduler.claims import Claims
 from verdag.engine.scheduler.extension import SchedulerExtension
@@ -53,6 +54,8 @@ class Scheduler:
         self._handover = Handover(executor)
         self._events: list[tuple[Event, datetime]] = []
         self._held_events: list[tuple[Event, datetime]] = []  # of runs that are set aside
+        self.questions: list[policies.Batch] = []  # for whoever drives the steps to take, and have `answered`
+        self._answers: list[tuple[policies.Batch, list[Mutated]]] = []
         self._urgent = False  # whether an event is more than a start
         self._look_at = clock()
         self._pools: dict[str, PoolSize] = {}
@@ -66,6 +69,10 @@ class Scheduler:
         self._events.append((event, self.clock()))
         self._urgent |= not isinstance(event, Started)
 
+    def answered(self, batch: policies.Batch, answers: list[Mutated]) -> None:
+        self._answers.append((batch, answers))
+        self._urgent = True
+
     def wake(self) -> None:
         """Another process has written something."""
         self._look_at = min(self._look_at, self.clock())
@@ -77,6 +84,8 @@ class Scheduler:
     @property
     def due_at(self) -> datetime:
         """When the next step is needed at the latest."""
+        if self._answers:
+            return self.clock()
         first_event = self._events[0][1] + (timedelta() if self._urgent else START_DELAY) if self._events else None
         return min(filter(None, [first_event, self._look_at, self.owned.next_alarm]))
 
@@ -132,6 +141,10 @@ class Scheduler:
             events = [*self._held_events, *events, *((event, now) for event in self._posted(tx))]
         for event, at in events:
             self._apply(tx, event, at)
+        while self._answers:  # a run that has been read again has been asked about again
+            batch, answers = self._answers.pop(0)
+            if self.owned.active.get(key := batch.active.run.key) is batch.active is self.owned.open(tx, key):
+                policies.apply(batch, answers, now)
         self.set_aside.current = None
         if looks and self.executor.remote:
             self._reap(tx, now)
@@ -325,6 +338,7 @@ class Scheduler:
             self._handover.follow(active, changes)
         if active.run.state == RunState.RUNNING:
             self.owned.set_alarm(active)
+            self.questions += filter(None, [policies.next_batch(active)])
 
     def _recover(self, now: datetime, error: BaseException) -> None:
         """The commit may have landed or not. The events are kept, and applying one twice changes nothing."""

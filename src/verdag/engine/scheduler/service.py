@@ -10,6 +10,8 @@ from datetime import UTC, datetime
 from verdag.core.model.attempts import Event
 from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.ports import Executor
+from verdag.core.model.questions import Evaluate, Mutated
+from verdag.engine.scheduler import policies
 from verdag.engine.scheduler.active_run import RowChanged
 from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.extension import SchedulerExtension
@@ -38,6 +40,7 @@ class Service:
         self._timer: asyncio.Handle | None = None
         self._timer_due: datetime | None = None
         self._ended: asyncio.Future[None] = self._loop.create_future()
+        self._asking: set[asyncio.Task[None]] = set()
         self._draining = False
         self._paused = False
         self._causes: deque[str] = deque(maxlen=10)  # of this pause, each told once
@@ -66,9 +69,10 @@ class Service:
         if not self._ended.done():
             self._ended.set_result(None)
 
-    async def run(self, executor: Executor) -> None:
+    async def run(self, executor: Executor, evaluate: Evaluate) -> None:
         """Close the executor afterwards, and then call `close`."""
         self.store.spare_this_thread()
+        self._evaluate = evaluate
         self._scheduler = Scheduler(self.store, executor, self.lease, self.extension, utc_now)
         for event in self._early:
             self._scheduler.notice(event)
@@ -87,7 +91,7 @@ class Service:
             self.stop()
             if self._timer:
                 self._timer.cancel()
-            await cancel_and_wait(jobs, RETRY_SECONDS)
+            await cancel_and_wait([*jobs, *self._asking], RETRY_SECONDS)
 
     def close(self) -> None:
         """Lets another scheduler take this one's runs at once."""
@@ -134,6 +138,7 @@ class Service:
         except Exception as error:
             self._survive(scheduler, error)
             return
+        self._ask(scheduler)
         if self._paused:
             log.info("Work goes on.")
             self._paused = False
@@ -141,6 +146,18 @@ class Service:
         if self._draining and (scheduler.executor.remote or not scheduler.attempts_in_flight):
             self.stop()
         self._arm()
+
+    def _ask(self, scheduler: Scheduler) -> None:
+        def answered(batch: policies.Batch, answers: list[Mutated]) -> None:
+            scheduler.answered(batch, answers)
+            self._arm()
+
+        while scheduler.questions:
+            asking = policies.ask(
+                scheduler.questions.pop(0), self._evaluate, self.store.settings.import_timeout, answered
+            )
+            self._asking.add(task := self._loop.create_task(asking))
+            task.add_done_callback(self._asking.discard)
 
     def _survive(self, scheduler: Scheduler, error: Exception) -> None:
         if self.lease.serves and scheduler.set_aside.add_culprit(error, utc_now()):

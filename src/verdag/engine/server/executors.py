@@ -40,17 +40,18 @@ async def open_executor(
         parts.callback(logs.flush)
         on_server = LocalExecutor(runtime, plane, emit, logs.sink)
         parts.push_async_callback(on_server.shut_down)
-        remote = _remote(store, on_server)
+        remote = _remote(store, on_server, runtime.evaluate)
         remote.start()
         parts.push_async_callback(remote.close)
         yield remote, functools.partial(runtime.compile, check=True), runtime.evaluate
 
 
-def _remote(store: Store, on_server: LocalExecutor) -> RemoteExecutor:
+def _remote(store: Store, on_server: LocalExecutor, evaluate: Evaluate) -> RemoteExecutor:
     if store.settings.executor == "celery":
         from verdag.engine.executors.celery import CeleryExecutor
 
         return CeleryExecutor(store, on_server)
     from verdag.engine.executors.kubernetes import KubernetesExecutor
+    from verdag.engine.executors.kubernetes.mutation import PodMutation
 
-    return KubernetesExecutor(store, on_server)
+    return KubernetesExecutor(store, on_server, PodMutation(store.settings.kubernetes_namespace, evaluate))

@@ -90,7 +90,7 @@ async def serve(settings: Settings) -> None:
         log.info("Verdag %s serves %s from %s.", __version__, described(bundles, settings), store.name)
         print(f"Listening on {api_process.address_of(listener)}", flush=True)
         gc.freeze()
-        await service.run(executor)
+        await service.run(executor, evaluate)
         with contextlib.suppress(StoreUnavailable):
             callbacks.look()  # for those of the last step
     log.info("Stopped.")

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Text, bindparam, delete, exists, insert, or_,
 
 from verdag.core.model.attempts import Event
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import Mutation
 from verdag.core.model.states import HOLDS_SLOT, TaskState
 from verdag.engine.store import dialects
 from verdag.engine.store.instances import INSTANCE_COLUMNS, as_instance
@@ -35,6 +36,7 @@ class Placed(NamedTuple):
     version_key: int
     task_id: str
     state: TaskState
+    mutation: Mutation | None
 
 
 def placed(tx: Connection) -> dict[str, Placed]:
@@ -46,6 +48,7 @@ def placed(tx: Connection) -> dict[str, Placed]:
             dag_run.c.version_key,
             task_instance.c.task_id,
             task_instance.c.state,
+            task_instance.c.mutation,
         )
         .join_from(task_instance, dag_run)
         .where(task_instance.c.token.is_not(None), task_instance.c.state.in_(HOLDS_SLOT), ~dag_run.c.standalone)

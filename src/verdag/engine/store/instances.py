@@ -83,6 +83,8 @@ def save_changes(
     for change in changes:
         instance = change.instance
         row = _values(instance, change.fields, now)
+        if "mutation" in change.fields and (mutation := instance.mutation):
+            row.update(pool=mutation.pool, pool_slots=mutation.pool_slots, queue=mutation.queue)
         if instance.token != change.was_token:
             row.update(claimed_by=_claim_on(instance, claimant), heartbeat_at=None)
         row.update(

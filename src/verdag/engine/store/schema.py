@@ -28,6 +28,7 @@ REVISIONS = (
     "0015",
     "0016",
     "0017",
+    "0018",
 )
 DEFAULT_POOL_SLOTS = 128
 

@@ -17,6 +17,7 @@ from verdag.extractor.specs import specs_of
 from verdag.runtime.compiler import environment, reads, refusals
 from verdag.runtime.compiler.custom_timetables import with_timetable
 from verdag.runtime.compiler.load import define, written
+from verdag.runtime.compiler.policies import with_policies
 from verdag.runtime.compiler.project import names_of
 from verdag.runtime.sdk.import_patches import NotChosen
 from verdag.runtime.sdk.masking import secrets
@@ -43,7 +44,7 @@ def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile |
 
 def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
     with reads.recording(names_of(loaded.project)) as read:  # the hints read the modules that tasks import later
-        results = [written[loaded.places]] if loaded.places in written and loaded.dags else _specs(loaded)
+        results = [_handwritten(loaded)] if loaded.places in written and loaded.dags else _specs(loaded)
     return msgspec.structs.replace(
         imported,
         inputs=read.inputs | imported.inputs,
@@ -51,6 +52,10 @@ def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
         problems=(*_shown(loaded.problems), *(each for each in results if isinstance(each, Problem))),
         warnings=(*_shown(loaded.warnings), *(() if loaded.project.for_graphs else _of_environment(loaded))),
     )
+
+
+def _handwritten(loaded: LoadedFile) -> DagSpec | Problem:
+    return written[loaded.places] if loaded.project.for_graphs else with_policies(written[loaded.places], loaded)
 
 
 def _specs(loaded: LoadedFile) -> list[DagSpec | Problem]:
@@ -63,6 +68,7 @@ def _specs(loaded: LoadedFile) -> list[DagSpec | Problem]:
     )
     if loaded.project.for_graphs:
         return results
+    results = [with_policies(each, loaded) if isinstance(each, DagSpec) else each for each in results]
     return [with_timetable(each, loaded) if isinstance(each, DagSpec) else each for each in results]
 
 

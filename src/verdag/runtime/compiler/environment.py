@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from airflow import settings
 from airflow.configuration import AIRFLOW_CONFIG, conf
 
 from verdag.core.model.compiled import Problem
@@ -13,6 +12,7 @@ from verdag.extractor.places import Places
 from verdag.extractor.project import Project
 from verdag.extractor.records import LOCAL_SETTINGS
 from verdag.extractor.translate import is_configured
+from verdag.runtime.compiler.policies import implementations
 
 # Read by the Task SDK, by the compiler or when files are discovered.
 HONOURED = {
@@ -59,12 +59,7 @@ REPORTED = {
     "state_store": {"backend": "Verdag keeps this state itself.", "clear_on_success": _OWN_SCHEDULER},
     "triggerer": {"queues_enabled": "All triggers run in one place."},
 }
-# The policies that Airflow applies in its scheduler, where Verdag runs no user code.
-UNAPPLIED_POLICIES = {
-    "task_instance_mutation_hook": "Make the change in `task_policy`, which is applied.",
-    "pod_mutation_hook": "Put the change in VERDAG_KUBERNETES_POD_TEMPLATE. KubernetesPodOperator still calls it.",
-    "get_dagbag_import_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
-}
+UNAPPLIED_POLICIES = {"get_dagbag_import_timeout": "Set VERDAG_IMPORT_TIMEOUT."}
 
 
 def warnings(project: Project, places: Places) -> Iterator[Problem]:
@@ -89,12 +84,9 @@ def _of_settings(project: Project) -> Iterator[Problem]:
 
 
 def _of_policies(places: Places) -> Iterator[Problem]:
-    hooks = settings.get_policy_plugin_manager().hook
     for name, remedy in UNAPPLIED_POLICIES.items():
-        for policy in getattr(hooks, name).get_hookimpls():
-            if policy.function.__module__ != "airflow.policies":
-                message = f"The cluster policy `{name}` is not applied."
-                yield _at(policy.function, places, "cluster_policy", message, remedy)
+        for policy in implementations(name):
+            yield _at(policy, places, "cluster_policy", f"The cluster policy `{name}` is not applied.", remedy)
 
 
 def _of_plugins(places: Places) -> Iterator[Problem]:

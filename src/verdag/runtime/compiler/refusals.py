@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import DAG
 
 from verdag.core.model import limits
+from verdag.core.model.errors import NotFound
 from verdag.extractor import schedule
 from verdag.extractor.hints import Hints
 from verdag.extractor.objections import objections_to_graph
@@ -14,6 +15,7 @@ from verdag.extractor.translate import weight_rule_of
 from verdag.extractor.values import Operator, argument, class_of, moment
 from verdag.runtime.compiler.arguments import UNSERVED_OF_DAG, UNSERVED_OF_OPERATOR, Fate, Unserved
 from verdag.runtime.compiler.deadlines import objections_to_deadlines
+from verdag.runtime.compiler.policies import strategy_of
 from verdag.runtime.sdk import private
 
 _STANDARD = "airflow.providers.standard."
@@ -33,10 +35,10 @@ def objections(dag: DAG, hints: Hints, *, to_run: bool) -> Iterator[Objection]:
     """Those of the engine concern only how or when tasks are started, so they need not stop a proof."""
     yield from _to_size(dag)
     yield from objections_to_graph(dag, hints)
-    yield from (each for each in _of_engine(dag) if to_run or not each.fatal)
+    yield from (each for each in _of_engine(dag, to_run=to_run) if to_run or not each.fatal)
 
 
-def _of_engine(dag: DAG) -> Iterator[Objection]:
+def _of_engine(dag: DAG, *, to_run: bool) -> Iterator[Objection]:
     yield from _to_arguments(dag, UNSERVED_OF_DAG, None)
     yield from _to_schedule(dag)
     yield from objections_to_deadlines(dag)
@@ -45,7 +47,7 @@ def _of_engine(dag: DAG) -> Iterator[Objection]:
         yield Objection("start_date", message, "Give a fixed date, or none.", fatal=False)
     for task in dag.tasks:
         yield from _to_arguments(task, UNSERVED_OF_OPERATOR, task.task_id)
-        for objection in _to_task(task):
+        for objection in _to_task(task, to_run=to_run):
             yield objection._replace(task_id=task.task_id)
 
 
@@ -86,18 +88,17 @@ def _to_arguments(owner: object, unserved: Mapping[str, Unserved], task_id: str 
             yield Objection(name, message, remedy, task_id, fatal=fate is Fate.REFUSED)
 
 
-def _to_task(task: Operator) -> Iterator[Objection]:
+def _to_task(task: Operator, *, to_run: bool) -> Iterator[Objection]:
     bases = [f"{base.__module__}.{base.__qualname__}" for base in class_of(task).__mro__]
     yield from (_OPERATORS[base] for base in bases if base in _OPERATORS)
     if _MARKER in bases:
         message = f"Clearing this ExternalTaskMarker clears nothing in `{argument(task, 'external_dag_id')}`."
         yield Objection("ExternalTaskMarker", message, "Clear the task in that DAG as well.", fatal=False)
-    if weight_rule_of(task) is None:
-        yield Objection(
-            "weight_rule",
-            "A custom priority weight strategy is user code, which the scheduler never runs.",
-            'Use the `weight_rule` "downstream", "upstream" or "absolute", with a `priority_weight`.',
-        )
+    if to_run and weight_rule_of(task) is None:
+        try:
+            strategy_of(task)
+        except NotFound as error:
+            yield Objection("weight_rule", error.message, error.remedy)
 
 
 def _is_the_present(date: datetime | None) -> bool:

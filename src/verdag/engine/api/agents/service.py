@@ -11,6 +11,7 @@ from verdag.core.model.attempts import Assignment, Lost, Report, Started
 from verdag.core.model.callbacks import assignment_of
 from verdag.core.model.errors import InvalidInput, NotFound, Unsupported
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import mutated
 from verdag.core.model.reasons import Why
 from verdag.core.model.remote import Claim, Gone, Grant, News, Standing, Wait, check_report
 from verdag.core.model.states import TaskState
@@ -170,8 +171,9 @@ class AgentService:
             waiting = [each for each in attempts.placed(tx).values() if each.version_key == version_key]
             if not (waiting := [each for each in waiting if not each.claimed_by]):
                 return []
-            own_pods = {task.task_id for task in self.store.version(tx, version_key).spec.tasks if task.executor_config}
-        return [each.token for each in waiting if each.task_id not in own_pods]
+            tasks = {task.task_id: task for task in self.store.version(tx, version_key).spec.tasks}
+        known = (each for each in waiting if each.task_id in tasks)
+        return [each.token for each in known if not mutated(tasks[each.task_id], each.mutation).executor_config]
 
 
 def _note_heartbeat(tx: Connection, token: str, now: datetime, *, is_last: bool) -> bool:

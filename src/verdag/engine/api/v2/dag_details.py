@@ -86,6 +86,7 @@ class DagDetails:
             "downstream_task_ids": sorted(self.graph.children[task_id]),
             "is_mapped": task.mapping is not None and task.mapping.group is None,  # else its group is what is mapped
             "is_setup": task.role == "setup",  # beyond Airflow's fields
+            "weight_rule": about.weight_strategy or task.weight_rule,
             "operator_name": about.operator or class_name,
             "class_ref": {"module_path": module or None, "class_name": class_name},
             "extra_links": list(about.extra_links),
@@ -96,7 +97,7 @@ class DagDetails:
 
 _AS_IN_SPEC = (
     *("task_id", "trigger_rule", "depends_on_past", "wait_for_downstream", "retries", "retry_exponential_backoff"),
-    *("queue", "pool", "pool_slots", "priority_weight", "weight_rule"),
+    *("queue", "pool", "pool_slots", "priority_weight"),
 )
 _AS_IN_ABOUT = ("owner", "ui_color", "ui_fgcolor", "template_fields", "doc_md")
 

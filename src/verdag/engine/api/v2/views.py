@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row
 
 from verdag.core.model.errors import Unsupported
 from verdag.core.model.instances import Instance
+from verdag.core.model.policies import mutated
 from verdag.core.model.reasons import SOMEONE, Why, describe
 from verdag.core.model.runs import Run
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec
@@ -184,7 +185,8 @@ class Views:
     def attempt(self, instance: Row[Any], tried: Row[Any]) -> Document:
         """`tried` is an archived try of the instance or, for its latest, the instance again."""
         outline = self.outline(tried.version_key)
-        task = outline.graph.tasks.get(instance.task_id)
+        task, mutation = outline.graph.tasks.get(instance.task_id), tried.mutation
+        placed, weight = mutation or instance, mutation and mutation.priority_weight
         return {
             "id": try_id(instance.uid, instance.task_id, instance.map_index, tried.try_number),
             "note": instance.note if tried is instance else None,
@@ -194,14 +196,14 @@ class Views:
             "map_index": instance.map_index,
             "dag_display_name": self.display_name(instance.dag_id),
             "task_display_name": instance.display_name or instance.task_id,
-            "pool": instance.pool,
-            "pool_slots": instance.pool_slots,
-            "queue": instance.queue,
+            "pool": placed.pool,
+            "pool_slots": placed.pool_slots,
+            "queue": placed.queue,
             "operator": instance.operator_class,
             "operator_name": instance.operator,
-            "priority_weight": outline.graph.priority.get(instance.task_id),
+            "priority_weight": outline.graph.priority.get(instance.task_id) if weight is None else weight,
             "executor": None,
-            "executor_config": str(hidden(task.executor_config) if task else {}),
+            "executor_config": str(hidden(mutated(task, mutation).executor_config) if task else {}),
             "state": None if tried.state == TaskState.NONE else tried.state,
             "try_number": tried.try_number,
             "max_tries": tried.max_tries,

@@ -13,6 +13,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -34,6 +35,7 @@ from verdag.engine.executors.kubernetes.cluster import (
 )
 from verdag.engine.executors.kubernetes.endings import Ending, ending_of
 from verdag.engine.executors.kubernetes.manifests import AGENT, ATTEMPT, INSTALLATION, POOL, Manifests, pod_name
+from verdag.engine.executors.kubernetes.mutation import PodMutation
 from verdag.engine.executors.kubernetes.request_queue import RequestQueue
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.executors.remote import Outage, RemoteExecutor
@@ -57,6 +59,7 @@ class _Podless:
     trouble: ClusterError | InvalidInput | None = None  # the last
     refused_since: float | None = None
     left_pool: bool = False  # or was never in one
+    mutating: Future[Pod] | None = None
 
 
 class _Claimed(Exception):
@@ -64,8 +67,9 @@ class _Claimed(Exception):
 
 
 class KubernetesExecutor(RemoteExecutor):
-    def __init__(self, store: Store, on_server: LocalExecutor) -> None:
+    def __init__(self, store: Store, on_server: LocalExecutor, mutation: PodMutation | None = None) -> None:
         super().__init__(store, on_server)
+        self._mutation = mutation
         self._manifests = Manifests(self.settings)
         self._cluster = Cluster(self.settings, f"{INSTALLATION}={self._manifests.installation}")
         # Sooner than the reaper, which would know no reason.
@@ -98,7 +102,7 @@ class KubernetesExecutor(RemoteExecutor):
 
     def place(self, assignments: Sequence[Assignment]) -> None:
         for assignment in assignments:
-            pooled = self.settings.kubernetes_pool_size and not assignment.executor_config
+            pooled = self.settings.kubernetes_pool_size and not (assignment.executor_config or assignment.mutates_pod)
             # A full pool may be full of sensors that wait for this very task, so it is not waited for without end.
             wait = self.settings.queued_timeout / 10 if pooled else 0
             now = time.monotonic()
@@ -123,7 +127,8 @@ class KubernetesExecutor(RemoteExecutor):
             return attempts.placed(tx)
 
     def _forget(self, token: str) -> None:
-        self._podless.pop(token, None)
+        if (podless := self._podless.pop(token, None)) and podless.mutating:
+            podless.mutating.cancel()
         self._requests.drop(pod_name(token))
 
     def _create_pods(self) -> None:
@@ -151,12 +156,27 @@ class KubernetesExecutor(RemoteExecutor):
             return
         podless.left_pool = True
         try:
-            pod = self._manifests.for_attempt(podless.assignment)
+            pod = self._own_pod(podless)
         except InvalidInput as error:
             podless.trouble = error
-        else:
+            return
+        if pod:
             create = partial(self._cluster.create, pod)
             self._requests.add(pod["metadata"]["name"], create, partial(self._own_answered, podless))
+
+    def _own_pod(self, podless: _Podless) -> Pod | None:
+        """None while the `pod_mutation_hook` has it."""
+        if mutating := podless.mutating:
+            if not mutating.done():
+                return None
+            podless.mutating = None
+            return mutating.result()
+        pod = self._manifests.for_attempt(podless.assignment)
+        if not (self._mutation and podless.assignment.mutates_pod):
+            return pod
+        podless.mutating = self._mutation.begin(pod, podless.assignment)
+        podless.mutating.add_done_callback(lambda _: self.soon(self._create_pods))
+        return None
 
     def _own_answered(self, podless: _Podless, failure: ClusterError | None) -> None:
         assignment, now = podless.assignment, time.monotonic()

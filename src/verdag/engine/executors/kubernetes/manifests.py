@@ -21,6 +21,7 @@ from verdag.settings import Settings, as_environment, variable_for
 CONTAINER = "base"  # as in Airflow, so that a `pod_override` carries over
 INSTALLATION, ATTEMPT, POOL = "verdag/installation", "verdag/attempt", "verdag/pool"
 AGENT = "verdag/agent"  # what its claims are stored under: a name will not do, since it may be used again
+TOKEN_VARIABLE = "VERDAG_WORKER_TOKEN"
 TERMINATION_LOG = "/dev/termination-log"
 _HANDED_DOWN = """log_level speedups isolation import_timeout kill_grace reuse_attempts max_code_bytes
     kubernetes_pool_idle xcom_redis_url"""
@@ -89,7 +90,7 @@ class Manifests:
             "verdag/run": assignment.run.run_id,
             "verdag/task": assignment.task_id,
         }
-        labels = {key: _as_label(value) for key, value in about.items()} | {
+        labels = {key: as_label(value) for key, value in about.items()} | {
             AGENT: agent,
             ATTEMPT: assignment.token,
             "verdag/try": str(assignment.try_number),
@@ -123,7 +124,7 @@ class Manifests:
             raise InvalidInput(f"The task's executor_config cannot be used: {error}.", remedy) from None
         file = config.pod_template_file
         pod = self._based_on(read_template(Path(assignment.code.root, file)) if file else self._template)
-        pod = overridden(pod, _checked(config.pod_override or {}, "The task's pod_override"))
+        pod = overridden(pod, checked(config.pod_override or {}, "The task's pod_override"))
         resources = config.resources and _amended(pod["spec"]["containers"][0].get("resources"), config.resources)
         return overridden(pod, _with_container({"image": config.image, "resources": resources or None}))
 
@@ -132,8 +133,8 @@ class Manifests:
         if not container.get("image"):
             remedy = f"Set VERDAG_KUBERNETES_IMAGE, or give the template's container `{CONTAINER}` an image."
             raise InvalidInput("Task pods have no image.", remedy)
-        given = {variable.get("name") for variable in container.get("env", [])} - {"VERDAG_WORKER_TOKEN"}
-        environment = self._environment | {"VERDAG_WORKER_TOKEN": self._tickets.sign(ticket)}
+        given = {variable.get("name") for variable in container.get("env", [])} - {TOKEN_VARIABLE}
+        environment = self._environment | {TOKEN_VARIABLE: self._tickets.sign(ticket)}
         container = container | {
             "args": ["verdag", "worker", *flags],
             "terminationMessagePath": TERMINATION_LOG,
@@ -166,7 +167,7 @@ def read_template(path: Path) -> Pod:
     try:
         limits.check_size(what, path.stat().st_size, limits.MIB, "It should hold one pod.")
         # Through JSON, as the API server will see it: a date becomes text, and a cycle an error.
-        pod = _checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
+        pod = checked(msgspec.json.decode(msgspec.json.encode(yaml.safe_load(path.read_bytes()))), what)
     except OSError as error:
         raise InvalidInput(f"{what} cannot be read: {error.strerror}.", "Check its path.") from None
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
@@ -184,7 +185,7 @@ def _amended(base: Any, changes: Any) -> Any:
     return base | {name: _amended(base.get(name), value) for name, value in changes.items() if value is not None}
 
 
-def _checked(given: Any, what: str) -> Pod:
+def checked(given: Any, what: str) -> Pod:
     pod: Pod = without_nulls(given)
     try:
         msgspec.convert(pod, _Shape)
@@ -197,6 +198,6 @@ def _with_container(fields: dict[str, Any]) -> Pod:
     return {"spec": {"containers": [without_nulls(fields)]}}
 
 
-def _as_label(text: str) -> str:
+def as_label(text: str) -> str:
     """The annotation of the same name has it whole."""
     return re.sub(r"[^A-Za-z0-9_.-]", "-", text)[:63].strip("_.-")

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from verdag.core.model.attempts import Event
 from verdag.core.model.hitl import Answer
 from verdag.core.model.instances import Deferral, Resumption
+from verdag.core.model.policies import Mutation
 from verdag.core.model.reasons import Reason
 from verdag.core.model.revisions import Revision
 from verdag.core.model.runs import RunType
@@ -133,6 +134,7 @@ def _of_a_try() -> list[Column[Any]]:
         Column("pid", Integer),
         Column("rendered_map_index", MaskedProse),
         Column("answers", Json(tuple[Answer, ...])),
+        Column("mutation", Json(Mutation)),
     ]
 
 
@@ -154,7 +156,7 @@ task_instance = Table(
     Column("version_key", Key),
     Column("ran_on", Json(tuple[Revision, ...])),
     Column("outdated_by", Json(tuple[str, ...])),
-    # From the spec, for limits and filters across runs.
+    # From the spec or the mutation, for limits and filters across runs.
     Column("pool", Prose, nullable=False),
     Column("pool_slots", Integer, nullable=False),
     Column("queue", Prose, nullable=False),
