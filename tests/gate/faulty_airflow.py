@@ -106,6 +106,8 @@ class FaultyAirflow(ThreadingHTTPServer):
                 )
             case ["dags", dag, "dagRuns", run]:
                 return self.runs[f"{dag}/{run}"]["run"]
+            case ["dags", dag, "dagRuns", run, "hitlDetails"]:
+                return page("hitl_details", self.runs[f"{dag}/{run}"].get("hitl_details", []))
             case ["dags", dag, "dagRuns", run, "taskInstances"]:
                 rows = self.runs[f"{dag}/{run}"]["instances"]
                 for since in map(datetime.fromisoformat, query.get("updated_at_gte", ())):

@@ -1,12 +1,5 @@
 """Weight strategies and `task_instance_mutation_hook`, in the real processes."""
 
-import json
-
-import pytest
-
-from verdag.core.model.reasons import Why
-from verdag.reports.explain import Explanation
-
 PLUGIN = """
     from airflow.plugins_manager import AirflowPlugin
     from airflow.task.priority_strategy import PriorityWeightStrategy

@@ -1,4 +1,4 @@
-"""python -m tests.simulation [--people] FIRST [COUNT]: plays these seeds, and prints each one that fails."""
+"""python -m tests.simulation [--people | --asking] FIRST [COUNT]: plays these seeds, and prints each one that fails."""
 
 import logging
 import sys
@@ -8,13 +8,14 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
+from tests.simulation.asking import AskingWorld
 from tests.simulation.people import PeopleWorld
 from tests.simulation.world import World
 from verdag.engine.store.database import Store
 from verdag.settings import load_settings
 
 
-def main(first, count=1, *, people):
+def main(first, count=1, *, people, asking):
     logging.disable(logging.WARNING)
     began, failed = time.process_time(), []
     tally = Counter()
@@ -25,7 +26,7 @@ def main(first, count=1, *, people):
     ):
         for played, seed in enumerate(range(first, first + count), 1):
             try:
-                (PeopleWorld(store, seed, tally) if people else World(store, seed)).play()
+                (PeopleWorld(store, seed, tally) if people else (AskingWorld if asking else World)(store, seed)).play()
             except Exception:
                 failed.append(seed)
                 print(f"seed {seed}: {traceback.format_exc()}", flush=True)
@@ -37,5 +38,5 @@ def main(first, count=1, *, people):
     return bool(failed)
 
 
-numbers = [int(each) for each in sys.argv[1:] if each != "--people"]
-sys.exit(main(*numbers, people="--people" in sys.argv) if numbers else __doc__)
+numbers = [int(each) for each in sys.argv[1:] if not each.startswith("--")]
+sys.exit(main(*numbers, people="--people" in sys.argv, asking="--asking" in sys.argv) if numbers else __doc__)

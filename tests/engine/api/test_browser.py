@@ -93,6 +93,20 @@ def test_a_false_green_is_noticed_and_its_verdict_read(you):
     expect(you.tab.locator(".cause").first).to_contain_text("cleanup")
 
 
+def test_a_required_action_is_found_and_answered(you):
+    you.server.wait_for_dags("release")
+    run = you.triggers("release")
+    you.open("/required_actions", "Ship the release?", "sign_off")
+    you.shoots("required-actions")
+    you.open(f"{run}/tasks/sign_off/required_actions", "Ship the release?", "All checks passed")
+    you.state_is("Awaiting Input")
+    you.page.locator("#element_ticket").fill("REL-7")
+    you.presses("Approve")
+    you.state_is("Success")
+    you.open(f"{run}/tasks/sign_off/plugin/why")
+    you.sees("admin answered Approve", "REL-7", within=you.tab)
+
+
 def test_the_pages_of_a_dag_and_a_backfill(you):
     you.open("/dags/nightly_orders/code", "ORDERS")
     you.follows("Tasks", "all_done")

@@ -113,7 +113,7 @@ class AuditLog:
         if row.state != TaskState.SUCCESS:
             return None
         never_ran = row.try_number == 0 and (self.marks or row.operator not in (None, EMPTY))
-        return Mark() if never_ran or (own and own.event in _NOT_A_SUCCESS) else None
+        return Mark() if never_ran or (own and own.event in (*_NOT_A_SUCCESS, TaskState.AWAITING_INPUT)) else None
 
     def _behind_skip(self, row: TaskInstance, own: Event | None) -> Mark | None:
         if own and own.event == TaskState.SKIPPED:
