@@ -1,6 +1,8 @@
 """`verdag check`: which of a team's DAGs Verdag can run and, for the others, what stands in the way."""
 
+import asyncio
 import textwrap
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -11,12 +13,13 @@ from rich.text import Text
 from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
 from verdag.core.model.attempts import Isolation
 from verdag.core.model.compiled import Problem, Unrepeatable
+from verdag.core.model.runs import Code
 from verdag.core.model.wording import counted
 from verdag.dagfiles.found import FoundDags, shown_path
-from verdag.dagfiles.load import find_dags_to_run
+from verdag.dagfiles.load import codes_under, compile_to_run
+from verdag.engine.agent import Runtime
 from verdag.engine.agent.repeatable import explain, isolation_of
-from verdag.engine.compiler import open_compiler
-from verdag.settings import load_settings
+from verdag.settings import Settings, load_settings
 
 
 class CheckedDag(Struct):
@@ -36,7 +39,7 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     was nothing to check.
     """
     settings = load_settings()
-    found = find_dags_to_run(path, lambda: open_compiler(settings, as_for_tasks=True))
+    found = asyncio.run(_checked(settings, path, codes_under(path)))
     found.require_any()
     dags = _by_dag(found, settings.isolation)
     broken = found.broken_files
@@ -53,6 +56,13 @@ def check(path: PathArgument, as_json: JsonOption = False) -> None:
     else:
         _show(list(dags.values()), broken, general, len(found.warnings), settings.isolation)
     raise typer.Exit(NOT_ACCEPTED if found.problems else ACCEPTED)
+
+
+async def _checked(settings: Settings, path: Path, codes: list[Code]) -> FoundDags:
+    async with Runtime(settings) as runtime:
+        from verdag.engine.code import rehearsal  # on one core, while the runtime imports Airflow on another
+
+        return await rehearsal.as_served(path, await compile_to_run(codes, runtime), runtime)
 
 
 def _by_dag(found: FoundDags, chosen: Isolation | None) -> dict[str, CheckedDag]:

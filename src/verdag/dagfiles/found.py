@@ -118,7 +118,9 @@ def collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundDa
         distinct.setdefault(replace(problem, dag_file=problem.file) if is_shared else problem, problem)
     kept = set(distinct.values())
     problems = [problem for problem in dict.fromkeys(problems) if problem in kept]
-    return FoundDags(path, len(files), tuple(dags), tuple(problems), tuple(dict.fromkeys(warnings)))
+    return FoundDags(
+        path, len(files), tuple(dags), tuple(problems), tuple({each.identity: each for each in warnings}.values())
+    )
 
 
 def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:

@@ -57,13 +57,12 @@ def find_dags(path: Path, open_compiler: OpenCompiler, on_progress: OnProgress |
     return _with_compiler(lambda each: _read(path, _choose(path, each), each, on_progress), open_compiler)
 
 
-def find_dags_to_run(path: Path, open_compiler: OpenCompiler) -> FoundDags:
-    """As `find_dags`, but the entrypoints of a dag.json are imported too, as they would be for a run.
+async def compile_to_run(codes: Sequence[Code], compiler: Compiler) -> list[tuple[Code, CompiledFile]]:
+    """The entrypoints of a dag.json are imported too, as they would be for a run.
 
     It also finds out which imports are repeatable, and warns of each DAG that two imports do not agree on.
     """
-    codes = codes_under(path)
-    return _with_compiler(lambda compiler: _compile_all(path, codes, compiler, thorough=True), open_compiler)
+    return await _compile_each(codes, compiler, thorough=True)
 
 
 def load_dag_now(path: Path, dag_id: str | None, open_compiler: OpenCompiler) -> LoadedDag:
@@ -131,10 +130,8 @@ def _with_compiler(job: Callable[[Compiler], Awaitable[T]], open_compiler: OpenC
     return asyncio.run(run())
 
 
-async def _compile_all(
-    path: Path, codes: Sequence[Code], compiler: Compiler, keep_warm: bool = False, *, thorough: bool = False
-) -> FoundDags:
-    return collected(path, await _compile_each(codes, compiler, keep_warm, thorough=thorough))
+async def _compile_all(path: Path, codes: Sequence[Code], compiler: Compiler, keep_warm: bool = False) -> FoundDags:
+    return collected(path, await _compile_each(codes, compiler, keep_warm))
 
 
 async def _compile_each(

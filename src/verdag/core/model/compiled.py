@@ -1,5 +1,7 @@
 """What comes of importing one DAG file."""
 
+from collections.abc import Hashable
+
 from msgspec import Struct
 
 from verdag.core.model.spec import DagSpec
@@ -23,6 +25,11 @@ class Problem(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for each import that gives it. A plugin's error may hold a time or an address that changes."""
+        return (self.construct, self.file) if self.construct == "plugin" else self
 
     @property
     def headline(self) -> str:

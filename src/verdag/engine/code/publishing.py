@@ -19,6 +19,7 @@ from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, Unsu
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
 from verdag.dagfiles.snapshots import Manifest, project_name
+from verdag.engine.code.general_warnings import general_warnings
 from verdag.engine.code.registration import register
 from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.code.stored_snapshots import Folder
@@ -59,9 +60,9 @@ class Publisher:
         """Whether the file gave up a DAG id, which another file may be waiting for."""
         file, specs = compiled.file, compiled.specs
         errors = list(map(_described, compiled.problems))
+        general_warnings(self._store).note(known.bundle, file, compiled.warnings)
         try:
-            sizes = {project_name(name): each.size for name, each in manifest.files.items()}
-            self._folder.check_size(sizes, "Its code")
+            check_code_size(self._folder, manifest)
             if specs:
                 self._folder.save(self._store, manifest, now)
         except LimitExceeded as error:
@@ -133,8 +134,12 @@ class Publisher:
             log.info(
                 "%s has a new version, from %s.%s", spec.dag_id, code.file, " It is paused." * registered.is_paused
             )
-            for warning in (each for each in compiled.warnings if each.dag_id in (None, spec.dag_id)):
+            for warning in (each for each in compiled.warnings if each.dag_id == spec.dag_id):
                 log.warning("%s: %s %s", warning.place, warning.message, warning.remedy)
+
+
+def check_code_size(folder: Folder, manifest: Manifest) -> None:
+    folder.check_size({project_name(name): each.size for name, each in manifest.files.items()}, "Its code")
 
 
 def _finish(tx: Connection, job: _Job) -> bool:

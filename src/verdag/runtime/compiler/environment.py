@@ -50,6 +50,7 @@ REPORTED = {
     },
     "dag_processor": {
         "dag_bundle_storage_path": "Bundles are kept under VERDAG_HOME.",
+        "disable_bundle_versioning": "To give a run newer code, clear it onto the latest version.",
         "dag_importer_configs": "Only Python files and ZIP archives are imported.",
         "dag_file_processor_timeout": "Set VERDAG_IMPORT_TIMEOUT.",
         "min_file_process_interval": "Set VERDAG_RECOMPILE_INTERVAL.",

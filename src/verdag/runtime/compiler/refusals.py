@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import DAG
+from airflow.sdk.configuration import conf
 
 from verdag.core.model import limits
 from verdag.core.model.errors import NotFound
@@ -84,8 +85,13 @@ def _to_schedule(dag: DAG) -> Iterator[Objection]:
 
 def _to_arguments(owner: object, unserved: Mapping[str, Unserved], task_id: str | None) -> Iterator[Objection]:
     for name, (fate, message, remedy) in unserved.items():
-        if getattr(owner, name):
+        if getattr(owner, name) and not _is_set_for_every_dag(name):
             yield Objection(name, message, remedy, task_id, fatal=fate is Fate.REFUSED)
+
+
+def _is_set_for_every_dag(argument: str) -> bool:
+    """Then `environment` tells of the setting, once."""
+    return argument == "disable_bundle_versioning" and conf.getboolean("dag_processor", argument)
 
 
 def _to_task(task: Operator, *, to_run: bool) -> Iterator[Objection]:
