@@ -104,6 +104,8 @@ def _snapshot(store: Store, tx: Connection, run: Run, weights: dict[str, int], m
 
 
 def _weighed(instance: InstanceSnapshot, weights: dict[str, int]) -> InstanceSnapshot:
+    if instance.priority_weight is not None:  # by a strategy or a policy
+        return instance
     return replace(instance, priority_weight=weights.get(instance.task_id))
 
 

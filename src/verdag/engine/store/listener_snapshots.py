@@ -13,7 +13,7 @@ from verdag.engine.store import asset_events, deadlines, runs
 from verdag.engine.store.tables.runs import task_instance, task_try
 
 _FIELDS = [name for name in InstanceSnapshot.__struct_fields__ if name in task_instance.c]
-_ALL = select(*(task_instance.c[name] for name in _FIELDS))
+_ALL = select(*(task_instance.c[name] for name in _FIELDS), task_instance.c.mutation)
 
 
 def instances_of(tx: Connection, run_key: int, limit: int | None) -> list[InstanceSnapshot]:
@@ -56,4 +56,7 @@ def deadlines_of(tx: Connection, run: Run) -> list[DeadlineSnapshot]:
 
 
 def _read(tx: Connection, query: Select[Any]) -> list[InstanceSnapshot]:
-    return [InstanceSnapshot(**dict(zip(_FIELDS, row, strict=True))) for row in tx.execute(query)]
+    return [
+        InstanceSnapshot(**dict(zip(_FIELDS, row, strict=True)), priority_weight=mutation and mutation.priority_weight)
+        for *row, mutation in tx.execute(query)
+    ]
