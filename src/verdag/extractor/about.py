@@ -10,7 +10,6 @@ from .airflow_names import DAG, BaseSensorOperator, ParamsDict, TaskGroup, asset
 from .hints import Hints
 from .places import Places
 from .values import Document, Operator, argument, class_of, classpath, is_arg_set, kinds_of, plain, text
-from .watchers import watchers_of
 
 
 def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> Document:
@@ -42,7 +41,6 @@ def dag_about(dag: DAG, places: Places, hints: Hints, source_sha256: str) -> Doc
         "params": _params(dag.params, {}),
         "callbacks": _callbacks(dag, "success", "failure"),
         "asset_extras": schedule.asset_extras(dag),
-        "watchers": tuple(about for about, _ in watchers_of(dag, places.file)),
         "edge_labels": dict(_edge_labels(dag)),
         "groups": {group.node_id: _group_about(group) for group in _groups(dag.task_group)},
         "tasks": {task.task_id: _task_about(task, dag, places, hints) for task in dag.tasks},

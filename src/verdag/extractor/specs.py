@@ -13,6 +13,7 @@ from .problems import Objection, of_error, placed
 from .records import CHECK_TYPES
 from .translate import dag_spec
 from .values import Document
+from .watchers import watchers_of
 
 T = TypeVar("T")
 
@@ -34,6 +35,7 @@ def specs_of(
                 loaded.problems += refused
             else:
                 about = dag_about(dag, loaded.places, hints, loaded.source_sha256)
+                about["watchers"] = tuple(each for each, _ in watchers_of(dag, loaded))
                 specs.append(finish(dag_spec(dag, about, hints.branch, chose_limit=chose_limit(dag))))
         except Exception as error:  # Airflow checks few values, and a user's class may raise anywhere
             loaded.problems.append(of_error(error, loaded.places, "argument", CHECK_TYPES, dag))

@@ -6,32 +6,35 @@ import hashlib
 import importlib.util
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from . import schedule
 from .airflow_names import DAG
-from .records import MARK
+from .load import LoadedFile
 from .values import Document, classpath, plain, text
 
 _DOTTED_PATH = re.compile(r"([A-Za-z_]\w*)(\.\w+)+")
 _DAG_MODULE = re.compile(r"^unusual_prefix_[0-9a-f]+_")  # named after the file's absolute path
 
 
-def watchers_of(dag: DAG, file: str) -> list[tuple[Document, Any]]:
+def watchers_of(dag: DAG, loaded: LoadedFile) -> list[tuple[Document, Any]]:
     """Each with its trigger. As in Airflow, those of inlets and outlets count too."""
     found = {}
     for asset in schedule.assets_defined_by(dag):
         for watcher in getattr(asset, "watchers", None) or ():
             about = {"name": text(watcher.name), "asset_name": asset.name, "asset_uri": asset.uri}
-            about |= _about_trigger(watcher.trigger, file)
+            if loaded.project.for_graphs:  # nothing will run it, and it may rest on stand-ins
+                about |= {"classpath": classpath(type(watcher.trigger)), "trigger": ""}
+            else:
+                about |= _about_trigger(watcher.trigger, loaded.places.file)
             found[asset.name, asset.uri, about["name"], about["trigger"]] = about, watcher.trigger
     return [found[key] for key in sorted(found)]
 
 
 def _about_trigger(trigger: Any, file: str) -> Document:
-    if hasattr(type(trigger), MARK) or hasattr(trigger, MARK):  # a stand-in, which nothing will run
-        return {"classpath": classpath(type(trigger)), "trigger": ""}
     path, arguments = trigger.serialize()
+    trigger = _as_it_will_run(trigger, path, arguments)
     path, is_in_file = _DAG_MODULE.subn("", path)
     texts: list[str] = []
     identity = path, file if is_in_file else None, _canonical(arguments, texts)
@@ -42,6 +45,15 @@ def _about_trigger(trigger: Any, file: str) -> Document:
     if not path.startswith("airflow.") or any(_names_a_module(each) for each in texts):
         about["uses_project"] = True
     return about
+
+
+def _as_it_will_run(trigger: Any, path: str, arguments: dict[str, Any]) -> Any:
+    """A trigger may stand for another, as `MessageQueueTrigger` does."""
+    module, _, name = path.rpartition(".")
+    if name != type(trigger).__name__:
+        with suppress(Exception):  # it fails again where it is to run, and is reported there
+            return getattr(importlib.import_module(module), name)(**arguments)
+    return trigger
 
 
 def stream_key(trigger: Any) -> object:

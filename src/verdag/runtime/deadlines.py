@@ -20,6 +20,7 @@ from verdag.extractor.deadlines import alerts_of, deadline_of
 from verdag.extractor.values import moment
 from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.compiler.deadlines import EVALUATE, NO_DATABASE, WITHOUT_DATABASE
+from verdag.runtime.compiler.load import written as written_by_hand
 from verdag.runtime.sdk import masking
 
 
@@ -64,9 +65,7 @@ def _evaluate(written: Any, question: DeadlineTerms) -> datetime | None:
 
 
 def call(missed: DeadlineCallback, loaded: LoadedFile) -> None:
-    if not (dag := loaded.dags.get(missed.dag_id)):
-        raise VerdagError(f"{loaded.places.file} no longer gives `{missed.dag_id}`.")
-    callback = _find(dag, missed.position, missed.alert).callback
+    callback = _callback_of(missed, loaded)
     masking.note_arguments(callback.kwargs)
     function = pkgutil.resolve_name(callback.path)
     context = {"dag_run": missed.dag_run, "deadline": {"id": missed.deadline_id, "deadline_time": missed.deadline_time}}
@@ -75,6 +74,14 @@ def call(missed: DeadlineCallback, loaded: LoadedFile) -> None:
         asyncio.run(_await(function, arguments))
     elif callable(made := function(**arguments)):  # it was a class, such as a notifier
         _call_instance(made, context)
+
+
+def _callback_of(missed: DeadlineCallback, loaded: LoadedFile) -> Any:
+    if loaded.places in written_by_hand:
+        return SimpleNamespace(path=missed.alert.callback, kwargs={})
+    if not (dag := loaded.dags.get(missed.dag_id)):
+        raise VerdagError(f"{loaded.places.file} no longer gives `{missed.dag_id}`.")
+    return _find(dag, missed.position, missed.alert).callback
 
 
 async def _await(function: Callable[..., Any], arguments: dict[str, Any]) -> None:

@@ -41,7 +41,7 @@ def _answer(question: AnyQuestion, dag: DAG, loaded: LoadedFile) -> object:
 
             return pods.answer(question)
         case questions.TriggerArguments():
-            return trigger_arguments.trigger_call(dag, loaded.places.file, question.watcher)
+            return trigger_arguments.trigger_call(dag, loaded, question.watcher)
 
 
 def evaluate(order: wire.Evaluate, loaded: LoadedFile, channel: Channel) -> wire.Evaluated:

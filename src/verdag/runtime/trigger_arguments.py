@@ -8,19 +8,21 @@ from verdag.core.model.about import WatcherAbout
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.watchers import TriggerCall
 from verdag.extractor.watchers import watchers_of
+from verdag.runtime.compiler import LoadedFile
 from verdag.runtime.sdk import masking
 
 
-def trigger_call(dag: DAG, file: str, wanted: WatcherAbout) -> TriggerCall:
+def trigger_call(dag: DAG, loaded: LoadedFile, wanted: WatcherAbout) -> TriggerCall:
     """The arguments are those of this import, which may read other Variables than the one that made the spec."""
     named = {
         about["trigger"]: trigger
-        for about, trigger in watchers_of(dag, file)
+        for about, trigger in watchers_of(dag, loaded)
         if (about["name"], about["asset_name"], about["asset_uri"])
         == (wanted.name, wanted.asset_name, wanted.asset_uri)
     }
     if not named:
-        raise VerdagError(f"{file} no longer gives the watcher `{wanted.name}`.", "Define it at every import.")
+        message = f"{loaded.places.file} no longer gives the watcher `{wanted.name}`."
+        raise VerdagError(message, "Define it at every import.")
     digest = wanted.trigger if wanted.trigger in named else next(iter(named))
     classpath, arguments = named[digest].serialize()
     masking.note_arguments(arguments)

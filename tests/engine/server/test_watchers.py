@@ -128,6 +128,7 @@ def test_an_edit_replaces_only_the_triggers_that_it_changes(served, keeper_of):
     assert keeper.running() == ["old", "same"]
     served.register(consumer(A, watcher(A, "new"), watcher(A, "same"), description="edited"))
     assert (keeper.running(), keeper.starts, keeper.stops) == (["new", "same"], 3, ["for good"])
+    assert "was not stored" in tell(served, watchers.EVENT, "old", id="last", payload=1)["detail"]["message"]
 
 
 def test_one_server_runs_all_triggers_of_a_stream_and_another_takes_them_over(served, keeper_of):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from verdag.core.model import limits
 from verdag.core.model.documents import nests_too_deep
-from verdag.core.model.errors import LimitExceeded
+from verdag.core.model.errors import LimitExceeded, NotFound
 from verdag.core.model.params import check_for_tasks
 from verdag.engine.store import asset_events, event_log, watchers
 
@@ -18,8 +18,10 @@ def post_event(tx: Connection, trigger: str, event_id: str, payload: Any, now: d
     if nests_too_deep(extra):
         raise LimitExceeded(f"The trigger's event nests deeper than {limits.NESTING_DEPTH} levels.", "Flatten it.")
     check_for_tasks("The trigger's event", extra)
+    if not (watched := watchers.watched_by(tx, trigger)):  # so that the trigger does not tell its source of success
+        raise NotFound("The event was not stored, because an edit has just removed or replaced its trigger.")
     if watchers.note_event(tx, trigger, event_id):
-        for asset, name in watchers.watched_by(tx, trigger):
+        for asset, name in watched:
             asset_events.add_event(tx, asset, extra, now, watcher=name)
 
 
