@@ -3,16 +3,18 @@
 import asyncio
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 from rich.text import Text
 
-from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, PathArgument, console, print_json
+from verdag.cli.airflow_flags import BundleOption
+from verdag.cli.common import ACCEPTED, NOT_ACCEPTED, JsonOption, console, print_json
 from verdag.core.model.attempts import Isolation
 from verdag.core.model.compiled import Problem, Unrepeatable
+from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import Code
 from verdag.core.model.wording import counted
 from verdag.dagfiles.found import FoundDags, shown_path
@@ -32,14 +34,27 @@ class CheckedDag(Struct):
     warnings: list[Problem] = []
 
 
-def check(path: PathArgument, as_json: JsonOption = False) -> None:
+def check(
+    path: Annotated[Path | None, typer.Argument(help="A DAG file, a folder of them, or a dag.json.")] = None,
+    bundles: BundleOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Say for each DAG in a file or folder whether Verdag can run it, and which isolation its tasks get.
+
+    Without a PATH, it fetches and checks the DAG bundles that `verdag serve` would serve.
 
     Exits with 0 when all can run, with 2 when a DAG is refused or a file cannot be imported, and with 1 when there
     was nothing to check.
     """
     settings = load_settings()
-    found = asyncio.run(_checked(settings, path, codes_under(path)))
+    if path and bundles:
+        raise InvalidInput("--bundle-name cannot be given with a PATH.", "Give one of them.")
+    if path:
+        found = asyncio.run(_checked(settings, path, codes_under(path)))
+    else:
+        from verdag.engine.code.bundles.checking import find_dags_of_bundles
+
+        found = find_dags_of_bundles(settings, bundles or ())
     found.require_any()
     dags = _by_dag(found, settings.isolation)
     broken = found.broken_files

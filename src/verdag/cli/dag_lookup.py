@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from verdag.airflow_config import airflow_setting
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
 from verdag.core.model.errors import NotFound
-from verdag.core.model.reasons import listing
 from verdag.core.model.versions import Version
 from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.load import load_dag
@@ -15,8 +17,6 @@ from verdag.dagfiles.load import load_dag
 if TYPE_CHECKING:
     from verdag.engine.agent import Runtime
     from verdag.engine.store.database import Store
-
-_BUNDLE = "dags-folder"
 
 
 async def find_dag(
@@ -29,14 +29,25 @@ async def find_dag(
     keep_warm: bool = False,
 ) -> LoadedDag:
     """It is imported from its file as that is now, whatever a server has stored."""
-    if unknown := [name for name in bundles if name != _BUNDLE]:
-        raise NotFound(f"--bundle-name: there is no bundle {listing(unknown)}.", f"There is `{_BUNDLE}`.")
+    from verdag.engine.code.bundles.config import chosen
+    from verdag.engine.code.bundles.folders import folders_of_bundles
+
+    of_bundles = folders_of_bundles(store)
+    names = chosen(of_bundles or [DEFAULT_BUNDLE], bundles)
+    if of_bundles and not file:
+        places = [(name, of_bundles[name]) for name in names]
+    else:
+        places = [(DEFAULT_BUNDLE, folder) for folder in ([file] if file else dag_folders(store))]
     misses = []
-    for folder in [file] if file else dag_folders(store):
+    for name, folder in places:
         try:
-            return await load_dag(folder, dag_id, runtime, keep_warm=keep_warm)
+            if not folder:
+                raise NotFound(f"The bundle `{name}` has not been fetched yet.", "Run `verdag dags reserialize`.")
+            dag = await load_dag(folder, dag_id, runtime, keep_warm=keep_warm)
         except NotFound as error:
             misses.append(error)
+        else:
+            return dag if name == DEFAULT_BUNDLE else replace(dag, code=replace(dag.code, bundle=BundleVersion(name)))
     if not misses:
         remedy = "Run this where the folder `dags` is, or set VERDAG_DAGS or AIRFLOW__CORE__DAGS_FOLDER."
         raise NotFound(f"There is no DAG folder in which to look for `{dag_id}`.", remedy)
@@ -44,8 +55,8 @@ async def find_dag(
 
 
 def check_bundle(version: Version, bundles: Sequence[str]) -> None:
-    if bundles and _BUNDLE not in bundles:
-        message = f"--bundle-name: `{version.spec.dag_id}` is in the bundle `{_BUNDLE}`."
+    if bundles and version.code.bundle_name not in bundles:
+        message = f"--bundle-name: `{version.spec.dag_id}` is in the bundle `{version.code.bundle_name}`."
         raise NotFound(message, "Give that name, or leave the flag out.")
 
 

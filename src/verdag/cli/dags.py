@@ -1,8 +1,6 @@
 """`verdag dags`, with Airflow's verbs, flags and keys."""
 
 import json
-import os
-import sys
 from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from verdag.cli import dag_info, listing
+from verdag.cli import dag_bundles, dag_info, listing
 from verdag.cli.common import COULD_NOT, opened_store
 from verdag.cli.dag_test import try_dag
 from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, YesOption, iso, print_rows, say
@@ -33,17 +31,19 @@ from verdag.engine import operations
 from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.code.recent_edits import wait_for_edits
 from verdag.engine.code.timetable_answers import completed
-from verdag.engine.store import admin, dag_files, dags, runs
-from verdag.engine.store.dag_files import WHOLE_FOLDER
-from verdag.reports.terminal import printable
-from verdag.settings import load_settings
+from verdag.engine.store import admin, dags, runs
 
 app = typer.Typer(help="List, show, test, trigger, pause, register and reserialize DAGs.", no_args_is_help=True)
 app.command("test")(try_dag)
-for command in (dag_info.details, dag_info.next_execution, dag_info.show):
+for command in (
+    dag_info.details,
+    dag_info.next_execution,
+    dag_info.show,
+    dag_bundles.list_bundles,
+    dag_bundles.reserialize,
+):
     app.command()(command)
 
-BUNDLE = "dags-folder"
 RegexOption = Annotated[bool, typer.Option("--treat-dag-id-as-regex", help="Take every DAG whose id it matches.")]
 # For each of Airflow's columns, the field of a listed DAG that it shows.
 _COLUMNS = {
@@ -58,9 +58,9 @@ _COLUMNS = {
     "max_active_runs": "max_active_runs",
     "next_dagrun_logical_date": "next_logical_date",
     "next_dagrun_run_after": "next_run_after",
-    "bundle_version": "version_uid",
+    "bundle_version": "bundle_version",
+    "bundle_name": "bundle",
 }
-_CONSTANTS = {"bundle_name": BUNDLE}
 
 
 class RunMark(StrEnum):
@@ -78,8 +78,8 @@ def list_dags(
 ) -> None:
     """List the DAGs that a server has found, or that were registered."""
     names = [name.strip().lower() for name in columns.split(",")]
-    if unknown := [name for name in names if name not in _COLUMNS | _CONSTANTS]:
-        raise InvalidInput(f"There is no column {unknown[0]!r}.", f"Choose from: {', '.join(_COLUMNS | _CONSTANTS)}.")
+    if unknown := [name for name in names if name not in _COLUMNS]:
+        raise InvalidInput(f"There is no column {unknown[0]!r}.", f"Choose from: {', '.join(_COLUMNS)}.")
     with opened_store() as store, store.read() as tx:
         found, broken = admin.listed_dags(tx), admin.import_errors(tx)
         say_if_timetable_fails(tx)
@@ -93,7 +93,7 @@ def list_import_errors(output: OutputOption = OutputFormat.TABLE) -> int:
     """List the files that a server could not import. Exits with 1 if there are any, as Airflow does."""
     with opened_store() as store, store.read() as tx:
         broken = admin.import_errors(tx)
-    print_rows(({"bundle_name": BUNDLE, "filepath": file, "error": error} for file, error in broken), output)
+    print_rows(({"bundle_name": bundle, "filepath": file, "error": error} for bundle, file, error in broken), output)
     return COULD_NOT if broken else 0
 
 
@@ -211,29 +211,9 @@ def register(path: Annotated[Path, typer.Argument(help="A hand-written dag.json.
         say(f"It is paused. Start it with: verdag dags unpause {done.dag_id}")
 
 
-@app.command()
-def reserialize(
-    folder: Annotated[
-        Path | None, typer.Option("--dags", help="The DAG folder, if no server runs. By default the last one served.")
-    ] = None,
-) -> int:
-    """Import every DAG file again now, and wait for it. Exits with 1 if a file has an import error."""
-    from verdag.engine.code import reserialize
-
-    settings = load_settings()
-    reserialize.reserialize(settings, folder or (settings.dags if os.environ.get("VERDAG_DAGS") else None))
-    with opened_store() as store, store.read() as tx:
-        files, broken = len(dag_files.known_files(tx)), admin.import_errors(tx)
-    for file, error in broken:
-        print(printable(f"Import error in {file}:\n{error}"), file=sys.stderr)
-    if WHOLE_FOLDER not in dict(broken):
-        say(f"Imported {counted(files, 'file')} again.")
-    return COULD_NOT if broken else 0
-
-
 def _described(dag: admin.ListedDag) -> dict[str, Any]:
     row = {column: getattr(dag, field) for column, field in _COLUMNS.items()}
-    return row | _CONSTANTS | {"owners": dag.owners.split(", ") if dag.owners else []}
+    return row | {"owners": dag.owners.split(", ") if dag.owners else []}
 
 
 def _set_paused(dag_id: str, paused: bool, regex: bool, yes: bool, output: OutputFormat) -> None:

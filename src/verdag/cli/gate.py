@@ -142,6 +142,7 @@ def _record(
         "format_version": RECORD_VERSION,
         **_answer(verdict, contract, seen, run_id),
         "graph_revision": seen.evidence.graph_revision,
+        **({"bundle_version": seen.evidence.bundle_version} if seen.evidence.bundle_version else {}),
         "owners": contract.owners,
         "contract_sha256": contract_hash(contract),
         "evidence_sha256": hashlib.sha256(msgspec.json.encode(seen.evidence)).hexdigest(),

@@ -20,6 +20,7 @@ from verdag.cli.common import (
 )
 from verdag.compilers import graph_reader
 from verdag.core.model.contract import load_contract
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
 from verdag.core.planner import Graph
 from verdag.core.planner.differences import require_modelled
 from verdag.dagfiles.load import load_dag_now
@@ -80,9 +81,11 @@ def simulate(
     require_modelled(graph, with_dates=scenario.logical_date is not None)
     replay = Replay(graph, scenario)
     run, instances = replay.as_run(), replay.instances
-    verdict = verdict_of(spec, contract, run, instances)
+    # A scenario is of no commit, and is taken to be of the one that the contract pins.
+    bundle = contract and BundleVersion(DEFAULT_BUNDLE, contract.bundle_version)
+    verdict = verdict_of(spec, contract, run, instances, bundle)
     if as_json:
-        print_json(judged_evidence(spec, contract, run, instances))
+        print_json(judged_evidence(spec, contract, run, instances, bundle))
     else:
         print_run(console(), Explanation(spec, instances, graph=graph), run, verdict)
     if rules := whose_rules(spec):

@@ -123,8 +123,8 @@ def collected(path: Path, files: Sequence[tuple[Code, CompiledFile]]) -> FoundDa
     )
 
 
-def _defined_at(dag: LoadedDag) -> tuple[str | None, int | None]:
-    return dag.spec.about.file, dag.spec.about.line
+def _defined_at(dag: LoadedDag) -> tuple[str, str | None, int | None]:
+    return dag.code.root, dag.spec.about.file, dag.spec.about.line
 
 
 def _duplicate(dag: LoadedDag, other_file: str) -> Problem:

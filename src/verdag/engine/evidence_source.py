@@ -51,7 +51,7 @@ class StoreSource(RowsSource):
                 version, rows = self._store.version(tx, run.version_key), instances.read_instances(tx, run.key)
         except VerdagError as error:
             return Reply.none(request, str(error))
-        return Reply(request, 0, rows_json(version.spec, run, rows))
+        return Reply(request, 0, rows_json(version.spec, run, rows, version.code.bundle))
 
     def newest_run(self, dag_id: str) -> str | None:
         return self._in_schedule(dag_id, None)

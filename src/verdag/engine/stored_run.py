@@ -20,7 +20,7 @@ from verdag.engine.dagruns.facts import facts_of
 from verdag.engine.dagruns.listeners import awaited_until
 from verdag.engine.scheduler.depends_on_past import held_by_past
 from verdag.engine.scheduler.lease import is_living
-from verdag.engine.store import admission, dags, listeners, owners, triggerers
+from verdag.engine.store import admission, dag_bundles, dags, listeners, owners, triggerers
 from verdag.engine.store.database import Store
 from verdag.engine.store.instances import read_instances
 from verdag.reports.explain import Explanation, Surroundings, clock_time
@@ -39,10 +39,12 @@ class StoredRun(NamedTuple):
         return _fingerprint(self.run, self.version.spec, self.around)
 
     def verdict(self) -> Verdict:
-        return gate.verdict_of(self.version.spec, self.version.contract, self.run, self.instances)
+        version = self.version
+        return gate.verdict_of(version.spec, version.contract, self.run, self.instances, version.code.bundle)
 
     def evidence(self) -> Evidence:
-        return gate.judged_evidence(self.version.spec, self.version.contract, self.run, self.instances)
+        version = self.version
+        return gate.judged_evidence(version.spec, version.contract, self.run, self.instances, version.code.bundle)
 
 
 def read_stored_run(store: Store, tx: Connection, run: Run) -> StoredRun:
@@ -105,6 +107,8 @@ def _served_run_waits_for(store: Store, tx: Connection, run: Run) -> str | None:
         if line.paused:
             return f"the backfill {run.backfill_id} to be unpaused"
         if line.is_stale and admission.waits_for_file(tx, line, run.key):
+            if dag and (bundle := dag_bundles.find_bundle(tx, dag.bundle)) and not bundle.is_active:
+                return f"the bundle `{dag.bundle}` of its DAG, which is no longer served"
             return "the file of its DAG, which is gone or broken: see `verdag dags list-import-errors`"
         if run.logical_date and run.logical_date > max(run.run_after, datetime.now(UTC)):
             return f"its logical date, {clock_time(run.logical_date)}"

@@ -68,6 +68,7 @@ def _verdict(contract: Contract | None, seen: Observation, run_id: str) -> Verdi
         contract,
         graph_revision="any",
         source_sha256=None,
+        bundle_version=None,
         expected_run_state=RunState.SUCCESS.value,
         task_inventory=tuple(seen.topology.tasks if seen.topology else had),
         not_failed=(*contract.not_failed, *unknown),

@@ -42,6 +42,8 @@ def _demands_not_implied(first: Contract, second: Contract) -> Iterator[tuple[st
             yield f"One of {named(group)}", "must succeed"
     if first.source_sha256 and not second.source_sha256:
         yield "The DAG's source", "must have a given hash"
+    if first.bundle_version and not second.bundle_version:
+        yield "The run", "must be of a given commit"
     if first.require_provenance and not second.require_provenance:
         yield "Evidence", "must have provenance"
     if second.allow_marked and not first.allow_marked:
@@ -53,7 +55,7 @@ def _demands_not_implied(first: Contract, second: Contract) -> Iterator[tuple[st
 
 
 def _other_changes(old: Contract, new: Contract) -> Iterator[str]:
-    for name in ("graph_revision", "source_sha256"):
+    for name in ("graph_revision", "source_sha256", "bundle_version"):
         if (before := getattr(old, name)) != (after := getattr(new, name)):
             yield f"`{name}` goes from {before or 'none'} to {after or 'none'}."
     if added := sorted(set(new.task_inventory).difference(old.task_inventory)):

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from verdag.core.model.contract import Contract
+from verdag.core.model.dag_bundles import BundleVersion
 from verdag.core.model.evidence import Evidence, TaskEvidence, Verdict, map_lengths, revision_in, timestamp
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.observation import Observation, RunOrigin
@@ -30,27 +31,43 @@ class Outline(Struct, frozen=True, kw_only=True):
     source_sha256: str | None
     tasks: list[TaskShape]
     map_lengths: dict[str, Length]
+    bundle_name: str | None = None
+    bundle_version: str | None = None
 
     @classmethod
-    def of(cls, spec: DagSpec, revision: str | None) -> "Outline":
+    def of(cls, spec: DagSpec, revision: str | None, bundle: BundleVersion | None = None) -> "Outline":
         return cls(
             graph_revision=revision,
             revision_tags=rival_revisions(spec.about.tags),
             source_sha256=spec.about.source_sha256,
             tasks=list(map(TaskShape.of, spec.tasks)),
             map_lengths={task.task_id: task.mapping.length for task in spec.tasks if task.mapping},
+            bundle_name=bundle.name if bundle and bundle.version else None,
+            bundle_version=bundle.version if bundle else None,
         )
 
 
-def verdict_of(spec: DagSpec, contract: Contract | None, run: Run, instances: Iterable[Instance]) -> Verdict:
+def verdict_of(
+    spec: DagSpec,
+    contract: Contract | None,
+    run: Run,
+    instances: Iterable[Instance],
+    bundle: BundleVersion | None = None,
+) -> Verdict:
     # Only a contract asks for the revision, which may mean hashing the whole spec.
-    outline = Outline.of(spec, graph_revision(spec) if contract else None)
+    outline = Outline.of(spec, graph_revision(spec) if contract else None, bundle)
     return judge(contract, observed(outline, run, instances), run.run_id)
 
 
-def judged_evidence(spec: DagSpec, contract: Contract | None, run: Run, instances: Iterable[Instance]) -> Evidence:
+def judged_evidence(
+    spec: DagSpec,
+    contract: Contract | None,
+    run: Run,
+    instances: Iterable[Instance],
+    bundle: BundleVersion | None = None,
+) -> Evidence:
     """The evidence with its decision and reasons, as `verdag run --json` prints it."""
-    seen = observed(Outline.of(spec, graph_revision(spec)), run, instances)
+    seen = observed(Outline.of(spec, graph_revision(spec), bundle), run, instances)
     verdict = judge(contract, seen, run.run_id)
     return replace(seen.evidence, decision=verdict.decision.value, reasons=verdict.reasons)
 
@@ -71,6 +88,8 @@ def observed(outline: Outline, run: Run | RunRow, instances: Iterable[Instance |
         graph_revision=outline.graph_revision,
         revision_tags=outline.revision_tags,
         source_sha256=outline.source_sha256,
+        bundle_name=outline.bundle_name,
+        bundle_version=outline.bundle_version,
         conf=revision_in(run.conf),
         run_state=str(run.state),
         marked_by=run.marked_by,

@@ -14,7 +14,7 @@ def with_release(verdict: Verdict, contract: Contract, release: Release) -> Verd
 
 
 def _way_back(contract: Contract, release: Release) -> tuple[Decision, str]:
-    restore, current = release.restore, (contract.graph_revision, contract.source_sha256)
+    restore, current = release.restore, (contract.graph_revision, contract.source_sha256, contract.bundle_version)
     if release.dag_id != contract.dag_id or release.new_revision not in current or restore.revision in current:
         return Decision.REPAIR, (
             f"The release record does not apply: it is for `{release.new_revision}` of `{release.dag_id}`."

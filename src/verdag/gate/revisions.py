@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from verdag.core.model.contract import Contract
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision
 from verdag.core.model.reasons import listing
-from verdag.core.model.revisions import Revision
+from verdag.core.model.revisions import Revision, is_commit
 from verdag.gate.evidence_by_task import labels, named, them
 from verdag.gate.question import GateQuestion
+
+_BEFORE_A_CLEAR = "a commit that Airflow does not show, since a clear may have moved the run afterwards"
 
 
 def other_revisions(question: GateQuestion) -> Iterator[str]:
@@ -25,16 +27,27 @@ def _shown(contract: Contract, revision: Revision) -> dict[str, tuple[str, str]]
     pins = {
         "revision": (contract.graph_revision, revision.graph_revision),
         "source hash": (contract.source_sha256, revision.source_sha256),
+        "commit": (contract.bundle_version, revision.bundle_version),
     }
     return {what: (expected, found) for what, (expected, found) in pins.items() if expected and found}
 
 
-def _of_run(contract: Contract, evidence: Evidence) -> Iterator[str]:
-    shown = _shown(contract, Revision(evidence.graph_revision, evidence.source_sha256))
+def _differing(shown: dict[str, tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
     for what, (expected, found) in shown.items():
-        if found != expected:
-            yield f"The run's {what} is `{found}`, and the contract's is `{expected}`."
-    if not shown and contract.graph_revision:
+        if not (is_commit(expected, found) if what == "commit" else found == expected):
+            yield what, expected, found
+
+
+def _of_run(contract: Contract, evidence: Evidence) -> Iterator[str]:
+    shown = _shown(contract, Revision(evidence.graph_revision, evidence.source_sha256, evidence.bundle_version))
+    for what, expected, found in _differing(shown):
+        yield f"The run's {what} is `{found}`, and the contract's is `{expected}`."
+    if contract.bundle_version and not evidence.bundle_version:  # which says more than the other two can
+        yield (
+            f"Nothing shows that the run is of the commit `{contract.bundle_version}`. "
+            "Only a run of a versioned DAG bundle has one, and Airflow's command line does not show it."
+        )
+    elif not shown and contract.graph_revision:
         yield (
             f"Nothing shows that the run is of the revision `{contract.graph_revision}`. "
             "Put `graph_revision` in the run's conf, or `source_sha256` in the contract."
@@ -52,6 +65,8 @@ def _of_tasks(contract: Contract, evidence: Evidence, rows: list[TaskEvidence]) 
         objections = (_objection(contract, evidence, revision) for revision in row.ran_on or ())
         if objection := next(filter(None, objections), None):
             by_objection.setdefault(objection, []).append(row)
+        elif contract.bundle_version and row.bundle_version_unknown:
+            by_objection.setdefault(_BEFORE_A_CLEAR, []).append(row)
     for objection, others in by_objection.items():
         advice = f"Clear {them(others)} with the tasks downstream, onto the latest version."
         yield f"{named(labels(others))} ran on {objection}. {advice}"
@@ -59,8 +74,9 @@ def _of_tasks(contract: Contract, evidence: Evidence, rows: list[TaskEvidence]) 
 
 def _objection(contract: Contract, evidence: Evidence, revision: Revision) -> str | None:
     shown = _shown(contract, revision)
-    for what, (expected, found) in shown.items():
-        if found != expected:
-            return f"the {what} `{found}`, and the contract's is `{expected}`"
+    for what, expected, found in _differing(shown):
+        return f"the {what} `{found}`, and the contract's is `{expected}`"
+    if contract.bundle_version and not revision.bundle_version:
+        return "an earlier version of the DAG, whose commit is not shown"
     is_same_file = revision.source_sha256 and revision.source_sha256 == evidence.source_sha256
     return None if shown or is_same_file else "an earlier version of the DAG, whose revision is not shown"

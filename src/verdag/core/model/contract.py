@@ -33,6 +33,7 @@ class Contract(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
     dag_id: str
     graph_revision: str | None = None
     source_sha256: str | None = None
+    bundle_version: str | None = None  # the commit of the DAG's bundle
     expected_run_state: str = "success"
     task_inventory: tuple[str, ...]
     required_success: tuple[str, ...] = ()
@@ -103,10 +104,14 @@ def contract_hash(contract: Contract) -> str:
 def _problems(contract: Contract) -> Iterator[tuple[str, str]]:
     if not contract.dag_id:
         yield "has an empty `dag_id`", "Name the DAG."
-    if contract.graph_revision == "" or not (contract.graph_revision or contract.source_sha256):
+    if contract.graph_revision == "" or not (
+        contract.graph_revision or contract.source_sha256 or contract.bundle_version
+    ):
         yield "names no revision", "Give `graph_revision` or, for a DAG without that tag, `source_sha256`."
     if contract.source_sha256 is not None and not re.fullmatch("[0-9a-f]{64}", contract.source_sha256):
         yield "has a `source_sha256` that is not 64 hex digits", "`verdag contract init` prints the right one."
+    if contract.bundle_version is not None and not contract.bundle_version.strip():
+        yield "has an empty `bundle_version`", "Give the commit, or leave the key out."
     if contract.expected_run_state not in RUN_ENDED:
         yield f"expects the run state `{contract.expected_run_state}`", "Use `success` or `failed`."
     if not all(contract.one_of):

@@ -48,6 +48,7 @@ class TaskEvidence(Struct, frozen=True, kw_only=True, gc=False):
     marked_by: str | UnsetType = UNSET  # present only when the state is a person's mark
     marked_at: str | UnsetType = UNSET
     ran_on: tuple[Revision, ...] | UnsetType = UNSET  # present only when that may not be the run's own revision
+    bundle_version_unknown: bool | UnsetType = UNSET  # it ran before a clear that may have moved the run
     outdated_by: tuple[str, ...] | UnsetType = UNSET  # the tasks on whose earlier try its state rests
     timed_out: bool | UnsetType = UNSET  # it was skipped because the run timed out
     answers: tuple[Answer, ...] | UnsetType = UNSET  # those that its latest try got to its requests for input
@@ -67,6 +68,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     graph_revision: str | None = None
     revision_tags: list[str] | None = None  # only when the DAG has several
     source_sha256: str | None = None
+    bundle_name: str | None = None  # these two only for a DAG bundle that has versions
+    bundle_version: str | None = None
     conf: dict[str, Any] | None = None  # only its `graph_revision`: the rest may be private
     run_state: str | None = None
     marked_by: str | None = None  # when the run's state is a person's mark

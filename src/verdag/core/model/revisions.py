@@ -1,5 +1,6 @@
-"""How a contract names a DAG's code: by its revision tag, by the hash of its file, or both."""
+"""How a contract names a DAG's code: by its revision tag, by the hash of its file, or by its bundle's commit."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -12,6 +13,13 @@ class Revision(Struct, frozen=True, omit_defaults=True):
 
     graph_revision: str | None = None
     source_sha256: str | None = None
+    bundle_version: str | None = None
+
+
+def is_commit(pinned: str, found: str) -> bool:
+    """As in git, the first seven or more digits of a commit stand for it."""
+    is_short = re.fullmatch("[0-9a-fA-F]{7,}", pinned) and re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", found)
+    return found.startswith(pinned.lower()) if is_short else found == pinned
 
 
 def tagged_revision(tags: Iterable[str]) -> str | None:

@@ -50,6 +50,11 @@ class Code(Struct, frozen=True, omit_defaults=True):
     def bundle_name(self) -> str:
         return self.bundle.name if self.bundle else DEFAULT_BUNDLE
 
+    @property
+    def commit(self) -> str | None:
+        """The version of its bundle, if that is of a kind which has versions."""
+        return self.bundle.version if self.bundle else None
+
 
 class Run(Struct, kw_only=True):
     key: int = 0  # the row's; 0 until it is stored

@@ -73,8 +73,8 @@ def graph_revision(spec: DagSpec) -> str:
     return tagged_revision(spec.about.tags) or spec_hash(spec)
 
 
-def revision_of(spec: DagSpec) -> Revision:
-    return Revision(graph_revision(spec), spec.about.source_sha256)
+def revision_of(spec: DagSpec, commit: str | None = None) -> Revision:
+    return Revision(graph_revision(spec), spec.about.source_sha256, commit)
 
 
 def json_schema() -> dict[str, Any]:

@@ -23,4 +23,4 @@ class Version(Struct, frozen=True, kw_only=True):
     @property
     def bundle_version(self) -> str:
         """As Airflow's clients are shown it. Where a bundle has no versions of its own, the uid stands in."""
-        return (self.code.bundle and self.code.bundle.version) or self.uid
+        return self.code.commit or self.uid

@@ -10,6 +10,7 @@ from verdag.engine.api.airflow_files import airflow_version
 from verdag.engine.api.deps import StoreDep
 from verdag.engine.api.v2.routing import reply
 from verdag.engine.store import set_aside, triggerers
+from verdag.engine.store.queries.dag_bundles import count_failing
 from verdag.engine.store.queries.health import scheduler_lease
 
 router = APIRouter(prefix="/api/v2")
@@ -23,12 +24,12 @@ def get_health(store: StoreDep) -> Response:
     try:
         with store.read() as tx:
             renewed_at, until = scheduler_lease(tx)
-            troubled = len(set_aside.shown(tx, now))
+            troubled, unfetched = len(set_aside.shown(tx, now)), count_failing(tx)
             if on_workers:
                 heard_at = max((each.heard_at for each in triggerers.read_triggerers(tx)), default=None)
         database = "healthy"
     except StoreUnavailable:
-        renewed_at, until, troubled, database = None, None, 0, "unhealthy"
+        renewed_at, until, troubled, unfetched, database = None, None, 0, 0, "unhealthy"
     status = "healthy" if until and until > now else "unhealthy"
     in_detail = "healthy" if status == "healthy" else "down"
     parts: dict[str, dict[str, object]] = {
@@ -41,6 +42,8 @@ def get_health(store: StoreDep) -> Response:
         parts["triggerer"] = {"status": words[0], "detailed_status": words[1], "latest_triggerer_heartbeat": heard_at}
     # Its `status` stays, since a probe that restarted the server for one run would harm the others.
     parts["scheduler"] |= {"set_aside": troubled, "detailed_status": "degraded" if troubled else in_detail}
+    if unfetched and status == "healthy":
+        parts["dag_processor"]["detailed_status"] = "degraded"
     return reply({"metadatabase": {"status": database}, **parts})
 
 

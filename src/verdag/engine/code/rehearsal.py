@@ -40,11 +40,13 @@ class _Refused(Exception):
         self.construct, self.error = construct, error
 
 
-async def as_served(path: Path, files: Sequence[tuple[Code, CompiledFile]], runtime: Runtime) -> FoundDags:
+async def as_served(
+    path: Path, files: Sequence[tuple[Code, CompiledFile]], runtime: Runtime, *, are_bundles: bool = False
+) -> FoundDags:
     """The DAGs of these files, with those that a server would refuse among the problems."""
     found, kept, problems, warnings = collected(path, files), [], [], list[Problem]()
     with scratch_store(runtime.settings) as store:
-        rehearsal = _Rehearsal(store, runtime.settings, runtime.evaluate, is_folder=path.is_dir())
+        rehearsal = _Rehearsal(store, runtime.settings, runtime.evaluate, is_folder=are_bundles or path.is_dir())
         for dag in found.dags:
             try:
                 await rehearsal.serve(dag)

@@ -1,56 +1,130 @@
-"""Has every DAG file imported again now: by the server that is running, or else by this process."""
+"""Has bundles fetched and their DAG files imported again now: by the running server, or else by this process."""
 
 import asyncio
 import functools
 import os
 import time
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
+from sqlalchemy import Connection
 
-from verdag.core.model.errors import VerdagError
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleConfig
+from verdag.core.model.errors import InvalidInput, VerdagError
 from verdag.engine.agent import Runtime
+from verdag.engine.code.bundles import bundle_sync, config
+from verdag.engine.code.bundles.fetching import Fetcher
 from verdag.engine.code.dag_sync import DagSync
+from verdag.engine.code.served_folder import ServedFolder
 from verdag.engine.scheduler.lease import is_living
 from verdag.engine.scheduler.service import utc_now
-from verdag.engine.store import dag_files, owners
+from verdag.engine.store import dag_bundles, dag_files, owners
+from verdag.engine.store.dag_bundles import StoredBundle
 from verdag.engine.store.database import Store
 from verdag.engine.taskapi import TaskApi
 from verdag.settings import Settings
 
 POLL_SECONDS = 0.2
-PATIENCE_IN_TIMEOUTS = 3  # for the next file, in multiples of the import timeout
+PATIENCE_IN_TIMEOUTS = 3  # for the next file or fetch, in multiples of its time limit
 
 
-def reserialize(settings: Settings, folder: Path | None) -> None:
-    """Returns when it is done. Without a server, `folder` defaults to the one that was last served."""
+def reserialize(settings: Settings, folder: Path | None, names: Collection[str] = ()) -> list[str]:
+    """Gives the bundles that it went through, by default all. `folder` is the DAG folder, if no server runs."""
     with Store.open(settings) as store:
         with store.write(wake=True) as tx:
-            dag_files.ask_to_compile_all(tx)
-            folder = folder or dag_files.last_served_folder(tx) or settings.dags
-        if _waited_for_server(store):
-            return
-    with Store.open(replace(settings, dags=Path(os.path.abspath(folder)))) as store:  # noqa: PTH100 (a link stays one)
-        asyncio.run(_import_here(store))
+            is_served = _has_server(tx, settings)
+            last_served = _last_dag_folder(tx, settings)
+            chosen = _ask(tx, names) if is_served else []
+        if is_served and _waited_for_server(store, chosen):
+            return chosen
+    if given := folder or last_served:
+        settings = replace(settings, dags=Path(os.path.abspath(given)))  # noqa: PTH100 (a link stays one)
+    with Store.open(settings) as store:
+        with store.write() as tx:
+            configs = _configs(tx, settings)
+            if folder and not (configs or last_served):
+                remedy = f"Give this command the server's {config.SETTING}, or start a server with that folder."
+                raise InvalidInput("The DAG folder is not among the bundles that were last served.", remedy)
+            chosen = _ask(tx, names)
+        asyncio.run(_import_here(store, chosen, {each.name: each for each in configs}, folder and settings.dags))
+    return chosen
 
 
-def _waited_for_server(store: Store) -> bool:
-    """False if there is none, or it has stopped meanwhile."""
-    left, deadline = None, 0.0
+def _has_server(tx: Connection, settings: Settings) -> bool:
+    return any(is_living(tx, settings.home, each.id) for each in owners.read_owners(tx) if each.serves)
+
+
+def _last_dag_folder(tx: Connection, settings: Settings) -> Path | None:
+    """None if the bundles that were last served did without one."""
+    if not (stored := dag_bundles.read_bundles(tx)):
+        return dag_files.last_served_folder(tx)
+    names = {DEFAULT_BUNDLE, *(each.name for each in config.listed_bundles(settings) if "path" not in each.kwargs)}
+    folders = (each.folder for each in stored.values() if each.is_active and each.name in names)
+    return next(map(Path, filter(None, folders)), None)
+
+
+def _configs(
+    tx: Connection,
+    settings: Settings,
+) -> Sequence[BundleConfig]:
+    """A command that lacks the server's list must not deactivate its bundles. It has them as they were last served."""
+    if not config.listed_bundles(settings) and config.has_more_than_dag_folder(dag_bundles.read_bundles(tx).values()):
+        return []
+    configs = config.served_bundles(settings)
+    bundle_sync.configure(tx, settings, configs, by=None)
+    return configs
+
+
+def _ask(tx: Connection, names: Collection[str]) -> list[str]:
+    active = [name for name, each in dag_bundles.read_bundles(tx).items() if each.is_active] or [DEFAULT_BUNDLE]
+    for name in (chosen := config.chosen(active, names)):
+        dag_bundles.ask_to_refresh(tx, name)
+        dag_files.ask_to_compile_all(tx, name)
+    return chosen
+
+
+def _waited_for_server(store: Store, names: Collection[str]) -> bool:
+    """False if it has stopped meanwhile."""
+    settings, left, deadline = store.settings, None, 0.0
     while True:
         with store.read() as tx:
-            servers = [each.id for each in owners.read_owners(tx) if each.serves]
-            if not any(is_living(tx, store.settings.home, server) for server in servers):
+            if not _has_server(tx, settings):
                 return False
-            if not (asked := sum(dag_files.count_asked(tx).values())):
-                return True
-        if asked != left:
-            left, deadline = asked, time.monotonic() + PATIENCE_IN_TIMEOUTS * store.settings.import_timeout
+            fetches = sum(each.refresh_asked for name, each in dag_bundles.read_bundles(tx).items() if name in names)
+            files = sum(count for name, count in dag_files.count_asked(tx).items() if name in names)
+        if not (fetches or files):
+            return True
+        if (fetches, files) != left:
+            limit = settings.bundle_timeout if fetches else settings.import_timeout
+            left, deadline = (fetches, files), time.monotonic() + PATIENCE_IN_TIMEOUTS * limit
         if time.monotonic() > deadline:
-            raise VerdagError(f"The server has yet to import {asked:,} of the files.", "Its log says what holds it up.")
+            work = f"fetch {fetches:,} of the bundles" if fetches else f"import {files:,} of the files"
+            raise VerdagError(f"The server has yet to {work}.", "Its log says what holds it up.")
         time.sleep(POLL_SECONDS)
 
 
-async def _import_here(store: Store) -> None:
+async def _import_here(store: Store, names: list[str], configs: dict[str, BundleConfig], folder: Path | None) -> None:
     async with Runtime(store.settings, TaskApi(store)) as runtime:
-        await DagSync(store, functools.partial(runtime.compile, check=True), utc_now).settle()
+        fetched = [each for name in names if (each := configs.get(name)) and not config.folder_of(each, store.settings)]
+        await asyncio.gather(*(Fetcher(store, each, runtime.fetch_bundle, utc_now).refresh() for each in fetched))
+        with store.write() as tx:
+            stored = dag_bundles.read_bundles(tx)
+            for name in names:
+                dag_bundles.end_request(tx, name)
+        with store.read() as tx:
+            folders = [_served(tx, store.settings, stored[name], configs.get(name), folder) for name in names]
+        compile_file = functools.partial(runtime.compile, check=True)
+        syncs = [DagSync(store, compile_file, utc_now, each) for each in folders if each]
+        for sync in (*syncs, *syncs[:-1]):  # a later bundle may free a DAG id that an earlier one waits for
+            await sync.settle()
+
+
+def _served(
+    tx: Connection, settings: Settings, stored: StoredBundle, known: BundleConfig | None, dag_folder: Path | None
+) -> ServedFolder | None:
+    if not stored.folder:
+        return bundle_sync.checked_out(tx, settings, stored)
+    root = dag_folder if dag_folder and not known and stored.name == DEFAULT_BUNDLE else Path(stored.folder)
+    version = config.version_of_folder(known or replace(config.DAG_FOLDER, name=stored.name))
+    return ServedFolder(root, version, stored.revision)

@@ -42,6 +42,6 @@ def judge_again(store: Store, tx: Connection, run: Run, now: datetime) -> None:
 
 def _judge(store: Store, tx: Connection, run: Run, instances: Sequence[Instance], now: datetime, notify: bool) -> None:
     version = store.version(tx, run.version_key)
-    verdict = gate.verdict_of(version.spec, version.contract, run, instances)
+    verdict = gate.verdict_of(version.spec, version.contract, run, instances, version.code.bundle)
     runs.add_verdict(tx, run, verdict, now)
     act_on_verdict(tx, run, version, verdict, now, notify=notify)

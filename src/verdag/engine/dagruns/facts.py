@@ -1,4 +1,4 @@
-"""What `explain` says of a run as a whole: the watchers that started it, its deadlines, and listeners that failed."""
+"""What `explain` says of a run as a whole, such as its commit, the watchers that started it, and its deadlines."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,16 +8,17 @@ from sqlalchemy import Connection
 from verdag.core.model.callbacks import CallbackState
 from verdag.core.model.deadlines import Deadline, DeadlineState
 from verdag.core.model.listeners import RUN_KIND
-from verdag.core.model.runs import Run, RunType
+from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.engine.dagruns.deadlines import alert_of, of_run
-from verdag.engine.store import asset_events, callbacks
+from verdag.engine.store import asset_events, callbacks, dag_files
 from verdag.engine.store.callbacks import StoredCallback
 from verdag.engine.store.database import Store
 from verdag.reports.explain import clock_time
 
 
 def facts_of(store: Store, tx: Connection, run: Run) -> Iterator[str]:
+    yield from _of_bundle(tx, run, store.version(tx, run.version_key).code)
     if run.run_type == RunType.ASSET_TRIGGERED:
         events = Counter((each.watcher, each.asset.name) for each, _ in asset_events.consumed_by(tx, run.key))
         for (watcher, asset), count in events.items():
@@ -36,6 +37,15 @@ def facts_of(store: Store, tx: Connection, run: Run) -> Iterator[str]:
     failed = [each for each in callbacks.of_run(tx, run.key, RUN_KIND) if each.state == CallbackState.FAILED]
     for detail in dict.fromkeys(each.detail for each in failed):
         yield f"A listener failed, which changes nothing in the run. {detail}"
+
+
+def _of_bundle(tx: Connection, run: Run, code: Code) -> Iterator[str]:
+    if code.bundle:
+        at = f", at {code.commit}" if code.commit else ""
+        link = f" ({code.bundle.url})" if code.bundle.url else ""
+        yield f"Its code is from the bundle `{code.bundle.name}`{at}{link}."
+        if run.state not in RUN_ENDED and dag_files.has_import_error(tx, dag_files.FETCH, code.bundle.name):
+            yield "The last fetch of that bundle failed: see `verdag dags list-import-errors`."
 
 
 def _not_missed(deadline: Deadline, run: Run) -> str:

@@ -11,7 +11,7 @@ from verdag.core.model.versions import Version
 
 def record_versions(rows: Iterable[Instance], left: Version, target: Version, changes: Changes) -> None:
     """A try that is under way may go on with either code: a worker may fetch it late, or a deferral may resume."""
-    old, new = revision_of(left.spec), revision_of(target.spec)
+    old, new = revision_of(left.spec, left.code.commit), revision_of(target.spec, target.code.commit)
     for instance in filter(_has_begun, rows):
         is_over = instance.state in TERMINAL or instance.state == TaskState.UP_FOR_RETRY
         ran_on = (*(instance.ran_on or [old]), *([] if is_over else [new]))

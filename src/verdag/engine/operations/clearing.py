@@ -52,15 +52,16 @@ class Cleared(NamedTuple):
         return [Touched(self.run, instance) for instance in self.instances]
 
 
-def reruns_on_latest(asked: bool | None = None, latest: DagSpec | None = None) -> bool:
+def reruns_on_latest(asked: bool | None = None, latest: DagSpec | None = None, *, otherwise: bool = True) -> bool:
     """Whether what is run again gets the latest version of its DAG.
 
-    The request decides, then the DAG, then Airflow's setting. If none does, it is the code that is in the folder now.
+    The request decides, then the DAG, then Airflow's setting. If none does, `otherwise` holds.
     """
     for choice in (asked, latest.about.rerun_with_latest_version if latest else None):
         if choice is not None:
             return choice
-    return (airflow_setting("rerun_with_latest_version") or "").lower() not in ("false", "f", "0")
+    setting = airflow_setting("rerun_with_latest_version")
+    return setting.lower() not in ("false", "f", "0") if setting else otherwise
 
 
 def clear(op: Operation, runs: Iterable[Run], wanted: Clear) -> list[Touched]:
@@ -117,7 +118,8 @@ def _target(op: Operation, run: Run, wanted: Clear) -> Version:
         )
     if not run.standalone and asked is not False and (dag := dags.find_dag(op.tx, run.dag_id)):
         latest = op.store.version(op.tx, dag.version_key)
-        if reruns_on_latest(asked, latest.spec):
+        # As on Airflow, a run of a folder gets the code that is there now, and a run of a commit keeps it.
+        if reruns_on_latest(asked, latest.spec, otherwise=not op.store.version(op.tx, run.version_key).code.commit):
             return latest
     return op.store.version(op.tx, run.version_key)
 

@@ -16,7 +16,7 @@ from verdag.core.model.errors import StoreUnavailable
 from verdag.core.model.runs import Code
 from verdag.engine.agent import Runtime
 from verdag.engine.code.bundles.bundle_sync import BundleSync
-from verdag.engine.code.bundles.config import described, served_bundles
+from verdag.engine.code.bundles.config import described, project_folder, served_bundles
 from verdag.engine.scheduler.callback_queue import CallbackQueue
 from verdag.engine.scheduler.cancelling import cancel_and_wait
 from verdag.engine.scheduler.deadline_keeper import DeadlineKeeper
@@ -43,7 +43,7 @@ async def serve(settings: Settings) -> None:
     """Until a signal has it drain."""
     async with contextlib.AsyncExitStack() as parts:
         check_place(settings)
-        bundles = served_bundles(settings, folder_is_given=settings.dags != Settings().dags)
+        bundles = served_bundles(settings)
         listener = parts.enter_context(api_process.listen(settings.host, settings.port))
         settings = replace(
             settings, port=listener.getsockname()[1], dags=Path(os.path.normpath(settings.dags.absolute()))
@@ -73,7 +73,7 @@ async def serve(settings: Settings) -> None:
         timetables = TimetableAsker(store, evaluate, utc_now)
         extension.on_timetables = timetables.wake
         jobs.append(timetables.run)
-        project = Code(str(settings.dags), "")
+        project = Code(str(project_folder(bundles, settings)), "")
         call_back = executor.call_back if settings.triggers_and_callbacks == "server" else None
         callbacks = CallbackQueue(store, service.lease.id, call_back, extension.locate, project, utc_now)
         extension.on_callbacks = callbacks.wake

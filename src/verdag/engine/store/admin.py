@@ -11,7 +11,7 @@ from verdag.core.model.runs import Run
 from verdag.core.model.spec import DagSpec
 from verdag.engine.store.instances import columns_from_spec
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
-from verdag.engine.store.tables.dags import dag, dag_version, import_error
+from verdag.engine.store.tables.dags import BUNDLE_VERSION, dag, dag_version, import_error
 from verdag.engine.store.tables.hitl import hitl_detail
 from verdag.engine.store.tables.runs import dag_run, task_instance, task_try
 from verdag.engine.store.tables.task_data import rendered_fields, task_state, xcom
@@ -28,18 +28,25 @@ class ListedDag(NamedTuple):
     max_active_runs: int
     next_logical_date: datetime | None
     next_run_after: datetime | None
-    version_uid: str
+    bundle: str
+    bundle_version: str
+
+
+class ListedError(NamedTuple):
+    bundle: str
+    file: str
+    message: str
 
 
 def listed_dags(tx: Connection) -> list[ListedDag]:
     """Those whose file is gone or broken are left out."""
     own = (dag.c[name] for name in ListedDag._fields[:-1])
-    query = select(*own, dag_version.c.uid).join_from(dag, dag_version).where(dag.c.is_stale == false())
+    query = select(*own, BUNDLE_VERSION).join_from(dag, dag_version).where(dag.c.is_stale == false())
     return sorted(ListedDag(*row) for row in tx.execute(query))
 
 
-def import_errors(tx: Connection) -> list[tuple[str, str]]:
-    return sorted((row.file, row.message) for row in tx.execute(select(import_error)))
+def import_errors(tx: Connection) -> list[ListedError]:
+    return sorted(ListedError(row.bundle, row.file, row.message) for row in tx.execute(select(import_error)))
 
 
 def runs_between(

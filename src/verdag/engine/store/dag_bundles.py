@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import Connection, select, true, union, update
+from sqlalchemy import Connection, select, union, update
 
 from verdag.core.model.dag_bundles import BundleVersion
 from verdag.engine.store import dialects
@@ -76,10 +76,13 @@ def advance(tx: Connection, seen: StoredBundle, fetched: BundleVersion, now: dat
     return tx.execute(update(dag_bundle).where(unchanged).values(values)).rowcount == 1
 
 
-def ask_to_refresh(tx: Connection, name: str) -> None:
-    """A server fetches it once it is woken. A folder needs no fetch."""
+def ask_to_refresh(tx: Connection, name: str) -> bool:
+    """Whether it is a bundle that is fetched. A server does that once it is woken."""
     is_fetched = dag_bundle.c.is_active & dag_bundle.c.folder.is_(None)
-    tx.execute(update(dag_bundle).where(dag_bundle.c.name == name, is_fetched).values(refresh_asked=true()))
+    return (
+        tx.execute(update(dag_bundle).where(dag_bundle.c.name == name, is_fetched), {"refresh_asked": True}).rowcount
+        == 1
+    )
 
 
 def end_request(tx: Connection, name: str) -> None:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Self
 
 from sqlalchemy import URL, Connection, Engine, exc, make_url
@@ -56,6 +57,12 @@ class Store:
                 raise failures.as_error(failures.Failure.DAMAGED, store.name, failures.first_line(error)) from None
             raise
         return store
+
+    @staticmethod
+    def exists(settings: Settings) -> bool:
+        """Whether there is a database to open, for a command that should not make one."""
+        url = _url(settings)
+        return url.get_backend_name() != "sqlite" or Path(url.database or "").is_file()
 
     def _migrate(self) -> None:
         """Each wait for a lock is short, since all who want that table queue behind a migration that waits."""

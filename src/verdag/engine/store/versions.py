@@ -58,7 +58,7 @@ def add_version(
         graph_revision=graph_revision(spec),
         code=code,
         bundle_name=code.bundle_name,
-        bundle_version=code.bundle and code.bundle.version,
+        bundle_version=code.commit,
         bundle_url=code.bundle and code.bundle.url,
         source=source,
         created_at=now,
@@ -105,6 +105,11 @@ def read_version(tx: Connection, key: int) -> Version:
         contract=row.contract and parse_contract(row.contract.encode(), f"The stored contract of `{row.dag_id}`"),
         created_at=row.created_at,
     )
+
+
+def read_code(tx: Connection, key: int) -> Code:
+    code: Code = tx.execute(select(dag_version.c.code).where(dag_version.c.key == key)).scalar_one()
+    return code
 
 
 def read_source(tx: Connection, key: int) -> str:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from verdag.core.model import documents, limits
 from verdag.core.model.errors import InvalidInput, VerdagError
-from verdag.core.model.evidence import Evidence, parse_evidence
+from verdag.core.model.evidence import Evidence, TaskEvidence, parse_evidence
 from verdag.core.model.observation import Observation
 from verdag.core.model.reasons import listing
 from verdag.gate.bundle import EVIDENCE, FORMAT_VERSION, LOGS, RAW, RECORD, BundleRecord
@@ -25,7 +25,7 @@ from verdag.gate.sources.verdag_rows import RowsSource
 _BARE = "The evidence is a bare file: nothing shows where it came from, or that it was not edited."
 _OWN_FILE = re.compile(rf"{re.escape(RECORD)}|({RAW}|{LOGS})/[\w%+~-][\w%+.~-]*")
 _COLLECT_AGAIN = "Collect the run again."
-_WITH_ANSWERS = 3  # the first derivation that has them
+_WITH_ANSWERS = 3  # the first derivation that has them, and commits
 
 
 class FileSource(Source):
@@ -103,6 +103,7 @@ def read_bundle(bundle: Path) -> Observation:
     due_then = _as_first_derived(seen.evidence, stated) if record.derivation == 1 else seen.evidence
     if record.derivation < _WITH_ANSWERS:  # an earlier release may have collected it from a newer server
         due_then = replace(due_then, tasks=[replace(row, answers=UNSET) for row in due_then.tasks])
+        due_then = _without_commits(due_then)
     if edits := list(_differences(stated, due_then)):
         problems.append(f"`{EVIDENCE}` is not what the raw replies show: it differs in {listing(edits)}.")
     return replace(seen, problems=(*problems, *seen.problems))
@@ -152,6 +153,14 @@ def _as_first_derived(derived: Evidence, stated: Evidence) -> Evidence:
     # It credited a run that had several versions or tags with no revision, source or topology.
     as_stated = {name: getattr(stated, name) for name in ("graph_revision", "source_sha256", "map_lengths")}
     return replace(derived, tasks=rows, revision_tags=None, marked_at=None, **as_stated)
+
+
+def _without_commits(derived: Evidence) -> Evidence:
+    def of(row: TaskEvidence) -> TaskEvidence:
+        ran_on = row.ran_on and tuple(replace(each, bundle_version=None) for each in row.ran_on)
+        return replace(row, bundle_version_unknown=UNSET, ran_on=ran_on)
+
+    return replace(derived, bundle_name=None, bundle_version=None, tasks=list(map(of, derived.tasks)))
 
 
 def _differences(stated: Evidence, derived: Evidence) -> Iterator[str]:

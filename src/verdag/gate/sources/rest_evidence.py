@@ -5,6 +5,7 @@ from datetime import datetime
 from http import HTTPStatus
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from verdag.core.model.evidence import Evidence, TaskEvidence, claimed_revision, map_lengths, revision_in, timestamp
 from verdag.core.model.hitl import Answer
@@ -23,7 +24,7 @@ from verdag.gate.sources.rest_audit_log import AuditLog, Mark, read_audit_log
 from verdag.gate.sources.rest_shapes import DagRun, TaskInstance, body_of, is_missing
 from verdag.gate.sources.rest_unlogged_marks import UNWITNESSED, unlogged_marks
 from verdag.gate.sources.rest_updates import Updates
-from verdag.gate.sources.rest_versions import RunVersions, read_versions
+from verdag.gate.sources.rest_versions import RunVersions, before_a_clear, bundle_of, read_versions
 from verdag.gate.sources.try_times import Overtaken, overtaken, with_outdated
 
 _NO_AUDIT_LOG = "Airflow did not show its audit log, so a person's mark may have gone unseen."
@@ -46,6 +47,9 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     rows = [_row(each, marks.get(each.key), versions, (answers or {}).get(each.key)) for each in instances]
     clears = _clears(run, log)
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
+    bundle_name, commit = bundle_of(run)
+    if commit and (unsure := before_a_clear(instances, clears)):
+        rows = [replace(row, bundle_version_unknown=True) if row.key in unsure else row for row in rows]
     # Pages are not one snapshot, and a clear may come between two of them.
     moved = run.state in RUN_ENDED and (
         read_instances(replies, run, "instances-again") != listed
@@ -58,6 +62,8 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
         graph_revision=tagged_revision(versions.tags) or claimed_revision(run.conf),
         revision_tags=rival_revisions(versions.tags),
         source_sha256=versions.source_sha256,
+        bundle_name=bundle_name,
+        bundle_version=commit,
         conf=revision_in(run.conf),
         run_state=run.state,
         marked_by=run_mark and run_mark.person,

@@ -35,6 +35,8 @@ class Repeated(Unreadable):
 class DagVersion(Struct):
     version_number: int
     created_at: Moment | None = None
+    id: str | None = None
+    bundle_name: str | None = None
 
 
 class DagRun(Struct, kw_only=True):
@@ -43,6 +45,7 @@ class DagRun(Struct, kw_only=True):
     state: str | None
     conf: dict[str, Any] | None = None
     dag_versions: list[DagVersion] = []
+    bundle_version: str | None = None
     run_type: str | None = None
     triggered_by: str | None = None
     triggering_user_name: str | None = None

@@ -6,6 +6,7 @@ Airflow 2 keeps no other, so there a run whose tasks fit it counts as being of i
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from operator import or_
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from verdag.core.model.evidence import claimed_revision
+from verdag.core.model.instances import InstanceKey
 from verdag.core.model.revisions import Revision, tagged_revision
 from verdag.core.model.spec import TriggerRule
 from verdag.core.model.states import TaskState
@@ -70,6 +72,22 @@ def read_versions(replies: Replies, run: DagRun, instances: Sequence[TaskInstanc
     tags = [tag.name for tag in dag.tags] if dag and is_latest else []
     hashes = {number: _source_hash(replies, run.dag_id, number) for number in numbers}
     return RunVersions(numbers, is_latest, tags, topology, hashes)
+
+
+def bundle_of(run: DagRun) -> tuple[str | None, str | None]:
+    """The name and the commit, if the run has one. That of a DAG's version will not do: Airflow changes it in place."""
+    own = max(run.dag_versions, key=lambda each: each.version_number, default=None)
+    stand_in = own and own.id and own.id.replace("-", "")  # what Verdag shows for a plain folder
+    if not run.bundle_version or run.bundle_version == stand_in:
+        return None, None
+    return own.bundle_name if own else None, run.bundle_version
+
+
+def before_a_clear(instances: Sequence[TaskInstance], clears: Sequence[datetime]) -> set[InstanceKey]:
+    """A clear can give a run another commit and leave its version, and Airflow keeps no record of the earlier one."""
+    last = max(clears, default=None)
+    succeeded = (each for each in instances if each.state == TaskState.SUCCESS)
+    return {each.key for each in succeeded if last and each.start_date and each.start_date < last}
 
 
 def _by_fit(

@@ -93,6 +93,8 @@ class OutlineRow(Struct, frozen=True, kw_only=True):
     tasks: list[TaskRow]
     map_lengths: dict[str, Length]
     revision_tags: list[str] | None = None
+    bundle_name: str | None = None
+    bundle_version: str | None = None
 
 
 class RunRows(Struct, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
+from verdag.core.model.dag_bundles import BundleVersion
 from verdag.core.model.instances import Instance
 from verdag.core.model.observation import Observation
 from verdag.core.model.runs import Run
@@ -33,8 +34,8 @@ class RowsSource(Source):
         return observed(msgspec.convert(rows.outline, Outline, from_attributes=True), run, rows.instances)
 
 
-def rows_json(spec: DagSpec, run: Run, instances: Iterable[Instance]) -> bytes:
-    outline = Outline.of(spec, graph_revision(spec))
+def rows_json(spec: DagSpec, run: Run, instances: Iterable[Instance], bundle: BundleVersion | None = None) -> bytes:
+    outline = Outline.of(spec, graph_revision(spec), bundle)
     shown = [replace(each, token=None, deferral=None, resumption=None) for each in instances]
     rows = msgspec.convert({"run": run, "outline": outline, "instances": shown}, RunRows, from_attributes=True)
     return msgspec.json.encode(rows)

@@ -2,15 +2,20 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from verdag.airflow_config import airflow_setting
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.versions import Version
 from verdag.dagfiles.project import layout_of
-from verdag.engine.code import stored_snapshots
-from verdag.engine.store import code
+from verdag.engine.code import locating, stored_snapshots
+from verdag.engine.code.bundles import checkouts
+from verdag.engine.code.bundles.checkouts import Use
+from verdag.engine.code.bundles.config import served_folder
+from verdag.engine.store import code, dag_bundles
 from verdag.settings import Settings
 
 REMEMBERED = 1_024
@@ -33,21 +38,33 @@ class SentCode:
 
     def of_version(self, tx: Connection, version: Version) -> Sent:
         """The version amid the project as it is now."""
-        own, settings = version.code, self._settings
+        own = version.code
         if not (own.digest and stored_snapshots.is_served(tx, version)):
             return Sent(own, own.digest or "")
-        key = own.digest, code.project_digest(tx)
+        root = locating.served_root(tx, self._settings, version) or own.root
+        return self._together(tx, own, str(root), (own.digest, locating.project_for_workers(tx, own)))
+
+    def _together(self, tx: Connection, own: Code, root: str, key: tuple[str, str | None]) -> Sent:
         if not (digest := self._digests.get(key)):
             if len(self._digests) >= REMEMBERED:
                 self._digests.clear()
             try:
                 digest = self._digests[key] = code.manifest_for_worker(tx, *key).digest()
             except VerdagError:  # the agent is told why when it asks for the code
-                return Sent(own, own.digest)
-        return Sent(Code(str(settings.dags), own.file, digest, layout=layout_of(settings.airflow_home)), *key)
+                return Sent(own, key[0])
+        return Sent(replace(own, root=root, digest=digest, layout=layout_of(self._settings.airflow_home)), *key)
 
     def of_project(self, tx: Connection) -> Sent | None:
-        """None until a server has stored it."""
-        if not (digest := code.project_digest(tx)):
-            return None
-        return Sent(Code(str(self._settings.dags), "", digest, layout=layout_of(self._settings.airflow_home)), digest)
+        """For the plugins, which the project of every bundle holds. None until a server has stored one."""
+        settings = self._settings
+        active = {name: each.fetched for name, each in dag_bundles.read_bundles(tx).items() if each.is_active}
+        for name in sorted(
+            active or [DEFAULT_BUNDLE], key=lambda name: (name != DEFAULT_BUNDLE, bool(active.get(name)))
+        ):
+            fetched, digest = active.get(name), code.project_digest(tx, name)
+            root = checkouts.root_of(settings.home, fetched, Use.TASKS) if fetched else served_folder(settings, name)
+            if digest and root:
+                return self._together(
+                    tx, Code(str(root), "", digest), str(root), (digest, fetched and fetched.snapshot)
+                )
+        return None

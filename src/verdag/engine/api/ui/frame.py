@@ -12,7 +12,7 @@ from verdag.engine.api.auth.policy import role_needed
 from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.v2.routing import reply
 from verdag.engine.operations import reruns_on_latest
-from verdag.engine.store import event_log
+from verdag.engine.store import dag_bundles, event_log
 
 router = APIRouter(prefix="/ui")
 
@@ -77,6 +77,6 @@ def generate_token(body: TokenRequest, store: StoreDep, user: UserDep, guard: Gu
 
 
 @router.get("/dagBundles/count")
-async def get_dag_bundle_count() -> Response:
-    """A server has one DAG folder."""
-    return reply({"total_entries": 1})
+def get_dag_bundle_count(store: StoreDep) -> Response:
+    with store.read() as tx:
+        return reply({"total_entries": max(len(dag_bundles.read_bundles(tx)), 1)})

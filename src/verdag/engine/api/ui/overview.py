@@ -49,8 +49,8 @@ def get_dags_ui(
 @router.get("/dags/folders")
 def get_dag_folders(store: StoreDep) -> Response:
     with store.read() as tx:
-        folders = {"/".join(PurePosixPath(file).parent.parts) for file in overview.dag_files(tx)}
-    return collection("folders", ({"bundle_name": dags.BUNDLE, "folder": folder} for folder in sorted(folders)))
+        folders = {(bundle, "/".join(PurePosixPath(file).parent.parts)) for bundle, file in overview.dag_files(tx)}
+    return collection("folders", ({"bundle_name": bundle, "folder": folder} for bundle, folder in sorted(folders)))
 
 
 @router.get("/dags/run_state_counts")

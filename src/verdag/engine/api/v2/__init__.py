@@ -7,6 +7,7 @@ from verdag.engine.api.v2 import (
     assets,
     backfills,
     configuration,
+    dag_bundles,
     dag_changes,
     dags,
     history,
@@ -23,5 +24,5 @@ from verdag.engine.api.v2 import (
 router = APIRouter()
 # A path with a fixed word comes before one that would take that word for an id.
 _READING = (absent, dags, runs, logs, xcoms, state_stores, hitl, instances, assets, backfills, configuration, history)
-for part in (*_READING, dag_changes, run_changes, instance_changes):
+for part in (*_READING, dag_bundles, dag_changes, run_changes, instance_changes):
     router.routes.extend(part.router.routes)

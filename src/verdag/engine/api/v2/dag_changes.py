@@ -1,6 +1,5 @@
 """Pausing, deleting and compiling DAGs, and a person's favorites."""
 
-import base64
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
@@ -17,10 +16,11 @@ from verdag.engine.api.v2.bodies import Body, UpdateMask, refuse_draining
 from verdag.engine.api.v2.bulk import Bulk, BulkResource
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import DAG, collection, new_router, no_content, reply
-from verdag.engine.api.v2.views import Views
+from verdag.engine.api.v2.views import Views, named_by_token
 from verdag.engine.operations import Operation
 from verdag.engine.store import event_log
-from verdag.engine.store.dag_files import ask_to_compile
+from verdag.engine.store.dag_bundles import ask_to_refresh
+from verdag.engine.store.dag_files import FETCH, ask_to_compile
 from verdag.engine.store.queries import dags
 from verdag.engine.store.queries.dags import DAGS
 from verdag.engine.store.queries.filters import Term
@@ -111,13 +111,11 @@ def delete_dag(store: StoreDep, user: UserDep, dag_id: str) -> Response:
 
 @router.put("/parseDagFile/{file_token}")
 def reparse_dag_file(store: StoreDep, user: UserDep, file_token: str) -> Response:
-    """The token is a file's name in base64. It is only ever compared with the names that are stored."""
-    try:
-        file = base64.urlsafe_b64decode(file_token).decode()
-    except ValueError:
-        file = ""
+    """The token of a failed fetch has its bundle fetched again."""
+    file, bundle = named_by_token(file_token)
     with store.write(wake=True) as tx:
-        if "\0" in file or not ask_to_compile(tx, file):
+        is_name = "\0" not in file + bundle
+        if not (is_name and (ask_to_refresh(tx, bundle) if file == FETCH else ask_to_compile(tx, file, bundle))):
             raise NotFound("No DAG file has that token.", "Send the `file_token` of a DAG.")
         event_log.record(tx, datetime.now(UTC), "reparse_dag_file", user.name, extra={"file": file})
     return reply(None, 201)

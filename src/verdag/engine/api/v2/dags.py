@@ -10,6 +10,7 @@ from verdag.engine.api.deps import StoreDep, UserDep
 from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import ANY, DAG, collection, named, new_router, prefers, reply
 from verdag.engine.api.v2.views import reading
+from verdag.engine.operations import reruns_on_latest
 from verdag.engine.store.queries import dags
 from verdag.engine.store.queries.dags import DAGS, TAGS, VERSIONS
 from verdag.engine.store.queries.filters import Integer
@@ -51,7 +52,10 @@ def get_dag_details(store: StoreDep, user: UserDep, dag_id: str) -> Response:
             "is_favorite": dags.is_favorite(views.tx, dag_id, user.name),
             "active_runs_count": count_running(views.tx, dag_id),
         }
-        return reply(dag | views.latest(dag_id).details() | more)
+        details, latest = views.latest(dag_id).details(), store.version(views.tx, row.version_key)
+        if latest.code.commit:  # the UI would otherwise offer the server's default, which is that of a folder
+            more["rerun_with_latest_version"] = reruns_on_latest(None, latest.spec, otherwise=False)
+        return reply(dag | details | more)
 
 
 @router.get("/dagTags")

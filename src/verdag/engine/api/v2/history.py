@@ -14,7 +14,7 @@ from verdag.engine.api.v2.list_params import asking
 from verdag.engine.api.v2.routing import Document, collection, found, new_router, reply
 from verdag.engine.api.v2.views import Views, file_token, reading
 from verdag.engine.store.queries.configuration import EVENTS
-from verdag.engine.store.queries.dags import BUNDLE, DAG_WARNINGS, IMPORT_ERRORS, WARNING_TYPE
+from verdag.engine.store.queries.dags import DAG_WARNINGS, IMPORT_ERRORS, WARNING_TYPE
 from verdag.engine.store.queries.filters import RowKey
 from verdag.engine.store.queries.listing import ListParams, Page
 from verdag.masking import hidden
@@ -96,9 +96,9 @@ def _import_error(row: Row[Any]) -> Document:
         "import_error_id": row.key,
         "timestamp": row.created_at,
         "filename": row.file,
-        "file_token": file_token(row.file),
+        "file_token": file_token(row.file, row.bundle),
         "source_reference": None,
-        "bundle_name": BUNDLE,
+        "bundle_name": row.bundle,
         "stack_trace": hidden(row.message),
     }
 

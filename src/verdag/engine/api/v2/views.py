@@ -6,12 +6,14 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row
 
+from verdag.core.model.dag_bundles import DEFAULT_BUNDLE
 from verdag.core.model.errors import Unsupported
 from verdag.core.model.instances import Instance
 from verdag.core.model.policies import mutated
@@ -21,7 +23,9 @@ from verdag.core.model.spec import SCHEMA_VERSION, DagSpec
 from verdag.core.model.states import TaskState
 from verdag.engine.api.v2.dag_details import DagDetails
 from verdag.engine.api.v2.routing import Document
+from verdag.engine.code.bundles.config import served_folder
 from verdag.engine.operations import Touched
+from verdag.engine.store import versions
 from verdag.engine.store.database import CACHED_VERSIONS, Store
 from verdag.engine.store.instances import columns_from_spec
 from verdag.engine.store.queries import dags, instances
@@ -76,9 +80,9 @@ class Views:
             "dag_id": row.dag_id,
             "dag_display_name": self.display_name(row.dag_id),
             "created_at": row.created_at,
-            "bundle_name": dags.BUNDLE,
-            "bundle_version": row.uid,  # without one, the UI offers no choice of version in a clear
-            "bundle_url": None,
+            "bundle_name": row.bundle_name,
+            "bundle_version": row.bundle_version,  # without one, the UI offers no choice of version in a clear
+            "bundle_url": row.bundle_url,
         }
 
     def dag(self, row: Row[Any]) -> Document:
@@ -95,11 +99,11 @@ class Views:
             "last_parsed_time": row.parsed_at,
             "last_parse_duration": row.parse_seconds,
             "last_expired": None,
-            "bundle_name": dags.BUNDLE,
-            "bundle_version": row.version_uid,
+            "bundle_name": row.bundle,
+            "bundle_version": row.bundle_version,
             "relative_fileloc": row.file,
-            "fileloc": str(settings.dags / row.file) if row.file else "",
-            "file_token": file_token(row.file or ""),
+            "fileloc": self._fileloc(row) if row.file else "",
+            "file_token": file_token(row.file or "", row.bundle),
             "description": row.description,
             "timetable_summary": row.timetable_summary,
             "timetable_description": row.timetable_description,
@@ -112,6 +116,10 @@ class Views:
             "next_dagrun_data_interval_end": row.next_interval_end,
             "next_dagrun_run_after": row.next_run_after,
         }
+
+    def _fileloc(self, row: Row[Any]) -> str:
+        root = served_folder(self.store.settings, row.bundle)
+        return str(Path(root or versions.read_code(self.tx, row.version_key).root, row.file))
 
     def run(self, row: Row[Any]) -> Document:
         version = self.version_at(row.version_key)
@@ -230,8 +238,18 @@ def try_id(run_uid: str, task_id: str, map_index: int, try_number: int) -> uuid.
     return uuid.uuid5(uuid.UUID(run_uid), f"{task_id} {map_index} {try_number}")
 
 
-def file_token(file: str) -> str:
-    return base64.urlsafe_b64encode(file.encode()).decode()
+def file_token(file: str, bundle: str) -> str:
+    name = file if bundle == DEFAULT_BUNDLE else f"{bundle}//{file}"  # neither part can hold two slashes in a row
+    return base64.urlsafe_b64encode(name.encode()).decode()
+
+
+def named_by_token(token: str) -> tuple[str, str]:
+    """The file and its bundle. Compare them with the names that are stored, and with nothing else."""
+    try:
+        bundle, _, file = base64.urlsafe_b64decode(token).decode().rpartition("//")
+    except ValueError:
+        return "", DEFAULT_BUNDLE
+    return file, bundle or DEFAULT_BUNDLE
 
 
 def _duration(start: datetime | None, end: datetime | None) -> float | None:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,9 @@ import msgspec
 from verdag.airflow_config import airflow_setting
 from verdag.core.model import limits
 from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleConfig, BundleVersion, safe_url
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.reasons import listing
+from verdag.engine.store.dag_bundles import StoredBundle
 from verdag.settings import Settings
 
 SETTING = "`[dag_processor] dag_bundle_config_list`"
@@ -39,9 +41,9 @@ def listed_bundles(settings: Settings) -> list[BundleConfig]:
     return listed
 
 
-def served_bundles(settings: Settings, *, folder_is_given: bool) -> list[BundleConfig]:
+def served_bundles(settings: Settings) -> list[BundleConfig]:
     """The listed ones. A DAG folder that was asked for is served too, unless the list already deals with it."""
-    listed = listed_bundles(settings)
+    listed, folder_is_given = listed_bundles(settings), settings.dags != Settings().dags
     dags = settings.dags.resolve()
     folders = [folder.resolve() for each in listed if (folder := folder_of(each, settings))]
     is_covered = any(each.name == DEFAULT_BUNDLE for each in listed) or any(
@@ -50,11 +52,34 @@ def served_bundles(settings: Settings, *, folder_is_given: bool) -> list[BundleC
     return [DAG_FOLDER, *listed] if not listed or (folder_is_given and not is_covered) else listed
 
 
+def has_more_than_dag_folder(stored: Iterable[StoredBundle]) -> bool:
+    return any(each.is_active and each.config_digest != DAG_FOLDER.digest() for each in stored)
+
+
+def chosen(bundles: Collection[str], names: Collection[str]) -> list[str]:
+    """The bundles that `--bundle-name` names, or all."""
+    if unknown := sorted(set(names).difference(bundles)):
+        raise NotFound(
+            f"--bundle-name: there is no bundle {listing(unknown)}.", f"Choose from {listing(list(bundles))}."
+        )
+    return [name for name in bundles if name in names or not names]
+
+
 def described(bundles: list[BundleConfig], settings: Settings) -> str:
     """For the log."""
     if bundles == [DAG_FOLDER]:
         return str(settings.dags)
     return "the bundles " + ", ".join(f"{each.name} ({folder_of(each, settings) or 'fetched'})" for each in bundles)
+
+
+def project_folder(bundles: list[BundleConfig], settings: Settings) -> Path:
+    """Where user code that belongs to no DAG is run, such as the listeners of assets."""
+    folders = [folder for each in bundles if (folder := folder_of(each, settings))]
+    if settings.dags in folders:
+        return settings.dags
+    if not (found := next(filter(Path.is_dir, folders), None)):
+        (found := settings.home / "no-dags").mkdir(exist_ok=True)
+    return found
 
 
 def folder_of(config: BundleConfig, settings: Settings) -> Path | None:

@@ -27,13 +27,11 @@ from verdag.engine.store.queries.filters import (
 from verdag.engine.store.queries.listing import Listing
 from verdag.engine.store.queries.runs import SHOWN, RunStateName, by_tags
 from verdag.engine.store.tables.access import favorite
-from verdag.engine.store.tables.dags import dag, dag_tag, dag_version, import_error
+from verdag.engine.store.tables.dags import BUNDLE_VERSION, dag, dag_tag, dag_version, import_error
 from verdag.engine.store.tables.runs import dag_run
 
-BUNDLE = "dags-folder"  # Airflow's name for the one folder that a server watches
-
-_HAS_IMPORT_ERRORS = exists().where(import_error.c.file == dag.c.file)
-_VERSION_UID = select(dag_version.c.uid).where(dag_version.c.key == dag.c.version_key).scalar_subquery()
+_HAS_IMPORT_ERRORS = exists().where(import_error.c.file == dag.c.file, import_error.c.bundle == dag.c.bundle)
+_BUNDLE_VERSION = select(BUNDLE_VERSION).where(dag_version.c.key == dag.c.version_key).scalar_subquery()
 _NEWEST = select(dag_run.c.key).where(dag_run.c.dag_id == dag.c.dag_id, SHOWN).order_by(dag_run.c.run_after.desc())
 _last_run = dag_run.alias("last_run")
 _IS_LAST_RUN = _last_run.c.key == _NEWEST.order_by(dag_run.c.key.desc()).limit(1).correlate(dag).scalar_subquery()
@@ -61,7 +59,7 @@ def _favored(wanted: bool, user: str) -> Condition:
 
 
 DAGS = Listing(
-    rows=select(dag, _HAS_IMPORT_ERRORS.label("has_import_errors"), _VERSION_UID.label("version_uid")),
+    rows=select(dag, _HAS_IMPORT_ERRORS.label("has_import_errors"), _BUNDLE_VERSION.label("bundle_version")),
     identity=[dag.c.dag_id],
     default_order=["dag_id"],
     filters={
@@ -73,8 +71,8 @@ DAGS = Listing(
         "has_import_errors": flag(_HAS_IMPORT_ERRORS),
         "has_asset_schedule": equal(dag.c.has_asset_schedule, bool),
         "asset_dependency": Filter(Term, lambda text: dag.c.dag_id.in_(dags_scheduled_on(text))),
-        "bundle_name": constant(BUNDLE),
-        "bundle_version": equal(_VERSION_UID),
+        "bundle_name": equal(dag.c.bundle),
+        "bundle_version": equal(_BUNDLE_VERSION),
         "timetable_type": refused("DAGs cannot be filtered by the class of their timetable."),
         **patterns("dag_id", dag.c.dag_id),
         **patterns("dag_display_name", dag.c.display_name),
@@ -106,20 +104,21 @@ TAGS = Listing(
 )
 
 VERSIONS = Listing(
-    rows=select(*dag_version.c["key", "uid", "dag_id", "number", "created_at"]).where(
-        dag_version.c.number.is_not(None)
-    ),
+    rows=select(
+        *dag_version.c["key", "uid", "dag_id", "number", "created_at", "bundle_name", "bundle_url"],
+        BUNDLE_VERSION.label("bundle_version"),
+    ).where(dag_version.c.number.is_not(None)),
     identity=[dag_version.c.key],
     filters={
         "version_number": equal(dag_version.c.number, Integer),
-        "bundle_name": constant(BUNDLE),
-        "bundle_version": equal(dag_version.c.uid),
+        "bundle_name": equal(dag_version.c.bundle_name),
+        "bundle_version": equal(BUNDLE_VERSION),
     },
     orders={
         "id": [dag_version.c.key],
         "version_number": [dag_version.c.number],
-        "bundle_name": [],
-        "bundle_version": [dag_version.c.uid],
+        "bundle_name": [dag_version.c.bundle_name],
+        "bundle_version": [BUNDLE_VERSION],
     },
 )
 
@@ -128,7 +127,7 @@ IMPORT_ERRORS = Listing(
     identity=[import_error.c.key],
     filters={
         "filename": equal(import_error.c.file),
-        "bundle_name": constant(BUNDLE),
+        "bundle_name": equal(import_error.c.bundle),
         **patterns("filename", import_error.c.file),
     },
     orders={
@@ -137,7 +136,7 @@ IMPORT_ERRORS = Listing(
         "filename": [import_error.c.file],
         "stacktrace": [import_error.c.message],
         "source_reference": [],
-        "bundle_name": [],
+        "bundle_name": [import_error.c.bundle],
     },
 )
 

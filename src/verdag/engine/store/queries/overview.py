@@ -99,8 +99,10 @@ def count_dags(tx: Connection, **filters: Any) -> int:
     return DAG_LIST.page(tx, ListParams(filters={"exclude_stale": True, **filters}, limit=0)).total
 
 
-def dag_files(tx: Connection) -> Sequence[str]:
-    return tx.scalars(select(dag.c.file).where(dag.c.is_stale == false(), dag.c.file.is_not(None)).distinct()).all()
+def dag_files(tx: Connection) -> Sequence[tuple[str, str]]:
+    """Each after its bundle."""
+    files = select(dag.c.bundle, dag.c.file).where(dag.c.is_stale == false(), dag.c.file.is_not(None))
+    return tx.execute(files.distinct()).tuples().all()
 
 
 def has_unfinished_runs(tx: Connection, dag_id: str) -> bool:

@@ -26,7 +26,7 @@ from verdag.engine.store.queries.filters import (
 )
 from verdag.engine.store.queries.listing import Listing, by_name
 from verdag.engine.store.runs import RUN_COLUMNS, as_run
-from verdag.engine.store.tables.dags import dag_tag, dag_version
+from verdag.engine.store.tables.dags import BUNDLE_VERSION, dag_tag, dag_version
 from verdag.engine.store.tables.runs import dag_run
 
 SHOWN = dag_run.c.standalone == false()
@@ -77,8 +77,8 @@ def by_tags(dag_id: Column) -> dict[str, Filter]:
     }
 
 
-def _of_version(uid: str) -> Condition:
-    return dag_run.c.version_key.in_(select(dag_version.c.key).where(dag_version.c.uid == uid))
+def _of_version(shown: str) -> Condition:
+    return dag_run.c.version_key.in_(select(dag_version.c.key).where(BUNDLE_VERSION.in_([shown])))
 
 
 def _conf_contains(text: str) -> Condition:

@@ -1,6 +1,18 @@
 """DAGs, their versions, and the files that they come from."""
 
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+)
 
 from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
 from verdag.core.model.runs import Code
@@ -18,7 +30,7 @@ dag_bundle = Table(
     Column("folder", Text),  # on that server; NULL for a bundle that is fetched
     Column("fetched", Json(BundleVersion)),  # by the last fetch that succeeded
     Column("refreshed_at", Moment),
-    Column("refresh_asked", Boolean, nullable=False),
+    Column("refresh_asked", Boolean, nullable=False, index=True),
 )
 
 dag_version = Table(
@@ -45,6 +57,9 @@ dag_version = Table(
     Index(None, "dag_id", "fingerprint"),
     sqlite_autoincrement=True,  # versions are cached by key, so a key is never used again
 )
+
+# As Airflow's clients are shown it: see `Version.bundle_version`.
+BUNDLE_VERSION = func.coalesce(dag_version.c.bundle_version, dag_version.c.uid)
 
 # The DAGs that a server knows. Beside the pause, this repeats what lists need from the latest version.
 dag = Table(
