@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import msgspec
+import pendulum
 from airflow.sdk import DAG, Variable
 
 from verdag.core.model.deadline_alerts import CustomReference, DeadlineAlert
@@ -68,7 +69,8 @@ def call(missed: DeadlineCallback, loaded: LoadedFile) -> None:
     callback = _callback_of(missed, loaded)
     masking.note_arguments(callback.kwargs)
     function = pkgutil.resolve_name(callback.path)
-    context = {"dag_run": missed.dag_run, "deadline": {"id": missed.deadline_id, "deadline_time": missed.deadline_time}}
+    deadline = {"id": missed.deadline_id, "deadline_time": pendulum.instance(missed.deadline_time)}
+    context = {"dag_run": missed.dag_run, "deadline": deadline}
     arguments = callback.kwargs | ({"context": context} if _accepts(function, "context") else {})
     if missed.alert.callback_type == "async":
         asyncio.run(_await(function, arguments))
