@@ -71,6 +71,15 @@ def test_each_call_has_the_run_as_it_stood_at_its_event(engine):
     assert [each.verdict and each.verdict.decision for each in snapshots] == [None, "REPAIR", None]
 
 
+def test_a_run_that_was_cleared_onto_another_version_has_both(engine):
+    run = engine.trigger(CHAIN)
+    engine.hear()
+    engine.finish()
+    engine.register(dag(*CHAIN.tasks, task("third")))
+    engine.clear(run, "second", latest_version=True)
+    assert [[version.number for version in each.snapshot.versions] for each in engine.hear()] == [[1], [1, 2]]
+
+
 def test_a_takeover_is_no_new_start(engine):
     engine.trigger(CHAIN)
     engine.restart()

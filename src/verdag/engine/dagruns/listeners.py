@@ -19,13 +19,11 @@ from verdag.core.model.listeners import (
     RunListeners,
     RunSnapshot,
     TaskCall,
-    VersionSnapshot,
     timeout_of,
 )
 from verdag.core.model.runs import Run, RunType
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.states import RUN_ENDED, RunState, TaskState
-from verdag.core.model.versions import Version
 from verdag.core.planner.graph import Graph
 from verdag.engine.store import callbacks, listener_snapshots, listeners, runs
 from verdag.engine.store.database import Store
@@ -62,7 +60,7 @@ def tell_listeners(
     if not (tries or of_state):
         return
     weights = Graph(store.version(tx, run.version_key).spec).priority
-    snapshot = _snapshot(store, tx, run, weights, None if of_state else limits.INSTANCES_WITH_A_TASK)
+    snapshot = _snapshot(tx, run, weights, None if of_state else limits.INSTANCES_WITH_A_TASK)
     calls: list[RunCall | TaskCall] = []
     for each in tries:
         if stored := listener_snapshots.instance_of(tx, run.key, *each.instance.key):
@@ -89,13 +87,12 @@ def _message(run: Run) -> str:
     return "success" if run.state == RunState.SUCCESS else "timed_out" if run.timed_out else "task_failure"
 
 
-def _snapshot(store: Store, tx: Connection, run: Run, weights: dict[str, int], most: int | None) -> RunSnapshot:
+def _snapshot(tx: Connection, run: Run, weights: dict[str, int], most: int | None) -> RunSnapshot:
     instances = listener_snapshots.instances_of(tx, run.key, most and most + 1)
-    version_keys = sorted({run.version_key, *listener_snapshots.earlier_versions(tx, run.key)})
     verdicts = runs.verdicts(tx, run.key) if run.state in RUN_ENDED else []
     return RunSnapshot(
         run=copy(run),
-        versions=tuple(_described(store.version(tx, key)) for key in version_keys),
+        versions=tuple(listener_snapshots.versions_of(tx, run)),
         instances=None if most and len(instances) > most else tuple(_weighed(each, weights) for each in instances),
         consumed=tuple(listener_snapshots.consumed_by(tx, run.key)) if run.run_type == RunType.ASSET_TRIGGERED else (),
         deadlines=tuple(listener_snapshots.deadlines_of(tx, run)),
@@ -107,14 +104,3 @@ def _weighed(instance: InstanceSnapshot, weights: dict[str, int]) -> InstanceSna
     if instance.priority_weight is not None:  # by a strategy or a policy
         return instance
     return replace(instance, priority_weight=weights.get(instance.task_id))
-
-
-def _described(version: Version) -> VersionSnapshot:
-    return VersionSnapshot(
-        key=version.key,
-        uid=version.uid,
-        number=version.number,
-        created_at=version.created_at,
-        bundle_name=version.code.bundle_name,
-        bundle_version=version.code.bundle.version if version.code.bundle else None,
-    )

@@ -3,13 +3,20 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, select, union
 
 from verdag.core.model.deadlines import DeadlineState
-from verdag.core.model.listeners import AssetEventSnapshot, ConsumedEvent, DeadlineSnapshot, InstanceSnapshot
+from verdag.core.model.listeners import (
+    AssetEventSnapshot,
+    ConsumedEvent,
+    DeadlineSnapshot,
+    InstanceSnapshot,
+    VersionSnapshot,
+)
 from verdag.core.model.runs import Run
 from verdag.core.model.states import RunState
 from verdag.engine.store import asset_events, deadlines, runs
+from verdag.engine.store.tables.dags import dag_version
 from verdag.engine.store.tables.runs import task_instance, task_try
 
 _FIELDS = [name for name in InstanceSnapshot.__struct_fields__ if name in task_instance.c]
@@ -25,10 +32,22 @@ def instance_of(tx: Connection, run_key: int, task_id: str | None, map_index: in
     return next(iter(_read(tx, _ALL.filter_by(run_key=run_key, task_id=task_id, map_index=map_index))), None)
 
 
-def earlier_versions(tx: Connection, run_key: int) -> set[int]:
-    """The keys of those that a try of the run began on."""
-    of_each = (select(table.c.version_key).where(table.c.run_key == run_key) for table in (task_instance, task_try))
-    return set(filter(None, tx.scalars(next(of_each).union(*of_each))))
+def versions_of(tx: Connection, run: Run) -> list[VersionSnapshot]:
+    """Its own, and those that a try of it began on, oldest first."""
+    of_tries = [select(table.c.version_key).where(table.c.run_key == run.key) for table in (task_instance, task_try)]
+    keys = {run.version_key, *filter(None, tx.scalars(union(*of_tries)))}
+    columns = [dag_version.c[name] for name in ("key", "uid", "number", "created_at", "code")]
+    return [
+        VersionSnapshot(
+            key=row.key,
+            uid=row.uid,
+            number=row.number,
+            created_at=row.created_at,
+            bundle_name=row.code.bundle_name,
+            bundle_version=row.code.bundle and row.code.bundle.version,
+        )
+        for row in tx.execute(select(*columns).where(dag_version.c.key.in_(keys)).order_by(dag_version.c.key))
+    ]
 
 
 def consumed_by(tx: Connection, run_key: int) -> list[ConsumedEvent]:
