@@ -25,6 +25,7 @@ from verdag.engine.secret_key import Cipher
 from verdag.engine.store import connections
 from verdag.masking import MASK
 from verdag.reports.terminal import printable
+from verdag.settings import load_settings
 
 app = typer.Typer(help="Manage Connections. Their passwords and extras are stored encrypted.", no_args_is_help=True)
 
@@ -106,7 +107,7 @@ def try_connection(conn_id: str, verbose: VerboseOption = False) -> int:
     from verdag.engine.agent import connection_test
     from verdag.engine.taskapi import TaskApi
 
-    if (airflow_setting("test_connection") or "").lower() != "enabled":
+    if (airflow_setting("test_connection", "core", load_settings().airflow_home) or "").lower() != "enabled":
         remedy = "Set AIRFLOW__CORE__TEST_CONNECTION=Enabled."
         raise InvalidInput("Testing connections is disabled by [core] test_connection, as it is by default.", remedy)
     print(f"Retrieving connection: {conn_id!r}", flush=True)

@@ -74,8 +74,6 @@ def next_execution(
         slots = coming_runs(evaluator, dag_id, count, datetime.now(UTC))
     if dag.is_paused:
         say(f"`{dag_id}` is paused, so none of its runs will start.")
-    if dag.is_stale:
-        say(f"The file of `{dag_id}` is gone or broken, so it gets no new runs.")
     if table:
         print_documents(map(_dates, slots), OutputFormat.TABLE)
     else:

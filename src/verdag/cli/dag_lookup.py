@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from verdag.airflow_config import airflow_setting
+from verdag.cli.listing import say
 from verdag.core.model.dag_bundles import DEFAULT_BUNDLE, BundleVersion
-from verdag.core.model.errors import NotFound
+from verdag.core.model.errors import NotFound, VerdagError
 from verdag.core.model.versions import Version
 from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.load import load_dag
@@ -30,27 +31,34 @@ async def find_dag(
 ) -> LoadedDag:
     """It is imported from its file as that is now, whatever a server has stored."""
     from verdag.engine.code.bundles.config import chosen
-    from verdag.engine.code.bundles.folders import folders_of_bundles
+    from verdag.engine.code.bundles.folders import fetch_for_command, folders_of_bundles
 
     of_bundles = folders_of_bundles(store)
     names = chosen(of_bundles or [DEFAULT_BUNDLE], bundles)
     if of_bundles and not file:
-        places = [(name, of_bundles[name]) for name in names]
+        places = [(name, of_bundles[name]) for name in sorted(names, key=lambda name: not of_bundles[name])]
     else:
-        places = [(DEFAULT_BUNDLE, folder) for folder in ([file] if file else dag_folders(store))]
-    misses = []
+        places = [(names[0] if bundles else DEFAULT_BUNDLE, each) for each in ([file] if file else dag_folders(store))]
+    misses: list[VerdagError] = []
     for name, folder in places:
         try:
+            bundle = BundleVersion(name)
             if not folder:
-                raise NotFound(f"The bundle `{name}` has not been fetched yet.", "Run `verdag dags reserialize`.")
+                folder, bundle = await fetch_for_command(runtime, name)
             dag = await load_dag(folder, dag_id, runtime, keep_warm=keep_warm)
-        except NotFound as error:
+        except VerdagError as error:
+            if not (of_bundles or isinstance(error, NotFound)):  # one bundle's fault must not hide another's DAG
+                raise
             misses.append(error)
-        else:
-            return dag if name == DEFAULT_BUNDLE else replace(dag, code=replace(dag.code, bundle=BundleVersion(name)))
+            continue
+        if misses and not of_bundles:
+            say(f"`{dag_id}` was not found in {places[0][1]}, so it is taken from {folder}.")
+        return dag if bundle == BundleVersion(DEFAULT_BUNDLE) else replace(dag, code=replace(dag.code, bundle=bundle))
     if not misses:
         remedy = "Run this where the folder `dags` is, or set VERDAG_DAGS or AIRFLOW__CORE__DAGS_FOLDER."
         raise NotFound(f"There is no DAG folder in which to look for `{dag_id}`.", remedy)
+    if fault := next((each for each in misses if not isinstance(each, NotFound)), None):
+        raise fault
     raise NotFound(" ".join(each.message for each in misses), misses[0].remedy)
 
 
@@ -70,5 +78,5 @@ def dag_folders(store: "Store") -> list[Path]:
     if named := airflow_setting("dags_folder"):
         return [Path(os.path.expandvars(named)).expanduser()]
     with store.read() as tx:
-        usual = [settings.dags, settings.airflow_home / "dags", last_served_folder(tx)]
+        usual = [settings.airflow_home / "dags", settings.dags, last_served_folder(tx)]
     return list({each.resolve(): each for each in usual if each and each.is_dir()}.values())
