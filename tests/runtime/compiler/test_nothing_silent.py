@@ -13,7 +13,7 @@ MACHINERY = {
         simple_auth_manager_users simple_auth_manager_all_admins simple_auth_manager_passwords_file security
         dagbag_import_error_tracebacks dagbag_import_error_traceback_depth unit_test_mode daemon_umask
         min_serialized_dag_update_interval compress_serialized_dags num_dag_runs_to_retain_rendered_fields
-        lazy_load_plugins asset_manager_kwargs test_connection execution_api_server_url team_name_cache_ttl""",
+        lazy_load_plugins asset_manager_kwargs execution_api_server_url team_name_cache_ttl""",
     "scheduler": """job_heartbeat_sec scheduler_heartbeat_sec task_instance_heartbeat_sec num_runs only_idle
         scheduler_idle_sleep_time parsing_cleanup_interval pool_metrics_interval ti_metrics_interval
         dagrun_metrics_interval scheduler_health_check_threshold enable_health_check enable_tracemalloc

@@ -22,7 +22,7 @@ HONOURED = {
         dag_ignore_file_syntax default_task_retries default_task_retry_delay default_task_weight_rule
         default_task_execution_timeout xcom_backend hide_sensitive_var_conn_fields sensitive_var_conn_names
         max_templated_field_length allow_double_dot_in_ids lazy_discover_providers rerun_with_latest_version
-        default_impersonation""",
+        default_impersonation test_connection""",
     "dag_processor": "dag_bundle_config_list refresh_interval",
     "scheduler": "catchup_by_default create_cron_data_intervals create_delta_data_intervals batch_asset_events",
 }
