@@ -1,4 +1,4 @@
-"""Adds to a spec what a server needs to ask its custom timetable, or why Airflow would not accept that."""
+"""Adds to a spec what a server needs to ask its custom timetable, or why that cannot be scheduled."""
 
 from airflow.sdk import DAG
 from msgspec.structs import replace
@@ -19,16 +19,24 @@ def with_timetable(spec: DagSpec, loaded: LoadedFile) -> DagSpec:
         return spec
     dag = loaded.dags[spec.dag_id]
     try:
-        return _examined(spec, dag)
+        if not _groups_asset_events(dag):
+            return _examined(spec, dag)
+        fault = "Verdag would not call its `group_asset_events`"
     except (Exception, SystemExit) as error:
         if type(error).__name__ == "TimetableNotRegistered":
             fault = "no plugin registers it"
         else:
             fault = f"it cannot be serialized and rebuilt ({failures.headline(error)})"
-    message = f"`verdag serve` refuses the timetable {spec.schedule.classpath}, as Airflow does: {fault}."
+    message = f"`verdag serve` refuses the timetable {spec.schedule.classpath}: {fault}."
     objection = Objection("custom_timetable", f"{message} `verdag run` does not use it.", HOW_TO_REGISTER, fatal=False)
     loaded.warnings += placed([objection], dag, loaded.places)
     return replace(spec, about=replace(spec.about, timetable=CustomTimetable(fault=fault)))
+
+
+def _groups_asset_events(dag: DAG) -> bool:
+    """Airflow 3.4 lets a timetable say which events go to which run."""
+    owners = [kind for kind in type(dag.timetable).__mro__ if "group_asset_events" in vars(kind)]
+    return len(owners) > 1  # the first is Airflow's base class
 
 
 def _examined(spec: DagSpec, dag: DAG) -> DagSpec:
