@@ -74,6 +74,10 @@ def call(missed: DeadlineCallback, loaded: LoadedFile) -> None:
     arguments = callback.kwargs | ({"context": context} if _accepts(function, "context") else {})
     if missed.alert.callback_type == "async":
         asyncio.run(_await(function, arguments))
+    elif inspect.iscoroutinefunction(function):  # calling it would do nothing, and look like a success
+        raise VerdagError(
+            f"{missed.alert.callback} is async, and a SyncCallback does not await it.", "Use AsyncCallback."
+        )
     elif callable(made := function(**arguments)):  # it was a class, such as a notifier
         _call_instance(made, context)
 

@@ -101,6 +101,7 @@ class _Watcher:
     def _build(self) -> Any:
         job, watched = self._job, self._watched
         trigger_loop.enter_project(job.code, stored=job.uses_project)
+        trigger_loop.enter_project(watched.code, stored=False)  # in a stream, it may come from another file
         kind = trigger_loop.trigger_class(watched.code, self._call.classpath)
         trigger = kind(**pickle.loads(self._call.arguments))
         trigger.trigger_id, trigger.timeout_after = watchers.trigger_id(watched.watcher.trigger), None
