@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from sqlalchemy import Connection
 
 from verdag.cli import diagrams
 from verdag.cli.airflow_flags import VerboseOption
@@ -14,7 +15,7 @@ from verdag.cli.common import opened_store
 from verdag.cli.listing import OutputFormat, OutputOption, say
 from verdag.cli.operation_options import latest_version_key, say_if_timetable_fails
 from verdag.core.model import limits
-from verdag.core.model.errors import InvalidInput
+from verdag.core.model.errors import InvalidInput, NotFound
 from verdag.core.model.schedule import AnySlot
 from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.code.timetable_answers import coming_runs
@@ -46,7 +47,7 @@ def details(dag_id: str, output: OutputOption = OutputFormat.TABLE, verbose: Ver
     from verdag.engine.store.queries.dags import dag_row
 
     with opened_store() as store, store.read() as tx:
-        code = store.version(tx, dags.get_dag(tx, dag_id).version_key).code
+        code = store.version(tx, _stored_dag(tx, dag_id).version_key).code
         document = Views(store, tx).dag(dag_row(tx, dag_id))
         say_if_timetable_fails(tx, dag_id)
     document["fileloc"] = str(Path(code.root, code.file))  # this command was not told the server's --dags
@@ -70,7 +71,7 @@ def next_execution(
         raise InvalidInput("--table cannot be given with --field.", "Give one of them.")
     with opened_store() as store, BlockingEvaluator(store) as evaluator:
         with store.read() as tx:
-            dag = dags.get_dag(tx, dag_id)
+            dag = _stored_dag(tx, dag_id)
         slots = coming_runs(evaluator, dag_id, count, datetime.now(UTC))
     if dag.is_paused:
         say(f"`{dag_id}` is paused, so none of its runs will start.")
@@ -105,6 +106,13 @@ def show(
         diagrams.show_image(source, "--imgcat")
     else:
         print(source)
+
+
+def _stored_dag(tx: Connection, dag_id: str) -> dags.StoredDag:
+    try:
+        return dags.get_dag(tx, dag_id)
+    except NotFound as error:
+        raise NotFound(error.message, f"{error.remedy} With no server, run `verdag dags reserialize` first.") from None
 
 
 def _dates(slot: AnySlot) -> dict[str, datetime]:
