@@ -18,6 +18,7 @@ from msgspec.structs import replace
 import verdag
 from tests.runtime.world import Forgetful, assignment_for, is_gone, opened_world, until
 from tests.support.services import require
+from verdag.core.model.dag_bundles import BundleVersion
 from verdag.core.model.reasons import Why
 
 pytestmark = pytest.mark.service
@@ -58,6 +59,20 @@ def world(shared):
         opened_world(shared, environment) as opened,
     ):
         yield opened
+
+
+def result_of(world, dag, **code):
+    """Of the task `t`, with its code where a server would have it."""
+    told = []
+
+    class Recording:
+        async def ask(self, assignment, request):
+            told.append(request)
+
+    assignment = replace(assignment_for(dag, "t"), code=replace(dag.code, **code))
+    report = world.wait(world.runtime.run(assignment, Recording(), lambda _: None, lambda _: None))
+    assert report.outcome == "success", report
+    return next(each["value"] for each in told if each["type"] == "SetXCom")
 
 
 def test_a_task_of_another_user_has_all_that_a_task_has_and_nothing_of_the_home(world, shared):
@@ -121,17 +136,17 @@ def test_it_gets_the_stored_code_that_it_may_read_and_its_writes_are_remembered(
     (folder / "helper.py").write_text("WORD = 'new'")
     (folder / "closed.py").chmod(0o600)
     (folder / "made.sql").chmod(0o666)
-    told = []
-
-    class Recording:
-        async def ask(self, assignment, request):
-            told.append(request)
-
-    assignment = replace(assignment_for(dag, "t"), code=replace(dag.code, copy=str(copy)))
-    report = world.wait(world.runtime.run(assignment, Recording(), lambda _: None, lambda _: None))
-    assert report.outcome == "success", report
-    assert [each["value"] for each in told if each["type"] == "SetXCom"] == ["old"]
+    assert result_of(world, dag, copy=str(copy)) == "old"
     assert len(list(copy.with_name("written").iterdir())) == 1
+
+
+def test_it_works_in_a_copy_of_a_checkout_that_is_in_the_home(world):
+    dag = world.load("task(lambda: (HERE.parent / 'data.csv').read_text(), task_id='t')()", options=NOBODY)
+    checkout = world.store.settings.home / "bundles" / "team" / "tasks" / ("a" * 64)
+    shutil.copytree(dag.code.root, checkout / "dags")
+    (checkout / "data.csv").write_text("1,2")
+    bundle = BundleVersion("team", "commit", None, checkout.name, "dags")
+    assert result_of(world, dag, root=str(checkout / "dags"), bundle=bundle) == "1,2"
 
 
 def test_stopping_calls_on_kill_and_leaves_nothing(world, shared):

@@ -31,7 +31,7 @@ def main() -> None:
         os.dup2(nothing.fileno(), 0)
     forkserver.adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    folder, status = None, None
+    folder, in_good_order = None, False
     try:
         _, descriptors, _, _ = socket.recv_fds(channel.socket, len(wire.FORK), 1)
         while isinstance(order := channel.receive(), impersonation.CheckAccess):
@@ -42,13 +42,13 @@ def main() -> None:
         task = _start(descriptors[0], folder / "airflow" if order.own_airflow_home else None)
         channel.send(impersonation.Launched(code))
         del order
-        status = _follow(task, channel)
+        in_good_order = _follow(task, channel)
     except OSError as error:
         print(f"The task's process could not be prepared: {error}.", file=sys.stderr)
     except AgentGone:
         pass
     finally:
-        if status is None:
+        if not in_good_order:
             forkserver.end_descendants()
         if folder:
             shutil.rmtree(folder, ignore_errors=True)
@@ -65,9 +65,12 @@ def _is_unreadable(path: str) -> bool:
 
 
 def _unpack(order: impersonation.Launch, into: Path) -> Code:
+    """Folders keep their names, and those that were side by side stay so."""
+    parents = sorted({Path(folder).parent for folder in order.folders})
+    copies = {each: into / str(parents.index(Path(each).parent)) / Path(each).name for each in order.folders}
     for folder, files in order.folders.items():
         for name, file in files.items():
-            path = into / Path(folder).name / name
+            path = copies[folder] / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.content)
             path.chmod(file.mode)
@@ -75,7 +78,7 @@ def _unpack(order: impersonation.Launch, into: Path) -> Code:
 
     def moved(path: str) -> str:
         folder = next(filter(Path(path).is_relative_to, order.folders), None)
-        return str(into / Path(path).relative_to(Path(folder).parent)) if folder else path
+        return str(copies[folder] / Path(path).relative_to(folder)) if folder else path
 
     code, layout = order.code, order.code.layout or Layout()
     plugins, config, copy, scratch = (
@@ -99,8 +102,8 @@ def _start(descriptor: int, airflow_home: Path | None) -> subprocess.Popen[bytes
         os.close(descriptor)
 
 
-def _follow(task: subprocess.Popen[bytes], channel: Channel) -> int | None:
-    """The task's status if what it started may stay."""
+def _follow(task: subprocess.Popen[bytes], channel: Channel) -> bool:
+    """Whether what the task started may stay."""
     woken, waking = os.pipe()
     os.set_blocking(waking, False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -117,11 +120,11 @@ def _follow(task: subprocess.Popen[bytes], channel: Channel) -> int | None:
                 forkserver.end_descendants()
                 if task.returncode is None:
                     channel.send(wire.Exited(task.pid, -signal.SIGKILL))
-                return None
+                return False
             case impersonation.EndTask("leave"):
                 with suppress(subprocess.TimeoutExpired):
-                    return task.wait(_EXIT_SECONDS)
-                return None
+                    task.wait(_EXIT_SECONDS)
+                return task.returncode is not None
 
 
 def _reap(task: subprocess.Popen[bytes], channel: Channel) -> None:

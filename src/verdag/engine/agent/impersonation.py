@@ -1,7 +1,4 @@
-"""Runs an attempt as another user, through sudo, for `run_as_user` and `[core] default_impersonation`.
-
-The user gets a copy of the code that the task needs from Verdag's home, and no access to the home itself.
-"""
+"""Runs an attempt as another user, through sudo, for `run_as_user` and `[core] default_impersonation`."""
 
 import asyncio
 import getpass
@@ -10,27 +7,25 @@ import os
 import pwd
 import re
 import socket
-import stat
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from verdag.core.model import impersonation, wire
+from verdag.core.model import impersonation, limits, wire
 from verdag.core.model.attempts import Assignment
 from verdag.core.model.ports import ControlPlane
 from verdag.core.model.runs import Code
-from verdag.dagfiles.project import layout_of, path_of
-from verdag.dagfiles.snapshots import WRITE_MARKS, mark_name, project_name
-from verdag.engine.agent import descendants, forkserver, importing
+from verdag.dagfiles.project import layout_of
+from verdag.dagfiles.snapshots import WRITE_MARKS
+from verdag.engine.agent import code_for_user, descendants, forkserver, importing
 from verdag.engine.agent.forkserver import CannotStart
 from verdag.engine.agent.output import AttemptLog, LogSink, Tail
 from verdag.engine.agent.runtime_process import RuntimeProcess
 from verdag.engine.agent.supervision import Supervision
-from verdag.extractor.records import LOCAL_SETTINGS
 from verdag.settings import Settings
 
 _BOOT = (
@@ -105,8 +100,9 @@ class _OtherUsersProcess(RuntimeProcess):
     async def launch(self, settings: Settings, code: Code) -> Code:
         """The code as the user finds it."""
         self._sudo(settings)
-        needed = _needed(code, settings)
-        stored = await asyncio.to_thread(_stored_paths, code)
+        code = code_for_user.outside_home(code)
+        needed = code_for_user.needed_paths(code, settings)
+        stored = await asyncio.to_thread(code_for_user.stored_paths, code)
         self._launcher.send(impersonation.CheckAccess((*needed, *stored.values(), str(settings.airflow_home))))
         unreadable = await self._launcher.receive()
         if not isinstance(unreadable, impersonation.Unreadable):
@@ -117,7 +113,7 @@ class _OtherUsersProcess(RuntimeProcess):
                 remedy = "Move it out of Verdag's home, to a folder that the user can read."
             raise CannotImpersonate(self._user, f"that user cannot read {path}", remedy)
         withheld = {name for name, path in stored.items() if path in unreadable.paths}
-        folders = await asyncio.to_thread(_copies, code, withheld)
+        folders = await asyncio.to_thread(code_for_user.copies, code, withheld)
         self._marks = Path(code.copy).with_name(WRITE_MARKS) if code.copy and not code.scratch else None
         own_home = str(settings.airflow_home) in unreadable.paths or settings.airflow_home.is_relative_to(settings.home)
         own_home &= not (settings.airflow_home / "airflow.cfg").exists()
@@ -180,7 +176,7 @@ class _OtherUsersProcess(RuntimeProcess):
     def _noticed(self, notice: wire.Notice) -> None:
         if not isinstance(notice, impersonation.Wrote):
             super()._noticed(notice)
-        elif self._marks and _MARK.fullmatch(notice.name):
+        elif self._marks and _MARK.fullmatch(notice.name) and len(notice.signature) < limits.KIB:
             with suppress(OSError):
                 self._marks.mkdir(exist_ok=True)
                 (self._marks / notice.name).write_text(notice.signature)
@@ -206,46 +202,3 @@ class _OtherUsersProcess(RuntimeProcess):
         finally:
             launcher.close()
             self.close()
-
-
-def _needed(code: Code, settings: Settings) -> list[str]:
-    """Without these, the task would run with other code or settings than its DAG was compiled with."""
-    layout = layout_of(settings.airflow_home)
-    config = os.environ.get("AIRFLOW_CONFIG") or settings.airflow_home / "airflow.cfg"
-    paths = [config, layout.plugins, layout.config, *(f"{each}/{LOCAL_SETTINGS}.py" for each in layout.pythonpath)]
-    if not code.scratch:
-        homes = ("", "../") if Path(code.root).name == "dags" else ("",)
-        beside = (path_of(code.root, f"{home}{name}") for home in homes for name in ("plugins", "config"))
-        paths = [code.root, Path(code.root, code.file), *paths, *beside]
-    return [str(path) for path in paths if path and os.path.exists(path)]  # noqa: PTH110 (it raises nothing)
-
-
-def _stored_paths(code: Code) -> dict[str, str]:
-    """Where each file of the stored version is in the real project, if this machine has that."""
-    names = _files_in(Path(code.copy)) if code.copy and not code.scratch else ()
-    return {name: path_of(code.root, project_name(name)) for name in names}
-
-
-def _copies(code: Code, withheld: set[str]) -> dict[str, dict[str, impersonation.CopiedFile]]:
-    """What the user may not read in the project is not handed over as stored code either."""
-    folders = {each: _read(Path(each), lambda name: name not in withheld) for each in (code.copy, code.scratch) if each}
-    if code.copy and not code.scratch:
-        marks = {mark_name(code.root, project_name(name)) for name in folders[code.copy]}
-        folder = Path(code.copy).with_name(WRITE_MARKS)
-        folders[str(folder)] = _read(folder, marks.__contains__)
-    return folders
-
-
-def _files_in(folder: Path) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
-        yield from (os.path.relpath(f"{parent}/{name}", folder) for name in names)
-
-
-def _read(folder: Path, is_wanted: Callable[[str], bool]) -> dict[str, impersonation.CopiedFile]:
-    files = {}
-    for name in filter(is_wanted, _files_in(folder)):
-        with suppress(FileNotFoundError):  # a task has just removed it from the scratch folder
-            if stat.S_ISREG((status := (folder / name).lstat()).st_mode) and "__pycache__" not in name:
-                content = (folder / name).read_bytes()
-                files[name] = impersonation.CopiedFile(content, status.st_mode & 0o777, status.st_mtime_ns)
-    return files
