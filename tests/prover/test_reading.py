@@ -42,7 +42,7 @@ ONLY_THE_ENGINE_REFUSES = {
         asset = Asset("a", watchers=[AssetWatcher(name="w", trigger=FileDeleteTrigger(filepath="x"))])
         with DAG(ID, schedule=[asset]): BaseOperator(task_id="t")
     """,
-    "weight": """
+    "unregistered_weight": """
         from airflow.task.priority_strategy import PriorityWeightStrategy
         class Mine(PriorityWeightStrategy):
             def get_weight(self, ti): return 1

@@ -14,6 +14,7 @@ import yaml
 from sqlalchemy import select
 
 from tests.engine.executors.driving import PATIENT, RECORDED, Driver, recorded_folder
+from tests.runtime.world import write_dag
 from tests.support import kubernetes
 from tests.support.celery import DIRECT
 from tests.support.chart import CHART, account_of, install, new_namespace
@@ -408,3 +409,25 @@ def test_a_decision_too_large_for_a_record_leaves_none_and_the_reaper_retries(ap
         assert [label for label, state in driver.states(run).items() if state != "success"] == ["right"]
         with driver.store.read() as tx:
             assert [each.why for each in tx.scalars(select(task_try.c.reason))] == ["no_heartbeat"]
+
+
+def test_both_mutation_hooks_shape_the_pod_and_a_failure_costs_one_try(api, tmp_path):
+    write_dag(
+        tmp_path / "hooked",
+        'for name in ("good", "bad"): BashOperator(task_id=name, bash_command="true")',
+        config__airflow_local_settings="""
+        def task_instance_mutation_hook(task_instance):
+            if task_instance.task_id == "good":
+                task_instance.executor_config = {"image": "chosen"}
+        def pod_mutation_hook(pod):
+            pod.metadata.labels["team"] = {"good": "sales"}[pod.metadata.labels["task_id"]]
+        """,
+    )
+    env = {"VERDAG_KUBERNETES_POOL_SIZE": "2"}
+    with serving(api, tmp_path / "hooked", tmp_path, env=env, runs=lambda _: False) as driver:
+        run = driver.trigger("hooked")
+        [pod] = wait_for(driver.kubelet.pods, "the pod")
+        assert (pod["metadata"]["labels"]["team"], pod["spec"]["containers"][0]["image"]) == ("sales", "chosen")
+        assert "`pod_mutation_hook` raised KeyError: 'bad'" in describe(driver.until(run, "bad", "failed").reason)
+        driver.kubelet.start(pod)
+        driver.until(run, "good", "success")
