@@ -94,9 +94,14 @@ def test_check_refuses_what_a_server_refuses_and_each_warns_of_the_environment_o
         assert sum(words in message for message in caplog.messages) == 1, words
 
 
-def test_a_file_that_a_server_would_pass_over_is_named(tmp_path, cli):
+def test_a_part_of_the_folder_is_checked_against_the_rest(tmp_path, cli):
     (folder := tmp_path / "dags").mkdir()
     (folder / ".airflowignore").write_text("draft.py")
-    (folder / "draft.py").write_text(HEAD + dag("draft"))
-    done = cli("check", folder / "draft.py")
-    assert (done.returncode, "would pass this file over" in done.stdout) == (0, True)
+    (folder / "draft.py").write_text(HEAD + dag("draft") + dag("taken"))
+    (folder / "other.py").write_text(HEAD + dag("taken") + dag("unrelated"))
+    report = json.loads(cli("check", folder / "draft.py", "--json").stdout)
+    told = [
+        (each["dag_id"], one["construct"]) for each in report["dags"] for one in each["problems"] + each["warnings"]
+    ]
+    assert (report["files"], told) == (1, [("draft", "not_found_by_server"), ("taken", "duplicate")])
+    assert [each["can_run"] for each in report["dags"]] == [True, False]

@@ -18,7 +18,7 @@ from verdag.core.model.errors import InvalidInput
 from verdag.core.model.runs import Code
 from verdag.core.model.wording import counted
 from verdag.dagfiles.found import FoundDags, shown_path
-from verdag.dagfiles.load import codes_under, compile_to_run
+from verdag.dagfiles.load import codes_under, compile_to_run, namesakes
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.repeatable import explain, isolation_of
 from verdag.settings import Settings, load_settings
@@ -77,7 +77,9 @@ async def _checked(settings: Settings, path: Path, codes: list[Code]) -> FoundDa
     async with Runtime(settings) as runtime:
         from verdag.engine.code import rehearsal  # on one core, while the runtime imports Airflow on another
 
-        return await rehearsal.as_served(path, await compile_to_run(codes, runtime), runtime)
+        files = await compile_to_run(codes, runtime)
+        found = await rehearsal.as_served(path, [*files, *await namesakes(files, runtime)], runtime)
+        return replace(found, files=len(files))
 
 
 def _by_dag(found: FoundDags, chosen: Isolation | None) -> dict[str, CheckedDag]:

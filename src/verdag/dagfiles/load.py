@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -63,6 +64,20 @@ async def compile_to_run(codes: Sequence[Code], compiler: Compiler) -> list[tupl
     It also finds out which imports are repeatable, and warns of each DAG that two imports do not agree on.
     """
     return await _compile_each(codes, compiler, thorough=True)
+
+
+async def namesakes(files: Sequence[tuple[Code, CompiledFile]], compiler: Compiler) -> list[tuple[Code, CompiledFile]]:
+    """The DAGs with the same ids in the rest of the folder `dags`, from the files in which one is written."""
+    known = {code for code, _ in files if not _is_spec(code)}
+    ids = {spec.dag_id for _, file in files for spec in file.specs}
+    roots = {Path(code.root) for code in known if Path(code.root).name == "dags"}
+    rest = [code for root in roots for code in codes_under(root) if code not in known and not _is_spec(code)]
+    likely = [code for code in rest if not ids.isdisjoint(_possible_ids(code))]
+    return [
+        (code, replace(file, specs=same, problems=(), warnings=()))
+        for code, file in await _compile_each(likely, compiler)
+        if (same := tuple(spec for spec in file.specs if spec.dag_id in ids))
+    ]
 
 
 def load_dag_now(path: Path, dag_id: str | None, open_compiler: OpenCompiler) -> LoadedDag:
@@ -198,6 +213,15 @@ def _is_spec(code: Code) -> bool:
 
 def _read_spec(code: Code) -> CompiledFile:
     return CompiledFile(file=code.file, specs=(load_spec(Path(shown_path(code.root, code.file))),))
+
+
+def _possible_ids(code: Code) -> list[str]:
+    """The words in quotes, and the names of functions, since `@dag` takes its id from one."""
+    try:
+        text = Path(code.root, code.file).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return []
+    return re.findall(r"""(?:["']|def +)([\w.-]+)(?=["'(])""", text)
 
 
 def _mentions(code: Code, dag_id: str) -> bool:
