@@ -18,12 +18,13 @@ def new_namespace(api):
 
 
 def install(api, *values):
-    """Applies the chart to a new namespace. Gives its name and the objects by kind."""
+    """Applies the chart to a new namespace. Gives its name and the objects by kind, without the triggerer."""
     namespace = new_namespace(api)
     values = ",".join(["image=verdag:test", "existingSecret=verdag", *values])
     rendered = api.call("helm", "template", "verdag", CHART, "--namespace", namespace, "--set", values)
     api.call("kubectl", "apply", "--validate=strict", "--warnings-as-errors", "-f", "-", stdin=rendered)
-    return namespace, {each["kind"]: each for each in yaml.safe_load_all(rendered) if each}
+    objects = (each for each in yaml.safe_load_all(rendered) if each)
+    return namespace, {each["kind"]: each for each in objects if each["metadata"]["name"] != "verdag-triggerer"}
 
 
 def account_of(api, namespace, name="verdag"):
