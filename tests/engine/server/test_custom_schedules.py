@@ -157,6 +157,20 @@ def test_a_failure_stops_the_schedule_and_is_shown_until_it_answers(any_store):
     assert shown() == ({}, [])
 
 
+def test_a_hang_that_outlasts_its_version_is_shown_and_the_new_version_is_asked_at_once(asked):
+    def hangs(*_):
+        asked.register(custom('{"imported": "again"}'))
+        raise Unanswered("The timetable took more than 30 s.")
+
+    asked.register(custom())
+    asked.timetable = hangs
+    asked.ask()
+    assert asked.dag().timetable_error == "The timetable took more than 30 s."
+    asked.timetable = hourly
+    asked.work()
+    assert (asked.ids(), asked.dag().timetable_error) == (["run-0"], None)
+
+
 def test_new_parameters_drop_the_coming_run_and_new_code_holds_it_until_the_answer(asked):
     asked.timetable = lambda *_: at(1)
     asked.register(spec := custom(catchup=True))

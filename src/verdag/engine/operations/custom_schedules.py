@@ -41,12 +41,16 @@ def store_answer(store: Store, tx: Connection, asked: StoredDag, coming: CustomS
 
 def store_failure(store: Store, tx: Connection, asked: StoredDag, error: str, now: datetime) -> bool:
     """Whether that is news."""
-    if dags.find_dag(tx, asked.dag_id, lock=True) != asked:
+    dag = dags.find_dag(tx, asked.dag_id, lock=True)
+    if dag == asked:
+        dags.plan(tx, asked.dag_id, None)
+        again = now + timedelta(seconds=store.settings.recompile_interval)
+    elif dag and dag.version_key != asked.version_key and dag.timetable_ask_at and not dag.timetable_answered_at:
+        again = dag.timetable_ask_at  # still shown, since a file may give new versions faster than a timetable hangs
+    else:
         return False
-    dags.plan(tx, asked.dag_id, None)
-    again = now + timedelta(seconds=store.settings.recompile_interval)
     custom_timetables.failed(tx, asked.dag_id, error, now, ask_at=again)
-    return error != asked.timetable_error
+    return error != dag.timetable_error
 
 
 def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, spec: DagSpec, now: datetime) -> Run | None:
