@@ -1,9 +1,12 @@
 """Weight strategies and `task_instance_mutation_hook`, in the real processes."""
 
+import json
+
 import pytest
 
 from verdag.core.model.errors import VerdagError
 from verdag.core.model.reasons import Why
+from verdag.dagfiles.load import load_dag
 from verdag.engine.stored_run import read_stored_run
 
 PLUGIN = """
@@ -122,3 +125,14 @@ def test_a_hook_that_ends_its_process_fails_the_tries_that_are_due(world):
     )
     assert ended.states == {"a": "failed", "b": "upstream_failed"} and ended["a"].reason.why == Why.COULD_NOT_START
     assert "`task_instance_mutation_hook` gave no answer: its process exited with code 3" in ended["a"].reason.detail
+
+
+def test_the_hook_starts_from_the_values_of_a_handwritten_spec(world):
+    folder = world.folder / "handwritten"
+    (folder / "config").mkdir(parents=True)
+    hook = "def task_instance_mutation_hook(task_instance): task_instance.queue = f'of_{task_instance.pool_slots}'"
+    (folder / "config" / "airflow_local_settings.py").write_text(hook)
+    task = {"task_id": "t", "type": "bash", "command": "true", "pool_slots": 3}
+    (folder / "dag.json").write_text(json.dumps({"schema_version": "1.0", "dag_id": "handwritten", "tasks": [task]}))
+    mutation = world.run_loaded(world.wait(load_dag(folder / "dag.json", None, world.runtime)))["t"].mutation
+    assert (mutation.queue, mutation.pool_slots) == ("of_3", 3)

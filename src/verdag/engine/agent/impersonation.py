@@ -124,7 +124,7 @@ class _OtherUsersProcess(RuntimeProcess):
         try:
             self.pid = await forkserver.greeting(self)
         except CannotStart as error:
-            remedy = "Let the user read Verdag's Python environment and AIRFLOW_HOME, and write to its logs/."
+            remedy = "Let the user read Verdag's Python environment and AIRFLOW_HOME."
             raise CannotImpersonate(self._user, error.message[0].lower() + error.message[1:], remedy) from None
         return launched.code
 
@@ -157,7 +157,7 @@ class _OtherUsersProcess(RuntimeProcess):
         ending = await self._launcher.ending()
         self.drain()
         lines = self.output.masked(self.secrets).splitlines() if isinstance(self.output, Tail) else []
-        said = " ".join(line for line in lines if line.startswith("sudo: ")) or " ".join(lines[-1:])
+        said = "".join(lines[-1:])
         try:
             pwd.getpwnam(self._user)
         except KeyError:
