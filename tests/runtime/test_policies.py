@@ -50,7 +50,7 @@ def test_a_strategy_that_no_plugin_registers_is_refused(world):
 
 
 def test_the_hook_is_called_as_often_and_with_what_airflow_calls_it(world):
-    """The values of the first tries are those that Airflow 3.3.2 stores for this hook."""
+    """Airflow 3.3.2 makes the same calls, except at the retry, where 3.4 does."""
     ended = world.run(
         """
         @task
@@ -133,6 +133,7 @@ def test_the_hook_starts_from_the_values_of_a_handwritten_spec(world):
     hook = "def task_instance_mutation_hook(task_instance): task_instance.queue = f'of_{task_instance.pool_slots}'"
     (folder / "config" / "airflow_local_settings.py").write_text(hook)
     task = {"task_id": "t", "type": "bash", "command": "true", "pool_slots": 3}
-    (folder / "dag.json").write_text(json.dumps({"schema_version": "1.0", "dag_id": "handwritten", "tasks": [task]}))
+    spec = {"schema_version": "1.0", "dag_id": "handwritten", "tasks": [task]}
+    (folder / "dag.json").write_text(json.dumps(spec | {"about": {"policies": ["task_instance_mutation_hook"]}}))
     mutation = world.run_loaded(world.wait(load_dag(folder / "dag.json", None, world.runtime)))["t"].mutation
     assert (mutation.queue, mutation.pool_slots) == ("of_3", 3)

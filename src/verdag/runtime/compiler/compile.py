@@ -44,7 +44,7 @@ def import_file(project: Project, file: str) -> tuple[CompiledFile, LoadedFile |
 
 def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
     with reads.recording(names_of(loaded.project)) as read:  # the hints read the modules that tasks import later
-        results = [_handwritten(loaded)] if loaded.places in written and loaded.dags else _specs(loaded)
+        results = [written[loaded.places]] if loaded.places in written and loaded.dags else _specs(loaded)
     return msgspec.structs.replace(
         imported,
         inputs=read.inputs | imported.inputs,
@@ -52,10 +52,6 @@ def with_specs(imported: CompiledFile, loaded: LoadedFile) -> CompiledFile:
         problems=(*_shown(loaded.problems), *(each for each in results if isinstance(each, Problem))),
         warnings=(*_shown(loaded.warnings), *(() if loaded.project.for_graphs else _of_environment(loaded))),
     )
-
-
-def _handwritten(loaded: LoadedFile) -> DagSpec | Problem:
-    return written[loaded.places] if loaded.project.for_graphs else with_policies(written[loaded.places], loaded)
 
 
 def _specs(loaded: LoadedFile) -> list[DagSpec | Problem]:
