@@ -68,7 +68,8 @@ def _of_tasks(contract: Contract, evidence: Evidence, rows: list[TaskEvidence]) 
         elif contract.bundle_version and row.bundle_version_unknown:
             by_objection.setdefault(_BEFORE_A_CLEAR, []).append(row)
     for objection, others in by_objection.items():
-        advice = f"Clear {them(others)} with the tasks downstream, onto the latest version."
+        onto = "keeping the run's commit" if contract.bundle_version else "onto the latest version"
+        advice = f"Clear {them(others)} with the tasks downstream, {onto}."
         yield f"{named(labels(others))} ran on {objection}. {advice}"
 
 

@@ -77,6 +77,7 @@ def _configs(
 
 
 def _ask(tx: Connection, names: Collection[str]) -> list[str]:
+    dag_bundles.lock(tx)
     active = [name for name, each in dag_bundles.read_bundles(tx).items() if each.is_active] or [DEFAULT_BUNDLE]
     for name in (chosen := config.chosen(active, names)):
         dag_bundles.ask_to_refresh(tx, name)

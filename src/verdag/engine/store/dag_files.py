@@ -109,7 +109,7 @@ def last_served_folder(tx: Connection) -> Path | None:
 def count_asked(tx: Connection) -> dict[str, int]:
     """For each bundle that has any, the files that wait for the import that was asked for."""
     asked = select(dag_file.c.bundle, func.count()).where(dag_file.c.compiled_from == "").group_by(dag_file.c.bundle)
-    return dict(tx.execute(asked).tuples().all())
+    return dict(tx.execute(asked).all())
 
 
 def has_import_error(tx: Connection, file: str, bundle: str = DEFAULT_BUNDLE) -> bool:

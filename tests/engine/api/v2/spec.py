@@ -10,9 +10,7 @@ from verdag.engine.api.airflow_files import PUBLIC_SPEC, read_spec
 
 PREFIX = "/api/v2"
 # What Airflow 3.4 added, and is answered with 501.
-LACKING_SINCE_3_4 = {
-    *("get_dag_bundles", "get_dag_bundle", "get_dag_bundle_files", "get_dag_version_diff", "list_backfill_dag_runs")
-}
+LACKING_SINCE_3_4 = {"get_dag_version_diff", "list_backfill_dag_runs"}
 PARAMETERS_LACKING_SINCE_3_4 = {
     *("region_id", "region_index", "loop_id", "iteration", "teams", "is_scheduled", "task_instance_id"),
     *("source_task_instance_id", "partition_key", "partition_key_regexp_pattern", "extra"),

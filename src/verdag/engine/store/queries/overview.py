@@ -102,7 +102,7 @@ def count_dags(tx: Connection, **filters: Any) -> int:
 def dag_files(tx: Connection) -> Sequence[tuple[str, str]]:
     """Each after its bundle."""
     files = select(dag.c.bundle, dag.c.file).where(dag.c.is_stale == false(), dag.c.file.is_not(None))
-    return tx.execute(files.distinct()).tuples().all()
+    return [(bundle, file) for bundle, file in tx.execute(files.distinct())]
 
 
 def has_unfinished_runs(tx: Connection, dag_id: str) -> bool:
