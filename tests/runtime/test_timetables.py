@@ -66,6 +66,7 @@ def runs(world, dag, answer="DagRunInfo.exact(day)", run_id="'fine'", count=3, *
     ("answer", "run_id", "message"),
     [
         ("day", "'fine'", "gave a DateTime in place of a DagRunInfo"),
+        ("Timetable.next_dagrun_info(self, last_automated_data_interval=0, restriction=0)", "'fine'", "has no `next_"),
         ("DagRunInfo(day, None)", "'fine'", "without a data interval"),
         ("DagRunInfo.exact(day.naive())", "'fine'", "in place of a datetime with a time zone"),
         ("DagRunInfo(None, DataInterval.exact(day))", "'fine'", "gave None in place of a datetime"),

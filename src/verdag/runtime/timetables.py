@@ -19,6 +19,7 @@ from verdag.core.model.runs import RunType
 from verdag.core.model.schedule import CustomSlot
 from verdag.core.timetables import custom
 
+_ENDS = 2
 _NEXT, _INFER = "next_dagrun_info", "infer_manual_data_interval"
 
 
@@ -55,7 +56,11 @@ def _manual_run(question: ManualRun, dag: DAG) -> ManualAnswer:
     timetable, run_id = rebuilt(dag, question.timetable), None
     interval = question.interval and DataInterval(*map(pendulum.instance, question.interval))
     if question.infer_at:
-        interval = timetable.infer_manual_data_interval(run_after=_given(question.infer_at))
+        try:
+            interval = timetable.infer_manual_data_interval(run_after=_given(question.infer_at))
+        except NotImplementedError:
+            message = f"The timetable has no `{_INFER}`, which a run with a logical date needs."
+            raise InvalidInput(message, "Add that method.") from None
     ends = _ends(interval, _INFER) if question.infer_at else question.interval
     if run_type := question.name_as:
         name = timetable.generate_run_id(
@@ -70,7 +75,8 @@ def _next(timetable: Any, last: Any, restriction: TimeRestriction) -> Any:
         return timetable.next_dagrun_info_v2(last_dagrun_info=last, restriction=restriction)
     except NotImplementedError:
         if timetable.can_be_scheduled:
-            raise
+            remedy = "Add that method, or set `can_be_scheduled = False`."
+            raise InvalidInput(f"The timetable has no `{_NEXT}`.", remedy) from None
         return None
 
 
@@ -108,7 +114,7 @@ def _read(info: Any) -> CustomSlot:
 
 
 def _ends(interval: Any, method: str) -> tuple[datetime, datetime]:
-    if not (isinstance(interval, tuple) and len(interval) == len(DataInterval._fields)):
+    if not (isinstance(interval, tuple) and len(interval) == _ENDS):
         message = f"The timetable gave a {type(interval).__name__} in place of a DataInterval."
         raise InvalidInput(message, f"Correct its `{method}`.")
     start, end = (_taken(each, method) for each in interval)
