@@ -21,6 +21,7 @@ class Lease:
         self.until: datetime | None = None
         self.has_peers = False
         self._home = settings.home
+        self._uses_triggerers = settings.triggers_and_callbacks == "workers"
         _lock_path(self._home, self.id).parent.mkdir(exist_ok=True)
         self._lock = _lock_path(self._home, self.id).open("w")
         fcntl.flock(self._lock, fcntl.LOCK_EX)
@@ -31,7 +32,9 @@ class Lease:
     def renew(self, tx: Connection, now: datetime) -> datetime:
         """Returns the new end of the lease, which holds once the transaction commits."""
         until = now + self.term
-        owners.renew(tx, owners.Owner(self.id, self.serves, socket.gethostname(), os.getpid(), now, until))
+        owners.renew(
+            tx, owners.Owner(self.id, self.serves, socket.gethostname(), os.getpid(), now, until, self._uses_triggerers)
+        )
         return until
 
     def look_at_owners(self, tx: Connection, now: datetime, *, trust_expiry: bool) -> None:

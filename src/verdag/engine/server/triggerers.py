@@ -123,6 +123,7 @@ class Unserved:
         self._timeout = timedelta(seconds=store.settings.heartbeat_timeout)
         self._looked_at = self._hearing_since = clock()
         self._told: set[str | None] = set()
+        self._is_mixed = False
 
     def look(self) -> None:
         now = self._clock()
@@ -139,6 +140,10 @@ class Unserved:
             offers = watcher_offers.read_offers(tx)
             watcher_offers.remove(tx, [each.token for each in offers if not each.has_owner and not each.triggerer])
             unserved = self._unserved(tx, any(each.is_to_run and not each.triggerer for each in offers))
+            is_mixed = triggerers.some_server_runs_triggers(tx)
+        if is_mixed and not self._is_mixed:
+            log.warning("This server's triggers wait until every server has VERDAG_TRIGGERS_AND_CALLBACKS=workers.")
+        self._is_mixed = is_mixed
         for queue in sorted(unserved - self._told, key=str):
             which = "" if queue is None else f" of the queue `{queue}`"
             log.warning("Triggers or callbacks%s wait, because no triggerer takes them. %s", which, REMEDY)

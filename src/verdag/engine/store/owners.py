@@ -19,6 +19,7 @@ class Owner(Struct, frozen=True):
     pid: int
     renewed_at: datetime
     lease_until: datetime
+    uses_triggerers: bool | None = None
 
 
 class Owned(Struct, frozen=True):

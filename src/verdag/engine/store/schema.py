@@ -30,6 +30,7 @@ REVISIONS = (
     "0017",
     "0018",
     "0019",
+    "0020",
 )
 DEFAULT_POOL_SLOTS = 128
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, exists, false, or_
 from verdag.core.model.instances import Instance, InstanceKey
 from verdag.core.model.states import TaskState
 from verdag.engine.store import dialects
-from verdag.engine.store.tables.runs import dag_run, task_instance
+from verdag.engine.store.tables.runs import dag_run, owner, task_instance
 from verdag.engine.store.tables.triggerers import trigger_claim, triggerer
 
 _IS_LIVE = exists().where(task_instance.c.token == trigger_claim.c.token, task_instance.c.token.is_not(None))
@@ -48,6 +48,11 @@ def take_turn(tx: Connection) -> None:
 
 def read_triggerers(tx: Connection) -> list[Triggerer]:
     return [Triggerer(*row) for row in tx.execute(select(triggerer).order_by(triggerer.c.hostname, triggerer.c.id))]
+
+
+def some_server_runs_triggers(tx: Connection) -> bool:
+    """As during a rollout. Triggerers then run none, since the copy that fired second would get `on_kill`."""
+    return bool(tx.scalar(select(exists().where(owner.c.serves, owner.c.uses_triggerers.is_not(True)))))
 
 
 def renew(tx: Connection, which: Triggerer) -> None:

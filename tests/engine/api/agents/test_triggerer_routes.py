@@ -20,6 +20,7 @@ from verdag.engine.api.agents.service import AgentService
 from verdag.engine.api.agents.triggerers import TriggererService
 from verdag.engine.api.app import create_app
 from verdag.engine.operations.clearing import Clear, clear
+from verdag.engine.scheduler.lease import Lease
 from verdag.engine.server.triggerers import Unserved, check_place
 from verdag.engine.store import logs
 from verdag.engine.store.database import Store
@@ -128,6 +129,21 @@ def test_a_triggerer_that_leaves_frees_its_trigger_at_once(world):
     world.orders(leaving=True)
     assert not world.orders().start  # a request that it had left waiting
     assert world.orders("two").start
+
+
+def test_no_trigger_runs_on_a_triggerer_while_some_server_runs_its_own(world, caplog):
+    world.orders()
+    other = Lease(replace(world.store.settings, triggers_and_callbacks="server"), serves=True)
+    with world.store.write() as tx:
+        other.renew(tx, world.clock())
+    assert world.orders(running=[world.token]) == Orders(stop={world.token: False})
+    assert not world.orders().start
+    world.unserved.look()
+    assert "until every server has" in caplog.text
+    with world.store.write() as tx:
+        other.give_up(tx)
+    other.close()
+    assert world.orders().start
 
 
 def test_a_callbacks_ticket_serves_it_alone_and_only_while_it_lasts(world):

@@ -24,7 +24,7 @@ class _Changes(NamedTuple):
     """What is to be written before a triggerer gets its orders."""
 
     is_due: bool  # its heartbeat
-    stopped_triggers: list[str]
+    dropped_claims: list[str]
     stopped_watchers: list[str]
     triggers: list[Waiting]
     watchers: list[str]
@@ -81,12 +81,16 @@ class TriggererService:
 
         claims = triggerers.claims_of(tx, presence.id)
         versions = [key for key in triggerers.waiting_versions(tx, presence.queues) if self._can_run(tx, presence, key)]
+        dropped = [token for token, held in claims.items() if not held.is_live and token not in has]
+        if (claims or versions) and triggerers.some_server_runs_triggers(tx):
+            versions = []
+            dropped += [token for token, held in claims.items() if held.is_live and not held.is_over]
         offers = watcher_offers.read_offers(tx)
         # One that is still to stop may be the forerunner of any other.
         has_turn = takes_any and not any(each.is_withdrawn and each.triggerer for each in offers)
         return _Changes(
             is_due=heard_at is None or now - heard_at > self._timeout / 6,
-            stopped_triggers=[token for token, held in claims.items() if not held.is_live and token not in has],
+            dropped_claims=dropped,
             stopped_watchers=[
                 each.token
                 for each in offers
@@ -99,7 +103,7 @@ class TriggererService:
 
     def _apply(self, tx: Connection, presence: Presence, changes: _Changes, now: datetime) -> None:
         triggerers.renew(tx, Triggerer(presence.id, presence.hostname, presence.queues, now))
-        triggerers.drop_claims(tx, changes.stopped_triggers)
+        triggerers.drop_claims(tx, changes.dropped_claims)
         triggerers.claim(tx, changes.triggers, presence.id)
         watcher_offers.note_stopped(tx, changes.stopped_watchers)
         if changes.watchers:

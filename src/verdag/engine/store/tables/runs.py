@@ -56,6 +56,7 @@ owner = Table(
     Column("renewed_at", Moment, nullable=False),
     Column("lease_until", Moment, nullable=False),
     Column("set_aside", Json(tuple[Listed, ...])),
+    Column("uses_triggerers", Boolean),  # NULL for a release that has none
 )
 
 dag_run = Table(
