@@ -9,11 +9,15 @@ import re
 import shutil
 import time
 
-from tests.support.cli import CONFORMANCE
+from sqlalchemy import select
+
+from tests.support.cli import CONFORMANCE, verdag
+from tests.support.project import client_of
+from verdag.engine.store.callbacks import ANY_TO_SERVE
 
 PROJECT = CONFORMANCE / "listeners"
 DAG_IDS = ("succeeds", "consumes", "fails", "is_marked", "times_out", "is_killed")
-DEADLINE = 600
+DEADLINE = 240
 # Whatever differs between two runs on one Airflow. The runs' own dates are in 2024, and OpenLineage makes its run ids
 # from those, so they stay.
 _CHANGING = {
@@ -35,6 +39,9 @@ def set_up(folder, *, openlineage):
     return {
         "DO_NOT_TRACK": "True",  # some installed plugins have listeners that report their use
         "LISTENED_FOLDER": str(folder),
+        "VERDAG_PARALLELISM": "3",
+        "VERDAG_IMPORT_TIMEOUT": str(DEADLINE),
+        "VERDAG_RECOMPILE_INTERVAL": "3600",
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(folder / "plugins"),
         "AIRFLOW__OPENLINEAGE__EXECUTION_TIMEOUT": str(DEADLINE),
         **({"AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(transport)} if openlineage else {}),
@@ -86,11 +93,41 @@ def drive(client, folder):
     send("POST", "/assets/events", asset_id=orders["id"], extra={"by": "hand"})
 
 
+def drive_server(server, folder):
+    """Returns when Verdag's listeners have heard all."""
+    server.wait_for_dags(*DAG_IDS)
+    with client_of(server) as client:
+        drive(client, folder)
+    verdag("dags", "reserialize", env=server.env)
+    wait_for_listeners(server)
+
+
+def check_calls(server, folder):
+    """After `drive_server`, against Airflow's."""
+    found = differences_from_recording(server, "calls", lambda: heard(folder))
+    assert "killed by SIGKILL" in found.pop("/task is_killed first dies -1 1/1/error/1")[1]
+    # Airflow tells nobody when the last try is killed.
+    on_airflow, last = found.pop("/task is_killed first dies -1 2/1")
+    assert (on_airflow, last["hook"], last["instance"]["state"]) == ("<absent>", "on_task_instance_failed", "failed")
+    assert found == {}, found
+
+
+def wait_for_listeners(server):
+    def all_called():
+        with store.read() as tx:
+            return not tx.scalar(select(ANY_TO_SERVE))
+
+    with server.store() as store:
+        server.wait_for(all_called, "the listeners")
+
+
 def heard(folder):
-    """The calls of the witness, in their order for each run, task instance, asset and file."""
+    """The calls of the witness, in their order for each run, try, asset and file."""
     calls = {}
     for call in _lines(folder / "calls"):
-        calls.setdefault(_normal(call.pop("about"), folder), []).append(_normal(call, folder))
+        so_far = calls.setdefault(_normal(call.pop("about"), folder), [])
+        if not (call["hook"] == "on_existing_dag_import_error" and call in so_far):  # it comes at every import
+            so_far.append(_normal(call, folder))
     return dict(sorted(calls.items()))
 
 
@@ -98,6 +135,8 @@ def lineage(folder):
     """OpenLineage's events, in their order for each of its runs."""
     events = {}
     for event in _lines(folder / "events"):
+        if event["job"]["name"] == "is_marked":  # Airflow reads these while the mark may not be committed yet
+            event["run"]["facets"].get("airflowState", {}).pop("tasksState", None)
         events.setdefault(f"{event['job']['name']} {event['run']['runId']}", []).append(_normal(event, folder))
     normal = {_normal(name, folder): of_run for name, of_run in sorted(events.items())}
     assert len(normal) == len(events), "two runs that are not of 2024 have one job"
@@ -107,6 +146,13 @@ def lineage(folder):
 def recorded(name):
     """`calls` or `lineage`, as a real Airflow gave them."""
     return json.loads((PROJECT / f"{name}.json").read_text())
+
+
+def differences_from_recording(server, name, seen):
+    """`seen` reads what has been heard. A task's own listeners may still be at work after its run has ended."""
+    expected = recorded(name)
+    server.wait_for(lambda: all(len(seen().get(key, ())) >= len(each) for key, each in expected.items()), f"all {name}")
+    return differences(expected, seen())
 
 
 def differences(expected, seen, path=""):
@@ -129,7 +175,7 @@ def _normal(value, folder):
             return {key: _normal(each, folder) for key, each in sorted(value.items()) if key not in _LEFT_OUT}
         case list():
             return [_normal(each, folder) for each in value]
-        case float():
+        case float() if value < DEADLINE:
             return "<seconds>"
         case str() if re.fullmatch(r"\['.*'\]", value):  # a set, as OpenLineage writes one
             return str(sorted(ast.literal_eval(value)))

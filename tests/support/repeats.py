@@ -8,6 +8,8 @@ _ANYWHERE = re.compile(
     r"test_recorded\.py::.*\[(fresh|reuse)-without-speedups"
     # The warm pools run every one of these DAGs.
     r"|TestAPodForEachAttempt::test_it_ends_as_on_airflow\[(?!branch_to_task_group|mapped_group_branch)"
+    # The tests of OpenLineage check these calls too.
+    r"|test_listeners_hear_what_they_hear_on_airflow"
     # Real servers meet both of these.
     r"|test_a_frozen_postgresql_is_an_outage.*\[pgbouncer|test_the_locks_of_a_frozen_process.*\[direct"
 )

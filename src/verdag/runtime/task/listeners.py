@@ -116,20 +116,30 @@ def _alias(name: str) -> SerializedAssetAlias:
 
 
 def _call_each(manager: Any, calls: Iterable[Call], seconds: float, about: str = "") -> None:
-    """One that fails does not keep back the next."""
+    """A listener that fails keeps back neither another listener nor the next call."""
     lifecycle, failure = {"component": ListenerProcess()}, None
     for hook, arguments in [("on_starting", lifecycle), *calls, ("before_stopping", lifecycle)]:
         logs.record("info", about + hook, CALL_LOGGER)
-        try:
-            with _time_limit(seconds):
-                getattr(manager.hook, hook)(**arguments)
-        except AgentGone:
-            raise
-        except (Exception, SystemExit, ListenerTimeout) as error:
-            log.error("A listener failed", exc_info=error)
-            failure = failure or f"`{hook}`: {failures.headline(error)}"
+        for caller in _one_for_each_listener(manager, hook):
+            try:
+                with _time_limit(seconds):
+                    caller(**arguments)
+            except AgentGone:
+                raise
+            except (Exception, SystemExit, ListenerTimeout) as error:
+                log.error("A listener failed", exc_info=error)
+                failure = failure or f"`{hook}`: {failures.headline(error)}"
     if failure:
         raise AlreadyLogged(failure)
+
+
+def _one_for_each_listener(manager: Any, hook: str) -> list[Any]:
+    """In pluggy's order. A wrapper must be called once, around all the others."""
+    whole = getattr(manager.hook, hook)
+    if any(each.wrapper or each.hookwrapper for each in whole.get_hookimpls()):
+        return [whole]
+    listeners = list({id(each.plugin): each.plugin for each in reversed(whole.get_hookimpls())}.values())
+    return [manager.pm.subset_hook_caller(hook, [each for each in listeners if each is not one]) for one in listeners]
 
 
 @contextmanager

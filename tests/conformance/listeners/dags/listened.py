@@ -8,7 +8,7 @@ from pathlib import Path
 
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.operators.empty import EmptyOperator
-from airflow.sdk import DAG, Asset, AssetAlias, Label, TaskGroup, task
+from airflow.sdk import DAG, Asset, AssetAlias, AsyncCallback, DeadlineAlert, DeadlineReference, Label, TaskGroup, task
 from airflow.sdk.exceptions import AirflowSkipException
 
 ORDERS = Asset(name="orders", uri="file:///data/orders.csv", extra={"team": "sales"})
@@ -22,6 +22,12 @@ with DAG(
     description="Every kind of task that a run can succeed with.",
     tags=["sales"],
     default_args={"owner": "data"},
+    deadline=DeadlineAlert(
+        name="in a century",
+        reference=DeadlineReference.DAGRUN_LOGICAL_DATE,
+        interval=timedelta(days=36_500),
+        callback=AsyncCallback("asyncio.sleep", {"delay": 0}),
+    ),
 ):
 
     @task(retries=1, retry_delay=timedelta(0))

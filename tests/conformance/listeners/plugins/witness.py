@@ -44,7 +44,7 @@ def of_instance(hook, previous_state, instance, error=None):
     if seen["type"] == "TaskInstance":
         seen |= read(instance, OF_STORED_INSTANCE)
         seen |= {"dag_run": read(instance.dag_run, "run_id state"), "has_task": instance.task is not None}
-    about = f"task {instance.dag_id} {instance.run_id} {instance.task_id} {instance.map_index}"
+    about = f"task {instance.dag_id} {instance.run_id} {instance.task_id} {instance.map_index} {instance.try_number}"
     write(about, hook, previous_state=previous_state, instance=seen, error=error and [type(error).__name__, str(error)])
 
 
