@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
+from ..airflow_names import MappedOperator
 from ..values import Operator, argument, class_of, expand_input_of, is_mapped, is_standard
 from .returns import Ids
 from .task_code import own_method
@@ -48,7 +49,7 @@ def branch_results(task: Operator) -> set[Ids] | None:
         return None
     if not all(isinstance(each, str) for each in (*options, *mapping.values())):
         return None
-    ids = sorted({mapping.get(option, option) for option in options})
+    ids: list[str] = sorted({cast("str", mapping.get(option, option)) for option in options})
     most = len(ids) if argument(task, "multiple") else 1
     if most > _MOST_COMBINED:
         return None
@@ -67,7 +68,7 @@ def _is_plain(task: Operator) -> bool:
 def _is_fixed(task: Operator, name: str) -> bool:
     if name in task.template_fields:
         return False
-    given = expand_input_of(task).value if is_mapped(task) else {}
+    given = expand_input_of(task).value if isinstance(task, MappedOperator) else {}
     if isinstance(given, dict):
         return name not in given
     return isinstance(given, (list, tuple)) and all(isinstance(each, dict) and name not in each for each in given)
