@@ -38,7 +38,7 @@ def _about_trigger(trigger: Any, file: str) -> Document:
     path, is_in_file = _DAG_MODULE.subn("", path)
     texts: list[str] = []
     identity = path, file if is_in_file else None, _canonical(arguments, texts)
-    about = {"classpath": path, "trigger": _digest(identity)}
+    about: Document = {"classpath": path, "trigger": _digest(identity)}
     if (stream := stream_key(trigger)) is not None:
         about["stream"] = _digest(_canonical(stream, []))
     # One of Airflow's triggers may be given the path of a function, as Kafka's is.
@@ -90,7 +90,7 @@ def _canonical(value: Any, texts: list[str], depth: int = 0) -> object:
         return list(each_of(value))
     if (simple := plain(value)) != f"<{classpath(type(value))}>":
         return simple
-    if type(value).__repr__ is object.__repr__ or hasattr(value, "__dataclass_fields__"):
+    if not any("__repr__" in vars(base) for base in type(value).__mro__[:-1]) or hasattr(value, "__dataclass_fields__"):
         return [simple, *each_of([getattr(value, "__dict__", None)])]
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
 

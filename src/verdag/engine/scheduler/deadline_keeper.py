@@ -57,7 +57,8 @@ class DeadlineKeeper:
         try:
             while True:
                 self._woken.clear()
-                wait = self._look_at and min((self._look_at - self._clock()).total_seconds(), LONGEST_SLEEP_SECONDS)
+                at = self._look_at
+                wait = min((at - self._clock()).total_seconds(), LONGEST_SLEEP_SECONDS) if at else None
                 if wait is not None and wait <= 0:
                     self.look()
                     await asyncio.sleep(0)

@@ -41,7 +41,9 @@ def next_due(which: ColumnElement[bool]) -> Select[Any]:
 
 
 def next_miss(tx: Connection, which: ColumnElement[bool]) -> datetime | None:
-    return tx.scalar(next_due(which & deadline.c.due_at.is_not(None) & (deadline.c.state == DeadlineState.PENDING)))
+    pending = deadline.c.due_at.is_not(None) & (deadline.c.state == DeadlineState.PENDING)
+    time: datetime | None = tx.scalar(next_due(which & pending))
+    return time
 
 
 def runs_past_deadline(tx: Connection, which: ColumnElement[bool], now: datetime, limit: int) -> list[int]:

@@ -64,13 +64,13 @@ def declare(tx: Connection, spec: DagSpec, now: datetime) -> None:
 
 def active(tx: Connection) -> list[ActiveWatcher]:
     """Those of the assets on which an unpaused DAG is scheduled. The newest version's come last."""
-    return [ActiveWatcher(*row) for row in tx.execute(_ACTIVE)]
+    return [ActiveWatcher._make(row) for row in tx.execute(_ACTIVE)]
 
 
 def of_asset(tx: Connection, asset_key: int) -> list[ActiveWatcher]:
     """Its active watchers, each once, however many DAGs define it."""
     rows = tx.execute(_ACTIVE.where(asset.c.key == asset_key))
-    return list({(row.name, row.trigger): ActiveWatcher(*row) for row in rows}.values())
+    return list({(row.name, row.trigger): ActiveWatcher._make(row) for row in rows}.values())
 
 
 def watched_by(tx: Connection, trigger: str) -> list[tuple[StoredAsset, str]]:
