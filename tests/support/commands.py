@@ -48,15 +48,15 @@ COMMANDS = [
 _LOG_LINE = re.compile(r"\d{4}-\S+Z \[\w+ *\]")
 _OF_THE_CLOCK = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d\.\d{6}")
 # The values that differ on purpose, or from one database to the next.
-_OWN_VALUES = ("last_parse_duration", "bundle_version", "file_token", "dag_versions")
+_OWN_VALUES = ("last_parse_duration", "bundle_version", "file_token", "dag_versions", "triggering_user_name")
 
 
 def comparable(command, stdout):
     """Without Airflow's log, the clock, this machine's paths and the widths of columns."""
     if command.startswith("dags trigger"):  # it only makes a run for those after it
         return []
-    text = _OF_THE_CLOCK.sub(r"DATE\1TIME", stdout.replace(str(DAGS), "DAGS"))
-    lines = [line for line in text.splitlines() if line.strip() and not _LOG_LINE.match(line)]
+    lines = [line for line in stdout.splitlines() if line.strip() and not _LOG_LINE.match(line)]
+    lines = [_OF_THE_CLOCK.sub(r"DATE\1TIME", line.replace(str(DAGS), "DAGS")) for line in lines]
     if lines and command.endswith("-o json"):
         rows = json.loads("".join(lines))
         return [json.dumps(row | {name: "…" for name in _OWN_VALUES if name in row}) for row in rows]

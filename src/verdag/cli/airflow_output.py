@@ -15,7 +15,7 @@ def print_documents(documents: Iterable[Document], output: OutputFormat) -> None
         documents = ({name: _in_table(value) for name, value in each.items()} for each in documents)
     elif output == OutputFormat.PLAIN:
         documents = ({name: _in_plain(value) for name, value in each.items()} for each in documents)
-    print_rows(documents, output)
+    print_rows(documents, output, sort_yaml=True)
 
 
 def print_properties(document: Document, output: OutputFormat) -> None:

@@ -39,7 +39,7 @@ RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run id, a log
 TAKES_NEGATIVES = {"ignore_unknown_options": True}
 
 
-def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat) -> None:
+def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat, *, sort_yaml: bool = False) -> None:
     """As in Airflow, JSON is one line, and every single value in it is a string or null."""
     data = [as_strings(row) for row in rows]
     if output == OutputFormat.JSON:
@@ -47,7 +47,7 @@ def print_rows(rows: Iterable[Mapping[str, Any]], output: OutputFormat) -> None:
     elif output == OutputFormat.YAML:
         import yaml
 
-        print(yaml.safe_dump(data, sort_keys=False), end="")
+        print(yaml.safe_dump(data, sort_keys=sort_yaml), end="")
     elif data:
         _print_columns(data, ruled=output == OutputFormat.TABLE)
     else:
