@@ -1,6 +1,8 @@
 """`verdag tasks test` and `verdag tasks render`."""
 
 import asyncio
+import functools
+import os
 import re
 import sys
 from collections.abc import AsyncIterator, Sequence
@@ -181,11 +183,14 @@ async def _load(store: "Store", runtime: "Runtime", place: _Place) -> "LoadedDag
     from verdag.dagfiles.load import load_dag
 
     path = Path(place.name)
-    ways = [lambda: find_dag(store, runtime, place.name, place.bundles)] if place.may_be_id else []
-    if not (ways and place.bundles) and (not ways or path.suffix in (".py", ".zip", ".json") or path.exists()):
-        ways.insert(len(ways) if place.run else 0, lambda: load_dag(path, place.dag_id, runtime))
+    by_id = functools.partial(find_dag, store, runtime, place.name, place.bundles)
+    by_path = functools.partial(load_dag, path, place.dag_id, runtime)
+    if not place.may_be_id:
+        return await by_path()
+    if place.bundles or not (path.suffix in (".py", ".zip", ".json") or os.path.exists(path)):  # noqa: PTH110
+        return await by_id()
     errors = []
-    for way in ways:
+    for way in (by_id, by_path) if place.run else (by_path, by_id):
         try:
             return await way()
         except (NotFound, InvalidInput) as error:

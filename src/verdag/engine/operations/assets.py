@@ -69,7 +69,7 @@ def updates_of(task: TaskSpec, report: Report) -> list[AssetUpdate]:
 
 def only_producer(tx: Connection, named: Iterable[Row[Any]], what: str) -> str:
     """The DAG to run in order to materialize these assets."""
-    producers = {each.dag_id for asset in named for each in references_to(tx, asset) if each.role == "outlet"}
+    producers: set[str] = {each.dag_id for asset in named for each in references_to(tx, asset) if each.role == "outlet"}
     if not producers:
         raise NotFound(f"No DAG produces {what}.")
     if len(producers) > 1:
