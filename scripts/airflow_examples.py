@@ -22,6 +22,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.driving import instances, logged_in
+from scripts import example_details
 from tests.support.airflow import Airflow
 from tests.support.server import Server
 from verdag.core.model.states import TERMINAL
@@ -41,13 +42,7 @@ LEFT_OUT = {
     "example_local_kubernetes_executor.py": "needs a Kubernetes cluster",
 }
 # What Verdag's import error must say. Airflow lists these DAGs, and is not asked to run them.
-REFUSED = {
-    "example_asset_partition.py": "partitioned runs",
-    "example_asset_with_watchers.py": "watchers",
-    "example_custom_weight.py": "priority weight strategy",
-    "example_hitl_operator.py": "human-in-the-loop",
-    "example_workday_timetable.py": "custom timetable",
-}
+REFUSED = {"example_asset_partition.py": "partitioned runs"}
 # Its asset has the URI of another example's, under another name. Side by side, Airflow makes one of them inactive.
 SERVED_APART = {"example_inlet_event_extra.py"}
 
@@ -61,7 +56,9 @@ TRIGGERED_ALTHOUGH_SCHEDULED = {
     "asset_consumes_unknown_never_scheduled",
     "example_external_task_marker_parent",  # the child looks for a run of this one with its own logical date
     "example_external_task_marker_child",
+    "example_workday_timetable",  # its first run is due tomorrow at the earliest
 }
+LOGICAL_DATES = {"example_workday_timetable": example_details.MONDAY}
 CONF = {"example_params_ui_tutorial": {"required_field": "some required text"}}
 # One sensor waits for an hour, so the run is compared when only these are left. From 23:00 UTC its target has
 # passed, and it differs from a recording that was made earlier in the day.
@@ -154,7 +151,7 @@ def differences(dag_id, airflow, verdag):
 
 
 def facts(dag_id, end):
-    found = Counter([f"run: {end['state']}", f"started by: {end['started_by']}"])
+    found = Counter([f"run: {end['state']}", f"started by: {end['started_by']}", *end.get("details", ())])
     for task, state in end["tasks"].items():
         either = state in ("success", "skipped") and re.match(SUCCESS_OR_SKIPPED.get(dag_id, "$^"), task)
         found[f"{re.sub(ALTERNATIVES.get(dag_id, '$^'), '', task)}: {'success or skipped' if either else state}"] += 1
@@ -176,6 +173,7 @@ def installed(files):
             for path in folder.iterdir():
                 if path.name in files or path.suffix == ".ini":
                     shutil.copy(path, dags)
+        example_details.plant_flags(dags)
         plugins.mkdir()
         for name in ("workday", "decreasing_priority_weight_strategy"):
             (plugins / f"{name}.py").write_text(f"from airflow.example_dags.plugins.{name} import *\n")
@@ -222,8 +220,10 @@ def set_paused(client, dag, paused):
 def run(client, dag):
     dag_id, only = dag["dag_id"], {}
     set_paused(client, dag, False)
+    if dag_id == "example_asset_with_watchers":  # Airflow starts them when it next parses the file
+        client.put(f"/parseDagFile/{dag['file_token']}").raise_for_status()
     if dag_id in TRIGGERED_ALTHOUGH_SCHEDULED or not (dag["timetable_summary"] or dag_id in FOLLOWERS):
-        body = {"dag_run_id": "example", "logical_date": NOW, "conf": CONF.get(dag_id, {})}
+        body = {"dag_run_id": "example", "logical_date": LOGICAL_DATES.get(dag_id, NOW), "conf": CONF.get(dag_id, {})}
         client.post(f"/dags/{dag_id}/dagRuns", json=body).raise_for_status()
         only = {"run_id_pattern": "example"}
     deadline = time.monotonic() + DEADLINE
@@ -239,8 +239,15 @@ def run(client, dag):
 def first_run(client, dag_id, only):
     runs = get(client, f"/dags/{dag_id}/dagRuns", order_by="id", limit=1, **only)["dag_runs"]
     end = {"state": runs[0]["state"] if runs else None, "tasks": {}}
-    if runs and (end["state"] in ("success", "failed") or dag_id in COMPARED_WITH_LEFT):
-        for row in instances(client, f"/dags/{dag_id}/dagRuns/{runs[0]['dag_run_id']}"):
+    if not runs:
+        return end
+    path, has_ended = f"/dags/{dag_id}/dagRuns/{runs[0]['dag_run_id']}", end["state"] in ("success", "failed")
+    if dag_id == "example_hitl_operator":
+        example_details.answer_requests(client, path)
+    if has_ended and dag_id in example_details.DETAILS:
+        end["details"] = sorted(example_details.DETAILS[dag_id](client, path))
+    if has_ended or dag_id in COMPARED_WITH_LEFT:
+        for row in instances(client, path):
             end["tasks"][row["task_id"] + (f"[{row['map_index']}]" if row["map_index"] >= 0 else "")] = row["state"]
     return end
 

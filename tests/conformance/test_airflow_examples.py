@@ -19,14 +19,14 @@ SLOW = {
     "example_time_delta_sensor_async.py",
     "tutorial_taskflow_api_virtualenv.py",
 }
-# The recording is of Airflow 3.3, which lacks the first two of these and cannot run the others.
+# The recording is of Airflow 3.3, which lacks the first of these and cannot run the others.
 NEED_3_4 = {
     "example_task_loops.py",
-    "example_deadline_alert.py",
     "example_asset_sensor.py",
     "example_task_state_store_async.py",
 }
-NOT_COMPARABLE = set() if IS_3_3 else NEED_3_4
+RECORDED_ON_3_4 = {"example_deadline_alert.py"}
+NOT_COMPARABLE = RECORDED_ON_3_4 if IS_3_3 else NEED_3_4
 
 
 @pytest.mark.service
@@ -36,7 +36,7 @@ def test_they_end_as_on_airflow_or_are_refused():
 
 
 def test_every_example_is_recorded_or_left_out_and_the_manual_counts_them():
-    assert set(RECORDED) | NOT_COMPARABLE == examples.shipped() - set(examples.LEFT_OUT)
+    assert set(RECORDED) | NOT_COMPARABLE == (examples.shipped() | RECORDED_ON_3_4) - set(examples.LEFT_OUT)
     ends = [end for dags in RECORDED.values() for end in dags.values()]
     manual = (ROOT / "docs" / "reference" / "compatibility.md").read_text()
     mended = len(examples.FAILS_ONLY_ON_AIRFLOW)
