@@ -98,7 +98,7 @@ class TriggererService:
             ],
             triggers=triggerers.waiting(tx, presence.queues, versions, TRIGGERS_AT_ONCE) if versions else [],
             watchers=[each.token for each in offers if has_turn and each.is_to_run and not each.triggerer],
-            callbacks=self._room_for_callbacks(tx, presence, self._callable(tx, presence, takes_any=takes_any)),
+            callbacks=self._room_for_callbacks(tx, presence, takes_any=takes_any),
         )
 
     def _apply(self, tx: Connection, presence: Presence, changes: _Changes, now: datetime) -> None:
@@ -134,8 +134,10 @@ class TriggererService:
             presence.callback_kinds, presence.queues, any_queue=takes_any, has_project=has_project
         )
 
-    def _room_for_callbacks(self, tx: Connection, presence: Presence, which: ColumnElement[bool]) -> int:
-        if not callbacks.any_ready(tx, which):
+    def _room_for_callbacks(self, tx: Connection, presence: Presence, *, takes_any: bool) -> int:
+        if not callbacks.any_ready(tx, callbacks.served()):  # the usual answer, for one query
+            return 0
+        if not callbacks.any_ready(tx, self._callable(tx, presence, takes_any=takes_any)):
             return 0
         return max(CALLBACKS_AT_ONCE - len(callbacks.under_way(tx, callbacks.claimed_by(claimant_for(presence.id)))), 0)
 
