@@ -70,7 +70,7 @@ def _failure(subject: str, error: BaseException, loaded: LoadedFile) -> Failure:
     return Failure(f"{message}.", "Correct it.", failures.end_of_traceback(error))
 
 
-def _place(stack: traceback.StackSummary, loaded: LoadedFile) -> str:
+def _place(stack: list[traceback.FrameSummary], loaded: LoadedFile) -> str:
     """The last line of the project's own code."""
     own = [frame for frame in stack if any(map(Path(frame.filename).is_relative_to, loaded.project.importable))]
     return f"{Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""

@@ -47,7 +47,9 @@ def to_ask(tx: Connection, now: datetime, limit: int, but: Collection[str], *, a
 
 
 def next_ask_at(tx: Connection, but: Collection[str]) -> datetime | None:
-    return tx.scalar(select(func.min(dag.c.timetable_ask_at)).where(_SERVED, dag.c.dag_id.not_in(but)))
+    query = select(func.min(dag.c.timetable_ask_at)).where(_SERVED, dag.c.dag_id.not_in(but))
+    earliest: datetime | None = tx.scalar(query)
+    return earliest
 
 
 def errors(tx: Connection) -> dict[str, str]:

@@ -12,7 +12,7 @@ import msgspec
 
 from verdag.core.model.attempts import Event, Fired, Lost, Report, Started
 from verdag.core.model.errors import VerdagError
-from verdag.core.model.questions import Failure, Unanswered
+from verdag.core.model.questions import Failure, Question, Unanswered
 from verdag.engine.agent import Runtime
 from verdag.engine.executors.local import InstanceId, LocalExecutor, instance_of
 from verdag.engine.executors.local_agent import protocol
@@ -121,8 +121,9 @@ class LocalAgent:
             self._own_server.send(protocol.Compiled(order.number, failure=str(error)))
 
     async def _evaluate(self, order: protocol.Evaluate) -> None:
+        question: Question[Any] = order.question
         try:
-            answer: object = await self._runtime.evaluate(order.code, order.question, seconds=order.seconds)
+            answer = await self._runtime.evaluate(order.code, question, seconds=order.seconds)
             reply = protocol.Evaluated(order.number, msgspec.msgpack.encode(answer))
         except Unanswered as error:
             reply = protocol.Evaluated(order.number, failure=Failure(error.message, error.remedy, error.traceback))
