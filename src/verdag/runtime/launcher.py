@@ -110,7 +110,7 @@ def _follow(task: subprocess.Popen[bytes], channel: Channel) -> bool:
     signal.set_wakeup_fd(waking, warn_on_full_buffer=False)
     while True:
         _reap(task, channel)
-        if woken in select.select([channel.socket, woken], [], [])[0]:
+        if woken in select.select([channel.socket.fileno(), woken], [], [])[0]:
             os.read(woken, 4096)
             continue
         match channel.receive():

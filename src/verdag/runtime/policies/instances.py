@@ -152,7 +152,7 @@ class _Calls:
 
     def _checked(self, name: str, value: Any) -> Any:
         kind, expected = _HONOURED[name]
-        given = {} if name == "executor_config" and value is None else value
+        given: Any = {} if name == "executor_config" and value is None else value
         if isinstance(given, float) and given.is_integer():
             given = int(given)
         elif hasattr(type(given), "__index__") and not hasattr(given, "__len__"):  # such as numpy's
