@@ -82,7 +82,7 @@ def simulate(
     replay = Replay(graph, scenario)
     run, instances = replay.as_run(), replay.instances
     # A scenario is of no commit, and is taken to be of the one that the contract pins.
-    bundle = contract and BundleVersion(DEFAULT_BUNDLE, contract.bundle_version)
+    bundle = BundleVersion(DEFAULT_BUNDLE, contract.bundle_version if contract else None)
     verdict = verdict_of(spec, contract, run, instances, bundle)
     if as_json:
         print_json(judged_evidence(spec, contract, run, instances, bundle))

@@ -55,6 +55,11 @@ class Code(Struct, frozen=True, omit_defaults=True):
         """The version of its bundle, if that is of a kind which has versions."""
         return self.bundle.version if self.bundle else None
 
+    @property
+    def bundle_snapshot(self) -> str | None:
+        """The digest of all the files of its bundle, if that is one which is fetched."""
+        return self.bundle.snapshot if self.bundle else None
+
 
 class Run(Struct, kw_only=True):
     key: int = 0  # the row's; 0 until it is stored

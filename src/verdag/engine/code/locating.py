@@ -45,5 +45,5 @@ def served_root(tx: Connection, settings: Settings, version: Version) -> Path | 
 
 def project_for_workers(tx: Connection, code: Code) -> str | None:
     """The files around a served version's code: its commit, and the rest of the project as it is now."""
-    parts = project_digest(tx, code.bundle_name), code.bundle and code.bundle.snapshot
+    parts = project_digest(tx, code.bundle_name), code.bundle_snapshot
     return "+".join(filter(None, parts)) or None

@@ -49,7 +49,7 @@ def is_edited(store: Store, tx: Connection, dag: dags.StoredDag, *, serving: boo
         return False
     try:
         version = store.version(tx, dag.version_key).code
-        if version.bundle and version.bundle.snapshot:  # whoever stores a new commit asks for all its files
+        if version.bundle_snapshot:  # whoever stores a new commit asks for all its files
             return not known.compiled_from
         stored = code.get_manifest(tx, version.digest or "").files
     except VerdagError:  # whoever goes on to use the version is told

@@ -42,7 +42,7 @@ def listed_dags(tx: Connection) -> list[ListedDag]:
     """Those whose file is gone or broken are left out."""
     own = (dag.c[name] for name in ListedDag._fields[:-1])
     query = select(*own, BUNDLE_VERSION).join_from(dag, dag_version).where(dag.c.is_stale == false())
-    return sorted(ListedDag(*row) for row in tx.execute(query))
+    return sorted(ListedDag._make(row) for row in tx.execute(query))
 
 
 def import_errors(tx: Connection) -> list[ListedError]:

@@ -103,7 +103,7 @@ def digests_in_use(tx: Connection) -> set[str | None]:
 
 
 def _snapshots_of(codes: Iterable[Code]) -> set[str | None]:
-    return {digest for code in codes for digest in (code.digest, code.bundle and code.bundle.snapshot)}
+    return {digest for code in codes for digest in (code.digest, code.bundle_snapshot)}
 
 
 def prune_code(tx: Connection, now: datetime, also: Collection[str] = ()) -> int:
@@ -114,7 +114,8 @@ def prune_code(tx: Connection, now: datetime, also: Collection[str] = ()) -> int
     dialects.advisory_lock(tx, "code")
     pinned = _snapshots_of(tx.scalars(select(dag_version.c.code).distinct()))
     pinned.update(tx.scalars(select(project_snapshot.c.digest)))
-    pinned.update(fetched.snapshot for fetched in tx.scalars(select(dag_bundle.c.fetched)) if fetched)
+    served = tx.scalars(select(dag_bundle.c.fetched).where(dag_bundle.c.is_active))
+    pinned.update(fetched.snapshot for fetched in served if fetched)
     stored = dict(tx.execute(select(code_snapshot.c.digest, code_snapshot.c.stored_at)).all())
     unused = {digest for digest, when in stored.items() if when < now - _AWAITING_VERSIONS or digest in also} - pinned
     orphans = set(tx.scalars(select(code_blob.c.sha256)))

@@ -96,7 +96,7 @@ def ask_to_compile_all(tx: Connection, bundle: str = DEFAULT_BUNDLE) -> None:
 
 
 def is_asked(tx: Connection, file: str, bundle: str = DEFAULT_BUNDLE) -> bool:
-    return tx.scalar(select(dag_file.c.compiled_from).where(_is(dag_file, file, bundle))) == ""
+    return bool(tx.scalar(select(dag_file.c.compiled_from).where(_is(dag_file, file, bundle))) == "")
 
 
 def last_served_folder(tx: Connection) -> Path | None:

@@ -71,7 +71,7 @@ def differ_only_in_commit(tx: Connection, key: int, other: int) -> bool:
     compared = select(*dag_version.c["code", "spec", "contract", "bundle_name"])
     rows = tx.execute(compared.where(dag_version.c.key.in_([key, other]))).all()
     contents = {(code.file, code.digest, *rest) for code, *rest in rows}
-    return len(contents) == 1 and all(row.code.bundle and row.code.bundle.snapshot for row in rows)
+    return len(contents) == 1 and all(row.code.bundle_snapshot for row in rows)
 
 
 def drop_if_unused(tx: Connection, key: int, *, number_goes_to: int | None = None) -> None:

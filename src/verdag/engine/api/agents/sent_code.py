@@ -64,7 +64,6 @@ class SentCode:
             fetched, digest = active.get(name), code.project_digest(tx, name)
             root = checkouts.root_of(settings.home, fetched, Use.TASKS) if fetched else served_folder(settings, name)
             if digest and root:
-                return self._together(
-                    tx, Code(str(root), "", digest), str(root), (digest, fetched and fetched.snapshot)
-                )
+                own = Code(str(root), "", digest, bundle=fetched)
+                return self._together(tx, own, own.root, (digest, own.bundle_snapshot))
         return None

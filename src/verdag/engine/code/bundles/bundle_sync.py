@@ -49,7 +49,7 @@ def configure(tx: Connection, settings: Settings, configs: Sequence[BundleConfig
     dag_bundles.lock(tx)
     for config in configs:
         folder = folder_of(config, settings)
-        dag_bundles.configure(tx, config.name, config.digest(), folder and str(folder), by)
+        dag_bundles.configure(tx, config.name, config.digest(), str(folder) if folder else None, by)
         if folder:
             dag_files.forget_file(tx, dag_files.FETCH, config.name)
     for name in dag_bundles.deactivate_all_but(tx, [each.name for each in configs]):
@@ -63,6 +63,7 @@ def checked_out(tx: Connection, settings: Settings, stored: StoredBundle) -> Ser
     """None for a bundle that no fetch has brought yet."""
     if not stored.fetched:
         return None
+    checkouts.check_out(tx, settings.home, stored.fetched, checkouts.Use.TASKS)  # or the scheduler would have to
     root = checkouts.check_out(tx, settings.home, stored.fetched, checkouts.Use.IMPORTS)
     return ServedFolder(root, stored.fetched, stored.revision)
 
