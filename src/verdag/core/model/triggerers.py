@@ -49,8 +49,11 @@ class WatcherGrant(Struct, frozen=True, tag="watcher"):
     ticket: str
 
 
+AnyGrant = TriggerGrant | CallbackGrant | WatcherGrant
+
+
 class Orders(Struct, frozen=True, omit_defaults=True):
-    start: tuple[TriggerGrant | CallbackGrant | WatcherGrant, ...] = ()
+    start: tuple[AnyGrant, ...] = ()
     stop: dict[str, bool] = {}  # by token, whether it is for good, so that `on_kill` is called
     is_needed: bool = True  # False from a server that runs all this itself
 

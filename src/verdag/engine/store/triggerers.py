@@ -95,7 +95,7 @@ def waiting(
 ) -> list[Waiting]:
     query = _unclaimed(queues, *(task_instance.c[name] for name in Waiting._fields))
     query = query if versions is None else query.where(dag_run.c.version_key.in_(versions))
-    return [Waiting(*row) for row in tx.execute(query.limit(limit))]
+    return [Waiting._make(row) for row in tx.execute(query.limit(limit))]
 
 
 def claim(tx: Connection, triggers: Sequence[Waiting], by: str | None) -> None:

@@ -34,7 +34,7 @@ class Offer(NamedTuple):
 def read_offers(tx: Connection) -> list[Offer]:
     stored = (watcher_offer.c[name] for name in Offer._fields[:-2])
     query = select(*stored, exists().where(owner.c.id == watcher_offer.c.owner), watcher_offer.c.log != b"")
-    return [Offer(*row) for row in tx.execute(query.order_by(watcher_offer.c.token))]
+    return [Offer._make(row) for row in tx.execute(query.order_by(watcher_offer.c.token))]
 
 
 def offer(tx: Connection, job: WatcherJob, by: str) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection
 from verdag.core.model.callbacks import CALLBACKS_AT_ONCE, CallbackEnd, CallbackState
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.spec import DEFAULT_QUEUE
-from verdag.core.model.triggerers import Orders, Presence, WatcherNews
+from verdag.core.model.triggerers import AnyGrant, Orders, Presence, WatcherNews
 from verdag.engine.api.agents.grants import Grants
 from verdag.engine.api.agents.service import AgentService, redis_xcom_refusal
 from verdag.engine.scheduler.callback_queue import claimant_for
@@ -61,12 +61,12 @@ class TriggererService:
             triggerers.take_turn(tx)
             self._apply(tx, presence, self._changes(tx, presence, now), now)
             claims, offers = triggerers.claims_of(tx, presence.id), _offers_of(tx, presence)
-            start = (
-                *filter(None, (self._grants.trigger(tx, token, now) for token in _unstarted(presence, claims, {}))),
-                *filter(None, (self._grants.watcher(tx, token) for token in _unstarted(presence, {}, offers))),
-                *filter(None, (self._grants.callback(tx, token, now) for token in self._uncalled(tx, presence))),
+            start: tuple[AnyGrant | None, ...] = (
+                *(self._grants.trigger(tx, token, now) for token in _unstarted(presence, claims, {})),
+                *(self._grants.watcher(tx, token) for token in _unstarted(presence, {}, offers)),
+                *(self._grants.callback(tx, token, now) for token in self._uncalled(tx, presence)),
             )
-            return Orders(start, _to_stop(presence, claims, offers))
+            return Orders(tuple(each for each in start if each), _to_stop(presence, claims, offers))
 
     def _owes_orders(self, tx: Connection, presence: Presence) -> bool:
         claims, offers = triggerers.claims_of(tx, presence.id), _offers_of(tx, presence)
