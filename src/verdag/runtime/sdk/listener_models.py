@@ -5,7 +5,7 @@ They are filled from a snapshot and belong to no session. What the snapshot lack
 
 import functools
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from airflow.models.asset import AssetAliasModel, AssetEvent, AssetModel
@@ -199,16 +199,24 @@ def _asset_event(consumed: ConsumedEvent) -> Any:
 
 
 def _detached(model: type, **values: Any) -> Any:
-    """`values` are columns, by their names in Airflow's tables, and relationships. Other columns are None."""
-    new_instance, attributes = _mapping_of(model)
-    made = new_instance()
-    for name, value in (dict.fromkeys(attributes) | values).items():
-        set_committed_value(made, attributes.get(name, name), value)
+    """`values` are columns and relationships, by their public names. Other columns have their default, or None."""
+    mapper: Any = inspect(model)
+    made, (attributes, defaults) = mapper.class_manager.new_instance(), _columns_of(model)
+    for attribute, value in (defaults | {attributes.get(name, name): value for name, value in values.items()}).items():
+        set_committed_value(made, attribute, value)
     make_transient_to_detached(made)
     return made
 
 
 @functools.cache
-def _mapping_of(model: type) -> tuple[Callable[[], Any], dict[str, str]]:
+def _columns_of(model: type) -> tuple[dict[str, str], dict[str, Any]]:
+    """The attribute behind each name of a column, and each attribute's default."""
     mapper: Any = inspect(model)
-    return mapper.class_manager.new_instance, {each.columns[0].name: each.key for each in mapper.column_attrs}
+    columns = {each.key: each.columns[0] for each in mapper.column_attrs}
+    attributes = {column.name: key for key, column in columns.items()} | {
+        each.key: each.name for each in mapper.synonyms
+    }
+    constant = {
+        key: column.default.arg for key, column in columns.items() if column.default and column.default.is_scalar
+    }
+    return attributes, dict.fromkeys(columns) | constant
