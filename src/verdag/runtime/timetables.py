@@ -43,7 +43,7 @@ def _runs(question: TimetableRuns, dag: DAG) -> list[CustomSlot]:
     began = time.monotonic()
     while len(slots) < question.count and (info := _next(timetable, info, restriction)) is not None:
         slot = _slot(timetable, info, question.run_type, dag)
-        if question.until and slot.logical_date > question.until:
+        if question.until and slot.start > question.until:
             break
         custom.check_progress(slot, last)
         slots.append(last := slot)

@@ -75,7 +75,7 @@ class TimetableRuns(Question[list[CustomSlot]], frozen=True):
     catchup: bool
     count: int  # at most
     run_type: RunType | None  # if they are to have ids
-    until: datetime | None  # the last logical date
+    until: datetime | None  # the latest start of an interval
     patience: float | None  # seconds, after which fewer will do
 
 

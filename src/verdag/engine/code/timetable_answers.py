@@ -43,7 +43,7 @@ def runs_after(
     until: datetime | None = None,
     patience: float | None = None,
 ) -> list[AnySlot]:
-    """Up to the logical date `until`. A custom timetable gives only those that it can within `patience` seconds."""
+    """Those that start by `until`. A custom timetable gives only those that it can within `patience` seconds."""
     spec = version.spec
     if not isinstance(last, CustomSlot):
         slots = itertools.islice(timetables.runs_after(spec, last, now), count)
