@@ -14,6 +14,7 @@ from airflow.models.dagrun import DagRun, DagRunNote
 from airflow.models.deadline import Deadline
 from airflow.models.deadline_alert import DeadlineAlert
 from airflow.models.taskinstance import TaskInstance, TaskInstanceNote
+from airflow.sdk import DAG, BaseOperator
 from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 from airflow.utils.state import DagRunState
 from airflow.utils.state import TaskInstanceState as TaskInstanceState
@@ -90,7 +91,8 @@ class RunObjects:
         if self._run.standalone:  # only its own tasks are shown such a run
             raise Unsupported("Under `verdag run`, only tasks can read XComs.", "Use `verdag serve` for this listener.")
         names = ("dag_id", "run_id", "task_id", "map_index")
-        return RuntimeTaskInstance.model_construct(**{name: getattr(instance, name) for name in names})
+        reader = BaseOperator(task_id=instance.task_id, dag=DAG(instance.dag_id))  # Airflow 3.4 looks at its DAG
+        return RuntimeTaskInstance.model_construct(task=reader, **{name: getattr(instance, name) for name in names})
 
     def _fetch(
         self,
