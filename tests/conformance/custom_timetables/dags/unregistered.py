@@ -1,0 +1,4 @@
+import calendars
+from airflow.sdk import DAG
+
+dag = DAG("unregistered", schedule=calendars.Unregistered())

@@ -1,0 +1,1 @@
+from airflow.example_dags.plugins.workday import WorkdayTimetablePlugin  # noqa: F401
