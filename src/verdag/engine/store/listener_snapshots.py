@@ -55,7 +55,7 @@ def consumed_by(tx: Connection, run_key: int) -> list[ConsumedEvent]:
     for event, aliases in asset_events.consumed_by(tx, run_key):
         dag_id, run_id = event.source_dag_id, event.source_run_id
         source = runs.find_run(tx, dag_id, run_id) if dag_id and run_id else None
-        instance = source and instance_of(tx, source.key, event.source_task_id, event.source_map_index)
+        instance = instance_of(tx, source.key, event.source_task_id, event.source_map_index) if source else None
         snapshot = msgspec.convert(msgspec.to_builtins(event) | {"aliases": aliases}, AssetEventSnapshot)
         consumed.append(ConsumedEvent(event=snapshot, run=source, instance=instance))
     return consumed
@@ -76,6 +76,8 @@ def deadlines_of(tx: Connection, run: Run) -> list[DeadlineSnapshot]:
 
 def _read(tx: Connection, query: Select[Any]) -> list[InstanceSnapshot]:
     return [
-        InstanceSnapshot(**dict(zip(_FIELDS, row, strict=True)), priority_weight=mutation and mutation.priority_weight)
-        for *row, mutation in tx.execute(query)
+        InstanceSnapshot(
+            **dict(zip(_FIELDS, row, strict=False)), priority_weight=row.mutation and row.mutation.priority_weight
+        )
+        for row in tx.execute(query)
     ]

@@ -61,7 +61,9 @@ def runs_being_told(tx: Connection, run_keys: Collection[int]) -> set[int]:
 
 def output_so_far(tx: Connection, token: str) -> bytes | None:
     """None unless the token is that of a call of listeners."""
-    return tx.scalar(select(callback.c.log).where(callback.c.token == token, callback.c.kind.in_(LISTENER_KINDS)))
+    query = select(callback.c.log).where(callback.c.token == token, callback.c.kind.in_(LISTENER_KINDS))
+    output: bytes | None = tx.scalar(query)
+    return output
 
 
 def tell_of_assets(tx: Connection, calls: Sequence[ProjectCall], now: datetime) -> None:

@@ -72,7 +72,7 @@ def _of_task(callback: Callback, loaded: LoadedFile) -> None:
             ti.render_templates(context)
     error = None if callback.on == "success" else AirflowException(callback.message)
     context["exception"], context["reason"] = error, callback.message
-    get_listener_manager().clear()
+    get_listener_manager().clear()  # type: ignore[no-untyped-call]
     task_runner.finalize(ti, ti.state, context, log, error)
 
 
