@@ -26,6 +26,8 @@ def asked(server, task_id, seconds, **fields):
     answer = {} if seconds is None else {"responded_at": after(server, seconds), "chosen_options": ["Approve"]}
     detail = {"task_instance": row(server, task_id), "subject": "Go?", **answer, **fields}
     server.runs[HEALTHY].setdefault("hitl_details", []).append(detail)
+    events = server.runs[HEALTHY]["events"]
+    events.insert(0, events[0] | {"event": "awaiting_input", "task_id": task_id, "map_index": -1, "extra": None})
 
 
 def answers(seen):
@@ -57,7 +59,19 @@ def test_answers_that_are_withheld_give_a_warning(server, collect):
     assert NOT_SHOWN in collect().warnings
 
 
+def test_a_run_in_which_no_task_waited_costs_no_request(server, collect):
+    collect()
+    assert not [path for _, path in server.requests if "hitlDetails" in path]
+
+
+def test_a_log_without_tries_rules_out_no_answer(server, collect):
+    asked(server, "prepare", -1, responded_by_user=ADA)
+    server.runs[HEALTHY]["events"].clear()  # as on Airflow 3.1
+    assert answers(collect()).keys() == {"prepare"}
+
+
 def test_airflow_3_0_is_not_asked(server, collect):
+    asked(server, "prepare", -1)
     server.fault("/version", lambda body: body.update(version="3.0.6"))
     collect()
     assert not [path for _, path in server.requests if "hitlDetails" in path]

@@ -11,6 +11,7 @@ from verdag.core.model.instances import InstanceKey
 from verdag.core.model.states import RULED_OUT, TaskState
 from verdag.gate.sources.replies import Replies
 from verdag.gate.sources.rest_api import api_of
+from verdag.gate.sources.rest_audit_log import AuditLog
 from verdag.gate.sources.rest_shapes import DagRun, Moment, TaskInstance, first_page, listing, withheld
 from verdag.masking import hidden
 
@@ -34,7 +35,7 @@ class _Detail(Struct, kw_only=True):
 
 
 def read_answers(
-    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], marked: Container[InstanceKey]
+    replies: Replies, run: DagRun, instances: Sequence[TaskInstance], log: AuditLog, marked: Container[InstanceKey]
 ) -> dict[InstanceKey, tuple[Answer, ...]] | None:
     """None if they are withheld from a run that seems to have some."""
     if run.marked_by is not UNSET:  # Verdag's server gives them with each instance
@@ -43,9 +44,12 @@ def read_answers(
     release = tuple(map(int, re.findall(r"\d+", api.version or "")[:2]))
     if release < (3, 1) or not replies.offers(f"{_NAME}-0000.json"):
         return {}
+    is_likely = any(_LIKELY_TO_ASK.search(each.operator or "") for each in instances)
+    if not is_likely and all(map(log.rules_out_a_wait, instances)):  # any class can ask, but it then waits
+        return {}
     query = f"{api.run_path(run.dag_id, run.dag_run_id)}/hitlDetails?order_by=ti_id"
     if withheld(first_page(replies, _NAME, query)):
-        return None if any(_LIKELY_TO_ASK.search(each.operator or "") for each in instances) else {}
+        return None if is_likely else {}
     by_key, answers = {each.key: each for each in instances}, {}
     for detail in listing(replies, _NAME, query, "hitl_details", _Detail, may_grow=True):
         key = detail.task_instance.task_id, detail.task_instance.map_index

@@ -18,7 +18,8 @@ from verdag.gate.sources.replies import Replies, Unreadable, decoded
 from verdag.gate.sources.rest_shapes import NO_TIME, DagRun, Event, TaskInstance
 
 _NOT_A_SUCCESS = ("running", "failed", "skipped", "up_for_retry", "up_for_reschedule")
-_OF_A_TRY = (*_NOT_A_SUCCESS, "success", "deferred", "awaiting_input")
+_WAITS = ("deferred", "awaiting_input")
+_OF_A_TRY = (*_NOT_A_SUCCESS, "success", *_WAITS)
 CLEAR = "post_clear_task_instances"
 _CLEARS = (CLEAR, "clear_dag_run")
 _DELETION = "delete_task_instance"  # only Verdag's server logs it
@@ -42,6 +43,7 @@ class AuditLog:
         self._marks: dict[tuple[str | None, str], Event] = {}  # the latest by task and index; "" for all
         self._run_mark: Event | None = None
         self._endings: dict[tuple[str, int | None], list[datetime]] = {}
+        self._waited = {event.task_id for event in events if event.event in _WAITS}
         self.marks: list[Event] = []
         self.warnings: list[str] = []
         self._stops: list[Event] = []  # every mark that ended the run, and so skipped what was waiting
@@ -78,6 +80,11 @@ class AuditLog:
     def reports_skip(self, row: TaskInstance) -> bool:
         own = self._of_latest_try(row)
         return bool(own and own.event == TaskState.SKIPPED)
+
+    def rules_out_a_wait(self, row: TaskInstance) -> bool:
+        """Whether the instance had no process, or the log has its latest try and no deferral or wait for input."""
+        had_no_process = not row.try_number or (row.operator == EMPTY and not row.hostname)
+        return row.task_id not in self._waited and bool(had_no_process or self._of_latest_try(row))
 
     def reported_at(self, row: TaskInstance) -> datetime | None:
         own = self._of_latest_try(row)

@@ -43,7 +43,7 @@ def derive(replies: Replies, dag_id: str, run_id: str) -> Observation:
     shown_log = read_log_of_airflow_2(replies, run, instances) if api.is_airflow_2 else read_audit_log(replies, run)
     log, updates = shown_log or AuditLog(()), Updates(replies, run)
     marks = _marks(replies, run, instances, log, updates, versions)
-    answers = rest_answers.read_answers(replies, run, instances, marks)
+    answers = rest_answers.read_answers(replies, run, instances, log, marks)
     rows = [_row(each, marks.get(each.key), versions, (answers or {}).get(each.key)) for each in instances]
     clears = _clears(run, log)
     rows = with_outdated(rows, _overtaken(rows, instances, clears, versions, updates))
