@@ -10,6 +10,7 @@ from tests.support.cli import verdag
 from tests.support.operating import in_airflow
 from verdag import __version__
 from verdag.cli import main
+from verdag.cli.version import version
 
 AS_ON_AIRFLOW = [
     *(f"dags {verb}" for verb in ("test", "next-execution", "details", "show")),
@@ -109,3 +110,10 @@ def test_a_command_imports_neither_airflow_nor_a_web_framework(command):
     imported = verdag(*command.split(), env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert re.search(r"\| +typer$", imported, re.M)
     assert not re.search(r"\| +(airflow|fastapi|z3|libcst)$", imported, re.M)
+
+
+def test_version_tells_a_person_which_number_is_whose(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    version()
+    airflow = importlib.metadata.version("apache-airflow")
+    assert capsys.readouterr() == (f"Verdag {__version__}, which runs DAGs with Airflow {airflow}\n", "")
