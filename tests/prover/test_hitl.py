@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from verdag.core.model.errors import InvalidInput
 from verdag.core.model.spec_format import graph_revision
@@ -69,11 +70,22 @@ def test_a_branch_can_follow_only_what_its_options_name(specs):
 
 
 def test_a_rejection_skips_or_fails(cli, specs, saved):
-    assert "skipped" in cli("simulate", saved(specs["lenient"]), "--choose", "ask=Reject").stdout
+    told = cli("simulate", saved(specs["lenient"]), "--choose", "ask=Reject").stdout
+    assert "`ask` asked to skip it: its request was rejected" in told and "false" not in told
     strict = Graph(specs["strict"])
     assert known_choices(strict, "ask") == (("Approve",),)
     with pytest.raises(InvalidInput, match="--outcome ask=fail"):
         skip_decision_for(strict, "ask", ("Reject",))
+
+
+def test_an_approval_whose_code_is_unknown_keeps_its_words(specs):
+    """As in the spec of a DAG that was read from a server."""
+    spec = specs["lenient"]
+    about = replace(spec.about, tasks={"ask": replace(spec.about_task("ask"), choices=None)})
+    graph = Graph(replace(spec, about=about))
+    assert known_choices(graph, "ask") == (("Approve",), ("Reject",))
+    with pytest.raises(InvalidInput, match="ask=Approve"):
+        skip_decision_for(graph, "ask", ("perhaps",))
 
 
 def test_only_a_rejection_that_skips_leaves_the_run_green(cli, specs, saved, tmp_path):

@@ -47,7 +47,11 @@ def simulate(
     ] = None,
     choices: Annotated[
         list[str] | None,
-        _repeated("--choose", "BRANCH=ID,…", "What a branch follows. A short circuit is true or false."),
+        _repeated(
+            "--choose",
+            "BRANCH=ID,…",
+            "What a branch follows. A short circuit is true or false, and an approval Approve or Reject.",
+        ),
     ] = None,
     expand: Annotated[
         list[str] | None, _repeated("--expand", "TASK=N", "How many instances a mapped task has; by default 1.")

@@ -71,7 +71,9 @@ class Explanation:
         if instance.state not in TERMINAL:
             return self.waiting(instance)
         reason, outdated_by = instance.reason, instance.outdated_by
-        parts = [describe_now(reason, instance.state, outdated_by, self._states) if reason else "", _decided(instance)]
+        task = self.graph.tasks.get(instance.task_id)
+        decided = _decided(instance, is_approval=bool(task and self.spec.is_approval(task)))
+        parts = [describe_now(reason, instance.state, outdated_by, self._states) if reason else "", decided]
         if instance.answers:
             parts.insert(1, answers_told(instance.answers))
         if reason and reason.why == Why.SUCCEEDED and parts[1] and not outdated_by:
@@ -216,7 +218,7 @@ def clock_time(moment: datetime | None) -> str:
     return local.strftime("%H:%M:%S" if local.date() == datetime.now(UTC).astimezone().date() else "%Y-%m-%d %H:%M:%S")
 
 
-def _decided(instance: Instance) -> str:
+def _decided(instance: Instance, *, is_approval: bool) -> str:
     match instance.skip_decision:
         case Follow(task_ids):
             return f"chose {listing(task_ids) or 'nothing'}"
@@ -226,6 +228,10 @@ def _decided(instance: Instance) -> str:
             return "it skipped what follows"
         case Proceed() if instance.answers:
             return ""
+        case Stop() if is_approval:
+            return "its request was rejected"
+        case Proceed() if is_approval:
+            return "its request was approved"
         case Stop():
             return "its condition was false"
         case Proceed():

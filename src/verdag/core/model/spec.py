@@ -175,6 +175,11 @@ class DagSpec(_Strict, frozen=True, kw_only=True):
     def about_task(self, task_id: str) -> TaskAbout:
         return self.about.tasks.get(task_id, _NOTHING_KNOWN)
 
+    def is_approval(self, task: TaskSpec) -> bool:
+        """It acts as a short circuit, and differs only in its words. A subclass is known by its `choices`."""
+        about = self.about_task(task.task_id)
+        return isinstance(task.branch, ShortCircuit) and (bool(about.choices) or about.operator == "ApprovalOperator")
+
 
 _NOTHING_KNOWN = TaskAbout()
 

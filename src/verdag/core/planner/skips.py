@@ -161,6 +161,8 @@ class Skips:
         reason = Reason(_WHY[type(first.skip_decision)], causes=(cause,), more=len(deciders) - 1)  # type: ignore[index]
         if first.answers:
             reason = _with_answers(reason, deciders)
+        elif reason.why == Why.SHORT_CIRCUIT and self.graph.spec.is_approval(self.graph.tasks[first.task_id]):
+            reason = replace(reason, why=Why.SKIPPED_BY_TASK, detail="its request was rejected")  # in a simulation
         if self.graph.rulebook.has(Quirk.SKIP_OVERWRITES):
             self._written.append((task_ids, map_index, reason))
         for task_id in task_ids:

@@ -28,7 +28,7 @@ Outcome = Literal["success", "fail", "skip"]
 Order = tuple[tuple[str, ...], ...]  # each step names the endings that the scheduler sees together
 
 STOP, GO_ON = ("false",), ("true",)  # a short circuit's choices
-REJECT, APPROVE = ("reject",), ("approve",)  # an approval's words for the same
+REJECT, APPROVE = ("Reject",), ("Approve",)  # an approval's words for the same
 USUAL_LENGTH = 1
 _NAME = re.compile(r"(.*?)(?:\[(\d{1,9})\])?", re.DOTALL)
 _SPELLINGS = {"failed": "fail", "failure": "fail", "skipped": "skip", "succeed": "success"}
@@ -108,7 +108,9 @@ def usual_choice(graph: Graph, task_id: str) -> tuple[str, ...]:
 
 def _answers(graph: Graph, short_circuit: str) -> Sequence[tuple[str, ...]]:
     """The one that goes on comes first."""
-    return graph.spec.about_task(short_circuit).choices or (GO_ON, STOP)
+    if not graph.spec.is_approval(graph.tasks[short_circuit]):
+        return GO_ON, STOP
+    return graph.spec.about_task(short_circuit).choices or (APPROVE, REJECT)
 
 
 def can_skip_itself(graph: Graph, task_id: str, required: Collection[str]) -> bool:
@@ -177,14 +179,17 @@ def skip_decision_for(graph: Graph, task_id: str, chosen: tuple[str, ...] | None
     chosen = usual_choice(graph, task_id) if chosen is None else chosen
     if isinstance(kind, ShortCircuit):
         answer = tuple(word.lower() for word in chosen)
-        if answer in (STOP, REJECT, ()):
+        as_option = tuple(word.capitalize() for word in chosen)
+        if answer in (STOP, ()) or as_option == REJECT:
             if len(_answers(graph, task_id)) == 1:
                 raise InvalidInput(
                     f"`{task_id}` has fail_on_reject.", f"For a rejection, give --outcome {task_id}=fail."
                 )
             return Stop()
-        if answer in (GO_ON, APPROVE) or set(chosen) == set(graph.children[task_id]):
+        if answer == GO_ON or as_option == APPROVE or set(chosen) == set(graph.children[task_id]):
             return Proceed()
+        if graph.spec.is_approval(graph.tasks[task_id]):
+            raise InvalidInput(f"`{task_id}` is an approval.", f"Choose `{task_id}=Approve` or `{task_id}=Reject`.")
         raise InvalidInput(f"`{task_id}` is a short circuit.", f"Choose `{task_id}=true` or `{task_id}=false`.")
     task_ids = tuple(each for name in chosen for each in _roots(graph, name))
     return Follow(task_ids) if isinstance(kind, Branch) else Skip(task_ids)

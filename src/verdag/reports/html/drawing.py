@@ -46,7 +46,7 @@ class Drawing(Struct):
 
 def drawing_of(spec: DagSpec) -> Drawing:
     groups, labels = _groups(spec), short_labels([task.task_id for task in spec.tasks])
-    tasks = [Node(task.task_id, labels[task.task_id], _note(task)) for task in spec.tasks]
+    tasks = [Node(task.task_id, labels[task.task_id], _note(spec, task)) for task in spec.tasks]
     return Drawing(tasks, groups, lay_out(spec, [group.id for group in groups]))
 
 
@@ -63,8 +63,8 @@ def _groups(spec: DagSpec) -> list[Node]:
     return [Node(group_id, label, counted(sizes[group_id], "task")) for group_id, label in labels.items()]
 
 
-def _note(task: TaskSpec) -> str:
-    kinds = {Branch: "branch", ShortCircuit: "short circuit"}
+def _note(spec: DagSpec, task: TaskSpec) -> str:
+    kinds = {Branch: "branch", ShortCircuit: "approval" if spec.is_approval(task) else "short circuit"}
     usual = TriggerRule.ALL_DONE_SETUP_SUCCESS if task.role == "teardown" else TriggerRule.ALL_SUCCESS
     words = [
         task.role,
