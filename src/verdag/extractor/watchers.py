@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import schedule
-from .airflow_names import DAG
+from .airflow_names import DAG, asset_condition
 from .load import LoadedFile
 from .values import Document, classpath, plain, text
 
@@ -20,16 +20,25 @@ _DAG_MODULE = re.compile(r"^unusual_prefix_[0-9a-f]+_")  # named after the file'
 
 def watchers_of(dag: DAG, loaded: LoadedFile) -> list[tuple[Document, Any]]:
     """Each with its trigger. As in Airflow, those of inlets and outlets count too."""
-    found = {}
+    found: dict[tuple[str, str, str], dict[str, tuple[Document, Any]]] = {}
+    awaited = list(schedule.defined_in(asset_condition(dag)))
     for asset in schedule.assets_defined_by(dag):
         for watcher in getattr(asset, "watchers", None) or ():
             about = {"name": text(watcher.name), "asset_name": asset.name, "asset_uri": asset.uri}
             if loaded.project.for_graphs:  # nothing will run it, and it may rest on stand-ins
-                about |= {"classpath": classpath(type(watcher.trigger)), "trigger": ""}
+                about["classpath"] = classpath(type(watcher.trigger))
             else:
-                about |= _about_trigger(watcher.trigger, loaded.places.file)
-            found[asset.name, asset.uri, about["name"], about["trigger"]] = about, watcher.trigger
-    return [found[key] for key in sorted(found)]
+                try:
+                    about |= _about_trigger(watcher.trigger, loaded.places.file)
+                except Exception:
+                    if any(asset is each for each in awaited):
+                        raise
+                    # This DAG runs without it. It is shown as failing once some DAG waits for it.
+                    kind = _DAG_MODULE.sub("", classpath(type(watcher.trigger)))
+                    about |= {"classpath": kind, "trigger": _digest([dag.dag_id, about]), "uses_project": True}
+            namesakes = found.setdefault((asset.name, asset.uri, about["name"]), {})
+            namesakes.setdefault(about.get("trigger", ""), (about | {"number": len(namesakes)}, watcher.trigger))
+    return [each for key in sorted(found) for each in found[key].values()]
 
 
 def _about_trigger(trigger: Any, file: str) -> Document:

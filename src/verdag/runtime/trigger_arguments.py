@@ -14,16 +14,15 @@ from verdag.runtime.sdk import masking
 
 def trigger_call(dag: DAG, loaded: LoadedFile, wanted: WatcherAbout) -> TriggerCall:
     """The arguments are those of this import, which may read other Variables than the one that made the spec."""
-    named = {
-        about["trigger"]: trigger
+    named = [
+        trigger
         for about, trigger in watchers_of(dag, loaded)
         if (about["name"], about["asset_name"], about["asset_uri"])
         == (wanted.name, wanted.asset_name, wanted.asset_uri)
-    }
-    if not named:
+    ]
+    if wanted.number >= len(named):
         message = f"{loaded.places.file} no longer gives the watcher `{wanted.name}`."
         raise VerdagError(message, "Define it at every import.")
-    digest = wanted.trigger if wanted.trigger in named else next(iter(named))
-    classpath, arguments = named[digest].serialize()
+    classpath, arguments = named[wanted.number].serialize()
     masking.note_arguments(arguments)
-    return TriggerCall(digest, classpath, pickle.dumps(arguments), tuple(masking.known))
+    return TriggerCall(classpath, pickle.dumps(arguments), tuple(masking.known))

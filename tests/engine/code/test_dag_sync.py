@@ -14,6 +14,7 @@ from sqlalchemy import func, select
 
 from tests.support.served import Served
 from tests.support.specs import dag, task
+from verdag.core.model.about import DagAbout, WatcherAbout
 from verdag.core.model.compiled import CompiledFile, Problem, Unrepeatable
 from verdag.core.model.schedule import CustomSchedule
 from verdag.dagfiles.snapshots import project_name
@@ -69,7 +70,10 @@ class Folder:
             return CompiledFile(problems=(problem,), **found)
         schedule = CustomSchedule("plugins.Workdays") if "CUSTOM" in text else None
         tasks = [task(name) for name in (self.tables if "OUTSIDE" in text else ["a"])]
-        specs = tuple(dag(*tasks, dag_id=name, schedule=schedule) for name in re.findall(r"ID=(\w+)", text))
+        watcher = {"name": "w", "asset_name": "a", "asset_uri": "a", "classpath": "airflow.Trigger"}
+        watchers = (WatcherAbout(**watcher, trigger=each, stream=each) for each in re.findall(r"WATCHES=(\w+)", text))
+        fields = {"schedule": schedule, "about": DagAbout(watchers=tuple(watchers))}
+        specs = tuple(dag(*tasks, dag_id=name, **fields) for name in re.findall(r"ID=(\w+)", text))
         return CompiledFile(specs=specs, **found)
 
     def later(self, **time):
@@ -120,6 +124,17 @@ def test_only_the_edited_file_is_imported_and_gets_a_version_also_across_a_resta
     os.utime(folder.root / "one.py")
     folder.dag_file("two", "# edited")
     assert (folder.sync(), folder.numbers("one", "two")) == (["two.py"], [2, 2])
+
+
+def test_the_hash_of_a_watchers_arguments_is_stored_only_under_the_secret_key(folder):
+    for name, digest in (("one", "guessable"), ("two", "guessable"), ("three", "other")):
+        folder.dag_file(name, f"WATCHES={digest}")
+    folder.sync()
+    with folder.store.read() as tx:
+        assert "guessable" not in "".join(tx.scalars(select(dag_version.c.spec)))
+        versions = [folder.store.version(tx, folder.served.dag(name).version_key) for name in ("one", "two", "three")]
+    one, two, three = (each.spec.about.watchers[0] for each in versions)
+    assert one == two and one.trigger != three.trigger and one.stream != three.stream
 
 
 @pytest.mark.parametrize(

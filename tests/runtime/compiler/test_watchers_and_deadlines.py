@@ -51,6 +51,19 @@ def test_triggers_are_told_apart_by_arguments_that_the_spec_does_not_hold(compil
     assert [each.uses_project for each in (a, d, f)] == [True, False, True]
     assert (a.classpath, spec_hash(spec)) == ("pipeline.Own", spec_hash(rotated))
     assert "hunter2" not in to_json(spec) and "asset_watchers" in spec.requires
+    assert a.trigger not in to_json(spec) and d.stream not in to_json(spec)  # a password could be guessed from them
+
+
+def test_a_watcher_outside_the_schedule_neither_changes_the_hash_nor_stops_the_dag(compiler):
+    """Release 3e6bdfb ran such DAGs, and contracts pin their hashes."""
+
+    def source(inlet, schedule='Asset("a")'):
+        return f"{WATCHED}\n    with DAG('d', schedule={schedule}): EmptyOperator(task_id='t', inlets=[{inlet}])"
+
+    broken = "watched(w=Own.__new__(Own))"
+    inlets = 'Asset("a")', "watched(w=Own())", broken
+    assert len({spec_hash(compiler.spec(source(inlet))) for inlet in inlets}) == 1
+    assert "has no attribute 'arguments'" in compiler.problem(source("", schedule=broken)).message
 
 
 def test_every_reference_interval_and_callback_is_in_the_spec_without_its_arguments(compiler):

@@ -66,8 +66,10 @@ class WatcherAbout(_About, frozen=True, kw_only=True):
     name: str
     asset_name: str
     asset_uri: str
+    number: int = 0  # among the asset's watchers of that name
     classpath: str
-    trigger: str  # a hash of the class and the arguments, which is equal for triggers that run as one
+    # A hash of the class and the arguments, which is equal for triggers that run as one. See `with_hashes_keyed`.
+    trigger: str = ""
     stream: str | None = None  # a hash of its `shared_stream_key`
     uses_project: bool = False  # it may run code of the project, and not only Airflow's
 

@@ -17,6 +17,7 @@ from verdag.core.model.errors import InvalidInput, LimitExceeded, Unsupported
 from verdag.core.model.features import check_features, features_used
 from verdag.core.model.revisions import Revision, tagged_revision
 from verdag.core.model.spec import SCHEMA_VERSION, DagSpec, ShortCircuit, TaskSpec, producers
+from verdag.core.model.watchers import with_hashes_keyed
 
 _SEE_SCHEMA = "`verdag schema` prints what a spec may hold."
 
@@ -50,7 +51,7 @@ def checked(spec: DagSpec, source: str) -> DagSpec:
 
 def to_json(spec: DagSpec) -> str:
     """The spec for people: a task's edges and rule are spelled out even at their defaults."""
-    document = msgspec.to_builtins(spec)
+    document = msgspec.to_builtins(with_hashes_keyed(spec, None))
     document["tasks"] = [_spelled_out(task) for task in spec.tasks]
     about = document.pop("about", {})
     head = {"schema_version": spec.schema_version, "dag_id": spec.dag_id, "requires": spec.requires}
@@ -60,7 +61,8 @@ def to_json(spec: DagSpec) -> str:
 def canonical_json(spec: DagSpec) -> bytes:
     """Only scheduling behaviour, without defaults, in an order that the source does not decide."""
     tasks = tuple(sorted(spec.tasks, key=lambda task: task.task_id))
-    document = msgspec.to_builtins(replace(spec, tasks=tasks, about=DagAbout()))
+    requires = tuple(name for name in spec.requires if name != "asset_watchers")  # which follows from `about`
+    document = msgspec.to_builtins(replace(spec, tasks=tasks, requires=requires, about=DagAbout()))
     document.pop("about", None)
     return json.dumps(_normalised(document), sort_keys=True, separators=(",", ":")).encode()
 

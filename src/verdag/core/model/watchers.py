@@ -1,9 +1,11 @@
 """Asset watchers: event-driven triggers that run while a DAG is scheduled on their asset."""
 
+import hmac
 import zlib
 from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verdag.core.model.about import WatcherAbout
 from verdag.core.model.assets import leaves
@@ -47,7 +49,6 @@ class WatcherJob(Struct, frozen=True):
 class TriggerCall(Struct, frozen=True):
     """How to make a trigger. It holds secrets, so it stays on the machine that runs the trigger, and in memory."""
 
-    digest: str
     classpath: str
     arguments: bytes  # pickled
     secrets: tuple[str, ...]
@@ -65,6 +66,21 @@ def pause_after(failures: int) -> float:
 def is_scheduled_on_a_watcher(spec: DagSpec) -> bool:
     watched = {each.asset_name for each in spec.about.watchers}
     return bool(watched) and any(leaf.name in watched for leaf in leaves(spec.asset_condition))
+
+
+def with_hashes_keyed(spec: DagSpec, key: bytes | None) -> DagSpec:
+    """A weak password could be guessed from the compiler's hashes of arguments, so they are never stored or shown.
+
+    Without a key they are left out, which does for a spec whose watchers are not to run.
+    """
+
+    def keyed(digest: str | None) -> str | None:
+        return hmac.new(key, digest.encode(), "sha256").hexdigest()[:32] if key and digest else None
+
+    watchers = (
+        replace(each, trigger=keyed(each.trigger) or "", stream=keyed(each.stream)) for each in spec.about.watchers
+    )
+    return replace(spec, about=replace(spec.about, watchers=tuple(watchers)))
 
 
 def trigger_id(trigger: str) -> int:

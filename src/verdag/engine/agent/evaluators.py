@@ -23,6 +23,7 @@ KEPT_IDLE = 8
 class _Evaluator(NamedTuple):
     key: Key
     process: RuntimeProcess
+    started: float  # by the monotonic clock
     expires: float  # by the wall clock, as for a warm parent
 
 
@@ -33,9 +34,11 @@ class Evaluators:
         self._room = asyncio.Semaphore(AT_ONCE)
         self._idle: dict[_Evaluator, asyncio.TimerHandle] = {}  # the least recently used first
 
-    async def evaluate(self, code: Code, question: Question[A], plane: ControlPlane | None, seconds: float) -> A:
+    async def evaluate(
+        self, code: Code, question: Question[A], plane: ControlPlane | None, seconds: float, imported_since: float = 0
+    ) -> A:
         async with self._turn():
-            evaluator = self._take_idle(key_of(code)) or await self._start(code, question, plane)
+            evaluator = self._take_idle(key_of(code), imported_since) or await self._start(code, question, plane)
             process = evaluator.process
             try:
                 reply = await _ask(process, question, plane, seconds)
@@ -50,11 +53,6 @@ class Evaluators:
         if reply.failure:
             raise reply.failure.as_error()
         return question.read_answer(reply.answer)
-
-    def forget(self, code: Code) -> None:
-        """The next question imports the file again."""
-        for evaluator in [each for each in self._idle if each.key == key_of(code)]:
-            self._retire(evaluator)
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
@@ -71,6 +69,7 @@ class Evaluators:
             end()
 
     async def _start(self, code: Code, question: Question[Any], plane: ControlPlane | None) -> _Evaluator:
+        started = time.monotonic()
         try:
             process = await self._processes.for_user_code()
         except CannotStart as error:
@@ -83,11 +82,11 @@ class Evaluators:
         except BaseException:
             process.close()
             raise
-        return _Evaluator(key_of(code), process, time.time() + self._settings.warm_age)
+        return _Evaluator(key_of(code), process, started, time.time() + self._settings.warm_age)
 
-    def _take_idle(self, key: Key) -> _Evaluator | None:
+    def _take_idle(self, key: Key, imported_since: float) -> _Evaluator | None:
         for evaluator in [each for each in reversed(self._idle) if each.key == key]:
-            if evaluator.process.open and time.time() < evaluator.expires:
+            if evaluator.process.open and evaluator.started >= imported_since and time.time() < evaluator.expires:
                 self._idle.pop(evaluator).cancel()
                 return evaluator
             self._retire(evaluator)

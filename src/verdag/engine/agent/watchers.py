@@ -4,6 +4,7 @@ Airflow's own triggers share one. Those that use the project's code get one for 
 """
 
 import asyncio
+import time
 from typing import NamedTuple
 
 from verdag.core.model import watchers, wire
@@ -34,20 +35,18 @@ class WatcherProcesses:
         self._starting = asyncio.Lock()
 
     async def run(self, job: WatcherJob, plane: ControlPlane, sink: LogSink) -> str:
+        began = time.monotonic()
         try:
-            calls = tuple([await self._call_of(each, plane) for each in job.triggers])
+            calls = tuple([await self._call_of(each, plane, began) for each in job.triggers])
             process = await self._process_for(job)
         except (Unanswered, CannotStart) as error:
             return str(error)
         return await process.run(wire.RunWatchers(job, calls), plane, sink)
 
-    async def _call_of(self, watched: WatchedTrigger, plane: ControlPlane) -> TriggerCall:
+    async def _call_of(self, watched: WatchedTrigger, plane: ControlPlane, since: float) -> TriggerCall:
+        """An older import may have read a Variable that has changed since."""
         question, seconds = TriggerArguments(watched.dag_id, watched.watcher), self._processes.settings.import_timeout
-        call = await self._evaluators.evaluate(watched.code, question, plane, seconds)
-        if call.digest != watched.watcher.trigger:  # an import from before a Variable changed may have answered
-            self._evaluators.forget(watched.code)
-            call = await self._evaluators.evaluate(watched.code, question, plane, seconds)
-        return call
+        return await self._evaluators.evaluate(watched.code, question, plane, seconds, imported_since=since)
 
     async def _process_for(self, job: WatcherJob) -> "_WatcherProcess":
         key = job.code.root, job.code.copy if job.uses_project else None

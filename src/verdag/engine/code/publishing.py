@@ -18,7 +18,9 @@ from verdag.core.model.documents import read_source
 from verdag.core.model.errors import Conflict, InvalidInput, LimitExceeded, Unsupported, VerdagError
 from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
+from verdag.core.model.watchers import with_hashes_keyed
 from verdag.dagfiles.snapshots import Manifest, project_name
+from verdag.engine import secret_key
 from verdag.engine.code.general_warnings import general_warnings
 from verdag.engine.code.registration import register
 from verdag.engine.code.served_folder import ServedFolder
@@ -112,6 +114,8 @@ class Publisher:
     def _register(self, tx: Connection, spec: DagSpec, job: _Job) -> None:
         """A graph that keeps changing by itself leaves behind only the versions that runs have used."""
         code, compiled, same_code = job.code, job.compiled, job.same_code
+        if spec.about.watchers:
+            spec = with_hashes_keyed(spec, secret_key.derive(self._store.settings, "watchers"))
         registered = register(
             tx,
             spec,

@@ -13,6 +13,7 @@ from verdag.core.model.runs import Code
 from verdag.core.model.spec import DagSpec
 from verdag.core.model.spec_format import graph_revision, parse_spec, spec_hash
 from verdag.core.model.versions import Version
+from verdag.core.model.watchers import with_hashes_keyed
 from verdag.engine.store import dialects
 from verdag.engine.store.tables.callbacks import callback
 from verdag.engine.store.tables.dags import dag, dag_version
@@ -36,7 +37,7 @@ def add_version(
     `code_identity` stands for the code in that comparison, when less than all of `code` matters.
     """
     stored = {
-        "spec": msgspec.json.encode(spec).decode(),
+        "spec": msgspec.json.encode(with_hashes_keyed(spec, None) if standalone else spec).decode(),
         "contract": contract and msgspec.json.encode(contract).decode(),
         "source_sha256": hashlib.sha256(source.encode()).hexdigest(),
     }
