@@ -118,6 +118,29 @@ def test_no_change_by_the_hook_is_dropped_in_silence(world):
     assert "1 / 0" in ended["raises"].error and (ended.folder / "called").exists()
 
 
+def test_what_a_hook_writes_is_logged_without_secrets_and_within_a_limit(world, caplog):
+    world.store_variable("hook_password", "hunter2-of-the-hook")
+    with caplog.at_level("INFO", "verdag.hooks"):
+        ended = world.run(
+            'BashOperator(task_id="a", bash_command="true")',
+            above='print("importing")',
+            config__airflow_local_settings="""
+            import logging
+            def task_instance_mutation_hook(task_instance):
+                from airflow.sdk import Variable
+                print("routing", task_instance.task_id, Variable.get("hook_password"))
+                logging.getLogger("policy").warning("no queue")
+                print(("x" * 999 + "\\n") * 200)
+            """,
+        )
+    assert ended.states == {"a": "success"}
+    said = [
+        (each.levelname, each.message.partition("`: ")[2]) for each in caplog.records if each.name == "verdag.hooks"
+    ]
+    assert said[:2] == [("INFO", "routing a ***"), ("WARNING", "no queue")]
+    assert len(said) < 70 and "has reached its limit" in said[-1][1]
+
+
 def test_a_hook_that_ends_its_process_fails_the_tries_that_are_due(world):
     ended = world.run(
         'BashOperator(task_id="a", bash_command="true") >> BashOperator(task_id="b", bash_command="true")',

@@ -84,7 +84,8 @@ def run(
 
         fields["contract"] = load_contract(contract)
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    logging.getLogger("verdag.listeners").setLevel(logging.INFO)  # no task's log has what they print
+    for name in ("verdag.listeners", "verdag.hooks"):  # no task's log has what they print
+        logging.getLogger(name).setLevel(logging.INFO)
     stored = asyncio.run(_run(settings, path, dag, resume, fields, as_json=as_json))
 
     from verdag.cli.explain import show_run

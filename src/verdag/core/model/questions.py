@@ -22,6 +22,7 @@ class Question(Struct, Generic[A], frozen=True, tag=True):
     """`A` is the type of its answer."""
 
     subject: ClassVar[str]  # the code that answers, as the start of a sentence
+    is_logged: ClassVar[bool] = False  # what that code prints or logs goes to the server's log
 
     dag_id: str
 
@@ -108,6 +109,7 @@ class DeadlineTerms(Question[tuple[datetime | None, float]], frozen=True):
     """The time of an alert's reference, if that is custom, and its interval in seconds."""
 
     subject = "The deadline alert"
+    is_logged = True
 
     position: int
     alert: DeadlineAlert
@@ -131,6 +133,8 @@ class Mutated(NamedTuple):
 class Mutate(Question[list[Mutated]], frozen=True):
     """What weight strategies and the mutation hook make of these tries. The answer may cover only the first ones."""
 
+    is_logged = True
+
     run: Run
     tries: tuple[NextTry, ...]
     hook: bool
@@ -143,6 +147,7 @@ class Mutate(Question[list[Mutated]], frozen=True):
 
 class MutatePod(Question[dict[str, Any]], frozen=True):
     subject = f"The cluster policy `{POD_HOOK}`"
+    is_logged = True
 
     pod: dict[str, Any]
 

@@ -1,19 +1,23 @@
 """The processes that answer questions with a DAG's own code. Each has imported one file, and is asked again."""
 
 import asyncio
+import logging
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, NamedTuple
 
-from verdag.core.model import wire
+from verdag.core.model import limits, wire
 from verdag.core.model.ports import ControlPlane
 from verdag.core.model.questions import A, Question, Unanswered, too_slow
 from verdag.core.model.runs import Code
 from verdag.engine.agent import importing
 from verdag.engine.agent.forkserver import CannotStart
+from verdag.engine.agent.output import AttemptLog, Tail, logger_sink
 from verdag.engine.agent.process_manager import Key, ProcessManager, key_of
 from verdag.engine.agent.runtime_process import RuntimeProcess
+
+log = logging.getLogger("verdag.hooks")
 
 AT_ONCE = 4
 TURN_SECONDS = 2.0  # a slower question no longer counts, so that those which hang hold up no other
@@ -41,7 +45,8 @@ class Evaluators:
             evaluator = self._take_idle(key_of(code), imported_since) or await self._start(code, question, plane)
             process = evaluator.process
             try:
-                reply = await _ask(process, question, plane, seconds)
+                with _logged(process, question):
+                    reply = await _ask(process, question, plane, seconds)
             except BaseException:
                 process.kill()
                 process.close()
@@ -101,6 +106,21 @@ class Evaluators:
     def _retire(self, evaluator: _Evaluator) -> None:
         self._idle.pop(evaluator).cancel()
         evaluator.process.close()
+
+
+@contextmanager
+def _logged(process: RuntimeProcess, question: Question[Any]) -> Iterator[None]:
+    if not question.is_logged:
+        yield
+        return
+    process.drain()  # of what the import wrote
+    sink = logger_sink(log, f"{question.subject}, for `{question.dag_id}`")
+    process.capture(AttemptLog(sink, process.secrets, limits.HOOK_LOG_BYTES))
+    try:
+        yield
+    finally:
+        process.release_output()
+        process.capture(Tail())  # or a full pipe would block it
 
 
 async def _ask(process: RuntimeProcess, question: Any, plane: ControlPlane | None, seconds: float) -> wire.Evaluated:

@@ -118,6 +118,16 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
+def logger_sink(log: logging.Logger, source: str) -> LogSink:
+    """For code that has no log of its own. Each line is given under the name of its `source`."""
+
+    def write(lines: bytes) -> None:
+        for line in map(_decode_record, lines.splitlines()):
+            log.log(logging.getLevelNamesMapping().get(line.level.upper(), logging.INFO), "%s: %s", source, line.event)
+
+    return write
+
+
 def file_sink(logs: Path, assignment: Assignment) -> LogSink:
     """Appends to the try's file. No descriptor stays open: thousands of deferred tasks may each have one."""
 

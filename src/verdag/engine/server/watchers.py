@@ -15,10 +15,10 @@ from sqlalchemy import Connection
 
 from verdag.core.model.about import WatcherAbout
 from verdag.core.model.errors import InvalidInput, StoreUnavailable, Unsupported
-from verdag.core.model.logs import LogLine
 from verdag.core.model.versions import Version
 from verdag.core.model.watchers import HEALTHY_SECONDS, RunWatchers, WatchedTrigger, WatcherJob, pause_after
 from verdag.engine.agent import SHUTTING_DOWN, LogSink, Runtime
+from verdag.engine.agent.output import logger_sink
 from verdag.engine.code.locating import locate
 from verdag.engine.operations.watchers import note_health
 from verdag.engine.scheduler.lease import Lease
@@ -166,9 +166,4 @@ async def on_this_server(store: Store) -> AsyncIterator[RunWatchers]:
 
 
 def server_log(job: WatcherJob) -> LogSink:
-    def write(lines: bytes) -> None:
-        for line in msgspec.json.Decoder(LogLine).decode_lines(lines):
-            level = logging.getLevelNamesMapping().get(line.level.upper(), logging.INFO)
-            log.log(level, "Watcher %s: %s", job.label, line.event)
-
-    return write
+    return logger_sink(log, f"Watcher {job.label}")
