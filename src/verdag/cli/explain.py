@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from verdag.cli.common import HtmlOption, JsonOption, console, opened_store, print_json, write_page
@@ -89,7 +90,8 @@ def show_run(stored: StoredRun, html: Path | None, *, as_json: bool) -> bool:
     """Returns whether the run is accepted."""
     verdict = stored.verdict()
     if as_json:
-        print_json(stored.evidence())
+        facts = stored.around.facts
+        print_json(msgspec.to_builtins(stored.evidence()) | ({"facts": facts} if facts else {}))
     else:
         run_view.print_run(console(), stored.explanation(), stored.run, verdict)
     if html:

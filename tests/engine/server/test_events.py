@@ -83,9 +83,9 @@ def test_a_trigger_that_ends_is_started_again(server, scratch, command, notes):
     for count in (1, 2):
         (scratch / "flag").touch()
         assert notes("flag_used", count) == [{"from_trigger": True, "payload": True}] * count
-    assert "The watcher `flag` started this run, with an event for the asset `flag0`." in command(
-        "explain", "flag", "latest"
-    )
+    fact = "The watcher `flag` started this run, with an event for the asset `flag0`."
+    assert fact in command("explain", "flag", "latest")
+    assert json.loads(command("explain", "flag", "latest", "--json"))["facts"] == [fact]
 
 
 def test_triggers_share_a_stream_whose_broker_hears_of_each_stored_event(command, notes):
