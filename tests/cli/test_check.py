@@ -5,6 +5,7 @@ import logging
 
 import pytest
 
+from verdag.dagfiles.discovery import may_be_found
 from verdag.engine.store import admin
 
 pytestmark = pytest.mark.slow
@@ -15,7 +16,12 @@ from airflow.sdk import DAG, CronPartitionTimetable
 """
 TIMETABLES = """
 from airflow.plugins_manager import AirflowPlugin
+from airflow.task.priority_strategy import PriorityWeightStrategy
 from airflow.timetables.base import Timetable
+
+class ByOwner(PriorityWeightStrategy):
+    def get_weight(self, ti):
+        return {"ann": 2}[ti.task.owner]
 
 class Raises(Timetable):
     def next_dagrun_info(self, **_):
@@ -27,6 +33,14 @@ class Unregistered(Raises):
 class Plugin(AirflowPlugin):
     name = "timetables"
     timetables = [Raises]
+    priority_weight_strategies = [ByOwner]
+"""
+WEIGHTS = """
+from airflow.sdk import task
+
+for name, owner in {"weighed": "ann", "unweighable": "bob"}.items():
+    with DAG(name):
+        task(task_id="only", owner=owner, weight_rule="calendars.ByOwner")(lambda item: item).expand(item=[1, 2])
 """
 
 
@@ -44,6 +58,7 @@ def project(tmp_path, monkeypatch):
         + dag("raises", "schedule=Raises()"),
         "dags/contracts.py": dag("not_json") + dag("of_another") + dag("from_the_future"),
         "dags/large.py": "import ballast\n" + dag("large"),
+        "dags/weights.py": WEIGHTS,
         "dags/home.py": dag("shared"),
         "dags/importer.py": "from home import shared\n",
     }
@@ -76,9 +91,11 @@ def test_check_refuses_what_a_server_refuses_and_each_warns_of_the_environment_o
         "raises": ["custom_timetable"],
         **{name: ["contract"] for name in ("not_json", "of_another", "from_the_future")},
         "large": ["code"],
+        "closed": ["limit"],
+        "unweighable": ["weight_rule"],
     }
     warned = {each["dag_id"]: [one["construct"] for one in each["warnings"]] for each in report["dags"]}
-    assert {dag_id: each for dag_id, each in warned.items() if each} == {"closed": ["limit"], "shared": ["duplicate"]}
+    assert {dag_id: each for dag_id, each in warned.items() if each} == {"shared": ["duplicate"]}
     assert sorted(each["construct"] for each in report["warnings"]) == ["plugin", "setting", "setting"]
     with store.read() as tx:
         assert admin.listed_dags(tx) == []
@@ -87,7 +104,8 @@ def test_check_refuses_what_a_server_refuses_and_each_warns_of_the_environment_o
         assert cli("dags", "reserialize", "--dags", project).returncode == 1
     with store.read() as tx:
         served = {each.dag_id for each in admin.listed_dags(tx)}
-    assert served == {each["dag_id"] for each in report["dags"] if each["can_run"]} | {"raises"}
+    stored_but_stuck = {"raises", "closed", "unweighable"}
+    assert served == {each["dag_id"] for each in report["dags"] if each["can_run"]} | stored_but_stuck
     stopped = cli("dags", "next-execution", "raises")
     assert (stopped.returncode, "no calendar" in stopped.stderr) == (1, True)
     for words in ("[core] parallelism", "disable_bundle_versioning", "plugin could not be loaded"):
@@ -104,4 +122,11 @@ def test_a_part_of_the_folder_is_checked_against_the_rest(tmp_path, cli):
         (each["dag_id"], one["construct"]) for each in report["dags"] for one in each["problems"] + each["warnings"]
     ]
     assert (report["files"], told) == (1, [("draft", "not_found_by_server"), ("taken", "duplicate")])
-    assert [each["can_run"] for each in report["dags"]] == [True, False]
+    assert [each["can_run"] for each in report["dags"]] == [False, False]
+
+
+def test_a_file_outside_a_dag_folder_is_judged_by_its_words_and_the_ignore_file_beside_it(tmp_path):
+    texts = {"plain.py": HEAD, "draft.py": HEAD, "terse.py": "from factory import make", ".airflowignore": "draft*"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    assert [path.name for path in tmp_path.glob("*.py") if may_be_found(path)] == ["plain.py"]

@@ -24,12 +24,23 @@ class IgnoreRule(NamedTuple):
 
 def dag_files(root: Path, default_syntax: str = "glob") -> list[str]:
     """The files that may define DAGs, relative to `root` and sorted."""
-    safe_mode = (airflow_setting("dag_discovery_safe_mode") or "").lower() not in ("false", "f", "0")
+    safe_mode = _is_safe_mode()
     return sorted(
         path.relative_to(root).as_posix()
         for path in _walk(root, default_syntax)
         if path.suffix.lower() in (".py", ".zip") and path.is_file() and _may_define_dags(path, safe_mode)
     )
+
+
+def may_be_found(file: Path) -> bool:
+    """By its own words and the .airflowignore beside it, for when it is not known which folder would be served."""
+    ignore_file = file.with_name(IGNORE_FILE)
+    rules = read_ignore_rules(ignore_file, file.parent) if ignore_file.is_file() else []
+    return not is_ignored(file, False, rules) and _may_define_dags(file, _is_safe_mode())
+
+
+def _is_safe_mode() -> bool:
+    return (airflow_setting("dag_discovery_safe_mode") or "").lower() not in ("false", "f", "0")
 
 
 def python_files(root: Path, default_syntax: str = "glob") -> list[Path]:

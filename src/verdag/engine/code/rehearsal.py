@@ -1,6 +1,7 @@
 """Takes compiled DAGs through a server's own steps, on a scratch database, so that `check` refuses what `serve` would.
 
-No rule is stated here. Whatever publishing, registering or the first run refuses is refused here by the same code.
+Whatever publishing, registering or the first run refuses is refused here by the same code. So is a DAG that a
+server would not find, or whose tasks it could never start.
 """
 
 import functools
@@ -16,12 +17,15 @@ from verdag.core import timetables
 from verdag.core.model.compiled import CompiledFile, Problem
 from verdag.core.model.contract import contract_beside
 from verdag.core.model.errors import Conflict, StoreUnavailable, VerdagError
-from verdag.core.model.questions import Evaluate
-from verdag.core.model.runs import Code, RunType
+from verdag.core.model.policies import INSTANCE_HOOK, NextTry, Occasion, tasks_under_policy
+from verdag.core.model.questions import Evaluate, Mutate, Unanswered
+from verdag.core.model.runs import Code, Run, RunType
 from verdag.core.model.schedule import CustomSchedule
-from verdag.core.model.spec import DagSpec
+from verdag.core.model.spec import DagSpec, length_of
+from verdag.core.planner import Graph
 from verdag.core.planner.concurrency import limit_on
 from verdag.core.timetables import custom
+from verdag.dagfiles import discovery
 from verdag.dagfiles.found import FoundDags, LoadedDag, collected, shown_path
 from verdag.engine.agent import Runtime
 from verdag.engine.code import publishing, registration
@@ -43,7 +47,7 @@ class _Refused(Exception):
 async def as_served(
     path: Path, files: Sequence[tuple[Code, CompiledFile]], runtime: Runtime, *, are_bundles: bool = False
 ) -> FoundDags:
-    """The DAGs of these files, with those that a server would refuse among the problems."""
+    """The DAGs of these files, with those that a server would refuse or never run among the problems."""
     found, kept, problems, warnings = collected(path, files), [], [], list[Problem]()
     with scratch_store(runtime.settings) as store:
         rehearsal = _Rehearsal(store, runtime.settings, runtime.evaluate, is_folder=are_bundles or path.is_dir())
@@ -54,7 +58,6 @@ async def as_served(
                 problems.append(_problem(dag, refused.construct, refused.error))
             else:
                 kept.append(dag)
-                warnings += rehearsal.hindrances(dag)
         homes = {dag.spec.dag_id: dag.code for dag in kept}
         for code, file in files:
             for spec in (each for each in file.specs if homes.get(each.dag_id, code) != code):
@@ -81,28 +84,40 @@ class _Rehearsal:
             with _step("registration"):
                 key = registration.register_file(self._store, Path(code.root, code.file), self._now).version_key
         else:
+            with _step("not_found_by_server"):
+                self._check_found(code)
             with _step("code"):
                 self._measure(dag)
             with _step("registration"), self._store.write(durable=False) as tx:
                 key = registration.register(tx, spec, code, self._now, file=code.file, contract=contract).version_key
         with _step("scheduling"), self._store.write(durable=False) as tx:
             first = RunRequest(run_type=RunType.SCHEDULED, logical_date=self._now, data_interval=(self._now, self._now))
-            create_run(self._store, tx, self._store.version(tx, key).spec, key, first, self._now)
+            run = create_run(self._store, tx, self._store.version(tx, key).spec, key, first, self._now)
+        with _step("limit"):
+            if limit := _closed_limit(spec):
+                raise VerdagError(f"It would wait for ever for {limit}.", "Raise the limit to 1 or more.")
+        with _step("cluster_policy" if INSTANCE_HOOK in spec.about.policies else "weight_rule"):
+            await self._ask_policies(dag, run)
         if custom.is_custom(spec) and spec.allows(RunType.SCHEDULED):
             with _step("custom_timetable"):
                 question = custom.runs_question(spec, timetables.window_of(spec), None, run_type=RunType.SCHEDULED)
                 await self._evaluate(code, question)
 
-    def hindrances(self, dag: LoadedDag) -> Iterator[Problem]:
-        """What a server does not refuse, and what would yet keep it from running the DAG."""
-        plan = None if _is_written(dag.code) else self._plan_of(dag.code.root)
-        if plan and dag.code.file not in plan[1].dag_files:
-            message = f"A server of {shown_path(dag.code.root, '')} would pass this file over."
-            remedy = 'It reads a file that has the words "airflow" and "dag", and is not in .airflowignore.'
-            yield _problem(dag, "not_found_by_server", VerdagError(message, remedy))
-        if limit := _closed_limit(dag.spec):
-            message = f"It would wait for ever for {limit}."
-            yield _problem(dag, "limit", VerdagError(message, "Raise the limit to 1 or more."))
+    def _check_found(self, code: Code) -> None:
+        plan = self._plan_of(code.root)
+        if not (code.file in plan[1].dag_files if plan else discovery.may_be_found(Path(code.root, code.file))):
+            raise VerdagError(
+                "A server would pass this file over.",
+                'It reads only a file that has the words "airflow" and "dag", and that no .airflowignore leaves out.',
+            )
+
+    async def _ask_policies(self, dag: LoadedDag, run: Run) -> None:
+        """A try that its weight strategy or the mutation hook fails on is never started."""
+        if question := _first_tries(dag.spec, run):
+            for asked, (_, failure) in zip(question.tries, await self._evaluate(dag.code, question), strict=False):
+                if failure:
+                    message = f"`{asked.task_id}` could not start in a run with no conf. {failure.message}"
+                    raise Unanswered(message, failure.remedy, failure.traceback)
 
     def second_copy(self, dag: LoadedDag) -> Iterator[Problem]:
         """Of a DAG that another file defines, and that this one gets by importing that file."""
@@ -153,6 +168,19 @@ def _closed_limit(spec: DagSpec) -> str | None:
         return "room under max_active_runs=0"
     limits = (limit_on(spec, task, Counter(), None) for task in spec.tasks if task.type != "empty")
     return next(filter(None, limits), None)
+
+
+def _first_tries(spec: DagSpec, run: Run) -> Mutate | None:
+    """Of each task that has a process and is under a policy. Index 0 stands for a mapped one."""
+    under_policy = tasks_under_policy(spec)
+    if not (tasks := [task for task in spec.tasks if task.task_id in under_policy and task.type != "empty"]):
+        return None
+    weights, tries = Graph(spec).priority, []
+    for task in tasks:
+        occasion = Occasion.EXPANSION if task.mapping and length_of(task.mapping.length) is None else Occasion.CREATION
+        tries.append(NextTry(task.task_id, 0 if task.mapping else -1, occasion, 0, task.retries, weights[task.task_id]))
+    strategy = any(spec.about_task(task.task_id).weight_strategy for task in tasks)
+    return Mutate(spec.dag_id, run, tuple(tries), hook=INSTANCE_HOOK in spec.about.policies, strategy=strategy)
 
 
 def _problem(dag: LoadedDag, construct: str, error: VerdagError) -> Problem:
