@@ -1,12 +1,14 @@
 """The commands that run a project's code, as CI calls them: in a fresh checkout, where no server has ever run."""
 
 import json
+import re
 import sqlite3
 import subprocess
 
 import pytest
 
 from tests.support.cli import verdag
+from verdag.engine.store import runs
 
 SALES = """
 import os
@@ -139,3 +141,28 @@ def test_a_git_bundle_is_fetched_for_the_command(cli, checkout, monkeypatch):
     monkeypatch.setenv("AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST", json.dumps(bundles))
     done = cli("tasks", "render", "sales", "load", "-B", "pushed", "--xcom", 'extract="rows"')
     assert "\necho rows for us with ***\n" in done.stdout, done.stderr
+
+
+TRIGGERS = """
+from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator as Trigger
+from airflow.sdk import DAG
+
+with DAG("parent"):
+    fixed = {"trigger_dag_id": "sales", "trigger_run_id": "fixed"}
+    Trigger(task_id="plain", **fixed) >> Trigger(task_id="again", skip_when_already_exists=True, **fixed)
+    Trigger(task_id="bad_conf", trigger_dag_id="sales", conf={"rows": "many"})
+    Trigger(task_id="unknown", trigger_dag_id="nowhere")
+    Trigger(task_id="waits", trigger_dag_id="sales", wait_for_completion=True, poke_interval=0)
+"""
+
+
+@pytest.mark.slow
+def test_a_task_can_trigger_a_dag_beside_its_own_which_is_not_run(cli, checkout, store):
+    (checkout / "dags" / "parent.py").write_text(TRIGGERS)
+    done = cli("dags", "test", "parent", "-f", "dags/parent.py", "--use-executor")
+    assert "`sales` can be triggered as asked" in done.stderr
+    for line in ("plain +success", "again +skipped", "bad_conf +failed.*rows", "unknown +failed.*nowhere"):
+        assert re.search(line, done.stdout), line
+    assert re.search("waits +failed.*for ever", done.stdout)
+    with store.read() as tx:
+        assert runs.find_run(tx, "sales", "fixed") is None

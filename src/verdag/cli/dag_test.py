@@ -1,7 +1,6 @@
 """`verdag dags test`: `verdag run` with Airflow's arguments, output and exit codes."""
 
 import asyncio
-import functools
 import logging
 import re
 import sys
@@ -18,11 +17,14 @@ from verdag.cli.common import ACCEPTED, COULD_NOT, current_user, opened_store
 from verdag.cli.listing import pattern_of, say
 from verdag.core.model.dates import parse_moment
 from verdag.core.model.documents import parse_conf
-from verdag.core.model.errors import Unsupported
+from verdag.core.model.errors import NotFound, Unsupported
+from verdag.core.model.reasons import listing
 from verdag.core.model.states import RUN_ENDED, RunState
 from verdag.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from verdag.core.model.ports import ControlPlane, Emit
+    from verdag.dagfiles.found import LoadedDag
     from verdag.engine.stored_run import StoredRun
 
 _MARK_HELP = "Mark the tasks whose whole ids match as success, and do not run them."
@@ -96,6 +98,7 @@ async def _run(
         from verdag.cli.dag_lookup import find_dag
         from verdag.cli.run import say_warnings
         from verdag.engine import local_run
+        from verdag.engine.code.trial_triggers import TrialTriggers
         from verdag.engine.executors.dag_test import DagTestExecutor
         from verdag.engine.stored_run import read_stored_run
         from verdag.engine.taskapi import TaskApi
@@ -107,9 +110,21 @@ async def _run(
             say_warnings(dag, settings)
             if to_mark and not any(to_mark.fullmatch(task.task_id) for task in dag.spec.tasks):
                 say(f"warning: --mark-success-pattern matches the whole id of no task of `{dag_id}`.")
-            executor = functools.partial(DagTestExecutor, store=store, show=_show, to_mark=to_mark, user=fields["user"])
-            wanted = local_run.NewLocalRun(**fields)
-            ended = await local_run.run_dag(store, runtime, dag, wanted, Lines(sys.stdout), make_executor=executor)
+
+            async def find_other(other_id: str) -> "LoadedDag":
+                root = Path(dag.code.root)
+                with suppress(NotFound):  # what lies around a file outside a DAG folder is not ours to import
+                    return await find_dag(store, runtime, other_id, (), file if file and root.name != "dags" else root)
+                return await find_dag(store, runtime, other_id, ())
+
+            def executor(runtime: Runtime, _: "ControlPlane", emit: "Emit") -> DagTestExecutor:
+                return DagTestExecutor(runtime, plane, emit, store=store, show=_show, to_mark=to_mark, user=user)
+
+            wanted, user = local_run.NewLocalRun(**fields), fields["user"]
+            with TrialTriggers(runtime.plane, runtime, find_other) as plane:
+                ended = await local_run.run_dag(store, runtime, dag, wanted, Lines(sys.stdout), make_executor=executor)
+            if plane.triggered:
+                say(f"note: {listing(sorted(plane.triggered))} can be triggered as asked. A test starts no other DAG.")
             with store.read() as tx:
                 return read_stored_run(store, tx, ended)
 

@@ -37,6 +37,11 @@ RETRY_SECONDS = 1.0
 _STATUS = ((NotFound, 404), (Conflict, 409), (LimitExceeded, 413), (Unsupported, 501))
 
 
+def as_error(problem: VerdagError) -> Message:
+    status = next((status for cause, status in _STATUS if isinstance(problem, cause)), 400)
+    return error("API_SERVER_ERROR", status_code=status, message=str(problem))
+
+
 class TaskApi:
     """A `ControlPlane` over the store.
 
@@ -76,8 +81,7 @@ class TaskApi:
                 # Here the SDK takes any other error for "not set", and the task would go on with its default.
                 log.error("%s", problem)
                 return error("PERMISSION_DENIED", message=str(problem))
-            status = next((status for cause, status in _STATUS if isinstance(problem, cause)), 400)
-            return error("API_SERVER_ERROR", status_code=status, message=str(problem))
+            return as_error(problem)
         except Exception as problem:  # a task that waits for its reply must get one
             log.exception("Could not answer %s", kind)
             return error("API_SERVER_ERROR", status_code=500, message=f"{kind} failed with {type(problem).__name__}.")

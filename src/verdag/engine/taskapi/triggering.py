@@ -23,15 +23,7 @@ def trigger(call: Call, request: Message) -> Message:
     own, dag_id, resets = call.attempt.run, request["dag_id"], bool(request.get("reset_dag_run"))
     if own.standalone:
         raise needs_server(f"Triggering `{dag_id}`")
-    wanted = operations.RunRequest(
-        run_id=request["run_id"],
-        conf=request.get("conf") or {},
-        logical_date=moment(request.get("logical_date")),
-        run_after=moment(request.get("run_after")),
-        note=request.get("note"),
-        run_type=RunType.OPERATOR_TRIGGERED,
-        triggered_by="operator",
-    )
+    wanted = run_wanted(request)
     asker = call.attempt.token, call.attempt.try_number  # a callback has no token
     digest = hashlib.sha256(msgspec.json.encode([asker, dag_id, wanted, resets], order="deterministic")).hexdigest()
     with operations.begin(call.store, own.triggering_user, call.now) as op:
@@ -46,13 +38,29 @@ def trigger(call: Call, request: Message) -> Message:
             run = operations.trigger(op, dag_id, replace(wanted, inferred_interval=interval))
         except Conflict as conflict:
             if not resets:
-                return error("DAGRUN_ALREADY_EXISTS", message=conflict.message)
+                return exists_already(conflict)
             if (existing := _in_the_way(call, op.tx, dag_id, wanted)) is None:
                 raise
             run = existing
             operations.clear(op._replace(user=f"{own.dag_id}.{call.attempt.task_id}"), [run], operations.Clear())
         triggered_runs.record(op.tx, call.place, dag_id, request["run_id"], run.run_id, digest)
     return OK
+
+
+def run_wanted(request: Message) -> operations.RunRequest:
+    return operations.RunRequest(
+        run_id=request["run_id"],
+        conf=request.get("conf") or {},
+        logical_date=moment(request.get("logical_date")),
+        run_after=moment(request.get("run_after")),
+        note=request.get("note"),
+        run_type=RunType.OPERATOR_TRIGGERED,
+        triggered_by="operator",
+    )
+
+
+def exists_already(conflict: Conflict) -> Message:
+    return error("DAGRUN_ALREADY_EXISTS", message=conflict.message)
 
 
 def real_run_ids(call: Call, tx: Connection, dag_id: str | None, run_ids: list[str]) -> list[str]:
