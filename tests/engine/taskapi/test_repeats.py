@@ -34,6 +34,8 @@ WRITES = [
         for verb, fields in {"Set": {"key": "k", "value": 1}, "Delete": {"key": "k"}, "Clear": {}}.items()
         for by in ORDERS
     ),
+    ("CreateHITLDetailPayload", {"subject": "Go?", "options": ["Yes"]}),
+    ("UpdateHITLDetail", {"chosen_options": ["Yes"]}),
     ("UpdateDagRunNote", {"note": "seen"}),
     ("TriggerDagRun", {"dag_id": "child", "run_id": "new", "reset_dag_run": True}),
 ]
@@ -61,7 +63,7 @@ def test_every_request_that_writes_is_answered_alike_and_changes_nothing_when_it
     parent = parent_of(ops)
     for kind, fields in WRITES:
         first = ops.ask(parent, kind, **fields), stored(ops)
-        assert first[0] is None or first[0].get("ok"), first[0]
+        assert first[0] is None or first[0].get("ok") or first[0]["type"].startswith("HITLDetail"), first[0]
         assert (ops.ask(parent, kind, **fields), stored(ops)) == first, kind
 
 

@@ -169,12 +169,15 @@ def test_a_task_waits_out_a_lost_database(store, monkeypatch):
 
 SDK_READS = """
 from pydantic import TypeAdapter
+from airflow.sdk.api.datamodels._generated import HITLDetailResponse
 from airflow.sdk.execution_time.comms import ToSupervisor, ToTask
 requests, replies = TypeAdapter(ToSupervisor), TypeAdapter(ToTask)
 result = []
 for request, reply in data:
     requests.validate_python(request)
-    result.append(reply and type(replies.validate_python(reply)).__name__)
+    is_for_trigger = reply and reply["type"] == "HITLDetailResponse"  # no task is ever given one
+    read = HITLDetailResponse.model_validate if is_for_trigger else replies.validate_python
+    result.append(reply and type(read(reply)).__name__)
 """
 
 
@@ -220,6 +223,9 @@ def test_the_real_sdk_reads_each_request_and_its_reply(store, tmp_path):
         ("GetDag", {"dag_id": "dag"}, "DagResult"),
         ("TriggerDagRun", run | {"run_id": "child"}, "OKResponse"),
         ("TriggerDagRun", run | {"run_id": "child", "conf": {"is": "another request"}}, "ErrorResponse"),
+        ("CreateHITLDetailPayload", own | {"subject": "Go?", "options": ["Yes"]}, "HITLDetailRequestResult"),
+        ("GetHITLDetailResponse", own, "HITLDetailResponse"),
+        ("UpdateHITLDetail", own | {"chosen_options": ["Yes"]}, "HITLDetailResponse"),
         ("UpdateDagRunNote", own | {"note": "n"}, "OKResponse"),
     ]
     assert {kind for kind, _, _ in cases} == ANSWERED - assets.HANDLERS.keys()
