@@ -171,12 +171,30 @@ def test_airflow_2_is_asked_by_date_and_credits_a_run_whose_tasks_fit(gate, airf
     assert gate(airflow(**on_airflow_2(tmp_path, ["prepare"])), run_id="scheduled__1")[0] == "HOLD"
 
 
-def test_the_latest_run_and_a_date_on_airflow_3(cli, airflow, tmp_path):
-    def dated(run_id, logical_date, run_after, **more):
-        return listed_run(
-            run_id, {"logical_date": f"{logical_date}:00:00Z", "run_after": f"{run_after}:00:00Z"}, **more
-        )
+def dated(run_id, logical_date, run_after, **more):
+    return listed_run(run_id, {"logical_date": f"{logical_date}:00:00Z", "run_after": f"{run_after}:00:00Z"}, **more)
 
+
+@pytest.mark.parametrize(
+    ("other", "next_interval", "expected"),
+    [
+        (dated("day_0", "2026-05-31T00", "2026-06-01T06"), "2026-06-02 00:00:00+00:00", "day_1"),
+        (dated("manual__noon", "2026-06-01T12", "2026-06-01T12"), "2026-06-02 00:00:00+00:00", None),
+        (dated("manual__noon", "2026-06-01T12", "2026-06-01T12"), "None", "manual__noon"),
+    ],
+)
+def test_latest_is_not_guessed_where_a_timetable_may_name_the_runs(
+    cli, airflow, tmp_path, other, next_interval, expected
+):
+    saved(tmp_path / "runs", [other, dated("day_1", "2026-06-01T00", "2026-06-02T06")])
+    command = airflow(details=json.dumps([{"next_dagrun_data_interval_start": next_interval}]))
+    done = cli("gate", "--manifest", FLAWED, "--airflow-cli", command, "--run-id", "latest")
+    assert json.loads(done.stdout)["run_id"] == expected
+    if not expected:
+        assert decided(done)[0] == "HOLD" and "may be `manual__noon` or `day_1`" in decided(done)[1]
+
+
+def test_the_latest_run_and_a_date_on_airflow_3(cli, airflow, tmp_path):
     runs = [
         dated("not_due", "2999-01-01T00", "2999-01-01T00", state="queued"),
         dated("rerun", "2026-01-01T00", "2026-06-03T00"),

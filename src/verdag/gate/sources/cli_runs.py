@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from verdag.gate.sources.choosing import Candidate, last_in_schedule
 from verdag.gate.sources.cli_output import json_in, lines_of, moment_in, request_for
-from verdag.gate.sources.replies import Replies, Unreadable, decoded
+from verdag.gate.sources.replies import Lasting, Replies, Unreadable, decoded
 
 VERSION = "version"
 _AIRFLOW_2 = re.compile(rb"v?2\.\d+\.\d+\S*")
 _STATE_LINE = re.compile(rb"(\w+)(?:, (\{.*\}))?")
-_BY_SCHEDULE = ("scheduled__", "backfill__")  # Airflow keeps these beginnings for itself
+# Airflow keeps these beginnings for itself.
+_SCHEDULED = "scheduled__"
+_BY_SCHEDULE = (_SCHEDULED, "backfill__")
+_ON_REQUEST = ("manual__", "operator_triggered__", "asset_triggered__", "dataset_triggered__")
 
 
 class ListedRun(Struct):
@@ -84,8 +87,23 @@ def run_at(replies: Replies, dag_id: str, logical_date: datetime) -> str | None:
 
 
 def newest_run(replies: Replies, dag_id: str) -> str | None:
+    """The list shows no run's type. Its id does, unless a person or a custom timetable has chosen that."""
     runs = listed(replies, dag_id)
-    ends = _interval_ends(replies, dag_id, runs)
+    best = _last(replies, dag_id, runs, [run for run in runs if run.run_id.startswith(_BY_SCHEDULE)])
+    if any(run.run_id.startswith(_SCHEDULED) for run in runs):  # so the timetable leaves the ids to Airflow
+        return best
+    other = _last(replies, dag_id, runs, [run for run in runs if run.date and not run.run_id.startswith(_ON_REQUEST)])
+    if other != best and _next_interval_start(replies, dag_id):
+        raise Lasting(
+            f"The latest run of `{dag_id}` may be `{best}` or `{other}`: "
+            "Airflow's command line does not show which runs were scheduled.",
+            "Give the run's id or its logical date, or use Airflow's REST API.",
+        )
+    return best
+
+
+def _last(replies: Replies, dag_id: str, runs: list[ListedRun], scheduled: list[ListedRun]) -> str | None:
+    ends = _interval_ends(replies, dag_id, runs, scheduled)
     best = last_in_schedule(
         Candidate(
             run.run_id, run.state, run.date, ends.get(run.run_id), *map(moment_in, (run.run_after, run.start_date))
@@ -95,13 +113,18 @@ def newest_run(replies: Replies, dag_id: str) -> str | None:
     return best.run_id if best else None
 
 
-def _interval_ends(replies: Replies, dag_id: str, runs: list[ListedRun]) -> dict[str, datetime | None]:
+def _interval_ends(
+    replies: Replies, dag_id: str, runs: list[ListedRun], scheduled: list[ListedRun]
+) -> dict[str, datetime | None]:
     """The list shows none. A scheduled run is due when its interval ends, and that is where the next one begins."""
-    scheduled = [run for run in runs if run.run_id.startswith(_BY_SCHEDULE)]
     if not is_airflow_2(replies):
         return {run.run_id: moment_in(run.run_after) for run in scheduled}
     if not scheduled or len(scheduled) == len(runs):  # then the dates alone give the order
         return {}
+    return {scheduled[0].run_id: _next_interval_start(replies, dag_id)}
+
+
+def _next_interval_start(replies: Replies, dag_id: str) -> datetime | None:
     shown = details(replies, dag_id)
     following = shown.next_dagrun_data_interval_start if shown else None
-    return {scheduled[0].run_id: moment_in(following) if isinstance(following, str) and following != "None" else None}
+    return moment_in(following) if isinstance(following, str) and following != "None" else None
