@@ -4,10 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.runtime.versions import since_3_4
+from verdag.core import timetables
+from verdag.core.model.errors import Unsupported
 from verdag.core.model.questions import Unanswered
 from verdag.core.model.runs import RunType
 from verdag.core.timetables import custom
 from verdag.core.timetables.kinds import Window
+from verdag.engine.task_test import TrialRequest, trial_run
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 PLUGIN = """
@@ -43,9 +47,9 @@ PLUGIN = """
 """
 
 
-def load(world, key="''"):
+def load(world, key="''", plugin=PLUGIN):
     body = f"dag.timetable = Scripted({key})\ntask(lambda data_interval_start: str(data_interval_start), task_id='a')()"
-    return world.load(body, "from scripted import Scripted", plugins__scripted=PLUGIN)
+    return world.load(body, "from scripted import Scripted", plugins__scripted=plugin)
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +98,29 @@ def test_a_secret_parameter_stays_out_of_the_spec_and_a_local_run_still_uses_it(
     assert "open-sesame" not in repr(dag.spec)
     assert ended.run.data_interval_end - ended.run.data_interval_start == timedelta(days=len("open-sesame"))
     assert datetime.fromisoformat(ended.result("a")) == ended.run.data_interval_start
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (("infer_manual_data_interval", "unused"), "has no `infer_manual_data_interval`"),
+        (("len(self.key)", "1 / 0"), "raised ZeroDivisionError"),
+    ],
+)
+def test_a_command_runs_a_dag_whose_timetable_infers_no_interval(world, caplog, edit, cause):
+    """As release 3e6bdfb did."""
+    dag = load(world, plugin=PLUGIN.replace(*edit))
+    ended = world.run_loaded(dag)
+    tried = world.wait(trial_run(world.store, world.runtime, dag, TrialRequest(task_id="a", logical_date=START)))
+
+    assert datetime.fromisoformat(ended.result("a")) == ended.run.data_interval_end == ended.run.logical_date
+    assert (tried.data_interval_start, tried.data_interval_end) == (START, START)
+    assert sum(cause in each and "interval is empty" in each for each in caplog.messages) == 2
+
+
+@since_3_4
+def test_a_timetable_that_groups_asset_events_is_refused_by_a_server(world, dag):
+    timetables.check_schedule(dag.spec)
+    grouping = load(world, plugin=PLUGIN.replace("generate_run_id", "group_asset_events"))
+    with pytest.raises(Unsupported, match="would not call its `group_asset_events`"):
+        timetables.check_schedule(grouping.spec)

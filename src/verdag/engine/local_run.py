@@ -34,7 +34,7 @@ from verdag.dagfiles.found import LoadedDag
 from verdag.dagfiles.project import is_data_archive, is_settings, is_source, path_of
 from verdag.dagfiles.snapshots import stored_name
 from verdag.engine.agent import Runtime
-from verdag.engine.code.timetable_answers import interval_for
+from verdag.engine.code.timetable_answers import local_interval
 from verdag.engine.dagruns import RunRequest, create_run, record_versions, tell_listeners
 from verdag.engine.executors.local import LocalExecutor
 from verdag.engine.scheduler.callback_queue import CallbackQueue
@@ -108,7 +108,7 @@ async def run_dag(
     """Returns the run when it has ended or, not ended, when a signal has stopped it."""
     if isinstance(wanted, NewLocalRun):
         when = wanted.logical_date or utc_now()
-        interval = await interval_for(runtime.evaluate, dag.spec, dag.code, when)
+        interval = await local_interval(runtime.evaluate, dag.spec, dag.code, when)
         wanted = replace(wanted, logical_date=when, data_interval=interval)
     with _code_as_imported(dag) as code:
         return await _run(store, runtime, dag, wanted, _Watcher(store, code, progress or Progress()), make_executor)

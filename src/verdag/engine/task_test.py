@@ -23,7 +23,7 @@ from verdag.core.model.wire import TrialOptions
 from verdag.dagfiles.found import LoadedDag
 from verdag.engine.agent import Runtime
 from verdag.engine.agent.foreground import Foreground
-from verdag.engine.code.timetable_answers import interval_for
+from verdag.engine.code.timetable_answers import local_interval
 from verdag.engine.operations.assets import triggering_events
 from verdag.engine.store import runs, versions, xcoms
 from verdag.engine.store.database import Store
@@ -62,7 +62,7 @@ async def trial_run(store: Store, runtime: Runtime, dag: LoadedDag, wanted: Tria
         with store.read() as tx:
             run = runs.get_run(tx, spec.dag_id, wanted.run_id)
     if moment:
-        start, end = await interval_for(runtime.evaluate, spec, dag.code, moment)
+        start, end = await local_interval(runtime.evaluate, spec, dag.code, moment)
         run = replace(run, logical_date=moment, data_interval_start=start, data_interval_end=end)
         if wanted.is_due_after_interval:
             run = replace(run, run_after=end)

@@ -1,6 +1,7 @@
 """What commands, routes and tasks need from a DAG's timetable. A custom one is asked outside any transaction."""
 
 import itertools
+import logging
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from verdag.core import timetables
 from verdag.core.model import limits
 from verdag.core.model.backfills import Backfill
-from verdag.core.model.questions import Evaluate
+from verdag.core.model.questions import Evaluate, Unanswered
 from verdag.core.model.runs import Code, RunType
 from verdag.core.model.schedule import AnySlot, CustomSlot
 from verdag.core.model.spec import DagSpec
@@ -19,6 +20,8 @@ from verdag.engine.code.blocking_evaluator import BlockingEvaluator
 from verdag.engine.dagruns import RunRequest
 from verdag.engine.operations import backfills
 from verdag.engine.store import dags
+
+log = logging.getLogger(__name__)
 
 
 def coming_runs(evaluator: BlockingEvaluator, dag_id: str, count: int, now: datetime) -> list[AnySlot]:
@@ -91,6 +94,15 @@ async def interval_for(evaluate: Evaluate, spec: DagSpec, code: Code, when: date
     interval, _ = await evaluate(code, custom.manual_question(spec, when, infer_at=when))
     assert interval
     return interval
+
+
+async def local_interval(evaluate: Evaluate, spec: DagSpec, code: Code, when: datetime) -> tuple[datetime, datetime]:
+    """For a run or a task that a command runs itself. Earlier releases ran those whatever the timetable did."""
+    try:
+        return await interval_for(evaluate, spec, code, when)
+    except Unanswered as error:
+        log.warning("%s The data interval is empty, and lies at the logical date. %s", error.message, error.remedy)
+        return timetables.manual_interval(spec, when)
 
 
 def _latest(evaluator: BlockingEvaluator, dag_id: str) -> Version:
