@@ -1,6 +1,7 @@
 """When a deadline is missed, met or moved, on a made-up clock. No callback is called here."""
 
 import asyncio
+import json
 import threading
 from datetime import UTC, datetime, timedelta
 
@@ -19,14 +20,16 @@ from verdag.core.model.deadline_alerts import (
     LogicalDate,
     QueuedAt,
 )
+from verdag.core.model.errors import VerdagError
 from verdag.core.model.questions import Unanswered
 from verdag.core.model.schedule import CronTrigger
 from verdag.core.model.states import RunState
 from verdag.engine import operations
+from verdag.engine.code.registration import register_file
 from verdag.engine.operations.pruning import Pruning, prune
 from verdag.engine.scheduler import deadline_keeper
 from verdag.engine.scheduler.deadline_keeper import DeadlineKeeper
-from verdag.engine.store import callbacks, dags, deadlines, versions
+from verdag.engine.store import callbacks, code, dags, deadlines, versions
 from verdag.engine.stored_run import read_stored_run
 
 CUSTOM = CustomReference("CloseOfBusiness")
@@ -276,3 +279,33 @@ def test_the_ui_lists_alerts_and_deadlines_and_explain_says_how_the_callback_end
     assert "was missed. Its callback `alerts.late` failed: OSError" in facts(served, run)
     log = client.get(f"/ui/dags/dag/dagRuns/slow/callbacks/{listed[0]['callback_id']}/logs").json()
     assert log["content"] == [{"event": "hi"}]
+
+
+def written_by_hand(folder, **fields):
+    folder.mkdir()
+    (folder / "alerts.py").write_text("def late(): ...")
+    written = {"reference": {"kind": "queued_at"}, "callback": "alerts.late", "callback_type": "sync", **fields}
+    tasks = [{"task_id": "t", "type": "empty"}]
+    spec = {"schema_version": "1.0", "dag_id": "dag", "deadlines": [written], "tasks": tasks}
+    (folder / "dag.json").write_text(json.dumps(spec))
+    return folder / "dag.json"
+
+
+def test_a_handwritten_spec_keeps_the_code_of_its_callback_even_if_no_task_has_any(served, tmp_path):
+    registered = register_file(served.store, written_by_hand(tmp_path / "written", interval=60), EPOCH)
+    with served.store.read() as tx:
+        manifest = code.get_manifest(tx, versions.read_code(tx, registered.version_key).digest)
+    assert any(name.endswith("alerts.py") for name in manifest.files)
+
+
+@pytest.mark.parametrize(
+    ("fields", "told"),
+    [
+        ({}, "needs either"),
+        ({"interval": 0, "interval_variable": "limit"}, "needs either"),
+        ({"interval": 0, "reference": {"kind": "custom", "name": "Own"}}, "has a custom reference"),
+    ],
+)
+def test_a_handwritten_alert_without_a_clear_time_is_refused(served, tmp_path, fields, told):
+    with pytest.raises(VerdagError, match=told):
+        register_file(served.store, written_by_hand(tmp_path / "written", **fields), EPOCH)

@@ -1,9 +1,12 @@
 """What a spec says of a DAG's deadline alerts. The arguments of a callback may be secret, and stay in the DAG file."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+
+from verdag.core.model.errors import InvalidInput, Unsupported
 
 
 class _Reference(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind"):
@@ -52,3 +55,16 @@ class DeadlineAlert(Struct, frozen=True, kw_only=True, omit_defaults=True, forbi
     def needs_user_code(self) -> bool:
         """A Variable may lie in a secrets backend, which is user code too."""
         return self.interval_variable is not None or isinstance(self.reference, CustomReference)
+
+
+def check_handwritten(alerts: Iterable[DeadlineAlert]) -> None:
+    """A spec for a proof may lack an interval, so this is asked only of a dag.json that is to run."""
+    for alert in alerts:
+        subject = f"The deadline alert `{alert.name or alert.callback}`"
+        if isinstance(alert.reference, CustomReference):
+            raise Unsupported(
+                f"{subject} has a custom reference, whose code a dag.json cannot hold.",
+                "Use another kind of reference, or write this DAG as an Airflow file.",
+            )
+        if (alert.interval is None) == (alert.interval_variable is None):
+            raise InvalidInput(f"{subject} needs either `interval` or `interval_variable`.", "Give exactly one.")

@@ -11,6 +11,7 @@ from verdag.airflow_config import airflow_setting
 from verdag.core import timetables
 from verdag.core.model.assets import mentions
 from verdag.core.model.contract import Contract, contract_beside
+from verdag.core.model.deadline_alerts import check_handwritten
 from verdag.core.model.errors import Conflict, InvalidInput, Unsupported
 from verdag.core.model.features import check_features
 from verdag.core.model.runs import Code
@@ -76,7 +77,7 @@ def register(
 
 
 def register_file(store: Store, path: Path, now: datetime) -> Registered:
-    """Registers a hand-written dag.json. If any task runs code, the folder that holds it is stored too."""
+    """Registers a hand-written dag.json. If it names any code, the folder that holds it is stored too."""
     spec = load_spec(path)
     _check(spec)
     for task in spec.tasks:
@@ -85,10 +86,12 @@ def register_file(store: Store, path: Path, now: datetime) -> Registered:
                 f"The task `{task.task_id}` needs the DAG file that {path.name} was compiled from.",
                 "Put that file in the folder of `verdag serve`. A dag.json holds python, bash and empty tasks.",
             )
+    check_handwritten(spec.deadlines)
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its name and its neighbours)
     contract = contract_beside(path, spec.dag_id)
     folder = Folder(path.parent, store.settings)
-    manifest = folder.scan(only=path.name if all(task.type == "empty" for task in spec.tasks) else None)
+    names_code = spec.deadlines or spec.about.policies or any(task.type != "empty" for task in spec.tasks)
+    manifest = folder.scan(only=None if names_code else path.name)
     folder.save(store, manifest, now)
     code = Code(str(path.parent), path.name, manifest.digest())
     with store.write(wake=True) as tx:

@@ -16,6 +16,7 @@ from airflow.providers.standard.operators.python import (
 from airflow.sdk import DAG, Asset, AssetAlias, BaseOperator, BranchMixIn, Param, SkipMixin
 
 from verdag.core.model import schedule
+from verdag.core.model.deadline_alerts import check_handwritten
 from verdag.core.model.errors import InvalidInput, Unsupported
 from verdag.core.model.spec import Branch, DagSpec, ShortCircuit, Skipper, TaskSpec
 from verdag.extractor.branching import ShortCircuits
@@ -79,6 +80,7 @@ def build_dag(spec: DagSpec, path: Path) -> DAG:
     operators = {task.task_id: _operator(task, dag) for task in spec.tasks}
     for task in spec.tasks:
         operators[task.task_id].set_upstream([operators[parent] for parent in task.depends_on])
+    check_handwritten(spec.deadlines)
     return dag
 
 
