@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any
 
 import typer
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from verdag.cli.common import current_user, opened_store
 from verdag.cli.listing import OutputFormat, OutputOption, RunArgument, iso, print_rows, say
@@ -14,8 +14,10 @@ from verdag.core.model.hitl import Person, Request
 from verdag.core.model.hitl_input import typed_input
 from verdag.core.model.instances import InstanceKey
 from verdag.core.model.reasons import label, listing
+from verdag.core.model.runs import Run
 from verdag.engine.operations import answering
 from verdag.engine.store import hitl
+from verdag.engine.store.instances import read_instances
 from verdag.engine.store.queries.hitl import requests_of_any_run
 from verdag.reports.hitl import answer_command, request_lines
 from verdag.reports.terminal import one_line
@@ -46,7 +48,8 @@ def show(dag_id: DagArgument, name: RunArgument, task: TaskArgument) -> None:
     with opened_store() as store, store.read() as tx:
         run = named_run(tx, dag_id, name)
         rows = requests_of_any_run(tx, dag_id, run.key, only_pending=False)
-    row = next((each for each in rows if (each.task_id, each.map_index) == _key(task)), None)
+        key = _key(tx, run, task)
+    row = next((each for each in rows if (each.task_id, each.map_index) == key), None)
     if row is None:
         raise NotFound(f"`{task}` has asked for no input in `{run.run_id}`.", "See `verdag hitl list --all`.")
     detail = hitl.as_detail(row)
@@ -72,7 +75,8 @@ def answer(
 ) -> None:
     """Answer a task's request, so that it goes on."""
     with changing() as op:
-        asked = answering.open_request(op, named_run(op.tx, dag_id, name), _key(task))
+        run = named_run(op.tx, dag_id, name)
+        asked = answering.open_request(op, run, _key(op.tx, run, task))
         if not asked.is_awaited:
             raise Conflict(f"`{task}` no longer waits for an answer.", "Clear the task to be asked again.")
         request = asked.detail.request
@@ -83,9 +87,12 @@ def answer(
         say_what_it_waits_for(op.tx, asked.run)
 
 
-def _key(task: str) -> InstanceKey:
-    indexed = re.fullmatch(r"(.+)\[(\d{1,9})\]", task)
-    return (indexed[1], int(indexed[2])) if indexed else (task, -1)
+def _key(tx: Connection, run: Run, task: str) -> InstanceKey:
+    if indexed := re.fullmatch(r"(.+)\[(\d{1,9})\]", task):
+        return indexed[1], int(indexed[2])
+    if any(each.map_index >= 0 for each in read_instances(tx, run.key, [task])):
+        raise InvalidInput(f"`{task}` is mapped, and each instance asks for itself.", f"Name one, like '{task}[0]'.")
+    return task, -1
 
 
 def _person(request: Request, for_user: str | None) -> Person:

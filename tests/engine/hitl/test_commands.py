@@ -8,7 +8,7 @@ from tests.support.specs import dag, task
 from verdag.cli.common import current_user
 from verdag.core.model.reasons import Why
 from verdag.core.model.skip_decisions import Stop
-from verdag.core.model.spec import ShortCircuit
+from verdag.core.model.spec import Fixed, Mapping, ShortCircuit
 from verdag.gate.sources.files import read_bundle
 
 pytestmark = pytest.mark.parametrize("any_store", ["sqlite"], indirect=True)
@@ -64,6 +64,13 @@ def test_a_bad_answer_is_refused_and_the_task_waits_on(cli, engine, run, argumen
     done = cli(*ANSWER, *arguments.split())
     assert done.returncode == 1 and message in done.stderr
     assert engine.states(run)["ask"] == "awaiting_input"
+
+
+def test_a_mapped_task_needs_its_index(cli, engine):
+    engine.trigger(dag(task("ask", mapping=Mapping(Fixed(2)))))
+    engine.asks("ask[0]")
+    for done in (cli("hitl", "show", "dag", "latest", "ask"), cli(*ANSWER, "Approve")):
+        assert done.returncode == 1 and "'ask[0]'" in done.stderr
 
 
 def test_a_task_that_has_ended_takes_no_answer(cli, engine, run):
