@@ -7,11 +7,13 @@ import importlib.util
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from . import schedule
 from .airflow_names import DAG, asset_condition
 from .load import LoadedFile
+from .project import Project
 from .values import Document, classpath, plain, text
 
 _DOTTED_PATH = re.compile(r"([A-Za-z_]\w*)(\.\w+)+")
@@ -29,7 +31,7 @@ def watchers_of(dag: DAG, loaded: LoadedFile) -> list[tuple[Document, Any]]:
                 about["classpath"] = classpath(type(watcher.trigger))
             else:
                 try:
-                    about |= _about_trigger(watcher.trigger, loaded.places.file)
+                    about |= _about_trigger(watcher.trigger, loaded.places.file, loaded.project)
                 except Exception:
                     if any(asset is each for each in awaited):
                         raise
@@ -41,12 +43,15 @@ def watchers_of(dag: DAG, loaded: LoadedFile) -> list[tuple[Document, Any]]:
     return [each for key in sorted(found) for each in found[key].values()]
 
 
-def _about_trigger(trigger: Any, file: str) -> Document:
+def _about_trigger(trigger: Any, file: str, project: Project) -> Document:
     path, arguments = trigger.serialize()
     trigger = _as_it_will_run(trigger, path, arguments)
     path, is_in_file = _DAG_MODULE.subn("", path)
     texts: list[str] = []
-    identity = path, file if is_in_file else None, _canonical(arguments, texts)
+    canonical = _canonical(arguments, texts)
+    # Another bundle may have other code under the same name.
+    is_of_bundle = is_in_file or any(_names_code_of_bundle(each, project) for each in (path, *texts))
+    identity = path, file if is_in_file else None, project.bundle_name if is_of_bundle else None, canonical
     about: Document = {"classpath": path, "trigger": _digest(identity)}
     if (stream := stream_key(trigger)) is not None:
         about["stream"] = _digest(_canonical(stream, []))
@@ -79,6 +84,19 @@ def _names_a_module(value: str) -> bool:
         return bool(dotted and dotted[1] != "airflow" and importlib.util.find_spec(dotted[1]))
     except ValueError:  # it is imported already, and has no spec
         return True
+
+
+def _names_code_of_bundle(value: str, project: Project) -> bool:
+    """Installed packages and the folders of AIRFLOW_HOME are the same for all bundles."""
+    if not (dotted := _DOTTED_PATH.fullmatch(value)) or dotted[1] == "airflow":
+        return False
+    shared = {Path(each) for each in (project.layout.config, project.layout.plugins) if each}
+    own = [str(folder) for folder in project.importable if folder not in shared]
+    with suppress(ValueError):  # it is imported already, and has no spec
+        if spec := importlib.util.find_spec(dotted[1]):
+            places = spec.submodule_search_locations or [spec.origin or ""]
+            return any(str(Path(each).parent) in own for each in places)
+    return False
 
 
 def _canonical(value: Any, texts: list[str], depth: int = 0) -> object:

@@ -54,6 +54,20 @@ def test_triggers_are_told_apart_by_arguments_that_the_spec_does_not_hold(compil
     assert a.trigger not in to_json(spec) and d.stream not in to_json(spec)  # a password could be guessed from them
 
 
+def test_only_a_trigger_with_code_of_a_bundle_differs_between_bundles(compiler):
+    compiler.write("dags/inbox.py", WATCHED)
+    triggers = "a=Own(), b=inbox.Own(), c=FileDeleteTrigger('inbox.Own'), d=FileDeleteTrigger('json.loads')"
+    then = """
+        from dataclasses import replace
+        from verdag.extractor.watchers import watchers_of
+        other = replace(loaded, project=replace(loaded.project, bundle_name="other"))
+        answer = [about["trigger"] for about, _ in watchers_of(loaded.dags["d"], other)]
+    """
+    source = f"{WATCHED}\n    import inbox\n    with DAG('d', schedule=watched({triggers})): ..."
+    here = [each.trigger for each in compiler.spec(source, then=then).about.watchers]
+    assert [each in compiler.answer for each in here] == [False, False, False, True]
+
+
 def test_a_watcher_outside_the_schedule_neither_changes_the_hash_nor_stops_the_dag(compiler):
     """Release 3e6bdfb ran such DAGs, and contracts pin their hashes."""
 
