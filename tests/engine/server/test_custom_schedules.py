@@ -228,6 +228,22 @@ def test_one_id_for_two_dates_costs_no_date(asked):
     assert asked.ids()[1].startswith("scheduled__2026-01-01T01:00:00+00:00_")
 
 
+def test_intervals_can_follow_the_runs_of_a_cron_expression(store, caplog):
+    def intervals(question, _now):
+        start = hour_of(question.last.end)
+        slot = CustomSlot(hours(start), hours(start + 1), hours(start), hours(start + 1), f"run-{start}")
+        check_progress(slot, question.last)
+        return slot
+
+    asked = Asked(store, intervals)
+    asked.register(dag(task("a"), schedule=schedule.CronTrigger(("0 * * * *",)), start_date=EPOCH))
+    asked.advance(1)
+    asked.register(custom(catchup=True))
+    asked.work(2 * HOUR)
+    assert asked.ids() == ["scheduled__2026-01-01T00:00:00+00:00", "run-1"]
+    assert "another run has its logical date" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("start", "end", "refusal"),
     [(1, 2, "does not move"), (0, 1, "does not move"), (1, 3, "twice"), (2, 3, None), (0, 3, None), (1.2, 1.4, None)],

@@ -52,7 +52,8 @@ def check_progress(slot: CustomSlot, last: CustomSlot | None) -> None:
     if last and slot.start <= last.start and slot.end <= last.end:
         before, after = _shown(last.start, last.end), _shown(slot.start, slot.end)
         raise InvalidInput(f"The timetable does not move forward: after {before} it gave {after}.", _REMEDY)
-    if last and slot.logical_date == last.logical_date:
+    # A cron expression's run has no length, so the first interval after an edit may well start at its date.
+    if last and slot.logical_date == last.logical_date and last.start != last.end:
         message = f"The timetable gave the logical date {slot.logical_date.isoformat()} twice, and a DAG has one run"
         raise InvalidInput(f"{message} for each.", "Let each interval start later than the last.")
 

@@ -66,7 +66,8 @@ def create_scheduled_run(store: Store, tx: Connection, dag: StoredDag, spec: Dag
     try:
         return create_run(store, tx, spec, dag.version_key, wanted, now)
     except Conflict:
-        log.info("%s has a run for %s already, from a person or a backfill.", dag.dag_id, slot.logical_date)
+        message = "%s gets no scheduled run for the interval from %s to %s, since another run has its logical date."
+        log.warning(message, dag.dag_id, slot.start, slot.end)
         return None
 
 
