@@ -57,6 +57,21 @@ def test_secrets_are_masked_everywhere(world):
     assert ended.rendered("templated")["bash_command"] == "echo key=***"
 
 
+def test_a_copy_of_the_masker_such_as_openlineages_knows_a_secret_that_is_read_later(world):
+    world.store_variable("api_key", "stored-and-secret")
+    ended = world.run("""
+        @task
+        def redacts():
+            from airflow.sdk._shared.secrets_masker import SecretsMasker, _secrets_masker
+
+            copy = SecretsMasker()
+            copy.patterns, copy.replacer = _secrets_masker().patterns, _secrets_masker().replacer
+            return copy.redact("refused " + Variable.get("api_key")) == "refused ***"
+        redacts()
+    """)
+    assert ended.result("redacts") is True
+
+
 def test_a_secret_that_a_task_sets_is_masked_in_its_last_words(world):
     ended = world.run("""
         @task

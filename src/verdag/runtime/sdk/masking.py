@@ -76,6 +76,8 @@ def _redact(original: Callable[..., Any], masker: Any, item: Any, name: Any = No
     """Only objects such as sets and those of Kubernetes are left to the SDK."""
     if masker is _masker() and options.get("replacement", MASK) == MASK:  # a provider may have its own of either
         return secrets.hide(item, name, lambda other: original(masker, other))
+    if masker.patterns is _masker().patterns:  # OpenLineage's copy, whose expression lacks the secrets read since
+        masker.replacer = _masker().replacer
     return original(masker, item, name, *args, **options)
 
 
