@@ -1,12 +1,14 @@
 """Keeps the long-lived processes: starts each on demand, and retires it when it is idle, dead or one too many.
 
 root ─┬─ warm parent, for each DAG file ── task processes
+      ├─ warm parent with Airflow's models ── processes that call a run's listeners
       ├─ trigger process, for each DAG folder, and for each version that has triggers of its own
       └─ processes that import for themselves: to compile, or for a `fresh` attempt
 """
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Coroutine, Hashable
 from contextlib import suppress
@@ -32,6 +34,13 @@ LIFETIME_IN_STARTS = 20  # a parent that is slow to start lives at least this ma
 
 T = TypeVar("T")
 Key = tuple[str, str | None, str | None]
+_LISTENERS: Key = ("", None, None)
+_FOR_LISTENERS = (
+    "verdag.runtime.task.listeners:",
+    "verdag.runtime.sdk.listener_models:",
+    "airflow.serialization.serialized_objects:",
+    "openlineage.client:",
+)
 logger = logging.getLogger(__name__)
 
 
@@ -102,6 +111,33 @@ class ProcessManager:
             if starts == 1:
                 raise
         return await self.for_attempt(code, plane, starts - 1)
+
+    async def for_listeners(self) -> tuple[RuntimeProcess, WarmParent | None]:
+        """A blank process that has Airflow's models, whose import is most of what a run's listeners would cost."""
+        if repeatable.FORK_IS_SAFE and _LISTENERS not in self._unrepeatable:
+            parent = self._parents.get(_LISTENERS)
+            if not (parent and parent.usable):
+                parent = await self._once_and_kept(_LISTENERS, self._start_listeners_parent)
+            if parent:
+                with suppress(ForkFailed):
+                    return await parent.take(), parent
+        return await self.for_user_code(), None
+
+    async def _start_listeners_parent(self) -> WarmParent | None:
+        process, notice = await self.blank(), None
+        try:
+            process.send(wire.Preload(_FOR_LISTENERS, stub_missing=False))
+            with suppress(TimeoutError):
+                notice = await asyncio.wait_for(process.receive(), self.settings.import_timeout)
+        finally:
+            if notice != wire.Preloaded():
+                process.kill()
+                process.close()
+        if notice == wire.Preloaded():
+            return self._add_parent(_LISTENERS, process, reuse=False, lifetime=math.inf)
+        if notice:
+            self._unrepeatable[_LISTENERS] = None
+        return None
 
     def fork_server(self, process: RuntimeProcess) -> ForkServer:
         """From now on the process only forks. It and its children end with the others."""
@@ -206,12 +242,14 @@ class ProcessManager:
             if process:
                 process.close()
             return None
+        lifetime = max(self.settings.warm_age, LIFETIME_IN_STARTS * seconds)
+        return self._add_parent(key, process, reuse=self.settings.isolation is Isolation.REUSE, lifetime=lifetime)
+
+    def _add_parent(self, key: Key, process: RuntimeProcess, *, reuse: bool, lifetime: float) -> WarmParent:
+        if dead := self._parents.pop(key, None):
+            self._superseded.append(dead)
         self._keep_within_bounds(room_for=1)
-        parent = self._parents[key] = WarmParent(
-            self.fork_server(process),
-            reuse=self.settings.isolation is Isolation.REUSE,
-            lifetime=max(self.settings.warm_age, LIFETIME_IN_STARTS * seconds),
-        )
+        parent = self._parents[key] = WarmParent(self.fork_server(process), reuse=reuse, lifetime=lifetime)
         parent.replenish()
         return parent
 

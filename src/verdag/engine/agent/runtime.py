@@ -17,6 +17,7 @@ from verdag.core.model.callbacks import CallbackEnd, CallbackJob
 from verdag.core.model.compiled import CompiledFile
 from verdag.core.model.dag_bundles import BundleConfig, Fetched
 from verdag.core.model.instances import Deferral, Resumption
+from verdag.core.model.listeners import RunListeners
 from verdag.core.model.ports import ControlPlane, Emit, Message
 from verdag.core.model.questions import A, Question
 from verdag.core.model.reasons import Why
@@ -192,9 +193,11 @@ class Runtime:
         imports: bool,
     ) -> CallbackEnd:
         limit = job.log_limit or (None if job.assignment else limits.CALLBACK_LOG_BYTES)
+        shares_import = imports and self.settings.isolation in (Isolation.FORK, Isolation.REUSE)  # by the user's choice
+        needs_models = isinstance(job.payload, RunListeners) and not shares_import
         try:
             async with self._supervised(
-                job.code, job.assignment, plane, log, imports=imports, log_limit=limit
+                job.code, job.assignment, plane, log, imports=imports, needs_models=needs_models, log_limit=limit
             ) as supervision:
                 if not await begin():
                     return CallbackEnd("Its start could not be stored.", never_began=True)
@@ -263,12 +266,15 @@ class Runtime:
         sink: LogSink,
         *,
         imports: bool = True,
+        needs_models: bool = False,
         log_limit: int | None = None,
     ) -> AsyncIterator[Supervision]:
         """A process whose output goes to the log. With `imports`, it has imported the code's file."""
         with self._in_use():
             await _wait_for_folder(code.root)
-            if imports:
+            if needs_models:
+                process, parent = await self._processes.for_listeners()
+            elif imports:
                 process, parent = await self._processes.for_attempt(code, plane)
             else:
                 process, parent = await self._processes.for_user_code(), None
@@ -276,7 +282,7 @@ class Runtime:
             process.capture(log)
             supervision = Supervision(process, assignment, plane, log, self.settings.kill_grace)
             try:
-                if imports and not parent:
+                if imports and (needs_models or not parent):
                     order = wire.Load(code, self.settings.import_timeout, assignment=assignment)
                     if problem := (await importing.load(process, order, plane)).problem:
                         raise ImportFailed(problem)

@@ -20,7 +20,7 @@ from airflow.utils.state import DagRunState
 from airflow.utils.state import TaskInstanceState as TaskInstanceState
 from airflow.utils.types import DagRunTriggeredByType, DagRunType
 from sqlalchemy import inspect
-from sqlalchemy.orm import make_transient_to_detached
+from sqlalchemy.orm import configure_mappers, make_transient_to_detached
 from sqlalchemy.orm.attributes import set_committed_value
 
 from verdag.core.model import limits
@@ -40,6 +40,8 @@ _FETCH_INSTANCE = Target(f"{_RUN}.fetch_task_instance", _NO_DATABASE)
 _GET_RUN = Target("airflow.models.taskinstance:TaskInstance.get_dagrun", _NO_DATABASE)
 _PULL = Target("airflow.models.taskinstance:TaskInstance.xcom_pull", _NO_DATABASE)
 _VERSIONS = name_of(f"{_RUN}._prefetched_dag_version_ids", "Gives `dag_versions` without all of a run's tries.")
+
+configure_mappers()  # slow, so it is done once, in the process that listeners are forked from
 
 
 class RunObjects:
