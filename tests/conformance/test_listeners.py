@@ -91,6 +91,12 @@ class Broken:
 class Plugin(AirflowPlugin):
     name, listeners = "probe", [Probe(), Broken()]
 """
+PROBED = {
+    "hangs": "task(lambda: 42, task_id='answer')()",
+    "breaks": "task(lambda: 1, task_id='never')()\nassert not (FOLDER / 'is_broken').exists()",
+    "calls_back": "called_back = lambda _: (FOLDER / 'called_back').touch()\n"
+    "    task(lambda: os.kill(os.getpid(), 9), task_id='dies', on_failure_callback=called_back)()",
+}
 
 
 @pytest.fixture(scope="module")
@@ -102,17 +108,35 @@ def served(tmp_path_factory):
         yield server, folder
 
 
-def add_dag(server, folder, dag_id, body):
-    header = "import os, pathlib\nfrom airflow.sdk import DAG, task\n"
-    (folder / f"{dag_id}.draft").write_text(f"{header}{body}")
-    (folder / f"{dag_id}.draft").replace(folder / "dags" / f"{dag_id}.py")
-    server.wait_for_dags(dag_id)
-
-
-def start(server, dag_id):
+@pytest.fixture(scope="module")
+def ended(served):
+    """A run of each of `PROBED`. They go together, since that of `hangs` first waits for its listener."""
+    server, folder = served
+    header = (
+        "import os, pathlib\nfrom airflow.sdk import DAG, task\nFOLDER = pathlib.Path(os.environ['LISTENED_FOLDER'])\n"
+    )
+    for dag_id, body in PROBED.items():
+        (folder / "draft").write_text(f"{header}with DAG({dag_id!r}):\n    {body}")
+        (folder / "draft").replace(folder / "dags" / f"{dag_id}.py")
+    server.wait_for_dags(*PROBED)
+    (folder / "is_broken").touch()
     with client_of(server) as client:
-        client.patch(f"/dags/{dag_id}", json={"is_paused": False}).raise_for_status()
-        client.post(f"/dags/{dag_id}/dagRuns", json={"logical_date": None, "dag_run_id": "probed"}).raise_for_status()
+        client.post("/variables", json={"key": "region", "value": "eu"}).raise_for_status()
+        for dag_id in PROBED:
+            client.patch(f"/dags/{dag_id}", json={"is_paused": False}).raise_for_status()
+            client.post(
+                f"/dags/{dag_id}/dagRuns", json={"logical_date": None, "dag_run_id": "probed"}
+            ).raise_for_status()
+    return {dag_id: server.wait_for_runs(dag_id)[0] for dag_id in PROBED}
+
+
+def wait_for_calls(server, run):
+    def all_called():
+        with store.read() as tx:
+            return all(each.end_date for each in callbacks.of_run(tx, run.key))
+
+    with server.store() as store:
+        server.wait_for(all_called, f"the listeners of {run.dag_id}")
 
 
 def probed(folder, dag_id):
@@ -126,19 +150,14 @@ def test_listeners_hear_what_they_hear_on_airflow(served):
     listening.check_calls(server, folder)
 
 
-def test_one_that_hangs_and_then_raises_harms_no_run_and_is_called_once_through_a_kill(served):
-    server, folder = served
-    server.cli("variables", "set", "region", "eu")
-    body = "with DAG('hangs'):\n    task(lambda: 42, task_id='answer')()"
-    add_dag(server, folder, "hangs", body)
-    start(server, "hangs")
-    [run] = server.wait_for_runs("hangs")
+def test_one_that_hangs_and_then_raises_harms_no_run_and_is_called_once_through_a_kill(served, ended):
+    (server, folder), run = served, ended["hangs"]
     assert (run.state, run.decision) == ("success", "ACCEPT")
     assert server.wait_for(lambda: probed(folder, "hangs")) == [["began", [None]]]
 
     server.restart()
     (folder / "let_go").touch()
-    listening.wait_for_listeners(server)
+    wait_for_calls(server, run)
     assert probed(folder, "hangs") == [
         ["began", [None]],
         ["returned", "running"],
@@ -155,34 +174,24 @@ def test_one_that_never_returns_is_interrupted_and_the_next_call_is_made(served)
     with server.store() as store:
         with store.write() as tx:
             key = callbacks.add_callback(tx, ProjectListeners(calls=calls, seconds=1), datetime.now(UTC))
-        listening.wait_for_listeners(server)
-        with store.read() as tx:
-            assert "It took more than 1 s" in callbacks.find_callback(tx, key).detail
+
+        def failure():
+            with store.read() as tx:
+                return callbacks.find_callback(tx, key).detail
+
+        assert "It took more than 1 s" in server.wait_for(failure, "the end of the call")
     assert (folder / "next.heard").exists()
 
 
-def test_they_hear_of_a_run_whose_file_no_longer_imports_though_another_listener_raises(served):
+def test_they_hear_of_a_run_whose_file_no_longer_imports_though_another_listener_raises(served, ended):
     server, folder = served
-    body = (
-        "with DAG('breaks'):\n    task(lambda: 1, task_id='never')()\n"
-        f"assert not pathlib.Path({str(folder / 'is_broken')!r}).exists()"
-    )
-    add_dag(server, folder, "breaks", body)
-    (folder / "is_broken").touch()
-    start(server, "breaks")
-    server.wait_for_runs("breaks")
-    listening.wait_for_listeners(server)
+    wait_for_calls(server, ended["breaks"])
     assert probed(folder, "breaks") == [["TaskInstance"], ["task_failure", None]]
 
 
-def test_a_killed_task_that_has_callbacks_is_told_of_once(served):
+def test_a_killed_task_that_has_callbacks_is_told_of_once(served, ended):
     server, folder = served
-    callback = f"lambda _: pathlib.Path({str(folder / 'called_back')!r}).touch()"
-    dies = f"task(lambda: os.kill(os.getpid(), 9), task_id='dies', on_failure_callback={callback})()"
-    add_dag(server, folder, "calls_back", f"with DAG('calls_back'):\n    {dies}")
-    start(server, "calls_back")
-    server.wait_for_runs("calls_back")
-    listening.wait_for_listeners(server)
+    wait_for_calls(server, ended["calls_back"])
     assert (folder / "called_back").exists()
     assert probed(folder, "calls_back") == [["TaskInstance"]]
 

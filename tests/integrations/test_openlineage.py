@@ -1,5 +1,6 @@
 """The real OpenLineage provider with its file transport, against the events that a real Airflow gave."""
 
+import asyncio
 import json
 from importlib.metadata import version
 
@@ -10,7 +11,10 @@ from tests.support import listening
 from tests.support.cli import ROOT, verdag
 from tests.support.served import runs_of
 from tests.support.server import Server
-from verdag.engine.store import listeners, runs
+from verdag.core.model.runs import Code
+from verdag.engine.agent import Runtime
+from verdag.engine.store import runs
+from verdag.settings import load_settings
 
 FACET = "verdag_verdict"
 SCHEMA = json.loads((ROOT / "docs" / "reference" / "VerdagVerdictRunFacet.json").read_text())
@@ -89,8 +93,10 @@ def test_verdag_run_gives_the_events_of_its_run_around_those_of_its_tasks(tmp_pa
 def test_without_a_transport_it_listens_to_nothing(tmp_path):
     """Other packages of this environment listen to the ends of runs, and only this provider to their starts."""
     (tmp_path / "dag.py").write_text("from airflow.sdk import DAG\ndag = DAG('empty')")
-    with Server(tmp_path) as server, server.store() as store:
-        server.wait_for_dags("empty")
-        with store.read() as tx:
-            hooks = listeners.hooks_for(tx)
+
+    async def compiled():
+        async with Runtime(load_settings(), compile_only=True) as runtime:
+            return await runtime.compile(Code(str(tmp_path), "dag.py"))
+
+    hooks = set(asyncio.run(compiled()).listeners)
     assert "on_dag_run_success" in hooks and not {"on_dag_run_running", "on_task_instance_skipped"} & hooks
