@@ -9,9 +9,10 @@ from sqlalchemy import update
 from tests.support.engine import Clock, Engine
 from tests.support.specs import dag, task
 from verdag.core.model.about import DagAbout
+from verdag.core.model.attempts import Assignment, Callback
 from verdag.core.model.callbacks import CALLBACKS_AT_ONCE, CallbackEnd, CallbackNews
-from verdag.core.model.listeners import Hook, ImportErrorCall, ProjectListeners
-from verdag.core.model.runs import Code
+from verdag.core.model.listeners import ProjectListeners
+from verdag.core.model.runs import Code, Run
 from verdag.engine.agent.callback_records import CallbackRecord
 from verdag.engine.operations.pruning import Pruning, prune
 from verdag.engine.scheduler.callback_queue import CallbackQueue
@@ -35,7 +36,9 @@ class Caller(Engine):
         )
 
     def add(self, name, **options):
-        payload = ProjectListeners(calls=(ImportErrorCall(Hook.NEW_IMPORT_ERROR, name, ""),))
+        run = Run(uid="0" * 32, dag_id="dag", run_id="run", version_key=0, run_after=self.clock())
+        assignment = Assignment(token="", run=run, code=Code("/dags", "dag.py"), task_id="task")
+        payload = Callback(of="dag", on="success", assignment=assignment, message=name)
         with self.store.write() as tx:
             return callbacks.add_callback(tx, payload, self.clock(), **options)
 
@@ -66,7 +69,7 @@ def server(any_store):
 
 
 def names(jobs):
-    return [job.payload.calls[0].path for job in jobs]
+    return [job.payload.message for job in jobs]
 
 
 def test_a_dags_callback_outlives_a_kill_right_after_the_commit(server):

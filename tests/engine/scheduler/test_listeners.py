@@ -8,9 +8,9 @@ from tests.support.specs import dag, task
 from verdag.core.model import limits
 from verdag.core.model.about import DagAbout
 from verdag.core.model.attempts import Lost
-from verdag.core.model.callbacks import CallbackEnd
+from verdag.core.model.callbacks import CALLBACKS_AT_ONCE, LISTENERS_AT_ONCE, CallbackEnd
 from verdag.core.model.instances import Deferral
-from verdag.core.model.listeners import Hook, RunCall, RunListeners
+from verdag.core.model.listeners import CALLS_IN_A_PROCESS, AliasCall, Hook, RunCall, RunListeners
 from verdag.core.model.reasons import Why
 from verdag.core.model.schedule import Asset
 from verdag.engine.server.scheduler_extension import ServerExtension
@@ -196,6 +196,17 @@ def test_one_process_tells_of_all_the_assets_of_a_task(engine):
     assert list(map(brief, payload.calls)) == [Hook.ASSET_CHANGED, Hook.ASSET_EVENT] * 2
 
 
+def test_a_backlog_of_asset_events_shares_processes_and_keeps_its_order(engine):
+    names = [str(number) for number in range(CALLS_IN_A_PROCESS + 2)]
+    with engine.store.write() as tx:
+        for name in names:
+            listeners.tell_of_assets(tx, [AliasCall(Hook.ALIAS_CREATED, name)], engine.clock())
+        [first] = callbacks.claim(tx, callbacks.served(), "lost", CALLBACKS_AT_ONCE, engine.clock())
+        assert callbacks.find_claimed(tx, first.token) == first
+        callbacks.lose(tx, first.token, "its server ended", engine.clock())
+    assert [[call.name for call in each.calls] for each in engine.hear()] == [names[:-2], names[-2:]]
+
+
 def test_the_calls_for_a_broken_file_do_not_pile_up(engine):
     def fail(times):
         with engine.store.write() as tx:
@@ -212,3 +223,20 @@ def test_other_callbacks_go_before_a_backlog_of_listeners(engine):
     engine.trigger(CHAIN)
     engine.trigger(dag(task("empty", type="empty"), dag_id="alerts", about=DagAbout(callbacks=("success",))))
     assert [isinstance(each, RunListeners) for each in engine.hear()] == [False, True, True, True]
+
+
+def test_listeners_that_hang_leave_room_for_an_alert(engine):
+    def claim(by):
+        with engine.store.write() as tx:
+            is_ready = callbacks.any_to_claim(tx, callbacks.served(), by)
+            claimed = callbacks.claim(tx, callbacks.served(), by, CALLBACKS_AT_ONCE, engine.clock())
+        assert is_ready == bool(claimed)
+        return [isinstance(each.payload, RunListeners) for each in claimed]
+
+    for number in range(CALLBACKS_AT_ONCE):
+        engine.trigger(CHAIN, f"run {number}")
+    assert claim("one") == [True] * LISTENERS_AT_ONCE
+    assert claim("one") == []
+    engine.trigger(dag(task("empty", type="empty"), dag_id="alerts", about=DagAbout(callbacks=("success",))))
+    assert claim("one") == [False]
+    assert claim("another") == [True] * LISTENERS_AT_ONCE

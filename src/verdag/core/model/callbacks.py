@@ -22,6 +22,7 @@ from verdag.core.model.runs import Code
 NEWS_REQUEST = "CallbackNews"
 CALLBACK_SECONDS = 600.0
 CALLBACKS_AT_ONCE = 8  # for each server or worker
+LISTENERS_AT_ONCE = 4  # of those, so that listeners which hang hold up no alert
 
 Payload = Callback | DeadlineCallback | RunListeners | ProjectListeners
 """Each kind has its case in `verdag.runtime.task.callback_kinds`."""

@@ -13,6 +13,7 @@ from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 
 CALL_LOGGER = "listener.call"  # a line of this logger names the call that the next lines come from
+CALLS_IN_A_PROCESS = 100  # that are gathered from a backlog, and so are lost together if that process dies
 
 
 class Hook(StrEnum):

@@ -67,7 +67,7 @@ class CallbackQueue:
         now = self._clock()
         with self._store.read() as tx:
             under_way = callbacks.under_way(tx, self._which)
-            is_ready = callbacks.any_ready(tx, self._which)
+            is_ready = callbacks.any_to_claim(tx, self._which, self._owner)
             self._note_look(now)
             lost = [(each.token, cause) for each in under_way if (cause := self._loss_of(tx, each, now))]
         for token, cause in lost:

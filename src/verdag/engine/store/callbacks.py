@@ -8,11 +8,20 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, insert, or_, select, update
 
 from verdag.core.model import limits
-from verdag.core.model.callbacks import CALLBACK_SECONDS, KINDS, CallbackEnd, CallbackNews, CallbackState, Payload
-from verdag.core.model.listeners import LISTENER_KINDS
+from verdag.core.model.callbacks import (
+    CALLBACK_SECONDS,
+    KINDS,
+    LISTENERS_AT_ONCE,
+    CallbackEnd,
+    CallbackNews,
+    CallbackState,
+    Payload,
+)
+from verdag.core.model.listeners import CALLS_IN_A_PROCESS, LISTENER_KINDS, ProjectListeners, timeout_of
 from verdag.core.model.runs import Run
 from verdag.engine.store import dialects, wakeup
 from verdag.engine.store.tables.callbacks import callback
@@ -26,6 +35,7 @@ ANY_TO_SERVE = exists().where(
     or_(*(callback.c.state == each for each in (CallbackState.QUEUED, *_UNDER_WAY))), callback.c.standalone == false()
 )
 _PAYLOADS: msgspec.json.Decoder[Payload] = msgspec.json.Decoder(Payload)
+_IS_LISTENERS = callback.c.kind.in_(LISTENER_KINDS)
 _other = callback.alias("other")
 # Of those with one ordering key, the first that is queued, when none is under way.
 _HAS_ITS_TURN = (callback.c.state == CallbackState.QUEUED) & ~(
@@ -156,6 +166,14 @@ def any_ready(tx: Connection, which: ColumnElement[bool]) -> bool:
     return bool(tx.scalar(select(exists().where(which, _HAS_ITS_TURN))))
 
 
+def any_to_claim(tx: Connection, which: ColumnElement[bool], by: str) -> bool:
+    return any_ready(tx, which if _room_for_listeners(tx, by) else which & ~_IS_LISTENERS)
+
+
+def _room_for_listeners(tx: Connection, by: str) -> int:
+    return max(LISTENERS_AT_ONCE - len(under_way(tx, claimed_by(by) & _IS_LISTENERS)), 0)
+
+
 def waiting_queues(tx: Connection) -> set[str | None]:
     return set(
         tx.scalars(select(callback.c.queue).where(served(), callback.c.state == CallbackState.QUEUED).distinct())
@@ -170,17 +188,45 @@ def under_way(tx: Connection, which: ColumnElement[bool]) -> list[UnderWay]:
 def claim(tx: Connection, which: ColumnElement[bool], by: str, limit: int, now: datetime) -> list[Claimed]:
     """The oldest that have their turn. Listeners come last, so that a backlog of theirs holds up no alert."""
     dialects.advisory_lock(tx, "callbacks")
-    query = select(callback.c.key, callback.c.payload, callback.c.version_key, callback.c.timeout)
-    order, claimed = (callback.c.kind.in_(LISTENER_KINDS), callback.c.key), []
-    for row in tx.execute(query.where(which, _HAS_ITS_TURN).order_by(*order).limit(limit)).all():
+    query = select(callback.c.key, callback.c.payload, callback.c.version_key, callback.c.timeout, callback.c.order_key)
+    query, claimed = query.where(which, _HAS_ITS_TURN).order_by(callback.c.key), []
+    rows = [*tx.execute(query.where(~_IS_LISTENERS).limit(limit))]
+    rows += tx.execute(query.where(_IS_LISTENERS).limit(min(limit - len(rows), _room_for_listeners(tx, by))))
+    for row in rows:
         token = secrets.token_hex(16)
         values = {"state": CallbackState.CLAIMED, "token": token, "claimed_by": by, "heartbeat_at": now}
         tx.execute(update(callback).where(callback.c.key == row.key).values(values))
         try:
-            claimed.append(Claimed(token, _PAYLOADS.decode(row.payload), row.version_key, row.timeout))
+            one = Claimed(token, _PAYLOADS.decode(row.payload), row.version_key, row.timeout)
         except msgspec.DecodeError as error:
             end(tx, token, CallbackEnd(f"What was stored for it cannot be read: {error}."), now)
+        else:
+            claimed.append(_with_followers(tx, one, row.order_key))
     return claimed
+
+
+def _with_followers(tx: Connection, first: Claimed, order_key: str | None) -> Claimed:
+    """Takes over the project's calls that wait behind it. Asset events can come faster than processes start."""
+    if not (isinstance(first.payload, ProjectListeners) and order_key):
+        return first
+    query = select(callback.c.key, callback.c.payload).filter_by(state=CallbackState.QUEUED, order_key=order_key)
+    calls, taken, size = first.payload.calls, [], 0
+    for key, text in tx.execute(query.order_by(callback.c.key).limit(CALLS_IN_A_PROCESS)).all():
+        try:
+            more = msgspec.json.decode(text, type=ProjectListeners).calls
+        except msgspec.DecodeError:  # it fails in its own turn
+            break
+        if len(calls) + len(more) > CALLS_IN_A_PROCESS or (size := size + len(text)) > limits.MIB:
+            break
+        calls += more
+        taken.append(key)
+    if not taken:
+        return first
+    payload = replace(first.payload, calls=calls)
+    values = {"payload": msgspec.json.encode(payload).decode(), "timeout": timeout_of(payload)}
+    tx.execute(update(callback).where(callback.c.token == first.token).values(values))
+    tx.execute(delete(callback).where(callback.c.key.in_(taken)))
+    return first._replace(payload=payload, timeout=timeout_of(payload))
 
 
 def find_claimed(tx: Connection, token: str) -> Claimed | None:

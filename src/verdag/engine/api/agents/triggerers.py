@@ -137,9 +137,10 @@ class TriggererService:
     def _room_for_callbacks(self, tx: Connection, presence: Presence, *, takes_any: bool) -> int:
         if not callbacks.any_ready(tx, callbacks.served()):  # the usual answer, for one query
             return 0
-        if not callbacks.any_ready(tx, self._callable(tx, presence, takes_any=takes_any)):
+        claimant = claimant_for(presence.id)
+        if not callbacks.any_to_claim(tx, self._callable(tx, presence, takes_any=takes_any), claimant):
             return 0
-        return max(CALLBACKS_AT_ONCE - len(callbacks.under_way(tx, callbacks.claimed_by(claimant_for(presence.id)))), 0)
+        return max(CALLBACKS_AT_ONCE - len(callbacks.under_way(tx, callbacks.claimed_by(claimant))), 0)
 
     def _uncalled(self, tx: Connection, presence: Presence) -> list[str]:
         its_own = callbacks.under_way(tx, callbacks.claimed_by(claimant_for(presence.id)))
