@@ -55,11 +55,13 @@ def test_every_setting_is_listed_with_its_number():
             assert json.loads(listed[variable_for(name)].strip(" `")) == default
 
 
+def size(count):
+    return f"{count / limits.MIB:g} MiB" if count >= limits.MIB else f"{count / limits.KIB:g} KiB"
+
+
 def test_every_limit_is_listed_with_its_value():
     values = {name: value for name, value in vars(limits).items() if name.isupper() and name not in ("KIB", "MIB")}
-    expected = {
-        name: f"{value // limits.MIB} MiB" if "BYTES" in name else f"{value:,}" for name, value in values.items()
-    }
+    expected = {name: size(value) if "BYTES" in name else f"{value:,}" for name, value in values.items()}
     assert dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page("limits"), re.MULTILINE)) == expected
 
 
