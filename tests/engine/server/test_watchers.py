@@ -11,8 +11,11 @@ from tests.support.served import Served
 from tests.support.specs import dag, task
 from verdag.core.model import limits, watchers
 from verdag.core.model.about import DagAbout, WatcherAbout
+from verdag.core.model.dag_bundles import BundleVersion
+from verdag.core.model.runs import Code
 from verdag.core.model.schedule import AnyAsset, Asset
 from verdag.engine import operations
+from verdag.engine.code.registration import register
 from verdag.engine.server.watchers import Watchers
 from verdag.engine.store import dags
 from verdag.engine.store.tables.access import event_log
@@ -185,3 +188,36 @@ def test_people_see_the_watchers_and_their_failures(served):
     with served.store.read() as tx:
         logged = tx.scalars(select(event_log.c.event).where(event_log.c.user == "scheduler").order_by(event_log.c.key))
         assert list(logged) == ["watcher_failed", "watcher_recovered"]
+
+
+def commit(served, name, spec):
+    code = Code(f"/{name}", "dag.py", bundle=BundleVersion("git", name, snapshot=name))
+    with served.store.write() as tx:
+        register(tx, spec, code, served.clock(), file=code.file, code_identity=name)
+    served.pause("dag", False)
+
+
+def test_a_new_commit_restarts_only_the_triggers_that_use_the_project(served, keeper_of):
+    keeper = keeper_of(served)
+    for name in ("first", "second"):
+        commit(served, name, consumer(A, watcher(A, "airflows"), watcher(A, "own", uses_project=True)))
+        keeper.running()
+    assert {job.label: job.code.root for job in keeper.jobs.values()} == {"`airflows`": "/first", "`own`": "/second"}
+
+
+def test_a_job_that_has_broken_starts_again_with_the_latest_code(served, monkeypatch):
+    monkeypatch.setattr(watchers, "RESTART_SECONDS", 0)
+    spec, roots = consumer(A, watcher(A, "t")), asyncio.Queue()
+
+    async def run(job):
+        roots.put_nowait(job.code.root)
+        commit(served, "second", spec)
+        return "Its process died."
+
+    async def first_two():
+        await Watchers(served.store, served.lease, run, served.clock).look()
+        async with asyncio.timeout(30):
+            return [await roots.get(), await roots.get()]
+
+    commit(served, "first", spec)
+    assert asyncio.run(first_two()) == ["/first", "/second"]

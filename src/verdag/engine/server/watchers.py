@@ -77,7 +77,8 @@ class Watchers:
                 }
             )
             for name, job in (await asyncio.to_thread(self._settle, wanted, claims)).items():
-                self._running[name] = _Running(_identity(wanted[name]), asyncio.create_task(self._keep_running(job)))
+                task = asyncio.create_task(self._keep_running(name, job))
+                self._running[name] = _Running(_identity(wanted[name]), task)
         except StoreUnavailable:  # the scheduler tells of it
             return True
         return bool(wanted)
@@ -121,7 +122,7 @@ class Watchers:
         )
         return WatcherJob(uuid.uuid4().hex, locate(tx, self._store.settings, defined[-1][1]), triggers)
 
-    async def _keep_running(self, job: WatcherJob) -> None:
+    async def _keep_running(self, name: str, job: WatcherJob) -> None:
         failures = 0
         log.info("Starting the watcher %s.", job.label)
         while True:
@@ -135,7 +136,15 @@ class Watchers:
             log.error("The watcher %s starts again in %g s. %s", job.label, pause_after(failures), failure)
             await asyncio.to_thread(self._note_failure, job, failure)
             await asyncio.sleep(pause_after(failures))
-            job = msgspec.structs.replace(job, token=uuid.uuid4().hex)
+            job = await asyncio.to_thread(self._renewed, name, job)
+
+    def _renewed(self, name: str, job: WatcherJob) -> WatcherJob:
+        """A job may outlive the version that it began with, whose files are then deleted."""
+        with contextlib.suppress(StoreUnavailable, OSError):
+            if defined := self._read()[0].get(name):
+                with self._store.read() as tx:
+                    return self._job(tx, defined)
+        return msgspec.structs.replace(job, token=uuid.uuid4().hex)
 
     def _note_failure(self, job: WatcherJob, failure: str) -> None:
         with contextlib.suppress(StoreUnavailable), self._store.write(durable=False) as tx:
@@ -154,7 +163,8 @@ class Watchers:
 def _identity(defined: Defined) -> Hashable:
     """A job starts again when this changes. An edit leaves alone a trigger that does not depend on the project."""
     triggers = frozenset((watcher.trigger, watcher.asset_name, watcher.asset_uri) for watcher, _ in defined)
-    return triggers, defined[-1][1].code.digest if any(watcher.uses_project for watcher, _ in defined) else None
+    code = defined[-1][1].code
+    return triggers, (code.digest, code.bundle_snapshot) if any(each.uses_project for each, _ in defined) else None
 
 
 @contextlib.asynccontextmanager
