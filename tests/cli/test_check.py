@@ -38,8 +38,8 @@ class Plugin(AirflowPlugin):
 WEIGHTS = """
 from airflow.sdk import task
 
-for name, owner in {"weighed": "ann", "unweighable": "bob"}.items():
-    with DAG(name):
+for name, owner in {"weighed": "ann", "unweighable": "bob", "by_hand": "bob"}.items():
+    with DAG(name, schedule=None if name == "by_hand" else "@daily"):
         task(task_id="only", owner=owner, weight_rule="calendars.ByOwner")(lambda item: item).expand(item=[1, 2])
 """
 
@@ -95,7 +95,10 @@ def test_check_refuses_what_a_server_refuses_and_each_warns_of_the_environment_o
         "unweighable": ["weight_rule"],
     }
     warned = {each["dag_id"]: [one["construct"] for one in each["warnings"]] for each in report["dags"]}
-    assert {dag_id: each for dag_id, each in warned.items() if each} == {"shared": ["duplicate"]}
+    assert {dag_id: each for dag_id, each in warned.items() if each} == {
+        "shared": ["duplicate"],
+        "by_hand": ["weight_rule"],
+    }
     assert sorted(each["construct"] for each in report["warnings"]) == ["plugin", "setting", "setting"]
     with store.read() as tx:
         assert admin.listed_dags(tx) == []

@@ -10,10 +10,12 @@ _ANYWHERE = re.compile(
     r"|TestAPodForEachAttempt::test_it_ends_as_on_airflow\[(?!branch_to_task_group|mapped_group_branch)"
     # The tests of OpenLineage check these calls too.
     r"|test_listeners_hear_what_they_hear_on_airflow"
+    # This one shows that Airflow passes what Verdag's two executors must pass.
+    r"|test_a_day_of_deploys\[on_airflow"
     # Real servers meet both of these.
     r"|test_a_frozen_postgresql_is_an_outage.*\[pgbouncer|test_the_locks_of_a_frozen_process.*\[direct"
 )
-_BETWEEN_2_11_AND_3_3 = re.compile(r"airflows/test_(sensor|watch)\.py|airflows/.*by_the_command_line")
+_BETWEEN_2_11_AND_3_3 = re.compile(r"airflows/test_(sensor|watch)\.py|airflows/.*(by_the_command_line|the_campaign)")
 _KEPT_ON_3_4 = re.compile(r"api/test_browser\.py|test_airflow_examples\.py")
 
 

@@ -53,7 +53,7 @@ async def as_served(
         rehearsal = _Rehearsal(store, runtime.settings, runtime.evaluate, is_folder=are_bundles or path.is_dir())
         for dag in found.dags:
             try:
-                await rehearsal.serve(dag)
+                warnings += await rehearsal.serve(dag)
             except _Refused as refused:
                 problems.append(_problem(dag, refused.construct, refused.error))
             else:
@@ -74,7 +74,8 @@ class _Rehearsal:
         self._plan_of = functools.cache(self._plan)
         self._measured: set[Code] = set()
 
-    async def serve(self, dag: LoadedDag) -> None:
+    async def serve(self, dag: LoadedDag) -> list[Problem]:
+        """Gives its warnings."""
         spec, code = dag.spec, dag.code
         with _step("custom_timetable" if isinstance(spec.schedule, CustomSchedule) else "schedule"):
             timetables.check_schedule(spec)
@@ -96,12 +97,18 @@ class _Rehearsal:
         with _step("limit"):
             if limit := _closed_limit(spec):
                 raise VerdagError(f"It would wait for ever for {limit}.", "Raise the limit to 1 or more.")
-        with _step("cluster_policy" if INSTANCE_HOOK in spec.about.policies else "weight_rule"):
-            await self._ask_policies(dag, run)
         if custom.is_custom(spec) and spec.allows(RunType.SCHEDULED):
             with _step("custom_timetable"):
                 question = custom.runs_question(spec, timetables.window_of(spec), None, run_type=RunType.SCHEDULED)
                 await self._evaluate(code, question)
+        try:
+            with _step("cluster_policy" if INSTANCE_HOOK in spec.about.policies else "weight_rule"):
+                await self._ask_policies(dag, run)
+        except _Refused as refused:
+            if spec.schedule or spec.asset_condition:
+                raise
+            return [_problem(dag, refused.construct, refused.error)]  # whoever triggers it may give what was missing
+        return []
 
     def _check_found(self, code: Code) -> None:
         plan = self._plan_of(code.root)
