@@ -22,8 +22,10 @@ SCHEMA = json.loads((ROOT / "docs" / "reference" / "VerdagVerdictRunFacet.json")
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
+    """`fork` loads the plugins once, which halves the cost. The test of `verdag run` has the default isolation."""
     folder = tmp_path_factory.mktemp("lineage").resolve()
-    with Server(folder / "dags", home=folder / "home", env=listening.set_up(folder, openlineage=True)) as server:
+    environment = listening.set_up(folder, openlineage=True)
+    with Server(folder / "dags", "--isolation", "fork", home=folder / "home", env=environment) as server:
         listening.drive_server(server, folder)
         yield server, folder
 
