@@ -20,13 +20,14 @@ pytestmark = pytest.mark.slow
 
 # It acts only on what the tests below add.
 PROBE = """
-import json, os, time
+import json, os, sys, time
 from pathlib import Path
 from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
 from airflow.sdk import Variable
 
 FOLDER = Path(os.environ["LISTENED_FOLDER"])
+MODELS = "inherited" if "verdag.runtime.sdk.listener_models" in sys.modules else "imported again"
 
 def note(run, *words):
     with (FOLDER / f"{run.dag_id}.heard").open("a") as heard:
@@ -72,7 +73,7 @@ class Probe:
     @hookimpl
     def on_task_instance_failed(self, task_instance, error):
         if task_instance.dag_id in ("breaks", "calls_back"):
-            note(task_instance, type(task_instance).__name__)
+            note(task_instance, type(task_instance).__name__, MODELS)
 
     @hookimpl
     def on_asset_alias_created(self, asset_alias):
@@ -186,14 +187,14 @@ def test_one_that_never_returns_is_interrupted_and_the_next_call_is_made(served)
 def test_they_hear_of_a_run_whose_file_no_longer_imports_though_another_listener_raises(served, ended):
     server, folder = served
     wait_for_calls(server, ended["breaks"])
-    assert probed(folder, "breaks") == [["TaskInstance"], ["task_failure", None]]
+    assert probed(folder, "breaks") == [["TaskInstance", "inherited"], ["task_failure", None]]
 
 
 def test_a_killed_task_that_has_callbacks_is_told_of_once(served, ended):
     server, folder = served
     wait_for_calls(server, ended["calls_back"])
     assert (folder / "called_back").exists()
-    assert probed(folder, "calls_back") == [["TaskInstance"]]
+    assert probed(folder, "calls_back") == [["TaskInstance", "inherited"]]
 
 
 def test_airflows_example_plugin_under_verdag_run(tmp_path):
