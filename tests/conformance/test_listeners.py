@@ -82,7 +82,11 @@ class Probe:
                 time.sleep(1)
             except Exception:
                 pass
-        (FOLDER / f"{asset_alias.name}.heard").touch()
+        with (FOLDER / f"{asset_alias.name}.heard").open("a") as heard:
+            heard.write("heard")
+        if asset_alias.name == "kills":
+            print("no end of line", end="", flush=True)
+            os.kill(os.getpid(), 9)
 
 class Broken:
     @hookimpl(tryfirst=True)
@@ -182,6 +186,23 @@ def test_one_that_never_returns_is_interrupted_and_the_next_call_is_made(served)
 
         assert "It took more than 1 s" in server.wait_for(failure, "the end of the call")
     assert (folder / "next.heard").exists()
+
+
+def test_one_that_kills_its_process_costs_no_other_call_and_repeats_none(served):
+    server, folder = served
+    names = ("before", "kills", "after", "last")
+    calls = tuple(AliasCall(Hook.ALIAS_CREATED, name) for name in names)
+    with server.store() as store:
+        with store.write() as tx:
+            key = callbacks.add_callback(tx, ProjectListeners(calls=calls), datetime.now(UTC))
+
+        def ended():
+            with store.read() as tx:
+                return callbacks.find_callback(tx, key).end_date
+
+        server.wait_for(ended, "the end of the calls")
+    assert [(folder / f"{name}.heard").read_text() for name in names] == ["heard"] * 4
+    assert "A call of `on_asset_alias_created` was cut off" in server.log
 
 
 def test_they_hear_of_a_run_whose_file_no_longer_imports_though_another_listener_raises(served, ended):

@@ -13,7 +13,7 @@ from verdag.core.model.runs import Run
 from verdag.core.model.states import TaskState
 
 CALL_LOGGER = "listener.call"  # a line of this logger names the call that the next lines come from
-CALLS_IN_A_PROCESS = 100  # that are gathered from a backlog, and so are lost together if that process dies
+CALLS_IN_A_PROCESS = 100  # that are gathered from a backlog
 
 
 class Hook(StrEnum):
@@ -165,7 +165,8 @@ class ProjectListeners(CallbackKind, frozen=True, kw_only=True, tag="project_lis
 
 
 RUN_KIND = str(RunListeners.__struct_config__.tag)
-LISTENER_KINDS = (RUN_KIND, str(ProjectListeners.__struct_config__.tag))
+PROJECT_KIND = str(ProjectListeners.__struct_config__.tag)
+LISTENER_KINDS = (RUN_KIND, PROJECT_KIND)
 
 
 def timeout_of(payload: RunListeners | ProjectListeners) -> float:

@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, exists, false, func, insert, or_, select, update
 
 from verdag.core.model import limits
@@ -21,9 +20,9 @@ from verdag.core.model.callbacks import (
     CallbackState,
     Payload,
 )
-from verdag.core.model.listeners import CALLS_IN_A_PROCESS, LISTENER_KINDS, ProjectListeners, timeout_of
+from verdag.core.model.listeners import LISTENER_KINDS, ProjectListeners, timeout_of
 from verdag.core.model.runs import Run
-from verdag.engine.store import dialects, wakeup
+from verdag.engine.store import dialects, listener_batches, wakeup
 from verdag.engine.store.tables.callbacks import callback
 
 log = logging.getLogger(__name__)
@@ -206,27 +205,10 @@ def claim(tx: Connection, which: ColumnElement[bool], by: str, limit: int, now: 
 
 
 def _with_followers(tx: Connection, first: Claimed, order_key: str | None) -> Claimed:
-    """Takes over the project's calls that wait behind it. Asset events can come faster than processes start."""
     if not (isinstance(first.payload, ProjectListeners) and order_key):
         return first
-    query = select(callback.c.key, callback.c.payload).filter_by(state=CallbackState.QUEUED, order_key=order_key)
-    calls, taken, size = first.payload.calls, [], 0
-    for key, text in tx.execute(query.order_by(callback.c.key).limit(CALLS_IN_A_PROCESS)).all():
-        try:
-            more = msgspec.json.decode(text, type=ProjectListeners).calls
-        except msgspec.DecodeError:  # it fails in its own turn
-            break
-        if len(calls) + len(more) > CALLS_IN_A_PROCESS or (size := size + len(text)) > limits.MIB:
-            break
-        calls += more
-        taken.append(key)
-    if not taken:
-        return first
-    payload = replace(first.payload, calls=calls)
-    values = {"payload": msgspec.json.encode(payload).decode(), "timeout": timeout_of(payload)}
-    tx.execute(update(callback).where(callback.c.token == first.token).values(values))
-    tx.execute(delete(callback).where(callback.c.key.in_(taken)))
-    return first._replace(payload=payload, timeout=timeout_of(payload))
+    payload = listener_batches.gather(tx, first.token, first.payload, order_key)
+    return first if payload is first.payload else first._replace(payload=payload, timeout=timeout_of(payload))
 
 
 def find_claimed(tx: Connection, token: str) -> Claimed | None:
@@ -252,7 +234,7 @@ def hear(tx: Connection, news: CallbackNews, now: datetime, on_log: Callable[[in
             tx.execute(this.values(log=kept[: news.log_offset] + news.log))
             if on_log:
                 on_log(len(kept), news.log[len(kept) - news.log_offset :])
-    if news.end:
+    if news.end and not listener_batches.queue_the_rest(tx, news):
         end(tx, news.token, news.end, now)
     return True
 
