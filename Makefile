@@ -34,7 +34,7 @@ test-slow: install
 
 test-services: install
 	$(BIN)/pytest $(PARALLEL) -rs -m 'service and not alone' --ignore tests/airflows --ignore tests/deploy
-	$(BIN)/pytest -rs -m alone
+	$(BIN)/pytest -rs -m alone || test $$? -eq 5 # which says that SKIP_REPEATS has left none
 
 # It builds the image, for which it needs root, buildah and debootstrap.
 test-image: install
