@@ -23,6 +23,7 @@ SLOW = {
 NEED_3_4 = {
     "example_task_loops.py",
     "example_asset_sensor.py",
+    "example_hitl_request_input.py",
     "example_task_state_store_async.py",
 }
 RECORDED_ON_3_4 = {"example_deadline_alert.py"}
