@@ -22,6 +22,10 @@ def test_a_run_that_waits_is_held_and_its_answer_collected(real, version, logged
         api.patch("/dags/approval", json={"is_paused": False}).raise_for_status()
         api.post("/dags/approval/dagRuns", json={"dag_run_id": "run", "logical_date": None}).raise_for_status()
         wait_for(lambda: api.get(f"{RUN}/taskInstances/ask").json()["state"] == waiting, "the request")
+        # If Airflow hears that the asking process has ended only after the answer, it can fail the task.
+        wait_for(
+            lambda: "Finished: dag_id=approval," in (real.home / "scheduler.log").read_text(), "the process to end"
+        )
         held = json.loads(cli("gate", "--contract", contract, "--run-id", "run", "--json", *logged_in).stdout)
         assert held["decision"] == "HOLD" and f"`ask` is `{waiting}`." in held["reasons"]
         api.patch(f"{RUN}/taskInstances/ask/-1/hitlDetails", json={"chosen_options": ["Reject"]}).raise_for_status()
